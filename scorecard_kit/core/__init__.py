@@ -1,0 +1,1 @@
+"""Bins, scorecards and formulas on counts: all that scoring needs."""

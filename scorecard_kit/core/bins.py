@@ -1,0 +1,124 @@
+"""Bins as plain data, and the one lookup from a value to its bin."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.values import Code, as_numbers, distinct_values, level_text, match_levels, number_text
+
+MISSING, UNSEEN = "Missing", "Unseen"
+LEVELS_IN_A_LABEL = 12
+
+
+@dataclass(frozen=True)
+class Bins:
+    """A partition of every value that a variable can take.
+
+    Bins are numbered in this order: the regular ones (intervals `[low, high)`, or groups of levels), missing,
+    the special codes, and for a categorical variable the levels not seen in development.
+    """
+
+    variable: str
+    kind: str  # "numeric" or "categorical"
+    cuts: tuple[float, ...] = ()
+    groups: tuple[tuple[str, ...], ...] = ()
+    special_codes: tuple[Code, ...] = ()
+    homes: tuple[int, ...] = ()  # the bin of missing, then of each special code; by default one each
+
+    def __post_init__(self) -> None:
+        if not self.homes:
+            own = range(self.regular, self.regular + 1 + len(self.special_codes))
+            object.__setattr__(self, "homes", tuple(own))
+        if not all(map(math.isfinite, self.cuts)) or any(low >= high for low, high in pairwise(self.cuts)):
+            raise ScorecardError(
+                f"The cuts of {self.variable!r} are {list(self.cuts)}. Give finite numbers in rising order, each once."
+            )
+        levels = pd.Index(self._levels[0], dtype=object)
+        if levels.has_duplicates:
+            raise ScorecardError(
+                f"Level {levels[levels.duplicated()][0]!r} of {self.variable!r} is in more than one place. "
+                "Put each level in one group."
+            )
+
+    @property
+    def regular(self) -> int:
+        """The number of intervals or groups."""
+        return len(self.cuts) + 1 if self.kind == "numeric" else len(self.groups)
+
+    def __len__(self) -> int:
+        return max(self.regular, max(self.homes) + 1) + (self.kind == "categorical")
+
+    @cached_property
+    def _levels(self) -> tuple[list[str], np.ndarray]:
+        """Every known level, blank and special codes included, and the bin of each, then the bin for unseen."""
+        levels = [level for group in self.groups for level in group]
+        bins = [index for index, group in enumerate(self.groups) for _ in group]
+        extra = ["", *map(level_text, self.special_codes)]
+        return levels + extra, np.array([*bins, *self.homes, len(self) - 1])
+
+    def assign(self, column: pd.Series) -> np.ndarray:
+        """The number of each value's bin."""
+        index_type = np.min_scalar_type(len(self))
+        if self.kind == "categorical":
+            positions, values = distinct_values(column)
+            levels, bins = self._levels
+            return bins[match_levels(values, levels, self.variable)].astype(index_type)[positions]
+        numbers, special_rows = as_numbers(column, self.special_codes)
+        index = np.searchsorted(np.array(self.cuts, dtype=numbers.dtype), numbers, side="right").astype(index_type)
+        for home, rows in zip(self.homes, [np.isnan(numbers), *special_rows], strict=True):
+            index[rows] = home
+        return index
+
+    @cached_property
+    def labels(self) -> list[str]:
+        parts: list[list[str]] = [[] for _ in range(len(self))]
+        if self.kind == "numeric":
+            edges = ["-inf", *map(number_text, self.cuts), "inf"]
+            for index, (low, high) in enumerate(pairwise(edges)):
+                parts[index].append(f"{'[' if index else '('}{low}, {high})")
+        else:
+            for index, group in enumerate(self.groups):
+                parts[index].append(_group_label(group))
+            parts[-1].append(UNSEEN)
+        names = [MISSING, *(f"Special {level_text(code)}" for code in self.special_codes)]
+        for home, name in zip(self.homes, names, strict=True):
+            parts[home].append(name)
+        return [" or ".join(part) for part in parts]
+
+    def to_dict(self) -> dict[str, Any]:
+        regular = {"cuts": self.cuts} if self.kind == "numeric" else {"groups": self.groups}
+        specials = [{"code": code, "bin": home} for code, home in zip(self.special_codes, self.homes[1:], strict=True)]
+        return {
+            "variable": self.variable,
+            "kind": self.kind,
+            **regular,
+            "missing_bin": self.homes[0],
+            "special": specials,
+        }
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Bins":
+        return cls(
+            stored["variable"],
+            stored["kind"],
+            cuts=tuple(stored.get("cuts", ())),
+            groups=tuple(map(tuple, stored.get("groups", ()))),
+            special_codes=tuple(special["code"] for special in stored["special"]),
+            homes=(stored["missing_bin"], *(special["bin"] for special in stored["special"])),
+        )
+
+
+def _group_label(levels: tuple[str, ...]) -> str:
+    # Quotes tell a level from our own words and from the separator.
+    shown = [
+        f'"{level}"' if level in (MISSING, UNSEEN) or level.startswith("Special ") or ";" in level else level
+        for level in levels[:LEVELS_IN_A_LABEL]
+    ]
+    more = len(levels) - len(shown)
+    return "; ".join(shown) + (f"; and {more:,} more" if more else "")

@@ -1,0 +1,187 @@
+"""Goods and bads by bin or by score, and the formulas that need nothing else."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+FIELDS = ("goods", "bads", "good_rows", "bad_rows", "good_squares", "bad_squares")
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """For goods and for bads: the sum of weights, the rows, and the sum of squared weights. They add over batches."""
+
+    sums: np.ndarray  # FIELDS along the first axis
+
+    @classmethod
+    def tally(cls, index: np.ndarray, size: int, bad: np.ndarray, weight: np.ndarray | None) -> "Counts":
+        cell = index.astype(np.intp) + size * bad
+        rows = np.bincount(cell, minlength=2 * size).astype(float)
+        if weight is None:
+            return cls(np.tile(rows, 3).reshape(6, size))
+        weights, squares = (np.bincount(cell, weights=w, minlength=2 * size) for w in (weight, weight**2))
+        return cls(np.concatenate([weights, rows, squares]).reshape(6, size))
+
+    @classmethod
+    def add(cls, parts: Iterable["Counts"]) -> "Counts":
+        return cls(np.sum([part.sums for part in parts], axis=0))
+
+    def __len__(self) -> int:
+        return self.sums.shape[1]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Counts) and np.array_equal(self.sums, other.sums)
+
+    def close_to(self, other: "Counts") -> bool:
+        """The same rows, with weights that differ by a constant factor at most."""
+        same_rows = np.array_equal(self.sums[2:4], other.sums[2:4])
+        return same_rows and np.allclose(
+            self.sums[:2] / self.count.sum(), other.sums[:2] / other.count.sum(), 1e-9, 1e-15
+        )
+
+    def __getitem__(self, index: Any) -> "Counts":
+        return Counts(self.sums[:, index])
+
+    def regroup(self, group: np.ndarray, size: int) -> "Counts":
+        return Counts(np.array([np.bincount(group, weights=field, minlength=size) for field in self.sums], dtype=float))
+
+    @property
+    def total(self) -> "Counts":
+        return Counts(self.sums.sum(axis=1))
+
+    @property
+    def goods(self) -> np.ndarray:
+        return self.sums[0]
+
+    @property
+    def bads(self) -> np.ndarray:
+        return self.sums[1]
+
+    @property
+    def good_rows(self) -> np.ndarray:
+        return self.sums[2]
+
+    @property
+    def bad_rows(self) -> np.ndarray:
+        return self.sums[3]
+
+    @property
+    def count(self) -> np.ndarray:
+        return self.goods + self.bads
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.good_rows + self.bad_rows
+
+    @property
+    def share(self) -> np.ndarray:
+        return self.count / self.count.sum()
+
+    @property
+    def bad_rate(self) -> np.ndarray:
+        return ratio(self.bads, self.count)
+
+    @property
+    def pure(self) -> np.ndarray:
+        """Has rows, but of one outcome only."""
+        return (self.good_rows == 0) != (self.bad_rows == 0)
+
+    @property
+    def design_effect(self) -> np.ndarray:
+        """The variance of the weighted bad rate over its variance if the weights were counts. 1 without weights."""
+        rate = self.bad_rate
+        return ratio(self.sums[4] * rate**2 + self.sums[5] * (1 - rate) ** 2, self.count * rate * (1 - rate))
+
+
+def ratio(top: Any, bottom: Any) -> np.ndarray:
+    """Division that gives NaN, quietly, for 0 / 0."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.true_divide(top, bottom)
+
+
+def count_by_value(parts: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray | None]]) -> tuple[np.ndarray, Counts]:
+    """The distinct values, ascending, and their counts, from batches of (value, bad, weight)."""
+    values, sums = [], []
+    for value, bad, weight in parts:
+        distinct, index = np.unique(value, return_inverse=True)
+        values.append(distinct)
+        sums.append(Counts.tally(index, len(distinct), bad, weight).sums)
+    if len(values) == 1:
+        return values[0], Counts(sums[0])
+    return merge_ties(np.concatenate(values), Counts(np.concatenate(sums, axis=1)))
+
+
+def merge_ties(values: np.ndarray, counts: Counts) -> tuple[np.ndarray, Counts]:
+    """Sort by value, and add up the counts of equal values."""
+    distinct, index = np.unique(values, return_inverse=True)
+    return distinct, counts.regroup(index, len(distinct))
+
+
+def weight_of_evidence(counts: Counts, total: Counts | None = None) -> np.ndarray:
+    """ln(share of goods / share of bads).
+
+    A bin that lacks one outcome is topped up, at the overall bad rate, until it holds half a row of that
+    outcome. So its WoE is finite and has the sign of its rows. An empty bin has WoE 0.
+    """
+    total = counts.total if total is None else total
+    goods, bads = ratio(counts.goods, total.goods), ratio(counts.bads, total.bads)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        top_up = np.where(counts.bad_rows == 0, 0.5 / total.bad_rows, (counts.good_rows == 0) * 0.5 / total.good_rows)
+        return np.log((goods + top_up) / (bads + top_up))
+
+
+def share_gap(counts: Counts, total: Counts | None = None) -> np.ndarray:
+    """Share of goods minus share of bads."""
+    total = counts.total if total is None else total
+    return ratio(counts.goods, total.goods) - ratio(counts.bads, total.bads)
+
+
+def information_values(counts: Counts, total: Counts | None = None) -> np.ndarray:
+    """Each bin's part of the IV: (share of goods - share of bads) * WoE."""
+    return share_gap(counts, total) * weight_of_evidence(counts, total)
+
+
+def gini(counts: Counts) -> float:
+    """2 * AUC - 1 for counts ordered from riskiest to safest. A tie counts half."""
+    riskier_bads = np.cumsum(counts.bads) - counts.bads / 2
+    return float(2 * ratio(counts.goods @ riskier_bads, counts.goods.sum() * counts.bads.sum()) - 1)
+
+
+def ks_gaps(counts: Counts) -> np.ndarray:
+    """Cumulative share of bads minus cumulative share of goods, in the order given."""
+    return -np.cumsum(share_gap(counts))
+
+
+def ks(counts: Counts) -> float:
+    return float(np.abs(ks_gaps(counts)).max())
+
+
+def stability_terms(expected: Counts, actual: Counts) -> np.ndarray:
+    """Each bin's part of the PSI: (actual share - expected share) * ln(actual share / expected share).
+
+    A bin that is empty on one side only counts there as half a row, but never as more than on the other side.
+    """
+    before, after = expected.share, actual.share
+    before_floored = np.where(before > 0, before, np.minimum(0.5 / expected.rows.sum(), after))
+    after_floored = np.where(after > 0, after, np.minimum(0.5 / actual.rows.sum(), before))
+    terms = (after_floored - before_floored) * np.log(ratio(after_floored, before_floored))
+    return np.where((before > 0) | (after > 0), terms, 0.0)
+
+
+def psi(expected: Counts, actual: Counts) -> float:
+    return float(stability_terms(expected, actual).sum())
+
+
+def psi_p_value(expected: Counts, actual: Counts, repetition: float = 1.0) -> float:
+    """The chance of a PSI this large between two samples of one population.
+
+    PSI / (1/n + 1/m) is then about chi-square on bins - 1. n and m are effective rows: fewer where weights
+    differ, and divided by `repetition`, the rows for each customer.
+    """
+    from scipy.special import chdtrc
+
+    noise = repetition * sum(float(side.sums[4:].sum() / side.count.sum() ** 2) for side in (expected, actual))
+    freedom = int(((expected.rows > 0) | (actual.rows > 0)).sum()) - 1
+    return float(chdtrc(freedom, psi(expected, actual) / noise)) if freedom else 1.0

@@ -1,0 +1,100 @@
+"""Writing files whole or not at all, and the versioned JSON that cards and binnings are stored in."""
+
+import hashlib
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scorecard_kit.core.counts import FIELDS, Counts
+from scorecard_kit.core.errors import ScorecardError
+
+FilePath = str | os.PathLike[str]
+
+
+def check_destination(path: FilePath) -> Path:
+    """The file to write. Cheap, so that a long run can ask before it starts."""
+    destination = Path(path).expanduser().resolve()
+    if destination.is_dir():
+        raise ScorecardError(f"Cannot write {str(path)!r}: it is a folder. Give a file name.")
+    if not destination.parent.is_dir():
+        raise ScorecardError(f"Cannot write {str(path)!r}: its folder does not exist. Create it or choose another.")
+    return destination
+
+
+@contextmanager
+def atomic_write(path: FilePath) -> Iterator[Path]:
+    """Yield a temporary path beside `path`, and move it into place once it is complete."""
+    destination = check_destination(path)
+    temporary = destination.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        yield temporary
+        with temporary.open("rb+") as written:
+            os.fsync(written.fileno())
+        if destination.exists():
+            shutil.copymode(destination, temporary)
+        os.replace(temporary, destination)
+    except OSError as error:
+        remedy = (
+            "If it is open in Excel or another program, close it; otherwise choose a folder that you may write to."
+            if isinstance(error, PermissionError)
+            else "Free some space or choose another place."
+        )
+        raise ScorecardError(
+            f"Cannot write {str(path)!r}: {error.strerror or error}. {remedy} Any earlier file is unchanged."
+        ) from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def save_json(path: FilePath, kind: str, version: int, content: dict[str, Any]) -> None:
+    document = {"format": f"scorecard_kit.{kind}", "version": version, **content}
+    document = json.loads(json.dumps(document, default=lambda number: number.item()))  # NumPy scalars
+    text = json.dumps({**document, "checksum": _checksum(document)}, indent=2, ensure_ascii=False, allow_nan=False)
+    with atomic_write(path) as temporary:
+        temporary.write_text(text + "\n", encoding="utf-8")
+
+
+def load_json(path: FilePath, kind: str, version: int) -> dict[str, Any]:
+    name = repr(str(path))
+    try:
+        document = json.loads(Path(path).expanduser().read_bytes())
+    except OSError as error:
+        raise ScorecardError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+    except ValueError as error:
+        raise ScorecardError(f"{name} is not a whole JSON file ({error}). Restore it or save it again.") from error
+    found = document.get("format") if isinstance(document, dict) else None
+    if found != f"scorecard_kit.{kind}":
+        raise ScorecardError(f"{name} is not a saved {kind}: its format is {found!r}. Give a file written by save().")
+    if document.get("version") not in range(1, version + 1):
+        raise ScorecardError(
+            f"{name} has format version {document.get('version')!r}, and this scorecard_kit reads up to {version}. "
+            "Upgrade scorecard_kit."
+        )
+    if document.pop("checksum", None) != _checksum(document):
+        raise ScorecardError(
+            f"{name} was changed after it was saved: its checksum does not match. "
+            "Restore it, or make the change in Python and save again."
+        )
+    return document
+
+
+def counts_to_dict(counts: Counts) -> dict[str, list[float]]:
+    """Without weights, rows and squares repeat goods and bads, and are left out."""
+    unweighted = np.array_equal(counts.sums, np.tile(counts.sums[:2], (3, 1)))
+    return dict(zip(FIELDS[:2] if unweighted else FIELDS, counts.sums.tolist(), strict=False))
+
+
+def counts_from_dict(stored: dict[str, list[float]]) -> Counts:
+    return Counts(np.array([stored.get(field, stored[FIELDS[i % 2]]) for i, field in enumerate(FIELDS)], dtype=float))

@@ -1,0 +1,1 @@
+"""Reading files, and the Sample that hands rows to everything else."""

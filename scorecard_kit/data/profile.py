@@ -1,0 +1,124 @@
+"""What each column of a sample holds, and whether it can be a variable at all."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard_kit.core.values import as_numbers, distinct_texts, level_text, number_text, parse_numbers
+from scorecard_kit.data.dates import look_like_dates
+from scorecard_kit.data.sample import Sample
+
+_ID_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|key|uuid)$|^id[\W_]|^unnamed: \d+$|^index$)|[a-z](?:Id|ID)$")
+_USUAL_CODES = (-999999, -99999, -9999, -999, -99, -9, -8, -7, -1, 999, 9999, 99999, 999999, 9999999, 365243)
+_MANY_LEVELS = 50
+IDENTIFIER = "An identifier"
+_NAMES_ROWS = f"{IDENTIFIER}: it names rows and does not describe them. If it is a code, declare it categorical."
+_COLUMNS = ["type", "distinct", "missing_share", "special_share", "minimum", "maximum", "unusable", "caution"]
+
+
+def profile_columns(sample: Sample) -> pd.DataFrame:
+    """A row for each candidate. `unusable` says why it cannot be a variable, `caution` what to look at."""
+    rows = sample.in_memory()
+    share = sample.relative_weights(rows) / sample.rows
+    profiles = {}
+    for name, kind in sample.kinds.items():
+        profile: dict[str, Any] = {"type": kind, "unusable": "", "caution": ""}
+        if kind == "numeric":
+            profile |= _profile_numbers(rows.frame[name], sample, share)
+        elif kind == "unsupported":
+            profile["unusable"] = unbinnable_reason(kind)
+        else:
+            profile |= _profile_levels(rows.frame[name], sample, share)
+        profiles[name] = profile
+    table = pd.DataFrame(list(profiles.values()), index=pd.Index(profiles, name="variable"), columns=_COLUMNS)
+    return table.astype(dict.fromkeys(_COLUMNS[1:6], float))
+
+
+def unbinnable_reason(kind: str) -> str:
+    if kind == "date":
+        return "A date: later applicants would fall outside its range. Derive an age or a duration from it."
+    return "Holds neither numbers nor categories. Convert it to one of them."
+
+
+def _without_variation(values: int, missing: bool) -> str:
+    if values + missing > 1:
+        return ""
+    return "Missing in every row." if missing else "Constant: every row has the same value."
+
+
+def _profile_numbers(column: pd.Series, sample: Sample, share: np.ndarray) -> dict[str, Any]:
+    name = str(column.name)
+    numbers, special_rows = as_numbers(column, sample.special_codes.get(name, ()))
+    special = np.logical_or.reduce([np.zeros(len(numbers), dtype=bool), *special_rows])
+    missing = np.isnan(numbers) & ~special
+    values, rows = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+    unusable = _without_variation(len(values) + sum(mask.any() for mask in special_rows), bool(missing.any()))
+    if not unusable and len(values) > 2 and np.isfinite(values).all() and (values == np.round(values)).all():
+        if _is_identifier(name, values, int(rows.sum())):
+            unusable = _NAMES_ROWS
+        elif values[0] >= 190001 and look_like_dates([number_text(v) for v in values[:: len(values) // 200 + 1]]):
+            unusable = unbinnable_reason("date")
+    suspects = ", ".join(map(number_text, likely_codes(values, rows)))
+    return {
+        "distinct": len(values),
+        "missing_share": share[missing].sum(),
+        "special_share": share[special].sum(),
+        "minimum": float(level_text(values[0])) if len(values) else np.nan,
+        "maximum": float(level_text(values[-1])) if len(values) else np.nan,
+        "unusable": unusable,
+        "caution": suspects and f"Treats {suspects} as amounts. If they are codes, declare them as special codes.",
+    }
+
+
+def _is_identifier(name: str, values: np.ndarray, rows: int) -> bool:
+    # n measurements within a range r tie about n^2 / 2r times or more; ten expected ties and none seen is no chance.
+    never_ties = len(values) == rows and rows**2 / (2 * float(values[-1] - values[0] + 1)) >= 10
+    return never_ties or (len(values) > _MANY_LEVELS and _ID_NAME.search(name) is not None)
+
+
+def likely_codes(values: np.ndarray, rows: np.ndarray) -> list[float]:
+    """Customary codes, such as -999, that recur and stand apart from all the other values."""
+    usual = np.isin(values, _USUAL_CODES) & (rows >= 5)
+    others = values[~usual]
+    if len(others) < 5:
+        return []
+    low, high = others[0], others[-1]
+    return [float(code) for code in values[usual] if code < min(0, 2 * low) or code > 2 * abs(high)]
+
+
+def _profile_levels(column: pd.Series, sample: Sample, share: np.ndarray) -> dict[str, Any]:
+    name = str(column.name)
+    positions, texts = distinct_texts(column)
+    by_text = (
+        pd.DataFrame(
+            {"rows": np.bincount(positions, minlength=len(texts)), "share": np.bincount(positions, share, len(texts))}
+        )
+        .groupby(np.array(texts, dtype=object), sort=False)
+        .sum()
+    )
+    levels = by_text.drop("")
+    unusable = _without_variation(len(levels), bool(by_text["rows"][""]))
+    if sample.kinds[name] == "date":
+        unusable = unbinnable_reason("date")
+    elif len(levels) > _MANY_LEVELS and len(levels) > 0.95 * levels["rows"].sum():
+        unusable = f"{IDENTIFIER} or free text: nearly every row has its own value."
+    elif len(levels) > _MANY_LEVELS and _ID_NAME.search(name) and name not in sample.categorical:
+        unusable = _NAMES_ROWS
+    elif len(levels) > _MANY_LEVELS and levels["rows"][levels["rows"] >= 30].sum() < 0.05 * levels["rows"].sum():
+        unusable = (
+            f"Too many levels: {len(levels):,}, with too few rows in each to estimate a bad rate. Group them first."
+        )
+    caution = ""
+    if not unusable and name not in sample.categorical:
+        numbers, unreadable = parse_numbers(list(levels.index))
+        if unreadable.any() and levels["rows"][~np.isnan(numbers)].sum() >= 0.9 * levels["rows"].sum():
+            caution = f"Mostly numbers, but binned as categories because of {levels.index[unreadable][0]!r}."
+    return {
+        "distinct": len(levels),
+        "missing_share": by_text["share"][""],
+        "special_share": levels["share"][levels.index.isin(sample.special_codes.get(name, ()))].sum(),
+        "unusable": unusable,
+        "caution": caution,
+    }
