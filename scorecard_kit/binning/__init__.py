@@ -1,0 +1,1 @@
+"""From a sample to bins: fine classes, trend, solvers, overrides and cross-fitting."""

@@ -1,0 +1,121 @@
+"""From fine classes and their counts to the bins. Folds and the card's own bins both come this way."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scorecard_kit.binning.constraints import Constraints
+from scorecard_kit.binning.exact_solver import solve_exactly
+from scorecard_kit.binning.fine_classes import RARE_LEVEL_ROWS, RARE_LEVEL_SHARE, FineClasses
+from scorecard_kit.binning.optbinning_solver import solve_with_optbinning
+from scorecard_kit.binning.problem import Problem, Starts
+from scorecard_kit.binning.trend import choose_trend
+from scorecard_kit.core.bins import Bins
+from scorecard_kit.core.counts import Counts
+
+SOLVERS = ("optbinning", "exact")
+_LIFTED = {"min_bin_share": 0.0, "min_bads": 0, "min_goods": 0, "min_gap": 0.0, "max_p_value": None, "trend": "none"}
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Where the constraints cannot all hold, `feasible` is False and there is one regular bin."""
+
+    problem: Problem
+    class_of: np.ndarray  # for each regular fine bin, its class in the problem
+    free_classes: int  # how many classes or levels had their own bad rate to go by
+    starts: Starts
+    trend: str
+    solver: str
+    feasible: bool
+
+    @property
+    def bin_of(self) -> np.ndarray:
+        """For each regular fine bin, the bin that it joins."""
+        return np.searchsorted(self.starts, self.class_of, side="right")
+
+    def grouping(self, fine: Bins) -> np.ndarray:
+        """For every fine bin, missing, special and unseen included, the bin that it joins."""
+        regular = len(self.starts) + 1 if fine.regular else 0
+        return np.concatenate([self.bin_of, regular + np.arange(len(fine) - fine.regular)]).astype(int)
+
+    def bins(self, fine: Bins) -> Bins:
+        bin_of = self.bin_of
+        if fine.kind == "numeric":
+            cuts = tuple(fine.cuts[position] for position in np.flatnonzero(np.diff(bin_of)))
+            return replace(fine, cuts=cuts, homes=())
+        groups = (tuple(fine.groups[i][0] for i in np.flatnonzero(bin_of == group)) for group in np.unique(bin_of))
+        return replace(fine, groups=tuple(groups), homes=())
+
+
+def solve(problem: Problem, trend: str, solver: str) -> tuple[Starts | None, str, str]:
+    """From counts and constraints to cuts: the bins (None if there are none), the trend imposed and the solver used.
+
+    optbinning's answer is checked against the constraints, since it sees only rounded weights. Where it cannot
+    state the problem, or its answer fails the check, the exact solver's stands.
+    """
+    trend, exact = choose_trend(problem, trend)
+    if solver == "optbinning" and exact:
+        answer = solve_with_optbinning(problem, trend)
+        if answer and problem.allows(answer, trend):
+            return answer, trend, solver
+    return exact, trend, "exact"
+
+
+def coarse_classes(fine: FineClasses, counts: Counts, constraints: Constraints, solver: str) -> Solution:
+    regular, total = counts[: fine.bins.regular], counts.total
+    if fine.bins.kind == "numeric":
+        # An empty class joins the one before it.
+        class_of, trend = np.maximum(np.cumsum(regular.rows > 0) - 1, 0), constraints.trend
+        flag_share, free_classes = fine.flag_share, int((regular.rows > 0).sum())
+    else:
+        (class_of, free_classes), trend = _order_levels(regular, total, constraints), "ascending"
+        flag_share = 1 - regular.share.max() if regular.rows.any() else 1.0
+    problem = Problem(regular.regroup(class_of, class_of.max(initial=0) + 1), total, constraints, flag_share)
+    starts, trend, solver = solve(problem, trend, solver)
+    return Solution(problem, class_of, free_classes, starts or (), trend, solver, feasible=starts is not None)
+
+
+def _order_levels(levels: Counts, total: Counts, constraints: Constraints) -> tuple[np.ndarray, int]:
+    """Each level's class, in order of bad rate, and how many levels there are once the rare ones are pooled."""
+    if not levels.rows.any():
+        return np.zeros(len(levels), dtype=int), 0
+    threshold = constraints.rare_level_share
+    if threshold is None:
+        asked = 1.0 if constraints.min_bin_share is None else constraints.min_bin_share
+        threshold = min(RARE_LEVEL_SHARE, RARE_LEVEL_ROWS / float(total.rows), asked)
+    rare = (np.round(levels.count / total.count, 12) < threshold) | (levels.rows == 0)
+    unit_of = np.unique(np.where(rare, -1, np.arange(len(levels))), return_inverse=True)[1]
+    units = levels.regroup(unit_of, unit_of.max() + 1)
+    # Units with the same bad rate share a class. So does an empty pool, which is taken to be average.
+    rate = np.round(np.nan_to_num(units.bad_rate, nan=float(total.bad_rate)), 12)
+    known = np.unique(rate[units.rows > 0])
+    rank = np.abs(rate[:, None] - known).argmin(axis=1) if (units.rows == 0).any() else np.searchsorted(known, rate)
+    limit = constraints.class_count
+    if len(known) > limit:
+        share = units.regroup(rank, len(known)).share
+        middles = np.round(np.cumsum(share) - share / 2, 12)
+        rank = np.unique((middles * limit).astype(int), return_inverse=True)[1][rank]
+    return rank[unit_of], int((units.rows > 0).sum())
+
+
+def obstacles(solution: Solution, kind: str) -> list[str]:
+    """The constraints that keep a variable from being split: each one that does so alone, or else all together."""
+    problem = solution.problem
+    limits = problem.constraints
+    needed = max(limits.min_bins, 2)
+    if len(problem.classes) < needed:
+        return []
+    if limits.max_bins < needed:
+        return ["max_bins"]
+
+    def splits_without(names: list[str]) -> bool:
+        lifted = limits.changed({"min_bins": needed} | {name: _LIFTED[name] for name in names})
+        trend = "none" if "trend" in names else solution.trend
+        return solve_exactly(replace(problem, constraints=lifted), trend) is not None
+
+    active = [name for name, off in _LIFTED.items() if getattr(limits, name) != off]
+    active = [name for name in active if name != "trend" or kind == "numeric"]
+    if splits_without([]) or not splits_without(active):
+        return []
+    return [name for name in active if splits_without([name])] or active

@@ -1,0 +1,116 @@
+"""Out-of-fold WoE: each row gets the WoE of bins that were made without its fold."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from scorecard_kit.binning.coarse_classes import coarse_classes
+from scorecard_kit.binning.fine_classes import FineClasses, fine_classes
+from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
+from scorecard_kit.core.counts import Counts, merge_ties, share_gap, weight_of_evidence
+from scorecard_kit.core.errors import ScorecardError, check_number
+from scorecard_kit.core.names import column_of
+from scorecard_kit.data.sample import Sample
+
+FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Folds:
+    count: int = FOLDS
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_number("folds", self.count, 2, 50, whole=True)
+        check_number("seed", self.seed, whole=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """A variable as WoE. Rows fall in cells, a bin or a fine class within a fold, and each cell has one WoE."""
+
+    woe: np.ndarray
+    counts: Counts
+    cells: tuple[np.ndarray, ...]  # each row's cell, by batch
+    freedom: int  # how many bad rates, beyond the overall one, the WoE could have learnt
+
+    def column(self, batch: int) -> np.ndarray:
+        return self.woe[self.cells[batch]]
+
+    @property
+    def by_risk(self) -> tuple[np.ndarray, Counts]:
+        return merge_ties(self.woe, self.counts)
+
+    @property
+    def iv(self) -> float:
+        """The mean WoE of goods minus that of bads. For a sample's own WoE this is the textbook IV."""
+        return float(share_gap(self.counts) @ self.woe)
+
+
+# Selection methods ask for the same columns again and again. An entry goes when its sample does.
+_KNOWN: WeakKeyDictionary[Sample, dict[object, Encoding]] = WeakKeyDictionary()
+_FOLD_OF_ROW: WeakKeyDictionary[Sample, dict[Folds, list[np.ndarray]]] = WeakKeyDictionary()
+
+
+def encode(sample: Sample, variable: BinnedVariable, folds: Folds | None = None) -> Encoding:
+    """The variable's own WoE, or with `folds` its out-of-fold WoE."""
+    learnt = variable.woe.tobytes() if folds is None else (variable.constraints, variable.solver == BY_HAND)
+    known, key = _KNOWN.setdefault(sample, {}), (variable.bins, folds, learnt)
+    if key not in known:
+        known[key] = _in_sample(sample, variable) if folds is None else _out_of_fold(sample, variable, folds)
+    return known[key]
+
+
+def fold_of_rows(sample: Sample, folds: Folds) -> list[np.ndarray]:
+    """Each row's fold, by batch."""
+    known = _FOLD_OF_ROW.setdefault(sample, {})
+    if folds not in known:
+        partition = sample.folds(folds.count, folds.seed)
+        known[folds] = [partition.part_of(batch).astype(np.uint8) for batch in sample.batches()]
+    return known[folds]
+
+
+def _tally(sample: Sample, cells: tuple[np.ndarray, ...], size: int) -> Counts:
+    batches = zip(cells, sample.batches(), strict=True)
+    return Counts.add(Counts.tally(cell, size, batch.bad, batch.weight) for cell, batch in batches)
+
+
+def _in_sample(sample: Sample, variable: BinnedVariable) -> Encoding:
+    bins = variable.bins
+    cells = tuple(bins.assign(column_of(batch.frame, bins.variable)) for batch in sample.batches())
+    counts = _tally(sample, cells, len(bins))
+    return Encoding(variable.woe, counts, cells, int((counts.rows > 0).sum()) - 1)
+
+
+def _out_of_fold(sample: Sample, variable: BinnedVariable, folds: Folds) -> Encoding:
+    name, limits, by_hand = variable.bins.variable, variable.constraints, variable.solver == BY_HAND
+    # Fine classes do not depend on the outcome, so the folds share them, and one pass counts for all.
+    if by_hand:
+        fine = FineClasses(variable.bins, 1.0)
+    else:
+        fine = fine_classes(sample, name, limits.class_count, variable.bins.kind, variable.bins.special_codes)
+    size = len(fine.bins)
+    cell_type = np.min_scalar_type(size * folds.count)
+    cells = tuple(
+        fold.astype(cell_type) * cell_type.type(size) + fine.bins.assign(column_of(batch.frame, name))
+        for fold, batch in zip(fold_of_rows(sample, folds), sample.batches(), strict=True)
+    )
+    counts = _tally(sample, cells, size * folds.count)
+    by_fold = counts.sums.reshape(-1, folds.count, size)
+
+    woe, freedom = np.zeros((folds.count, size)), 1
+    for fold in range(folds.count):
+        training = Counts(np.delete(by_fold, fold, axis=1).sum(axis=1))
+        if training.total.pure or not training.rows.any():
+            raise ScorecardError(
+                f"All the bads or all the goods in {sample.target!r} fall in one fold, so nothing can be tested out "
+                "of fold. Supply more customers of each outcome, or pass cross_fit=False."
+            )
+        grouping, classes = np.arange(size), int((training.rows[: fine.bins.regular] > 0).sum())
+        if not by_hand:
+            solution = coarse_classes(fine, training, limits, "exact")
+            grouping, classes = solution.grouping(fine.bins), solution.free_classes
+        woe[fold] = weight_of_evidence(training.regroup(grouping, size))[grouping]
+        freedom = max(freedom, classes + int((training.rows[fine.bins.regular :] > 0).sum()) - 1)
+    return Encoding(woe.ravel(), counts, cells, freedom)

@@ -1,0 +1,87 @@
+"""fit_binning: the best bins for each variable under the analyst's constraints."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.coarse_classes import SOLVERS, Solution, coarse_classes, obstacles
+from scorecard_kit.binning.constraints import Constraints
+from scorecard_kit.binning.fine_classes import fine_classes
+from scorecard_kit.binning.variable import BinnedVariable, count_bins
+from scorecard_kit.core.errors import ScorecardError, check_choice
+from scorecard_kit.core.progress import progress
+from scorecard_kit.data.kinds import BINNABLE
+from scorecard_kit.data.profile import unbinnable_reason
+from scorecard_kit.data.sample import Sample, check_sample
+
+
+def fit_binning(
+    sample: Sample,
+    *,
+    variables: Sequence[str] | None = None,
+    solver: str = "optbinning",
+    constraints: Mapping[str, Mapping[str, Any]] | None = None,
+    **limits: Any,
+) -> Binning:
+    """Bin each variable for the largest IV that its constraints allow.
+
+    A variable that cannot be split keeps one regular bin, with a note and a finding that name the constraint in
+    the way. It is an error if that is a constraint given for this variable, if `min_bins` cannot be reached, or
+    if the constraints given for all variables let none be split.
+
+    Args:
+        solver: "optbinning", or "exact" for the built-in dynamic programme, which is much faster.
+        constraints: Limits for single variables: `{"age": {"trend": "descending", "max_bins": 4}}`.
+        limits: Limits for all variables, by the names in `Constraints`: `max_bins=6, min_bin_share=0.05`.
+    """
+    check_sample(sample)
+    check_choice("solver", solver, SOLVERS)
+    shared = Constraints().changed(limits)
+    own = {sample.candidates([name])[0]: options for name, options in (constraints or {}).items()}
+    for name, options in own.items():
+        if not isinstance(options, Mapping):
+            raise ScorecardError(f"constraints for {name!r} is {options!r}. Give a mapping, as in {{'max_bins': 4}}.")
+        if sample.kinds[name] == "categorical" and options.get("trend", "auto") not in ("auto", "none"):
+            raise ScorecardError(f"{name!r} is categorical, so it has no trend. Order its levels with groups= instead.")
+    applied = {name: shared.changed(own.get(name, {})) for name in sample.candidates(variables)}
+
+    binned, skipped, blocked = {}, {}, []
+    for name in progress(applied, "Binning"):
+        if sample.kinds[name] not in BINNABLE:
+            skipped[name] = unbinnable_reason(sample.kinds[name])
+            continue
+        fine = fine_classes(
+            sample, name, applied[name].class_count, sample.kinds[name], sample.special_codes.get(name, ())
+        )
+        fine_counts = count_bins(sample, fine.bins)
+        solution = coarse_classes(fine, fine_counts, applied[name], solver)
+        in_the_way = [] if solution.starts else obstacles(solution, fine.bins.kind)
+        note = _why_not_split(solution, in_the_way)
+        if solution.feasible and applied[name].max_bins == 1:
+            in_the_way = []  # one bin was asked for
+        if not solution.feasible or set(in_the_way) & set(own.get(name, {})):
+            raise _cannot_bin(name, note)
+        if set(in_the_way) & set(limits):
+            blocked.append(_cannot_bin(name, note))
+        bins = solution.bins(fine.bins)
+        counts = fine_counts.regroup(solution.grouping(fine.bins), len(bins))
+        binned[name] = BinnedVariable(bins, counts, applied[name], solution.solver, note)
+    if blocked and all(variable.bins.regular <= 1 for variable in binned.values()):
+        raise blocked[0]
+    return Binning(binned, skipped)
+
+
+def _cannot_bin(variable: str, why: str) -> ScorecardError:
+    return ScorecardError(f"Cannot bin {variable!r}. {why} Relax the constraint, or set the bins with override().")
+
+
+def _why_not_split(solution: Solution, in_the_way: list[str]) -> str:
+    limits, classes = solution.problem.constraints, len(solution.problem.classes)
+    if solution.starts or (solution.feasible and classes == 1):
+        return ""
+    goal = f"min_bins={limits.min_bins} bins" if limits.min_bins > 1 else "two or more bins"
+    if not in_the_way:
+        return f"Its {classes} distinct value{'s' * (classes != 1)} or classes do not give {goal} that differ in risk."
+    named = [f"{name}={getattr(limits, name)!r}" for name in in_the_way]
+    stated = " and ".join(text.replace("min_bin_share=None", "the default min_bin_share") for text in named)
+    return f"No split into {goal} meets {stated}."

@@ -1,0 +1,56 @@
+"""Choosing how the bad rate may move across a variable's bins, and naming how it does."""
+
+import numpy as np
+
+from scorecard_kit.binning.exact_solver import solve_exactly
+from scorecard_kit.binning.problem import Problem, Starts
+
+# A turn must beat the best monotone bins on both counts: beyond chance, and by enough to matter.
+TURN_CHI_SQUARE = 12.0
+TURN_GAIN = 1.1
+
+
+def choose_trend(problem: Problem, wanted: str) -> tuple[str, Starts | None]:
+    """The trend to impose, with the exact solver's bins under it."""
+    if wanted not in ("auto", "monotone"):
+        return wanted, solve_exactly(problem, wanted)
+    monotone = _best(problem, ("ascending", "descending"))
+    if wanted == "monotone":
+        return monotone
+    needed = max(_chi_square(problem, monotone[1]) + TURN_CHI_SQUARE, _chi_square(problem, monotone[1]) * TURN_GAIN)
+    # No bins explain more than the fine classes do, which settles most variables without a search.
+    if _chi_square(problem, tuple(range(1, len(problem.classes)))) < needed:
+        return monotone
+    turning = _best(problem, ("peak", "valley"))
+    return turning if _chi_square(problem, turning[1]) >= needed else monotone
+
+
+def _best(problem: Problem, trends: tuple[str, str]) -> tuple[str, Starts | None]:
+    answers = [(trend, solve_exactly(problem, trend)) for trend in trends]
+    return max(answers, key=lambda answer: -np.inf if answer[1] is None else round(problem.iv(answer[1]), 10))
+
+
+def _chi_square(problem: Problem, starts: Starts | None) -> float:
+    """The likelihood-ratio statistic of these bins against one bin, corrected for weights."""
+    overall = problem.classes.total
+    if starts is None or overall.pure:
+        return 0.0
+    bins = problem.bins(starts)
+    observed = np.concatenate([bins.bads, bins.goods])
+    expected = np.concatenate([bins.count * overall.bad_rate, bins.count * (1 - overall.bad_rate)])
+    seen = observed > 0
+    return float(2 * observed[seen] @ np.log(observed[seen] / expected[seen]) / overall.design_effect)
+
+
+def observed_trend(bad_rates: np.ndarray) -> str:
+    """One of "flat", "ascending", "descending", "peak", "valley" and "none". Empty bins are passed over."""
+    changes = np.sign(np.round(np.diff(bad_rates[~np.isnan(bad_rates)]), 12))
+    moves = changes[changes != 0]
+    runs = tuple(int(move) for move in moves[np.diff(moves, prepend=0) != 0])
+    return {(): "flat", (1,): "ascending", (-1,): "descending", (1, -1): "peak", (-1, 1): "valley"}.get(runs, "none")
+
+
+def follows(observed: str, wanted: str) -> bool:
+    monotone = ("flat", "ascending", "descending")
+    allowed = {"auto": (*monotone, "peak", "valley"), "monotone": monotone, "peak": monotone, "valley": monotone}
+    return wanted in ("none", observed) or observed in allowed.get(wanted, ("flat",))

@@ -1,0 +1,136 @@
+"""One variable's bins with their development counts, and what follows from those."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard_kit.binning.constraints import Constraints
+from scorecard_kit.binning.trend import follows, observed_trend
+from scorecard_kit.core.bins import Bins
+from scorecard_kit.core.counts import Counts, gini, information_values, ks, merge_ties, share_gap, weight_of_evidence
+from scorecard_kit.core.findings import WARN, Finding
+from scorecard_kit.core.names import column_of
+from scorecard_kit.core.storage import counts_from_dict, counts_to_dict
+from scorecard_kit.data.sample import Sample
+
+BY_HAND = "by hand"
+THIN_ROWS = 30
+_STRENGTHS = ((0.02, "not useful"), (0.1, "weak"), (0.3, "medium"), (0.5, "strong"), (math.inf, "very strong"))
+
+
+def iv_strength(iv: float) -> str:
+    return next(label for limit, label in _STRENGTHS if iv < limit)
+
+
+def count_bins(sample: Sample, bins: Bins) -> Counts:
+    return Counts.add(
+        Counts.tally(bins.assign(column_of(batch.frame, bins.variable)), len(bins), batch.bad, batch.weight)
+        for batch in sample.batches()
+    )
+
+
+@dataclass(frozen=True)
+class BinnedVariable:
+    bins: Bins
+    counts: Counts
+    constraints: Constraints
+    solver: str  # which solver chose the cuts or groups, or BY_HAND
+    note: str = ""  # why there is one regular bin only
+
+    @property
+    def woe(self) -> np.ndarray:
+        return weight_of_evidence(self.counts)
+
+    @property
+    def iv(self) -> float:
+        return float(information_values(self.counts).sum())
+
+    @property
+    def shown(self) -> np.ndarray:
+        """The bins that tables list: those with rows, and every hand-made one."""
+        by_hand = (np.arange(len(self.bins)) < self.bins.regular) & (self.solver == BY_HAND)
+        return (self.counts.rows > 0) | by_hand
+
+    @property
+    def trend(self) -> str:
+        if self.bins.kind == "categorical":
+            return "categorical"
+        return observed_trend(self.counts.bad_rate[: self.bins.regular])
+
+    @property
+    def flags(self) -> np.ndarray:
+        counts = self.counts
+        conditions = [counts.rows == 0, counts.bad_rows == 0, counts.good_rows == 0, counts.rows < THIN_ROWS]
+        return np.select(conditions, ["empty", "no bads", "no goods", "thin"], "")
+
+    def table(self) -> pd.DataFrame:
+        counts, woe = self.counts, self.woe
+        # KS accumulates in order of risk, as the score does, from the end that the table starts at.
+        order = np.argsort(woe if woe[0] <= woe[max(self.bins.regular, 1) - 1] else -woe, kind="stable")
+        gaps = np.empty(len(woe))
+        gaps[order] = np.round(np.abs(np.cumsum(share_gap(counts)[order])), 15)
+        table = pd.DataFrame(
+            {
+                "bin": self.bins.labels,
+                "count": counts.count,
+                "goods": counts.goods,
+                "bads": counts.bads,
+                "bad_rate": counts.bad_rate,
+                "woe": woe,
+                "iv": information_values(counts),
+                "ks": gaps,
+                "share": counts.share,
+                "smoothed": counts.pure,
+            }
+        )
+        return table[self.shown].reset_index(drop=True)
+
+    def summary(self) -> dict[str, Any]:
+        by_risk = merge_ties(self.woe, self.counts)[1]
+        return {
+            "iv": self.iv,
+            "ks": ks(by_risk),
+            "gini": gini(by_risk),
+            "bins": int(self.shown.sum()),
+            "trend": self.trend,
+            "strength": iv_strength(self.iv),
+            "type": self.bins.kind,
+            "solver": self.solver,
+            "note": self.note,
+        }
+
+    def findings(self) -> list[Finding]:
+        name, wanted = self.bins.variable, self.constraints.trend
+        found = [Finding("single_bin", name, 1, 2, WARN, self.note)] if self.note else []
+        if self.bins.kind == "numeric" and not follows(self.trend, wanted):
+            shape = "rises and falls more than once" if self.trend == "none" else f"is {self.trend}, not {wanted}"
+            found.append(Finding("trend", name, math.nan, math.nan, WARN, f"The bad rate across the bins {shape}."))
+        for index in np.flatnonzero(self.shown & (self.flags != "")):
+            label, flag, rows = self.bins.labels[index], self.flags[index], float(self.counts.rows[index])
+            held = f"Bin {label} has {rows:,.0f} row{'s' * (rows != 1)}"
+            if flag == "empty":
+                found.append(Finding("empty_bin", name, 0, 1, WARN, f"{held}, so its WoE is set to 0."))
+            elif flag == "thin":
+                found.append(Finding("thin_bin", name, rows, THIN_ROWS, WARN, f"{held}, too few for a reliable WoE."))
+            else:
+                message = f"{held} and {flag}, so its WoE is smoothed toward the overall bad rate."
+                found.append(Finding("pure_bin", name, 0, 1, WARN, message))
+        return found
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **self.bins.to_dict(),
+            "labels": self.bins.labels,
+            "development": counts_to_dict(self.counts),
+            "constraints": asdict(self.constraints),
+            "solver": self.solver,
+            "note": self.note,
+        }
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "BinnedVariable":
+        counts, constraints = counts_from_dict(stored["development"]), Constraints(**stored["constraints"])
+        return cls(Bins.from_dict(stored), counts, constraints, stored["solver"], stored["note"])
