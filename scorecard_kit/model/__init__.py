@@ -1,0 +1,1 @@
+"""The logistic fit and its scaling to points."""

@@ -1,0 +1,103 @@
+"""Each bin's log-odds: from the coefficients on WoE, or fitted bin by bin."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.cross_fit import encode
+from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.data.sample import Sample
+from scorecard_kit.model.logit import LogitFit
+
+# How far a bin is expected to lie from the WoE model, in log-odds: the standard deviation of a normal prior.
+PRIOR_SPREAD = 0.2
+_MAX_STEPS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class BinEffects:
+    """The log-odds of bad is `intercept` plus one effect for each variable. A WoE of 0 has effect 0."""
+
+    intercept: float
+    by_bin: Mapping[str, np.ndarray]
+
+
+def woe_effects(logit: LogitFit, binning: Binning) -> BinEffects:
+    slopes = zip(logit.variables, logit.params[1:], strict=True)
+    return BinEffects(float(logit.params[0]), {name: slope * binning[name].woe for name, slope in slopes})
+
+
+def fit_bin_effects(sample: Sample, binning: Binning, prior: BinEffects, repetition: float) -> BinEffects:
+    """Maximise log-likelihood - sum((effect - prior effect)²) / (2 * PRIOR_SPREAD²), with effects in WoE order.
+
+    The unknowns are each variable's effect in its safest bin and the rise from each bin to the next riskier one.
+    The order is then a bound of zero on the rises, and each Newton step is a bounded least-squares problem.
+    """
+    from scipy import sparse
+    from scipy.linalg import block_diag, cholesky, solve_triangular
+    from scipy.optimize import lsq_linear
+    from scipy.special import expit
+
+    names = list(prior.by_bin)
+    # Bins of equal WoE share an effect. Levels run from the safest to the riskiest.
+    levels = {name: np.unique(-binning[name].woe[binning[name].counts.rows > 0]) for name in names}
+    offsets = np.cumsum([1, *(len(levels[name]) for name in names)])
+    level_of = {
+        name: np.searchsorted(levels[name], -binning[name].woe).clip(max=len(levels[name]) - 1) for name in names
+    }
+    centre = np.zeros(offsets[-1])
+    centre[0] = prior.intercept
+    for name, offset in zip(names, offsets, strict=False):
+        seen = binning[name].counts.rows > 0
+        centre[offset + level_of[name][seen]] = prior.by_bin[name][seen]
+
+    batches: list[tuple[Any, np.ndarray, np.ndarray]] = []
+    for number, batch in enumerate(sample.batches()):
+        cells = [
+            o + level_of[n][encode(sample, binning[n]).cells[number]] for n, o in zip(names, offsets, strict=False)
+        ]
+        index = np.column_stack([np.zeros(len(batch.bad), dtype=int), *cells]).ravel()
+        starts = np.arange(0, len(index) + 1, len(names) + 1)
+        x = sparse.csr_array((np.ones(len(index)), index, starts), shape=(len(batch.bad), len(centre)))
+        batches.append((x, batch.bad.astype(float), sample.relative_weights(batch)))
+
+    # Weights and repeats make the rows worth less than their number, so the prior counts for more.
+    worth = repetition * float(sample.totals.design_effect / (sample.totals.count / sample.totals.rows))
+    precision = np.array([0.0] + [worth / PRIOR_SPREAD**2] * (len(centre) - 1))
+    accumulate = block_diag(1.0, *(np.tri(len(levels[name])) for name in names))
+    lower = np.zeros(len(centre))
+    lower[[0, *offsets[:-1]]] = -np.inf
+
+    def loss(effects: np.ndarray) -> float:
+        misfit = sum(weight @ np.logaddexp(0, (1 - 2 * bad) * (x @ effects)) for x, bad, weight in batches)
+        return float(misfit + precision @ (effects - centre) ** 2 / 2)
+
+    effects = centre
+    for step in range(_MAX_STEPS):
+        gradient, curvature = precision * (centre - effects), np.diag(precision)
+        for x, bad, weight in batches:
+            risk = expit(x @ effects)
+            gradient = gradient + x.T @ (weight * (bad - risk))
+            curvature = curvature + (x.T @ x.multiply((weight * risk * (1 - risk))[:, None])).toarray()
+        root = cholesky(curvature)
+        aim = root @ effects + solve_triangular(root, gradient, trans="T")
+        move = accumulate @ lsq_linear(root @ accumulate, aim, bounds=(lower, np.inf), method="bvls").x - effects
+        # The first step is taken whole, because the prior itself may break the order when signs were not checked.
+        while step and np.abs(move).max() > 1e-8 and loss(effects + move) > loss(effects):
+            move = move / 2
+        effects = effects + move
+        if np.abs(move).max() <= 1e-7:
+            break
+    else:
+        raise ScorecardError(f"fit='bins' did not converge in {_MAX_STEPS} steps. Use fit='woe'.")
+
+    intercept, by_bin = float(effects[0]), {}
+    for name, offset in zip(names, offsets, strict=False):
+        fitted = np.maximum.accumulate(effects[offset : offset + len(levels[name])])  # exact order, despite rounding
+        neutral = float(np.interp(0.0, levels[name], fitted))
+        by_bin[name] = np.where(binning[name].counts.rows > 0, fitted[level_of[name]] - neutral, 0.0)
+        intercept += neutral
+    return BinEffects(intercept, by_bin)

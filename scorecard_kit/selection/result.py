@@ -1,0 +1,114 @@
+"""The one shape that every selection method returns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard_kit.core.errors import check_number
+from scorecard_kit.selection.inputs import Inputs
+
+STEP_COLUMNS = ["action", "variable", "statistic", "p_value", "aic", "bic"]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Selection:
+    """What a method made of the candidates.
+
+    Attributes:
+        table: A row for every candidate: statistic, p_value, rank, selected, reason, then the method's own columns.
+        selected: The names kept, best or first entered first.
+        steps: The trail of an iterative method.
+        settings: The arguments that repeat the run: `METHODS[method](sample, binning, **settings)`.
+        note: Why an iterative method stopped, and anything else to know about the run.
+        details: Further tables, by name.
+    """
+
+    method: str
+    table: pd.DataFrame
+    selected: list[str]
+    settings: Mapping[str, Any]
+    steps: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=STEP_COLUMNS))
+    note: str = ""
+    details: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        heading = f"{self.method}: {len(self.selected):,} of {len(self.table):,} variables selected. {self.note}"
+        return f"{heading.strip()}\n{self.table.iloc[:, :5].to_string(max_rows=60, float_format='{:.4g}'.format)}"
+
+
+def selection_table(
+    inputs: Inputs, figures: pd.DataFrame, order: Sequence[str], selected: Sequence[str], reasons: Mapping[str, str]
+) -> pd.DataFrame:
+    """The common table: the variables in `order`, ranked so, and then those that could not be judged."""
+    names = pd.Index(list(dict.fromkeys([*order, *inputs.names])), name="variable", dtype=object)
+    own = figures.reindex(names)
+    common = own.reindex(columns=["statistic", "p_value"]).astype(float)
+    common["rank"] = pd.Series(range(1, len(order) + 1), index=list(order), dtype=float).reindex(names)
+    common["selected"] = names.isin(selected)
+    common["reason"] = [reasons[name] for name in names]
+    return pd.concat([common, own.drop(columns=common.columns, errors="ignore")], axis="columns")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Which ranked variables to keep. All the parts that are given must hold."""
+
+    top: int | None = None
+    threshold: float | None = None
+    max_p_value: float | None = None
+
+    def __post_init__(self) -> None:
+        check_number("top", self.top, 1, whole=True, optional=True)
+        check_number("threshold", self.threshold, optional=True)
+        check_number("max_p_value", self.max_p_value, 0, 1, optional=True)
+
+    def or_else(self, *, threshold: float | None = None, max_p_value: float | None = None) -> "Rule":
+        """This rule, or the method's default if the analyst gave none."""
+        return self if self != Rule() else Rule(None, threshold, max_p_value)
+
+
+def ranked(
+    method: str,
+    inputs: Inputs,
+    figures: pd.DataFrame,
+    unjudged: Mapping[str, str],
+    rule: Rule,
+    *,
+    measure: str,
+    note: str = "",
+    **settings: Any,
+) -> Selection:
+    """Rank by the size of `figures.statistic`, and keep what the rule allows. A statistic of 0 is never kept."""
+    figures = figures.reindex(columns=list(dict.fromkeys(["statistic", "p_value", *figures.columns])))
+    # Rounded, so that copies tie and keep the order of the columns.
+    strength = figures["statistic"].astype(float).abs().dropna().map(lambda size: float(f"{size:.11g}"))
+    order = list(strength.sort_values(ascending=False, kind="stable").index)
+    reasons = {name: unjudged.get(name, f"Its {measure} cannot be computed.") for name in inputs.names}
+    selected: list[str] = []
+    for name in order:
+        size, p_value = strength[name], figures.at[name, "p_value"]
+        has = f"{measure[0].upper()}{measure[1:]} {figures.at[name, 'statistic']:.4g}{' out of fold' * bool(inputs.folds)}"
+        if size == 0:
+            reasons[name] = (
+                f"No power{' out of fold: what its bins learn does not hold on other rows' * bool(inputs.folds)}."
+            )
+        elif rule.threshold is not None and size < rule.threshold:
+            reasons[name] = f"{has} is below {rule.threshold:g}."
+        elif rule.max_p_value is not None and not p_value <= rule.max_p_value:
+            reasons[name] = f"{has} could be chance: p-value {p_value:.3g}, above {rule.max_p_value:g}."
+        elif rule.top is not None and len(selected) >= rule.top:
+            reasons[name] = f"{has} is outside the top {rule.top}."
+        else:
+            selected.append(name)
+            reasons[name] = f"{has}."
+    table = selection_table(inputs, figures, order, selected, reasons)
+    return Selection(method, table, selected, inputs.settings | vars(rule) | settings, note=note)
+
+
+def figures_table(rows: Mapping[str, Mapping[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
+    """A table by variable that has its columns even when it has no rows."""
+    table = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), dtype=object), columns=list(columns))
+    return table if len(table) else table.astype(np.float64)

@@ -1,0 +1,127 @@
+"""Stepwise logistic regression as a selection method."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.cross_fit import FOLDS
+from scorecard_kit.data.sample import Sample
+from scorecard_kit.model.design import candidates
+from scorecard_kit.model.fitting import coefficient_table
+from scorecard_kit.model.significance import Evidence, score_tests
+from scorecard_kit.selection.inputs import Inputs
+from scorecard_kit.selection.result import STEP_COLUMNS, Selection, figures_table, selection_table
+from scorecard_kit.selection.stepwise_search import Search, StepRules
+
+_TRAIL_COLUMNS = [*STEP_COLUMNS, "gini", "df", "variables", "runner_up", "runner_up_value", "reason"]
+
+
+def stepwise(
+    sample: Sample,
+    binning: Binning | None = None,
+    *,
+    variables: Sequence[str] | None = None,
+    direction: str = "bidirectional",
+    criterion: str = "p_value",
+    p_enter: float = 0.05,
+    p_stay: float = 0.05,
+    force_in: Sequence[str] = (),
+    max_variables: int | None = None,
+    max_vif: float | None = None,
+    sign_check: bool = True,
+    cross_fit: bool = True,
+    folds: int = FOLDS,
+    seed: int = 0,
+) -> Selection:
+    """Add and remove variables one at a time, on WoE with a binning and on raw values without.
+
+    `details["coefficients"]` is the last fit and `details["start"]` the AIC, BIC and Gini before the first step.
+
+    Args:
+        direction: "forward", "backward" or "bidirectional".
+        criterion: "p_value" as SAS does it (score test to enter, Wald test to stay, stop when a model would
+            repeat), or "aic" or "bic" as R's `step` does.
+        force_in: Variables that enter first and never leave.
+        max_variables, max_vif: Limits on the model's size and on any variable's variance inflation.
+        sign_check: On WoE, keep out a variable that would reward its riskier bins.
+        cross_fit: On WoE, select on out-of-fold WoE with a one-sided test, so that noise is not found
+            significant. False gives the textbook run.
+    """
+    rules = StepRules(direction, criterion, p_enter, p_stay, max_variables, max_vif, sign_check)
+    forced = candidates(sample, binning, force_in)
+    names = list(dict.fromkeys([*candidates(sample, binning, variables), *forced]))
+    inputs = Inputs.of(sample, binning, names, cross_fit=cross_fit, folds=folds, seed=seed)
+    search = Search(inputs.design(), names, forced, rules)
+    note = search.run()
+    if search.firth:
+        note += " A forced variable separates goods from bads, so the fits are Firth's."
+
+    model, start = search.model, search.start
+    steps = pd.DataFrame(
+        search.trail, columns=_TRAIL_COLUMNS, index=pd.RangeIndex(1, len(search.trail) + 1, name="step")
+    )
+    staying = {name: search.test_to_stay(name) for name in model.variables}
+    waiting = score_tests(model, search.outside)
+    selected = sorted(staying, key=lambda name: staying[name].weakness) if direction == "backward" else model.variables
+    order = [*selected, *sorted(waiting, key=lambda name: waiting[name].weakness)]
+    reasons = {name: _reason(name, search, steps, waiting.get(name)) for name in names}
+    rows = {name: test._asdict() for name, test in (staying | waiting).items()}
+    table = selection_table(inputs, figures_table(rows, ["statistic", "p_value", "df"]), order, selected, reasons)
+    before = {
+        "variables": len(start.variables),
+        "aic": start.criterion("aic"),
+        "bic": start.criterion("bic"),
+        "gini": start.gini,
+    }
+    details = {"coefficients": coefficient_table(model), "start": pd.DataFrame([before])}
+    settings = inputs.settings | asdict(rules) | {"force_in": forced}
+    return Selection(direction, table, selected, settings, steps, note, details)
+
+
+def _reason(name: str, search: Search, steps: pd.DataFrame, to_enter: Evidence | None) -> str:
+    own, rules = steps[steps["variable"] == name], search.rules
+    if name in search.forced:
+        return "Forced in."
+    if name in search.model.columns:
+        return f"Entered at step {own.index[-1]}." if len(own) else "Never removed."
+    if name in search.barred:
+        return search.barred[name]
+    if len(own):
+        return f"Removed at step {own.index[-1]}. {own['reason'].iloc[-1]}"
+    if to_enter is None:
+        return search.design.collinear_reason(name, search.model.variables)
+    if name in search.refused:
+        return search.refused[name]
+    if search.check_signs and not to_enter.expected_sign:
+        return "Adds nothing to the selected variables: beside them it has the wrong sign."
+    if rules.criterion == "p_value" and to_enter.p_value > rules.p_enter:
+        return f"Adds too little to the selected variables: p-value {to_enter.p_value:.3g}, above {rules.p_enter:g}."
+    if search.full:
+        return f"The model already has the most variables allowed, {rules.max_variables}."
+    if rules.criterion == "p_value":
+        return "The steps began to repeat before its turn."
+    return f"It would not lower the {rules.criterion.upper()}."
+
+
+def forward(
+    sample: Sample, binning: Binning | None = None, *, variables: Sequence[str] | None = None, **options: Any
+) -> Selection:
+    """`stepwise` from no variables, adding only."""
+    return stepwise(sample, binning, variables=variables, **options | {"direction": "forward"})
+
+
+def backward(
+    sample: Sample, binning: Binning | None = None, *, variables: Sequence[str] | None = None, **options: Any
+) -> Selection:
+    """`stepwise` from all variables, removing only."""
+    return stepwise(sample, binning, variables=variables, **options | {"direction": "backward"})
+
+
+def bidirectional(
+    sample: Sample, binning: Binning | None = None, *, variables: Sequence[str] | None = None, **options: Any
+) -> Selection:
+    """`stepwise` from no variables, adding and removing."""
+    return stepwise(sample, binning, variables=variables, **options | {"direction": "bidirectional"})
