@@ -1,0 +1,43 @@
+"""Credit scorecards, from a loan file to points and a model-development pack."""
+
+from scorecard_kit import selection
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.constraints import Constraints
+from scorecard_kit.binning.fitting import fit_binning
+from scorecard_kit.core.bins import Bins
+from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
+from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.data.reading import read_table
+from scorecard_kit.data.sample import Sample
+from scorecard_kit.data.simulate import simulate_portfolio, simulated_sample
+from scorecard_kit.model.fitting import Model, fit_model
+from scorecard_kit.model.scaling import scale
+from scorecard_kit.selection import Selection
+from scorecard_kit.validation.validate import Validation, validate
+from scorecard_kit.workflow.develop import develop
+from scorecard_kit.workflow.development import Development
+from scorecard_kit.workflow.settings import Settings
+
+__all__ = [
+    "Binning",
+    "Bins",
+    "Constraints",
+    "Development",
+    "Model",
+    "Sample",
+    "Scorecard",
+    "ScorecardError",
+    "ScorecardWarning",
+    "Selection",
+    "Settings",
+    "Validation",
+    "develop",
+    "fit_binning",
+    "fit_model",
+    "read_table",
+    "scale",
+    "selection",
+    "simulate_portfolio",
+    "simulated_sample",
+    "validate",
+]

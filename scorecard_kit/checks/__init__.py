@@ -1,0 +1,1 @@
+"""Results and a policy of thresholds, turned into findings."""

@@ -1,0 +1,84 @@
+"""Does the card hold on rows that it was not built on?"""
+
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from scorecard_kit.checks.policy import SAMPLE_NAMES, Policy, grade
+from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
+from scorecard_kit.validation.validate import Validation
+
+_NEED_A_HOLD_OUT = ("gini_drop", "calibration", "score_psi", "variable_psi")
+
+
+def performance_findings(validation: Validation, policy: Policy) -> Iterator[Finding]:
+    performance, least = validation.performance, policy["performance"]["min_gini"]
+    for name, gini in performance["gini"].items():
+        message = f"Gini is {gini:.3f} on the {SAMPLE_NAMES[name]} sample."
+        yield Finding("gini", "", gini, least, PASS if gini >= least else FAIL, message)
+    hold_outs = [name for name in performance.index if name != "development"]
+    if not hold_outs:
+        yield from (not_tested(check, "There is no hold-out sample.") for check in _NEED_A_HOLD_OUT)
+    if "out_of_time" not in hold_outs:
+        yield not_tested(
+            "out_of_time", "There is no out-of-time sample, so nothing shows that the card holds later on."
+        )
+    for name in hold_outs:
+        yield _gini_drop(performance, name, policy)
+        yield _calibration(performance.loc[name], name, policy)
+        yield from _stability(validation, name, policy)
+
+
+def _gini_drop(performance: pd.DataFrame, name: str, policy: Policy) -> Finding:
+    limits, before, after = policy["performance"], performance.loc["development"], performance.loc[name]
+    error = math.hypot(before["gini_error"], after["gini_error"])
+    drop = (before["gini"] - after["gini"]) / before["gini"]
+    p_value = math.erfc((before["gini"] - after["gini"]) / error / math.sqrt(2)) / 2 if error > 0 else float(drop <= 0)
+    threshold, status = grade(drop, limits["gini_drop_warn"], limits["gini_drop_fail"])
+    message = (
+        f"Gini goes from {before['gini']:.3f} in development to {after['gini']:.3f} on the {SAMPLE_NAMES[name]} sample."
+    )
+    if status != PASS and not p_value < policy["significance"]:
+        threshold, status = limits["gini_drop_warn"], WARN
+        message += f" A sample of this size could show that by chance (p-value {p_value:.2g})."
+    return Finding("gini_drop", "", drop, threshold, status, message)
+
+
+def _calibration(figures: pd.Series, name: str, policy: Policy) -> Finding:
+    limits, p_value = policy["performance"], figures["calibration_p_value"]
+    gap = abs(figures["bad_rate"] / figures["mean_pd"] - 1)
+    threshold, status = grade(
+        gap, limits["calibration_warn"], limits["calibration_fail"], p_value < policy["significance"]
+    )
+    message = f"The {SAMPLE_NAMES[name]} sample is {figures['bad_rate']:.2%} bad against a mean PD of {figures['mean_pd']:.2%}."
+    if status == PASS and gap > threshold:
+        message += f" The gap is within chance (p-value {p_value:.2g})."
+    return Finding("calibration", "", gap, threshold, status, message)
+
+
+def psi_finding(check: str, variable: str, psi: float, p_value: float, where: str, policy: Policy) -> Finding:
+    limits = policy["stability"]
+    threshold, status = grade(psi, limits["psi_warn"], limits["psi_fail"], p_value < policy["significance"])
+    chance = " Samples of this size could show that by chance." if status == PASS and psi > threshold else ""
+    return Finding(check, variable, psi, threshold, status, f"PSI is {psi:.3f} {where}.{chance}")
+
+
+def _stability(validation: Validation, name: str, policy: Policy) -> Iterator[Finding]:
+    figures, where = validation.performance.loc[name], f"on the {SAMPLE_NAMES[name]} sample"
+    yield psi_finding("score_psi", "", figures["psi"], figures["psi_p_value"], where, policy)
+    variables = validation.stability[validation.stability["sample"] == name].sort_values("psi", ascending=False)
+    found = [
+        psi_finding("variable_psi", row.variable, row.psi, row.psi_p_value, where, policy)
+        for row in variables.itertuples()
+    ]
+    shifted = [finding for finding in found if finding.status != PASS]
+    yield from shifted or [
+        found[0]._replace(variable="", message=f"The largest is that of {found[0].variable}. {found[0].message}")
+    ]
+
+    most = policy["stability"]["max_unseen_share"]
+    for row in variables[variables["unseen_rows"] > 0].itertuples():
+        share = row.unseen_rows / figures["rows"]
+        message = f"{row.unseen_rows:,} of the rows {where} have a value that development never saw, and got points by policy."
+        yield Finding("unseen_values", row.variable, share, most, PASS if share <= most else WARN, message)

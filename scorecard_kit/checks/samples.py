@@ -1,0 +1,88 @@
+"""Are the samples sound?"""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from scorecard_kit.checks.policy import SAMPLE_NAMES, Policy
+from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
+from scorecard_kit.data.profile import IDENTIFIER
+from scorecard_kit.data.sample import Sample
+
+
+def overlap_table(samples: Mapping[str, Sample], variables: list[str]) -> pd.DataFrame:
+    """For each hold-out, its customers and its rows that are also in development. NaN where that cannot be told."""
+    development, rows = samples["development"], {}
+    for name, sample in samples.items():
+        if name == "development":
+            continue
+        customers = copies = math.nan
+        if development.id and sample.id:
+            customers = len(np.intersect1d(development.customer_keys(), sample.customer_keys()))
+        shared = [column for column in variables if sample.kinds.get(column) == development.kinds[column]]
+        own = development.row_hashes(shared)
+        # With few or coarse columns, different customers have identical rows, and copies cannot be told from them.
+        if len(np.unique(own)) >= 0.9 * len(own) or len(shared) >= 10:
+            copies = int(np.isin(sample.row_hashes(shared), own).sum())
+        rows[name] = {"rows": sample.rows, "shared_customers": customers, "copied_rows": copies}
+    return pd.DataFrame.from_dict(
+        rows, orient="index", columns=["rows", "shared_customers", "copied_rows"]
+    ).rename_axis("sample")
+
+
+def sample_findings(development: Sample, variables: int, overlap: pd.DataFrame, policy: Policy) -> Iterator[Finding]:
+    limits = policy["sample"]
+    rarer = min(development.bads, development.rows - development.bads)
+    outcome = "bads" if rarer == development.bads else "goods"
+    independent = rarer * development.customers / development.rows
+    counted = "" if independent == rarer else f", worth about {independent:,.0f} since customers repeat"
+    status = PASS if independent >= limits["min_bads"] else WARN
+    yield Finding(
+        "sample_size", "", independent, limits["min_bads"], status, f"Development has {rarer:,} {outcome}{counted}."
+    )
+    each, least = independent / max(variables, 1), limits["min_bads_per_variable"]
+    message = f"There are {each:,.1f} {outcome} for each of the {variables} variables."
+    yield Finding("bads_per_variable", "", each, least, PASS if each >= least else WARN, message)
+
+    excluded, most = sum(development.exclusions.values()), limits["max_excluded_share"]
+    share = excluded / development.rows_supplied
+    message = f"{excluded:,} of the {development.rows_supplied:,} rows supplied have no usable outcome or weight."
+    yield Finding("excluded_rows", "", share, most, PASS if share <= most else WARN, message)
+
+    if overlap.empty:
+        yield not_tested("sample_overlap", "There is no hold-out sample.")
+    for name, (rows, customers, copies) in overlap.iterrows():
+        sample = SAMPLE_NAMES[name]
+        if math.isnan(customers):
+            yield not_tested(
+                "shared_customers", f"No customer id was declared for the {sample} sample and development."
+            )
+        else:
+            # A customer may well apply again later, but a random test sample should hold other people.
+            status = PASS if not customers else FAIL if name == "test" else WARN
+            message = f"{customers:,.0f} customers of the {sample} sample are also in development."
+            yield Finding("shared_customers", "", customers, 0, status, message)
+        if math.isnan(copies):
+            yield not_tested("copied_rows", f"The columns are too coarse to tell copied rows in the {sample} sample.")
+        else:
+            share, most = copies / rows, limits["max_copied_share"]
+            status = PASS if share <= most else WARN if share < 0.5 else FAIL
+            message = (
+                f"{copies:,.0f} of the {rows:,.0f} rows of the {sample} sample are identical to a development row."
+            )
+            yield Finding("copied_rows", "", share, most, status, message)
+
+
+def column_findings(development: Sample, profile: pd.DataFrame) -> Iterator[Finding]:
+    for name, column in profile.iterrows():
+        if column["caution"]:
+            yield Finding("column_values", name, math.nan, math.nan, WARN, column["caution"])
+        repeats = development.rows * (1 - column["missing_share"]) / max(column["distinct"], 1)
+        if development.id is None and column["unusable"].startswith(IDENTIFIER) and repeats > 1.05:
+            message = (
+                f"It looks like an id, with {repeats:.1f} rows for each value. If it is the customer, declare it "
+                "as the id: until then tests count one customer as many, and hold-outs share customers."
+            )
+            yield Finding("repeated_customers", name, repeats, 1, WARN, message)

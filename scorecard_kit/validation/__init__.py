@@ -1,0 +1,1 @@
+"""How a card performs on a sample."""

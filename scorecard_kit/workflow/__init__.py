@@ -1,0 +1,1 @@
+"""develop(): the public calls, chained."""

@@ -1,0 +1,174 @@
+"""From a sample to a validated scorecard. It only makes public calls, so an analyst can take over at any step."""
+
+import math
+import warnings
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from scorecard_kit import selection
+from scorecard_kit.binning.binning import Binning, check_counted_on
+from scorecard_kit.binning.fitting import fit_binning
+from scorecard_kit.checks.performance import performance_findings
+from scorecard_kit.checks.policy import load_policy
+from scorecard_kit.checks.samples import column_findings, overlap_table, sample_findings
+from scorecard_kit.checks.variables import leakage_findings, leaks, model_findings
+from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, listing
+from scorecard_kit.core.findings import WARN, Finding, findings_table
+from scorecard_kit.core.storage import FilePath
+from scorecard_kit.data.profile import profile_columns
+from scorecard_kit.data.sample import Sample, check_sample
+from scorecard_kit.model.design import candidates
+from scorecard_kit.model.fitting import fit_model
+from scorecard_kit.model.scaling import scale
+from scorecard_kit.selection.stepwise_search import DIRECTIONS, SEPARATION
+from scorecard_kit.validation.validate import validate
+from scorecard_kit.workflow.development import Development
+from scorecard_kit.workflow.funnel import Funnel
+from scorecard_kit.workflow.settings import Settings
+
+
+def develop(
+    sample: Sample,
+    test: Sample | None = None,
+    out_of_time: Sample | None = None,
+    *,
+    binning: Binning | None = None,
+    policy: FilePath | Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Development:
+    """Check the data, bin, screen, run stepwise three ways, fit, scale and validate.
+
+    Args:
+        sample: The development sample. It alone decides bins, variables and points.
+        test, out_of_time: Hold-outs, which are only measured.
+        binning: Bins fitted on `sample`, with any overrides, to use instead of new ones.
+        policy: A TOML file or a mapping that changes thresholds of templates/policy.toml.
+        options: Any of `Settings`, and the binning limits of `Constraints`.
+    """
+    settings, thresholds = Settings.from_options(options), load_policy(policy)
+    samples = _checked_samples(sample, test, out_of_time)
+    funnel = Funnel(sample, sample.candidates(settings.force_in))
+    wanted = set(sample.candidates(settings.variables))
+    funnel.drop(
+        "declared", {name: "Not among the variables asked for." for name in sample.variables if name not in wanted}
+    )
+
+    profile = profile_columns(sample)
+    funnel.drop("data checks", profile.loc[profile["unusable"] != "", "unusable"].to_dict())
+    binning = _bin(sample, binning, funnel, settings)
+    screened = list(funnel.remaining)
+    funnel.drop("leakage", leaks(binning, screened, thresholds))
+    selections = _select(sample, binning, funnel, settings)
+    chosen = selections[settings.direction]
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ScorecardWarning)  # the funnel records what the final fit leaves out
+        model = fit_model(
+            sample, binning, variables=chosen.selected, fit=settings.fit, force_in=funnel.forced, separation="firth"
+        )
+    funnel.drop("final fit", model.left_out)
+    card = scale(model, **settings.pick("base_score", "base_odds", "pdo", "decimals", "unseen"))
+    validation = validate(card, sample, test, out_of_time)
+
+    overlap = overlap_table(samples, screened)
+    overridden = [entry.variable for entry in binning.override_log]
+    findings = [
+        *sample_findings(sample, len(card.variables), overlap, thresholds),
+        *column_findings(sample, profile.loc[[name for name in profile.index if name in wanted]]),
+        *leakage_findings(binning, screened, card.variables, thresholds),
+        *(finding for name in dict.fromkeys(card.variables + overridden) for finding in binning[name].findings()),
+        *_separation_findings(chosen),
+        *model_findings(model, thresholds),
+        *performance_findings(validation, thresholds),
+    ]
+    return Development(
+        binning=binning,
+        selections=selections,
+        model=model,
+        scorecard=card,
+        validation=validation,
+        findings=findings_table(findings),
+        funnel=funnel.table(sample, binning, settings.pick("cross_fit", "folds", "seed"), chosen),
+        samples=samples,
+        profile=profile,
+        overlap=overlap,
+        settings=settings.as_options(),
+        policy=thresholds,
+    )
+
+
+def _checked_samples(sample: Sample, test: Sample | None, out_of_time: Sample | None) -> dict[str, Sample]:
+    check_sample(sample)
+    samples = {"development": sample}
+    for name, hold_out in (("test", test), ("out_of_time", out_of_time)):
+        if hold_out is not None:
+            check_sample(hold_out, name)
+            if set(hold_out.bad_labels) & set(sample.good_labels) and hold_out.target == sample.target:
+                raise ScorecardError(
+                    f"In {sample.target!r}, {name} counts {listing(hold_out.bad_labels)} as bad and development counts "
+                    f"{listing(sample.bad_labels)}. Give both samples the same bad=."
+                )
+            samples[name] = hold_out
+    return samples
+
+
+def _bin(sample: Sample, given: Binning | None, funnel: Funnel, settings: Settings) -> Binning:
+    if given is None:
+        binning = fit_binning(
+            sample,
+            variables=funnel.remaining,
+            solver=settings.solver,
+            constraints=settings.constraints,
+            **settings.limits,
+        )
+    elif settings.limits or settings.constraints:
+        raise ScorecardError(
+            f"binning= is used as it is, so {listing([*settings.limits] or ['constraints'])} would have no effect. "
+            "Pass limits to fit_binning instead."
+        )
+    else:
+        binning = given
+        for name in candidates(sample, given, None):
+            if name in given:
+                check_counted_on(given[name], sample)
+    reasons = {
+        name: binning.skipped.get(name, "Not in the binning supplied.")
+        for name in funnel.remaining
+        if name not in binning
+    }
+    for name in funnel.remaining:
+        if name in binning and (binning[name].counts.rows > 0).sum() < 2:
+            reasons[name] = (
+                binning[name].note or "It has one bin only: no level or range has enough rows to stand apart."
+            )
+    funnel.drop("binning", reasons, even_if_forced=True)
+    return binning
+
+
+def _select(sample: Sample, binning: Binning, funnel: Funnel, settings: Settings) -> dict[str, selection.Selection]:
+    fitting = settings.pick("cross_fit", "folds", "seed")
+    screens: dict[str, tuple[str, dict[str, Any]]] = {
+        "information_value": ("IV screen", {"threshold": settings.min_iv}),
+        "correlation_filter": ("correlation", {"threshold": settings.max_correlation, "force_in": funnel.forced}),
+        "discriminating_power": ("BSS/WSS ranking", {"top": settings.max_candidates}),
+    }
+    selections = {}
+    for method, (stage, options) in screens.items():
+        selections[method] = selection.METHODS[method](
+            sample, binning, variables=funnel.remaining, **options, **fitting
+        )
+        funnel.keep(stage, selections[method])
+    rules = settings.pick("criterion", "p_enter", "p_stay", "max_variables", "max_vif")
+    strongest_first = list(dict.fromkeys([*selections["discriminating_power"].selected, *funnel.remaining]))
+    for direction in DIRECTIONS:
+        selections[direction] = selection.stepwise(
+            sample, binning, variables=strongest_first, direction=direction, force_in=funnel.forced, **rules, **fitting
+        )
+    funnel.keep("stepwise", selections[settings.direction])
+    return selections
+
+
+def _separation_findings(chosen: selection.Selection) -> Iterator[Finding]:
+    for name in chosen.table.index[chosen.table["reason"] == SEPARATION]:
+        message = f"{SEPARATION} It was left out; if it is no leak, make it a policy rule or force it in."
+        yield Finding("separation", name, math.nan, math.nan, WARN, message)

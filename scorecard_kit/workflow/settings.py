@@ -1,0 +1,88 @@
+"""Every choice that `develop` takes, as plain data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+from scorecard_kit.binning.coarse_classes import SOLVERS
+from scorecard_kit.binning.constraints import CONSTRAINT_NAMES, Constraints
+from scorecard_kit.binning.cross_fit import FOLDS, Folds
+from scorecard_kit.core.errors import ScorecardError, check_choice, check_number, suggestion
+from scorecard_kit.core.scorecard import UNSEEN_POLICIES
+from scorecard_kit.model.fitting import FITS
+from scorecard_kit.model.scaling import checked_scaling
+from scorecard_kit.selection.stepwise_search import StepRules
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options of `develop`. Each is checked before any work starts.
+
+    Attributes:
+        variables: The candidates; by default every column without a role.
+        force_in: Variables that pass every screen and stay in the model.
+        solver, constraints, limits: As in `fit_binning`. `limits` gathers `max_bins`, `min_bin_share` and the rest.
+        min_iv: The IV below which a variable is screened out.
+        max_correlation: Of two variables whose WoE correlate beyond this, the weaker is screened out.
+        max_candidates: How many of the best by BSS/WSS go on to stepwise.
+        direction: Which of the three stepwise runs gives the model.
+        criterion, p_enter, p_stay, max_variables, max_vif, cross_fit, folds, seed: As in `selection.stepwise`.
+        fit: As in `fit_model`.
+        base_score, base_odds, pdo, decimals, unseen: As in `scale`.
+    """
+
+    variables: Sequence[str] | None = None
+    force_in: Sequence[str] = ()
+    solver: str = "optbinning"
+    limits: Mapping[str, Any] = field(default_factory=dict)
+    constraints: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    min_iv: float = 0.01
+    max_correlation: float = 0.8
+    max_candidates: int = 50
+    direction: str = "bidirectional"
+    criterion: str = "p_value"
+    p_enter: float = 0.05
+    p_stay: float = 0.05
+    max_variables: int | None = None
+    max_vif: float | None = None
+    cross_fit: bool = True
+    folds: int = FOLDS
+    seed: int = 0
+    fit: str = "woe"
+    base_score: float = 600
+    base_odds: float = 50
+    pdo: float = 20
+    decimals: int | None = None
+    unseen: str = "neutral"
+
+    def __post_init__(self) -> None:
+        check_choice("solver", self.solver, SOLVERS)
+        Constraints().changed(self.limits)
+        check_number("min_iv", self.min_iv, 0)
+        check_number("max_correlation", self.max_correlation, 0, 1)
+        check_number("max_candidates", self.max_candidates, 1, whole=True)
+        StepRules(
+            self.direction, sign_check=True, **self.pick("criterion", "p_enter", "p_stay", "max_variables", "max_vif")
+        )
+        Folds(self.folds, self.seed)
+        check_choice("fit", self.fit, FITS)
+        checked_scaling(self.base_score, self.base_odds, self.pdo, self.decimals)
+        check_choice("unseen", self.unseen, UNSEEN_POLICIES)
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> "Settings":
+        known = [option.name for option in fields(cls) if option.name != "limits"]
+        for name in options:
+            if name not in (*known, *CONSTRAINT_NAMES):
+                raise ScorecardError(f"develop has no option {name!r}. {suggestion(name, [*known, *CONSTRAINT_NAMES])}")
+        limits = {name: value for name, value in options.items() if name in CONSTRAINT_NAMES}
+        return cls(limits=limits, **{name: value for name, value in options.items() if name in known})
+
+    def pick(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names}
+
+    def as_options(self) -> dict[str, Any]:
+        """Every option of `develop` with its value, the defaults included."""
+        options = asdict(self)
+        limits = asdict(Constraints().changed(options.pop("limits")))
+        return {**options, **limits}
