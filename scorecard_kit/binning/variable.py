@@ -66,7 +66,7 @@ class BinnedVariable:
         conditions = [counts.rows == 0, counts.bad_rows == 0, counts.good_rows == 0, counts.rows < THIN_ROWS]
         return np.select(conditions, ["empty", "no bads", "no goods", "thin"], "")
 
-    def table(self) -> pd.DataFrame:
+    def table(self, every_bin: bool = False) -> pd.DataFrame:
         counts, woe = self.counts, self.woe
         # KS accumulates in order of risk, as the score does, from the end that the table starts at.
         order = np.argsort(woe if woe[0] <= woe[max(self.bins.regular, 1) - 1] else -woe, kind="stable")
@@ -86,7 +86,7 @@ class BinnedVariable:
                 "smoothed": counts.pure,
             }
         )
-        return table[self.shown].reset_index(drop=True)
+        return table if every_bin else table[self.shown].reset_index(drop=True)
 
     def summary(self) -> dict[str, Any]:
         by_risk = merge_ties(self.woe, self.counts)[1]

@@ -16,9 +16,9 @@ def _source_of_strength(binning: Binning, name: str) -> str:
     variable = binning[name]
     parts = information_values(variable.counts)
     largest = int(np.argmax(parts))
-    if parts[largest] < parts.sum() / 2 or (variable.shown.sum() < 3 and largest < variable.bins.regular):
+    if parts[largest] < 0.45 * parts.sum() or (variable.shown.sum() < 3 and largest < variable.bins.regular):
         return ""
-    return f" Most of it comes from the bin {variable.bins.labels[largest]}, which is {variable.counts.bad_rate[largest]:.0%} bad."
+    return f" The largest part comes from the bin {variable.bins.labels[largest]}, which is {variable.counts.bad_rate[largest]:.0%} bad."
 
 
 def leaks(binning: Binning, names: Sequence[str], policy: Policy) -> dict[str, str]:

@@ -13,7 +13,7 @@ import pandas as pd
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.names import as_list, check_frame, match_name, match_names
-from scorecard_kit.core.values import Code, as_code, as_numbers, distinct_texts, first_row
+from scorecard_kit.core.values import Code, as_code, as_numbers, distinct_texts, first_row, level_text
 from scorecard_kit.data.batch import Batch, Partition, repeated_customers
 from scorecard_kit.data.dates import as_dates, as_day
 from scorecard_kit.data.kinds import kind_of
@@ -126,6 +126,19 @@ class Sample:
     def frame(self) -> pd.DataFrame:
         """The rows in use, as supplied."""
         return self._rows.frame.copy(deep=False)
+
+    @property
+    def declaration(self) -> dict[str, Any]:
+        """The arguments that make this sample from the rows supplied, before any split."""
+        roles = {name: getattr(self, name) for name in ("weight", "id", "date", "date_format", "ignore", "categorical")}
+        codes = {name: [level_text(code) for code in codes] for name, codes in self.special_codes.items()}
+        return {
+            "target": self.target,
+            "bad": self.bad_labels,
+            "good": self.good_labels,
+            **roles,
+            "special_codes": codes,
+        }
 
     @property
     def bad_rate(self) -> float:

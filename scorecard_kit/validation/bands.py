@@ -1,5 +1,7 @@
 """Score bands fixed on development, and the gains table on them."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -59,3 +61,17 @@ def curve_points(scores: np.ndarray, counts: Counts, limit: int = 100) -> pd.Dat
         *np.searchsorted(progress, np.arange(limit) / limit),
     }
     return table.iloc[sorted(keep)].reset_index(drop=True)
+
+
+def score_distribution(card: Scorecard, bars: int = 20) -> pd.DataFrame:
+    """The shares of development's goods and bads in score bands of one round width. The end bands are open."""
+    scores, counts = np.array(card.development_scores), card.development_counts
+    low, high = scores[np.searchsorted(np.cumsum(counts.share), [0.002, 0.998])]
+    rough = max((high - low) / bars, 10.0**-card.scaling.decimals)
+    unit = 10.0 ** math.floor(math.log10(rough))
+    width = next(unit * multiple for multiple in (1, 2, 5, 10) if unit * multiple >= rough)
+    cuts = (round(k * width, 9) for k in range(math.floor(low / width) + 1, math.floor(high / width) + 1))
+    bands = Bins("score", "numeric", cuts=tuple(cuts))
+    by_band = count_bands(bands, scores, counts)
+    shares = {"good_share": by_band.goods / by_band.goods.sum(), "bad_share": by_band.bads / by_band.bads.sum()}
+    return pd.DataFrame({"band": bands.labels[: bands.regular], **shares})

@@ -13,7 +13,7 @@ from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.data.dates import period_unit, periods
 from scorecard_kit.data.sample import Sample, check_sample
-from scorecard_kit.validation.bands import count_bands, curve_points, gains_table, score_bands
+from scorecard_kit.validation.bands import count_bands, curve_points, gains_table, score_bands, score_distribution
 from scorecard_kit.validation.calibration import calibration_in_the_large
 from scorecard_kit.validation.discrimination import discrimination
 from scorecard_kit.validation.scored import Scored, ScoredBatch
@@ -28,6 +28,7 @@ class Validation:
         periods: The same by sample and period, for the samples with dates.
         gains: By sample and score band, on bands fixed at development.
         curves: By sample, the points of the ROC, CAP and KS curves.
+        distribution: The scores of goods and of bads in development, in bands of equal width.
         bins: By sample, variable and bin: counts, bad rate and WoE.
         stability: By sample and variable: PSI, the shift in mean points, and the rows that were unseen.
         rounding: By sample: what rounding the points does to scores and Gini.
@@ -37,6 +38,7 @@ class Validation:
     periods: pd.DataFrame
     gains: pd.DataFrame
     curves: pd.DataFrame
+    distribution: pd.DataFrame
     bins: pd.DataFrame
     stability: pd.DataFrame
     rounding: pd.DataFrame
@@ -77,6 +79,7 @@ def validate(
         periods=_by_period(card, score_band, samples, scored),
         gains=_stacked(gains),
         curves=_stacked(curves),
+        distribution=score_distribution(card),
         bins=_stacked(bins),
         stability=_stacked(stability),
         rounding=pd.DataFrame.from_dict(rounding, orient="index").rename_axis("sample"),

@@ -1,0 +1,3 @@
+from scorecard_kit.cli import main
+
+raise SystemExit(main())

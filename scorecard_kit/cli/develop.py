@@ -1,0 +1,123 @@
+"""The develop and demo commands."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from scorecard_kit.binning.coarse_classes import SOLVERS
+from scorecard_kit.cli.samples import (
+    add_list,
+    add_sample_arguments,
+    add_split_arguments,
+    check_not_input,
+    read_sample,
+    split,
+)
+from scorecard_kit.core.findings import FAIL
+from scorecard_kit.core.storage import check_destination
+from scorecard_kit.data.simulate import simulated_sample
+from scorecard_kit.model.fitting import FITS
+from scorecard_kit.pack.template import load_template
+from scorecard_kit.selection.stepwise_search import CRITERIA
+from scorecard_kit.workflow.develop import develop
+from scorecard_kit.workflow.development import Development
+from scorecard_kit.workflow.settings import Settings
+
+_MODEL_OPTIONS: dict[str, dict[str, Any]] = {
+    "max_bins": {"type": int, "help": "the most bins for a variable, besides missing and special (default: 8)"},
+    "min_bin_share": {"type": float, "help": "the least share of the sample in a bin (default: about 0.02)"},
+    "solver": {"choices": SOLVERS, "help": "for the cuts"},
+    "criterion": {"choices": CRITERIA, "help": "for stepwise"},
+    "p_enter": {"type": float, "help": "the p-value to enter"},
+    "p_stay": {"type": float, "help": "the p-value to stay"},
+    "max_variables": {"type": int, "help": "the most variables in the card"},
+    "fit": {"choices": FITS, "help": "one coefficient for each variable's WoE, or points for each bin"},
+    "base_score": {"type": float, "help": "the score at the base odds"},
+    "base_odds": {"type": float, "help": "goods to one bad"},
+    "pdo": {"type": float, "help": "the points that double the odds"},
+}
+_TEXTS = ("name", "version", "purpose", "owner", "bad_definition")
+
+
+def add_commands(commands: Any) -> None:
+    summary = "build a scorecard from a loan file and write its pack"
+    parser = commands.add_parser("develop", help=summary, description=f"{summary.capitalize()}.")
+    add_sample_arguments(parser)
+    add_split_arguments(parser)
+    model = parser.add_argument_group("the model")
+    add_list(model, "--force-in", "variables that must be in the card")
+    for name, options in _MODEL_OPTIONS.items():
+        default = getattr(Settings(), name, None)
+        described = options["help"] + ("" if default is None else f" (default: {default})")
+        model.add_argument(
+            f"--{name.replace('_', '-')}",
+            **options | {"help": described, "metavar": None if "choices" in options else "N"},
+        )
+    model.add_argument("--no-cross-fit", action="store_true", help="select on in-sample WoE, as SAS does")
+    output = _add_output_arguments(parser, "pack.xlsx")
+    output.add_argument("--policy", metavar="TOML", help="your own thresholds for the findings")
+    for name in _TEXTS:
+        output.add_argument(
+            f"--{name.replace('_', '-')}", metavar="TEXT", help=f"the model's {name.replace('_', ' ')}, for the pack"
+        )
+    parser.set_defaults(run=_develop)
+
+    summary = "do the same on a simulated portfolio"
+    parser = commands.add_parser("demo", help=summary, description="Build a scorecard and its pack on simulated loans.")
+    _add_output_arguments(parser, "demo_pack.xlsx")
+    parser.set_defaults(run=_demo)
+
+
+def _add_output_arguments(parser: argparse.ArgumentParser, default: str) -> Any:
+    group = parser.add_argument_group("the output")
+    group.add_argument("--out", default=default, metavar="XLSX", help=f"the pack (default: {default})")
+    group.add_argument("--card", metavar="JSON", help="also save the scorecard")
+    group.add_argument("--template", metavar="TOML", help="your own layout and wording")
+    return group
+
+
+def _check_outputs(arguments: argparse.Namespace) -> None:
+    """Before the work, so that a slip does not cost a long run."""
+    from scorecard_kit.pack.development_pack import check_workbook_path
+
+    check_workbook_path(arguments.out)
+    load_template(arguments.template)
+    if arguments.card:
+        check_destination(arguments.card)
+
+
+def _develop(arguments: argparse.Namespace) -> None:
+    check_not_input(arguments.file, arguments.out, arguments.card)
+    _check_outputs(arguments)
+    options = {name: value for name in _MODEL_OPTIONS if (value := getattr(arguments, name)) is not None}
+    options |= {"force_in": arguments.force_in, "seed": arguments.seed, "cross_fit": not arguments.no_cross_fit}
+    samples = split(read_sample(arguments), arguments.test, arguments.out_of_time, arguments.seed)
+    result = develop(*samples, policy=arguments.policy, **options)
+    _finish(
+        result,
+        arguments,
+        {name: getattr(arguments, name) for name in _TEXTS} | {"data_source": Path(arguments.file).name},
+    )
+
+
+def _demo(arguments: argparse.Namespace) -> None:
+    _check_outputs(arguments)
+    print("The demo's loans are simulated.")
+    about = {
+        "name": "Personal loans demo (simulated data)",
+        "version": "1",
+        "purpose": "To show what the pack holds. The loans are simulated, so the card must not be used for lending.",
+        "data_source": "Simulated by scorecard_kit.simulate_portfolio",
+        "bad_definition": "Simulated: 90 days past due within 12 months is bad, and 30 to 89 days is indeterminate.",
+    }
+    _finish(develop(*split(simulated_sample(), 0.3, "2024-07-01", 0)), arguments, about)
+
+
+def _finish(result: Development, arguments: argparse.Namespace, about: dict[str, Any]) -> None:
+    result.to_excel(arguments.out, template=arguments.template, **about)
+    if arguments.card:
+        result.scorecard.save(arguments.card)
+    print(result)
+    for finding in result.findings[result.findings["status"] == FAIL].itertuples():
+        print(f"  Failed: {finding.variable}{': ' * bool(finding.variable)}{finding.message}")
+    print(f"Wrote {' and '.join(filter(None, [arguments.out, arguments.card]))}")

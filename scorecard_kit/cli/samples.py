@@ -1,0 +1,85 @@
+"""The arguments that declare a sample, shared by every command that reads loans."""
+
+import argparse
+from pathlib import Path
+
+from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.names import match_name
+from scorecard_kit.data.reading import read_table
+from scorecard_kit.data.sample import Sample
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def add_list(group: argparse._ActionsContainer, flag: str, description: str, metavar: str = "A,B") -> None:
+    group.add_argument(flag, type=names, action="extend", default=[], metavar=metavar, help=description)
+
+
+def add_sample_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the loans: CSV, xlsx or Parquet")
+    group = parser.add_argument_group("the data")
+    group.add_argument("--target", required=True, metavar="COLUMN", help="the outcome")
+    for outcome, need in (("bad", "unless the target is 0/1"), ("good", "where there are indeterminates")):
+        group.add_argument(
+            f"--{outcome}", action="append", metavar="LABEL", help=f"the {outcome} label, needed {need}; may repeat"
+        )
+    group.add_argument("--weight", metavar="COLUMN", help="sampling weights")
+    group.add_argument("--id", metavar="COLUMN", help="the customer, who then stays on one side of every split")
+    group.add_argument("--date", metavar="COLUMN", help="the date of each row")
+    group.add_argument(
+        "--date-format", metavar="FORMAT", help="its spelling where that is ambiguous, as in %%d/%%m/%%Y"
+    )
+    add_list(group, "--ignore", "columns that are not candidates")
+    add_list(group, "--categorical", "columns of numbers that are categories")
+    group.add_argument(
+        "--special-codes",
+        action="append",
+        default=[],
+        metavar="[COLUMN:]A,B",
+        help="values that are codes, for one column or for all; may repeat. Write --special-codes=-9,-8 for negative ones",
+    )
+    group.add_argument("--sheet", help="the sheet of a workbook that has several")
+    group.add_argument("--encoding", default="utf-8", help="of a CSV file (default: utf-8)")
+
+
+def add_split_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("hold-outs")
+    group.add_argument(
+        "--test", type=float, default=0.3, metavar="SHARE", help="held out at random; 0 for none (default: 0.3)"
+    )
+    group.add_argument("--out-of-time", metavar="DATE", help="hold out the rows from this date on; needs --date")
+    group.add_argument("--seed", type=int, default=0, help="for the split and the folds (default: 0)")
+
+
+def read_sample(arguments: argparse.Namespace) -> Sample:
+    frame = read_table(arguments.file, sheet=arguments.sheet, encoding=arguments.encoding)
+    codes: dict[str, list[str]] = {}
+    for entry in arguments.special_codes:
+        column, _, values = entry.rpartition(":")
+        for name in [match_name(column, frame.columns, "the data (--special-codes)")] if column else frame.columns:
+            codes.setdefault(name, []).extend(names(values))
+    roles = ("bad", "good", "weight", "id", "date", "date_format", "ignore", "categorical")
+    return Sample(frame, arguments.target, special_codes=codes, **{role: getattr(arguments, role) for role in roles})
+
+
+def split(
+    sample: Sample, test: float, out_of_time: str | None, seed: int
+) -> tuple[Sample, Sample | None, Sample | None]:
+    """The development, test and out-of-time samples."""
+    sample, later = sample.split_by_date(out_of_time) if out_of_time else (sample, None)
+    development, held_out = sample.split(test, seed) if test else (sample, None)
+    return development, held_out, later
+
+
+def check_not_input(source: str, *outputs: str | None) -> None:
+    taken = [Path(source)]
+    for output in filter(None, outputs):
+        path = Path(output)
+        if any(
+            path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other))
+            for other in taken
+        ):
+            raise ScorecardError(f"Writing {output!r} would replace the input or another output. Choose another name.")
+        taken.append(path)

@@ -1,0 +1,65 @@
+"""What a pack is made from: the results, and the analyst's own text."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import pandas as pd
+
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.core.errors import ScorecardError, suggestion
+from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.data.sample import Sample
+from scorecard_kit.model.fitting import Model
+from scorecard_kit.selection import Selection
+from scorecard_kit.validation.validate import Validation
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Results:
+    """A scorecard with everything that led to it.
+
+    Attributes:
+        selections: Each screen and stepwise run, by method, in the order run.
+        findings: Every check, worst first.
+        funnel: Every column with its power, the stage at which it left, and why.
+        profile: Every candidate's type, missing and special shares, and range.
+        overlap: The customers and rows that each hold-out shares with development.
+        settings, policy: Every option and threshold used, the defaults included.
+    """
+
+    binning: Binning
+    selections: Mapping[str, Selection]
+    model: Model
+    scorecard: Scorecard
+    validation: Validation
+    findings: pd.DataFrame
+    funnel: pd.DataFrame
+    samples: Mapping[str, Sample]
+    profile: pd.DataFrame
+    overlap: pd.DataFrame
+    settings: Mapping[str, Any]
+    policy: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class About:
+    """The analyst's own text. What is left out reads "not provided"."""
+
+    name: str = ""
+    version: str = ""
+    purpose: str = ""
+    owner: str = ""
+    date: datetime.date | str = field(default_factory=datetime.date.today)
+    data_source: str = ""
+    bad_definition: str = ""
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> "About":
+        known = [option.name for option in fields(cls)]
+        for name in options:
+            if name not in known:
+                raise ScorecardError(f"The pack has no text named {name!r}. {suggestion(name, known)}")
+        given = {name: value for name, value in options.items() if value is not None}
+        return cls(**{name: value if isinstance(value, datetime.date) else str(value) for name, value in given.items()})

@@ -1,0 +1,42 @@
+"""The model-development pack: its sheets, in the template's order."""
+
+from collections.abc import Callable
+
+from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.progress import progress
+from scorecard_kit.core.storage import FilePath, check_destination
+from scorecard_kit.pack.blocks import Sheet
+from scorecard_kit.pack.contents import About, Results
+from scorecard_kit.pack.sheets import binning, card, data, front, performance, reproduction, selection
+from scorecard_kit.pack.template import Template
+from scorecard_kit.pack.workbook import write_workbook
+
+# A builder returns None where there is nothing for its sheet to show.
+BUILDERS: dict[str, Callable[[Results, About, Template], Sheet | None]] = {
+    "summary": front.summary,
+    "findings": front.findings,
+    "data": data.data,
+    "variables": selection.variables,
+    "binning": binning.binning,
+    "stepwise": selection.stepwise,
+    "model": card.model,
+    "scorecard": card.scorecard,
+    "levels": card.levels,
+    "discrimination": performance.discrimination,
+    "reproduction": reproduction.reproduction,
+}
+
+
+def check_workbook_path(path: FilePath) -> None:
+    if check_destination(path).suffix.lower() != ".xlsx":
+        raise ScorecardError(f"Cannot write the workbook to {str(path)!r}. Give a name that ends in .xlsx.")
+
+
+def write_pack(results: Results, path: FilePath, template: Template, about: About) -> None:
+    check_workbook_path(path)
+    keys = [key for key in template["sheets"] if key != "cover"]
+    built = {key: BUILDERS[key](results, about, template) for key in progress(keys, "Pack", "sheet")}
+    sheets = {key: sheet for key, sheet in built.items() if sheet}
+    sheets["cover"] = front.cover(about, template, list(sheets))
+    ordered = [sheets[key] for key in template["sheets"] if key in sheets]
+    write_workbook(path, ordered, template, about.name or template.say("unnamed"))

@@ -1,0 +1,124 @@
+"""How values are shown: the format of each figure, safe text, and the room that each takes."""
+
+import datetime
+import math
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard_kit.pack.blocks import Link, Styled
+
+NUMBER_FORMATS = {
+    "integer": "#,##0",
+    "fraction_count": "#,##0.00",
+    "percent": "0.0%",
+    "fine_percent": "0.00%",
+    "one": "#,##0.0",
+    "two": "#,##0.00",
+    "three": "0.000",
+    "four": "0.0000",
+    "six": "0.000000",
+    "p_value": '[<0.0001]"<0.0001";0.0000',
+    "scientific": "0.000E+00",
+    "plain": "General",
+    "date": "yyyy-mm-dd",
+    "right": "General",  # a word that stands in for a number
+}
+TEXT_KINDS = ("label", "text", "word", "status", "entry")
+# The same figure has the same format on every sheet. A key that is not here is a label.
+_KEYS = {
+    "integer": "rows bad_rows bins step df variables distinct rank votes unseen_rows shared_customers copied_rows",
+    "count": "count goods bads",
+    "percent": "share missing_share special_share cumulative_share cumulative_goods cumulative_bads",
+    "fine_percent": "bad_rate mean_pd explained_variance",
+    "one": "aic bic mean_score",
+    "two": "vif lift z statistic deviance_lost unrounded_points points_shift largest_difference mean_difference",
+    "three": "gini gini_low gini_high ks ks_low ks_high auc gini_out_of_fold ks_out_of_fold",
+    "four": "woe iv psi power iv_out_of_fold power_out_of_fold estimate std_error ci_low ci_high iv_before iv_after "
+    "iv_cost gini_lost gini_unrounded factor offset",
+    "p_value": "p_value p_value_out_of_fold calibration_p_value",
+    "amount": "bss wss minimum maximum value threshold",
+    "plain": "points score base_score base_odds pdo",
+    "text": "reason message unusable note contents formula fingerprint",
+    "word": "type trend strength action flag sign",
+    "status": "status",
+    "entry": "response",
+}
+KINDS = {key: kind for kind, keys in _KEYS.items() for key in keys.split()}
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+_CELL_LIMIT = 32_767
+
+
+def safe_text(text: str) -> str:
+    """Text that a workbook can hold, with characters that XML forbids spelled out."""
+    spelled = _NOT_IN_XML.sub(lambda match: f"<U+{ord(match[0]):04X}>", text.replace("\r\n", "\n"))
+    return spelled if len(spelled) <= _CELL_LIMIT else spelled[: _CELL_LIMIT - 1] + "…"
+
+
+def resolve(value: Any, kind: str) -> tuple[Any, str]:
+    """A plain Python value, None for a blank, and the kind that it is shown in."""
+    if isinstance(value, Styled):
+        value, kind = value.value, value.kind
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, str):
+        return safe_text(value) or None, kind if kind in TEXT_KINDS or kind.startswith("status ") else "right"
+    if value is None or value is pd.NA or value != value:
+        return None, kind
+    if isinstance(value, datetime.date):
+        return value, "date"
+    if not isinstance(value, int | float):
+        return value, kind
+    if math.isinf(value):
+        return "infinite" if value > 0 else "minus infinite", "right"
+    if abs(value) >= 1e12 or (kind == "amount" and 0 < abs(value) < 1e-3):
+        return value, "scientific"
+    if kind == "amount":
+        return value, "integer" if value == round(value) or abs(value) >= 1e4 else "two" if abs(value) >= 10 else "four"
+    return value, "plain" if kind in TEXT_KINDS else kind
+
+
+def shown(value: Any, kind: str) -> str:
+    """About what Excel will display, for measuring."""
+    if value is None:
+        return ""
+    if isinstance(value, str | Link):
+        return getattr(value, "text", value)
+    if not isinstance(value, int | float) or kind in ("scientific", "p_value"):
+        return "0" * (7 if kind == "p_value" else 10)
+    pattern = NUMBER_FORMATS[kind]
+    if pattern == "General":
+        return f"{value:.10g}"
+    decimals = len(pattern.rstrip("%").partition(".")[2])
+    return f"{value:,.{decimals}{'%' if pattern.endswith('%') else 'f'}}"
+
+
+@lru_cache(maxsize=65_536)
+def text_width(text: str) -> float:
+    """In Excel's column-width units, a little generous."""
+    return sum(map(_character_width, text))
+
+
+def _character_width(character: str) -> float:
+    if character in " .,:;'!|()[]iljtfI":
+        return 0.55
+    if character in "mwMW%@" or unicodedata.east_asian_width(character) in "WF":
+        return 1.5 if character.isascii() else 2.0
+    return 1.2 if character.isupper() else 1.0
+
+
+def lines_needed(text: str, width: float) -> int:
+    room, lines = max(width - 1.5, 1), 0
+    for paragraph in text.split("\n"):
+        lines, used = lines + 1, 0.0
+        for word in paragraph.split(" ") if text_width(paragraph) > room else ():
+            size = text_width(word)
+            if used and used + size > room:
+                lines, used = lines + 1, 0.0
+            whole_lines = math.ceil(size / room) - 1 if size else 0
+            lines, used = lines + whole_lines, used + size - whole_lines * room + text_width(" ")
+    return lines

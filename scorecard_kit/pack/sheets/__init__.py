@@ -1,0 +1,1 @@
+"""Each sheet of the pack as a function from results to blocks."""

@@ -1,0 +1,78 @@
+"""The Binning sheet."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.variable import BinnedVariable
+from scorecard_kit.pack.blocks import Block, Chart, Paragraph, Series, Sheet, Table
+from scorecard_kit.pack.contents import About, Results
+from scorecard_kit.pack.formats import KINDS
+from scorecard_kit.pack.template import Template
+
+_BESIDE = ("share", "bad_rate", "woe")
+
+
+def bin_table(
+    variable: BinnedVariable, hold_outs: Mapping[str, pd.DataFrame], number: int, template: Template
+) -> Table:
+    """A variable's bins with a chart. `hold_outs` has a row for each of its bins, by sample."""
+    name, summary, total = variable.bins.variable, variable.summary(), variable.counts.total
+    shown = np.logical_or.reduce([variable.shown, *(bins["rows"].to_numpy() > 0 for bins in hold_outs.values())])
+    frame = variable.table(every_bin=True)[["bin", "count", "share", "goods", "bads", "bad_rate", "woe", "iv", "ks"]]
+    totals = {
+        "bin": template.name("total"),
+        "count": total.count,
+        "share": 1.0,
+        "goods": total.goods,
+        "bads": total.bads,
+    }
+    totals |= {"bad_rate": total.bad_rate, "iv": summary["iv"], "ks": summary["ks"]}
+    headings, kinds = {}, {}
+    for sample, bins in hold_outs.items():
+        for figure in _BESIDE:
+            key = f"{figure}_{sample}"
+            frame[key], kinds[key] = bins[figure].to_numpy(), KINDS[figure]
+            headings[key] = f"{template.name(sample)}: {template.heading(f'{figure}_beside')}"
+        totals |= {f"share_{sample}": 1.0, f"bad_rate_{sample}": bins["bads"].sum() / bins["count"].sum()}
+    frame["flag"] = variable.flags
+    rows = pd.DataFrame([*frame[shown].to_dict("records"), totals]).astype(dict.fromkeys(frame.columns[1:-1], float))
+    words = {key: template.name(summary[key]).lower() for key in ("strength", "trend", "solver")}
+    fill = {"variable": name, "iv": summary["iv"], "gini": summary["gini"], "ks": summary["ks"], **words}
+    table = template.table(
+        "bins", rows, fill=fill, headings=headings, kinds=kinds, named=["flag"], suffix=f"_{number}", total=True
+    )
+
+    series = [Series(template.say("share_of_development"), "bin", "share", style="bar")]
+    series += [Series(template.name("development"), "bin", "bad_rate")]
+    series += [Series(template.name(sample), "bin", f"bad_rate_{sample}") for sample in hold_outs]
+    return replace(
+        table,
+        chart=Chart(name, template.heading("bin"), template.heading("share"), series, template.heading("bad_rate")),
+    )
+
+
+def override_blocks(binning: Binning, template: Template) -> list[Block]:
+    """Each override as a few lines, because its bins and its reason are too long for the columns of the bin tables."""
+    title = template["table"]["overrides"]["title"]
+    if not binning.override_log:
+        return [Paragraph(template.say("no_overrides"), title)]
+    log = binning.overrides
+    story = [
+        template.say("override", reason=reason or template.name("not provided"), before=before, after=after)
+        for reason, before, after in log[["reason", "before", "after"]].to_numpy()
+    ]
+    return [template.table("overrides", log[["variable", "iv_before", "iv_after", "iv_cost"]].assign(reason=story))]
+
+
+def binning(results: Results, about: About, template: Template) -> Sheet:
+    bins = results.validation.bins
+    by_variable = dict(list(bins[bins["sample"] != "development"].groupby("variable", sort=False)))
+    blocks = override_blocks(results.binning, template)
+    for number, name in enumerate(results.scorecard.variables, start=1):
+        hold_outs = dict(list(by_variable[name].groupby("sample", sort=False))) if name in by_variable else {}
+        blocks.append(bin_table(results.binning[name], hold_outs, number, template))
+    return template.sheet("binning", blocks)

@@ -1,0 +1,77 @@
+"""The Reproduction sheet."""
+
+import platform
+from collections.abc import Iterator, Mapping
+from importlib import metadata
+from typing import Any
+
+import pandas as pd
+
+from scorecard_kit.data.sample import Sample
+from scorecard_kit.pack.blocks import Sheet, Table
+from scorecard_kit.pack.contents import About, Results
+from scorecard_kit.pack.template import Template
+
+_LIBRARIES = (
+    "scorecard-kit",
+    "numpy",
+    "pandas",
+    "scipy",
+    "statsmodels",
+    "optbinning",
+    "ortools",
+    "scikit-learn",
+    "openpyxl",
+)
+
+
+def in_words(value: Any, template: Template) -> Any:
+    """A setting as a reader would write it."""
+    if isinstance(value, bool):
+        return template.name("yes" if value else "no")
+    if isinstance(value, Mapping):
+        parts = [f"{key}: {in_words(inner, template)}" for key, inner in value.items()]
+        return f"({'; '.join(parts)})" if parts else template.name("not set")
+    if isinstance(value, list | tuple):
+        return "; ".join(str(in_words(item, template)) for item in value) or template.name("not set")
+    return template.name("not set") if value is None else value
+
+
+def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in settings.items():
+        if isinstance(value, Mapping) and value:
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def settings_table(key: str, settings: Mapping[str, Any], template: Template, **options: Any) -> Table:
+    """Each setting under the name that repeats it."""
+    rows = [(name, in_words(value, template)) for name, value in _flat(settings)]
+    frame = pd.DataFrame(rows, columns=["setting", "fact"], dtype=object)
+    return template.table(key, frame, kinds={"fact": "text"}, header=False, **options)
+
+
+def _version(library: str) -> str | None:
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:
+        return None
+
+
+def provenance(samples: Mapping[str, Sample], template: Template) -> list[Table]:
+    versions = {"Python": platform.python_version()} | {library: _version(library) for library in _LIBRARIES}
+    fingerprints = {template.name(name): sample.fingerprint() for name, sample in samples.items()}
+    return [template.facts("fingerprints", fingerprints), settings_table("versions", versions, template)]
+
+
+def reproduction(results: Results, about: About, template: Template) -> Sheet:
+    formulas = {template.heading(name): formula for name, formula in template["formulas"].items()}
+    blocks = [
+        *provenance(results.samples, template),
+        settings_table("sample_settings", results.samples["development"].declaration, template),
+        settings_table("settings", results.settings, template),
+        settings_table("thresholds", results.policy, template),
+        template.facts("formulas", formulas),
+    ]
+    return template.sheet("reproduction", blocks, portrait=True)
