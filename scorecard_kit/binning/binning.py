@@ -156,7 +156,8 @@ def check_counted_on(variable: BinnedVariable, sample: Sample) -> None:
     if not variable.counts.total.close_to(sample.totals):
         total = variable.counts.total
         raise ScorecardError(
-            f"{variable.bins.variable!r} was binned on {total.rows:,.0f} rows with {total.bad_rows:,.0f} bads, and this "
+            f"{variable.bins.variable!r} was binned on {total.rows:,.0f} rows with {total.bad_rows:,.0f} bads, "
+            "and this "
             f"sample has {sample.rows:,} with {sample.bads:,}, or other weights. Pass the sample that the binning "
             "was fitted on, or count the same bins on this one with binning.recount(sample)."
         )

@@ -8,7 +8,7 @@ import numpy as np
 from scorecard_kit.binning.coarse_classes import coarse_classes
 from scorecard_kit.binning.fine_classes import FineClasses, fine_classes
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
-from scorecard_kit.core.counts import Counts, merge_ties, share_gap, weight_of_evidence
+from scorecard_kit.core.counts import Counts, gini_within, merge_ties, weight_of_evidence
 from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.names import column_of
 from scorecard_kit.data.sample import Sample
@@ -34,6 +34,7 @@ class Encoding:
     counts: Counts
     cells: tuple[np.ndarray, ...]  # each row's cell, by batch
     freedom: int  # how many bad rates, beyond the overall one, the WoE could have learnt
+    folds: int = 1
 
     def column(self, batch: int) -> np.ndarray:
         return self.woe[self.cells[batch]]
@@ -43,9 +44,9 @@ class Encoding:
         return merge_ties(self.woe, self.counts)
 
     @property
-    def iv(self) -> float:
-        """The mean WoE of goods minus that of bads. For a sample's own WoE this is the textbook IV."""
-        return float(share_gap(self.counts) @ self.woe)
+    def gini(self) -> float:
+        by_fold = np.split(np.arange(len(self.woe)), self.folds)
+        return gini_within(merge_ties(self.woe[cells], self.counts[cells])[1] for cells in by_fold)
 
 
 # Selection methods ask for the same columns again and again. An entry goes when its sample does.
@@ -113,4 +114,4 @@ def _out_of_fold(sample: Sample, variable: BinnedVariable, folds: Folds) -> Enco
             grouping, classes = solution.grouping(fine.bins), solution.free_classes
         woe[fold] = weight_of_evidence(training.regroup(grouping, size))[grouping]
         freedom = max(freedom, classes + int((training.rows[fine.bins.regular :] > 0).sum()) - 1)
-    return Encoding(woe.ravel(), counts, cells, freedom)
+    return Encoding(woe.ravel(), counts, cells, freedom, folds.count)

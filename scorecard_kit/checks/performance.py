@@ -51,7 +51,10 @@ def _calibration(figures: pd.Series, name: str, policy: Policy) -> Finding:
     threshold, status = grade(
         gap, limits["calibration_warn"], limits["calibration_fail"], p_value < policy["significance"]
     )
-    message = f"The {SAMPLE_NAMES[name]} sample is {figures['bad_rate']:.2%} bad against a mean PD of {figures['mean_pd']:.2%}."
+    message = (
+        f"The {SAMPLE_NAMES[name]} sample is {figures['bad_rate']:.2%} bad against a mean PD of "
+        f"{figures['mean_pd']:.2%}."
+    )
     if status == PASS and gap > threshold:
         message += f" The gap is within chance (p-value {p_value:.2g})."
     return Finding("calibration", "", gap, threshold, status, message)
@@ -80,5 +83,8 @@ def _stability(validation: Validation, name: str, policy: Policy) -> Iterator[Fi
     most = policy["stability"]["max_unseen_share"]
     for row in variables[variables["unseen_rows"] > 0].itertuples():
         share = row.unseen_rows / figures["rows"]
-        message = f"{row.unseen_rows:,} of the rows {where} have a value that development never saw, and got points by policy."
+        message = (
+            f"{row.unseen_rows:,} of the rows {where} have a value that development never saw, and got points by "
+            "policy."
+        )
         yield Finding("unseen_values", row.variable, share, most, PASS if share <= most else WARN, message)

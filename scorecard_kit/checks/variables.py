@@ -18,14 +18,20 @@ def _source_of_strength(binning: Binning, name: str) -> str:
     largest = int(np.argmax(parts))
     if parts[largest] < 0.45 * parts.sum() or (variable.shown.sum() < 3 and largest < variable.bins.regular):
         return ""
-    return f" The largest part comes from the bin {variable.bins.labels[largest]}, which is {variable.counts.bad_rate[largest]:.0%} bad."
+    return (
+        f" The largest part comes from the bin {variable.bins.labels[largest]}, which is "
+        f"{variable.counts.bad_rate[largest]:.0%} bad."
+    )
 
 
 def leaks(binning: Binning, names: Sequence[str], policy: Policy) -> dict[str, str]:
     """The variables that are too strong to have been known before the outcome, each with the evidence."""
     limits, summary = policy["leakage"], binning.summary
     return {
-        name: f"Likely leakage: on its own it has Gini {summary.at[name, 'gini']:.2f} and IV {summary.at[name, 'iv']:.2f}."
+        name: (
+            f"Likely leakage: on its own it has Gini {summary.at[name, 'gini']:.2f} and IV "
+            f"{summary.at[name, 'iv']:.2f}."
+        )
         + _source_of_strength(binning, name)
         for name in names
         if summary.at[name, "gini"] >= limits["gini"] or summary.at[name, "iv"] >= limits["iv"]
@@ -42,7 +48,10 @@ def leakage_findings(
         yield Finding("leakage", name, summary.at[name, measure], limits[measure], status, f"{evidence} {action}")
     for name in in_use:
         if name not in leaking and (iv := summary.at[name, "iv"]) > limits["suspicious_iv"]:
-            message = f"An IV of {iv:.2f} is very strong.{_source_of_strength(binning, name)} Confirm that it is known at the time of the decision."
+            message = (
+                f"An IV of {iv:.2f} is very strong.{_source_of_strength(binning, name)} Confirm that it is known at "
+                "the time of the decision."
+            )
             yield Finding("suspicious_iv", name, iv, limits["suspicious_iv"], WARN, message)
     if not leaking:
         largest = summary.loc[list(screened), "iv"].max()

@@ -38,7 +38,10 @@ def add_sample_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="[COLUMN:]A,B",
-        help="values that are codes, for one column or for all; may repeat. Write --special-codes=-9,-8 for negative ones",
+        help=(
+            "values that are codes, for one column or for all; may repeat. Write --special-codes=-9,-8 for negative "
+            "ones"
+        ),
     )
     group.add_argument("--sheet", help="the sheet of a workbook that has several")
     group.add_argument("--encoding", default="utf-8", help="of a CSV file (default: utf-8)")

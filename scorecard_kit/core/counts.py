@@ -185,3 +185,12 @@ def psi_p_value(expected: Counts, actual: Counts, repetition: float = 1.0) -> fl
     noise = repetition * sum(float(side.sums[4:].sum() / side.count.sum() ** 2) for side in (expected, actual))
     freedom = int(((expected.rows > 0) | (actual.rows > 0)).sum()) - 1
     return float(chdtrc(freedom, psi(expected, actual) / noise)) if freedom else 1.0
+
+
+def gini_within(groups: Iterable[Counts]) -> float:
+    """Gini over the pairs of a good and a bad from the same group. Each group is ordered from riskiest to safest.
+
+    Out-of-fold scores need this: across folds, equal values differ a little, and always against their outcome.
+    """
+    pairs = [(float(group.goods.sum() * group.bads.sum()), group) for group in groups]
+    return float(ratio(sum(n * gini(group) for n, group in pairs if n), sum(n for n, _ in pairs)))

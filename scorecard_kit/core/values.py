@@ -128,7 +128,7 @@ def match_levels(values: Sequence[object], levels: Sequence[str], variable: str)
     """
     texts = [level_text(value) for value in values]
     positions = pd.Index(levels, dtype=object).get_indexer(pd.Index(texts, dtype=object))
-    unmatched = [i for i in np.flatnonzero(positions < 0) if texts[i]]
+    unmatched = [i for i in np.flatnonzero(positions < 0).tolist() if texts[i]]
     if not unmatched:
         return positions
     level_numbers = parse_numbers(levels)[0]

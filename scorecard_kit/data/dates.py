@@ -91,10 +91,10 @@ def as_day(value: str | datetime.date) -> np.datetime64:
 
 
 def period_unit(dates: np.ndarray) -> str:
-    """Months, quarters or years: the finest that gives at most 24 periods."""
+    """Months, quarters or years: the finest that gives a table of about 20 periods or fewer."""
     days = dates[~np.isnat(dates)]
     months = int(np.ptp(days.astype("datetime64[M]")).astype(int)) + 1 if len(days) else 0
-    return "M" if months <= 24 else "Q" if months <= 70 else "Y"
+    return "M" if months <= 18 else "Q" if months <= 60 else "Y"
 
 
 def periods(dates: np.ndarray, unit: str) -> tuple[np.ndarray, list[str]]:

@@ -54,7 +54,7 @@ def _profile_numbers(column: pd.Series, sample: Sample, share: np.ndarray) -> di
     special = np.logical_or.reduce([np.zeros(len(numbers), dtype=bool), *special_rows])
     missing = np.isnan(numbers) & ~special
     values, rows = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
-    unusable = _without_variation(len(values) + sum(mask.any() for mask in special_rows), bool(missing.any()))
+    unusable = _without_variation(len(values) + sum(bool(mask.any()) for mask in special_rows), bool(missing.any()))
     if not unusable and len(values) > 2 and np.isfinite(values).all() and (values == np.round(values)).all():
         if _is_identifier(name, values, int(rows.sum())):
             unusable = _NAMES_ROWS

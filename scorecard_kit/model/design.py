@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.cross_fit import Folds, encode
+from scorecard_kit.binning.cross_fit import Folds, encode, fold_of_rows
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.progress import progress
 from scorecard_kit.data.batch import sum_by_customer
@@ -44,6 +44,7 @@ class Design:
     robust: bool  # weights differ or customers repeat, so variances must be sandwiches
     on_woe: bool = False
     folds: Folds | None = None
+    fold_of_rows: Sequence[np.ndarray] = ()  # by batch
     freedom: Mapping[str, int] = field(default_factory=dict)  # of each variable's WoE
 
     @classmethod
@@ -183,7 +184,8 @@ def build_design(
         else:
             unusable[name] = reason
     design = Design.of_terms(sample, terms)
-    return replace(design, unusable=unusable, on_woe=binning is not None, folds=folds, freedom=freedom)
+    design = replace(design, unusable=unusable, on_woe=binning is not None, freedom=freedom)
+    return replace(design, folds=folds, fold_of_rows=fold_of_rows(sample, folds)) if folds else design
 
 
 def _woe_terms(sample: Sample, binning: Binning, name: str, folds: Folds | None) -> tuple[list[Term], str, int]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecard_kit.core.counts import count_by_value, gini
+from scorecard_kit.core.counts import count_by_value, gini, gini_within
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.data.batch import sum_by_customer
 from scorecard_kit.model.design import Design, DesignBatch
@@ -82,8 +82,16 @@ class LogitFit:
     @cached_property
     def gini(self) -> float:
         # Rounded, so that rows with the same values tie whatever order their terms were added in.
-        parts = ((np.round(-(b.x @ self.params), 10), b.bad > 0, b.weight) for b in self.batches())
-        return gini(count_by_value(parts)[1])
+        parts = [(np.round(-(b.x @ self.params), 10), b.bad > 0, b.weight) for b in self.batches()]
+        if self.design.folds is None:
+            return gini(count_by_value(parts)[1])
+        by_batch = list(zip(parts, self.design.fold_of_rows, strict=True))
+        return gini_within(
+            count_by_value(
+                (score[folds == k], bad[folds == k], weight[folds == k]) for (score, bad, weight), folds in by_batch
+            )[1]
+            for k in range(self.design.folds.count)
+        )
 
     def wrong_signs(self) -> list[str]:
         """The WoE variables whose coefficient would give the riskier bin more points."""

@@ -64,5 +64,5 @@ def raw_terms(sample: Sample, variable: str) -> tuple[list[Term], str]:
         label = "Present" if kind == "numeric" and index == 0 else bins.labels[index]
         return Term(f"{variable}: {label}", lambda batch: assigned[batch] == index)
 
-    terms += map(indicator, indicated)
+    terms += [indicator(int(index)) for index in indicated]
     return terms, "" if terms else "Does not vary, or only in a few rows of one outcome."

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -82,7 +82,7 @@ def score_tests(fit: LogitFit, variables: Sequence[str]) -> dict[str, Evidence]:
     fitted = [(batch, *residuals(batch, batch.x @ fit.params)) for batch in fit.batches()]
 
     # One product gives every column's score and its overlap with the model.
-    products = sum(
+    products: Any = sum(
         whole.x.T @ np.column_stack([residual, batch.x * variance[:, None]])
         for whole, (batch, residual, variance) in zip(design.batches, fitted, strict=True)
     )

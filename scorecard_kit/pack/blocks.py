@@ -59,6 +59,7 @@ class Table:
     header: bool = True
     total: bool = False  # the last row is a total
     grouped: bool = False  # rule a line where the first column changes
+    least_lines: int = 1  # in each row
     printed: bool = True  # unprinted tables hold chart data, and come last
     chart: Chart | None = None  # stands to the right
 

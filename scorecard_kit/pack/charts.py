@@ -101,6 +101,7 @@ class ChartDrawer:
         if not (bars.series and lines.series):
             return bars if bars.series else lines
         lines.y_axis.axId, lines.y_axis.crosses, lines.y_axis.majorGridlines = 200, "max", None
+        lines.x_axis.axId, lines.x_axis.crossAx, lines.x_axis.delete, lines.y_axis.crossAx = 20, 200, True, 20
         lines.y_axis.axPos, lines.y_axis.scaling.min = "r", 0
         self._axis(lines.y_axis, spec.second_title, "0%", None)
         bars += lines
@@ -128,3 +129,4 @@ class ChartDrawer:
             axis.numFmt.sourceLinked = False
         if limits:
             axis.scaling.min, axis.scaling.max = limits
+            axis.majorUnit = 0.2 if limits == (0, 1) else None

@@ -61,5 +61,5 @@ class About:
         for name in options:
             if name not in known:
                 raise ScorecardError(f"The pack has no text named {name!r}. {suggestion(name, known)}")
-        given = {name: value for name, value in options.items() if value is not None}
-        return cls(**{name: value if isinstance(value, datetime.date) else str(value) for name, value in given.items()})
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        return cls(**given)

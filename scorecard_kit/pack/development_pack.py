@@ -39,4 +39,4 @@ def write_pack(results: Results, path: FilePath, template: Template, about: Abou
     sheets = {key: sheet for key, sheet in built.items() if sheet}
     sheets["cover"] = front.cover(about, template, list(sheets))
     ordered = [sheets[key] for key in template["sheets"] if key in sheets]
-    write_workbook(path, ordered, template, about.name or template.say("unnamed"))
+    write_workbook(path, ordered, template, str(about.name) or template.say("unnamed"))

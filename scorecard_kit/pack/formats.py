@@ -31,7 +31,9 @@ NUMBER_FORMATS = {
 TEXT_KINDS = ("label", "text", "word", "status", "entry")
 # The same figure has the same format on every sheet. A key that is not here is a label.
 _KEYS = {
-    "integer": "rows bad_rows bins step df variables distinct rank votes unseen_rows shared_customers copied_rows",
+    "integer": (
+        "number rows bad_rows bins step df variables distinct rank votes unseen_rows shared_customers copied_rows"
+    ),
     "count": "count goods bads",
     "percent": "share missing_share special_share cumulative_share cumulative_goods cumulative_bads",
     "fine_percent": "bad_rate mean_pd explained_variance",
@@ -87,7 +89,7 @@ def shown(value: Any, kind: str) -> str:
     if value is None:
         return ""
     if isinstance(value, str | Link):
-        return getattr(value, "text", value)
+        return value.text if isinstance(value, Link) else value
     if not isinstance(value, int | float) or kind in ("scientific", "p_value"):
         return "0" * (7 if kind == "p_value" else 10)
     pattern = NUMBER_FORMATS[kind]
@@ -100,7 +102,7 @@ def shown(value: Any, kind: str) -> str:
 @lru_cache(maxsize=65_536)
 def text_width(text: str) -> float:
     """In Excel's column-width units, a little generous."""
-    return sum(map(_character_width, text))
+    return 0.93 * sum(map(_character_width, text))
 
 
 def _character_width(character: str) -> float:

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from scorecard_kit.pack.blocks import Chart, Charts, Paragraph, Sheet, Table
 from scorecard_kit.pack.formats import TEXT_KINDS, lines_needed, resolve, safe_text, shown, text_width
 
-POINTS_PER_UNIT = 5.6  # of column width
+POINTS_PER_UNIT = 5.7  # of column width
 SIDE_MARGIN, TOP_MARGIN = 36, 50  # points
 LINE, PADDING, GAP, TALLEST_ROW = 13.0, 3.0, 9.0, 409.0
 TITLE_HEIGHT, HEADING_HEIGHT = 28.0, 20.0
-SIDE_CHART_WIDTH, SIDE_CHART_HEIGHT, CHART_HEIGHT = 66, 200.0, 256.0
-_WIDEST = {"label": 34, "word": 22, "status": 14, "text": 62}
+SIDE_CHART_WIDTH, SIDE_CHART_HEIGHT, CHART_HEIGHT = 66, 208.0, 240.0
+_WIDEST = {"label": 30, "word": 22, "status": 14, "text": 58}
 _TALLEST_FROZEN = 240
 
 
@@ -68,10 +68,15 @@ def _needed_widths(table: Table, cells: list[list[tuple[Any, str]]], filtered: b
     for place, column in enumerate(table.columns):
         content = max((text_width(shown(*row[place])) for row in cells), default=0) * (1.08 if table.total else 1) + 2.2
         heading = safe_text(column.heading) if table.header else ""
-        # A heading may wrap onto three lines, but not inside a word.
-        header = max(*map(text_width, heading.split(" ")), text_width(heading) / 2.4) * 1.08 + 2.2 + 2 * filtered
+        # A long heading may wrap onto three lines, but not inside a word.
+        whole, longest_word = text_width(heading), max(map(text_width, heading.split(" ")))
+        header = max(longest_word, whole if whole < 9 else whole / 2.4) * 1.08 + 2.6 + 2 * filtered
         widest = _WIDEST.get(column.kind, math.inf)
-        widths.append(30 if column.kind == "entry" else max(min(content, widest), min(header, 26), 7))
+        widths.append(
+            30
+            if column.kind == "entry"
+            else max(min(content, widest), min(header, 26), 5 if column.key == "number" else 7.5)
+        )
     return widths
 
 
@@ -108,8 +113,8 @@ class _Planner:
             widths = [width * (1 + spare / sum(widths)) for width in widths]
         return [round(width, 1) for width in widths + side_chart]
 
-    def _row(self, cells: list[Cell]) -> Row:
-        widths, lines = self.layout.widths, 1
+    def _row(self, cells: list[Cell], lines: int = 1) -> Row:
+        widths = self.layout.widths
         for cell in cells:
             if cell.value is not None and (cell.role == "header" or cell.kind in TEXT_KINDS):
                 room = sum(widths[cell.column : cell.column + cell.span])
@@ -118,8 +123,7 @@ class _Planner:
                 lines = max(lines, lines_needed(shown(cell.value, cell.kind), room))
         if cells[0].role == "heading":
             return Row(HEADING_HEIGHT + 16 * (lines - 1), tuple(cells))
-        least = 2 * LINE if any(cell.kind == "entry" and cell.role != "header" for cell in cells) else 0
-        return Row(min(max(lines * LINE, least) + PADDING, TALLEST_ROW), tuple(cells))
+        return Row(min(lines * LINE + PADDING, TALLEST_ROW), tuple(cells))
 
     def _across(self, text: str, role: str) -> list[Row]:
         """A row for each paragraph, across the sheet."""
@@ -129,7 +133,8 @@ class _Planner:
     def _table_row(self, table: Table, values: list[tuple[Any, str]], role: str) -> Row:
         last = len(values) - 1
         spans = [1] * last + [self.text_columns - last if _spans(table) else 1]
-        return self._row([Cell(place, *value, role, spans[place]) for place, value in enumerate(values)])
+        cells = [Cell(place, *value, role, spans[place]) for place, value in enumerate(values)]
+        return self._row(cells, 1 if role == "header" else table.least_lines)
 
     def _add(self, rows: list[Row]) -> None:
         self.layout.rows += rows

@@ -50,7 +50,7 @@ class _Styles:
             target.number_format = NUMBER_FORMATS[kind]
         target.alignment = Alignment(
             horizontal="right" if number and role != "fact" else "left",
-            vertical={"title": "center", "heading": "bottom", "header": "center"}.get(role, "top"),
+            vertical={"heading": "bottom", "note": "top", "paragraph": "top"}.get(role, "center"),
             wrap_text=not number or role == "header",
             indent=int(indented and not number),
         )

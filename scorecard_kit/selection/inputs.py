@@ -90,7 +90,7 @@ class Inputs:
 
     def woe_p_values(self) -> pd.Series:
         """The score test of each variable's WoE on its own: calibrated out of fold, optimistic in sample."""
-        p_values = {}
+        p_values: dict[str, float] = {}
         for start in range(0, len(self.names), _COLUMNS_AT_ONCE):
             design = self.design(self.names[start : start + _COLUMNS_AT_ONCE])
             tests = score_tests(fit_logit(design, []), list(design.columns))

@@ -90,7 +90,10 @@ def ranked(
     selected: list[str] = []
     for name in order:
         size, p_value = strength[name], figures.at[name, "p_value"]
-        has = f"{measure[0].upper()}{measure[1:]} {figures.at[name, 'statistic']:.4g}{' out of fold' * bool(inputs.folds)}"
+        has = (
+            f"{measure[0].upper()}{measure[1:]} "
+            f"{figures.at[name, 'statistic']:.4g}{' out of fold' * bool(inputs.folds)}"
+        )
         if size == 0:
             reasons[name] = (
                 f"No power{' out of fold: what its bins learn does not hold on other rows' * bool(inputs.folds)}."

@@ -110,18 +110,21 @@ def forward(
     sample: Sample, binning: Binning | None = None, *, variables: Sequence[str] | None = None, **options: Any
 ) -> Selection:
     """`stepwise` from no variables, adding only."""
-    return stepwise(sample, binning, variables=variables, **options | {"direction": "forward"})
+    options["direction"] = "forward"
+    return stepwise(sample, binning, variables=variables, **options)
 
 
 def backward(
     sample: Sample, binning: Binning | None = None, *, variables: Sequence[str] | None = None, **options: Any
 ) -> Selection:
     """`stepwise` from all variables, removing only."""
-    return stepwise(sample, binning, variables=variables, **options | {"direction": "backward"})
+    options["direction"] = "backward"
+    return stepwise(sample, binning, variables=variables, **options)
 
 
 def bidirectional(
     sample: Sample, binning: Binning | None = None, *, variables: Sequence[str] | None = None, **options: Any
 ) -> Selection:
     """`stepwise` from no variables, adding and removing."""
-    return stepwise(sample, binning, variables=variables, **options | {"direction": "bidirectional"})
+    options["direction"] = "bidirectional"
+    return stepwise(sample, binning, variables=variables, **options)

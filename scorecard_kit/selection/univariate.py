@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.cross_fit import FOLDS
+from scorecard_kit.binning.cross_fit import FOLDS, encode
 from scorecard_kit.binning.fine_classes import plain_bins
 from scorecard_kit.binning.variable import count_bins, iv_strength
 from scorecard_kit.core import counts as formulas
@@ -101,8 +101,9 @@ def ks(
 def _ks(inputs: Inputs, name: str) -> dict[str, float]:
     values, counts = inputs.distribution(name)
     figures = {"statistic": formulas.ks(counts), "gini": formulas.gini(counts)}
-    if inputs.folds:
-        one_sided = {"statistic": float(formulas.ks_gaps(counts).max()), "gini": figures["gini"]}
+    if inputs.folds and inputs.binning is not None:
+        gini = encode(inputs.sample, inputs.binning[name], inputs.folds).gini
+        one_sided = {"statistic": float(formulas.ks_gaps(counts).max()), "gini": gini}
         figures = {key: max(round(value, 14), 0.0) * holds(inputs, values, counts) for key, value in one_sided.items()}
     elif inputs.binning is None:
         from scipy.special import kolmogorov

@@ -14,6 +14,7 @@ from scorecard_kit.pack.formats import KINDS
 from scorecard_kit.pack.template import Template
 
 _BESIDE = ("share", "bad_rate", "woe")
+_LONGEST_AXIS_LABEL = 12  # longer labels would squeeze the plot, so the axis shows their numbers
 
 
 def bin_table(
@@ -36,22 +37,31 @@ def bin_table(
         for figure in _BESIDE:
             key = f"{figure}_{sample}"
             frame[key], kinds[key] = bins[figure].to_numpy(), KINDS[figure]
-            headings[key] = f"{template.name(sample)}: {template.heading(f'{figure}_beside')}"
+            headings[key] = f"{template.name(sample)} {template.heading(f'{figure}_beside')}"
         totals |= {f"share_{sample}": 1.0, f"bad_rate_{sample}": bins["bads"].sum() / bins["count"].sum()}
     frame["flag"] = variable.flags
-    rows = pd.DataFrame([*frame[shown].to_dict("records"), totals]).astype(dict.fromkeys(frame.columns[1:-1], float))
+    frame.insert(0, "number", np.cumsum(shown))
+    rows = pd.DataFrame([*frame[shown].to_dict("records"), totals]).astype(dict.fromkeys(frame.columns[2:-1], float))
     words = {key: template.name(summary[key]).lower() for key in ("strength", "trend", "solver")}
+    words["trend"] = "" if variable.bins.kind == "categorical" else f" {template.say('trend', trend=words['trend'])}"
     fill = {"variable": name, "iv": summary["iv"], "gini": summary["gini"], "ks": summary["ks"], **words}
     table = template.table(
         "bins", rows, fill=fill, headings=headings, kinds=kinds, named=["flag"], suffix=f"_{number}", total=True
     )
 
-    series = [Series(template.say("share_of_development"), "bin", "share", style="bar")]
-    series += [Series(template.name("development"), "bin", "bad_rate")]
-    series += [Series(template.name(sample), "bin", f"bad_rate_{sample}") for sample in hold_outs]
+    x = "bin" if frame["bin"][shown].str.len().max() <= _LONGEST_AXIS_LABEL else "number"
+    series = [Series(template.heading("share"), x, "share", style="bar")]
+    series += [Series(template.name("development"), x, "bad_rate")]
+    series += [Series(template.name(sample), x, f"bad_rate_{sample}") for sample in hold_outs]
     return replace(
         table,
-        chart=Chart(name, template.heading("bin"), template.heading("share"), series, template.heading("bad_rate")),
+        chart=Chart(
+            name,
+            template.heading("bin" if x == "bin" else "bin_number"),
+            template.heading("share"),
+            series,
+            template.heading("bad_rate"),
+        ),
     )
 
 
@@ -65,7 +75,8 @@ def override_blocks(binning: Binning, template: Template) -> list[Block]:
         template.say("override", reason=reason or template.name("not provided"), before=before, after=after)
         for reason, before, after in log[["reason", "before", "after"]].to_numpy()
     ]
-    return [template.table("overrides", log[["variable", "iv_before", "iv_after", "iv_cost"]].assign(reason=story))]
+    rows = log.assign(number=log.index + 1)[["number", "variable", "iv_before", "iv_after", "iv_cost"]]
+    return [template.table("overrides", rows.assign(reason=story))]
 
 
 def binning(results: Results, about: About, template: Template) -> Sheet:

@@ -1,5 +1,6 @@
 """Cover, Summary and Findings."""
 
+import datetime
 from collections.abc import Sequence
 
 import pandas as pd
@@ -14,7 +15,7 @@ _NAMES_IN_A_SENTENCE = 30
 
 
 def provided(text: object, template: Template) -> object:
-    return text or template.name("not provided")
+    return template.name("not provided") if text == "" else text if isinstance(text, datetime.date) else str(text)
 
 
 def cover(about: About, template: Template, sheets: Sequence[str], key: str = "cover") -> Sheet:
@@ -33,7 +34,9 @@ def cover(about: About, template: Template, sheets: Sequence[str], key: str = "c
     )
     blocks = [
         template.facts("about", facts),
-        template.table("sign_offs", sign_offs, kinds=dict.fromkeys(["signer", "signed_on", "signature"], "entry")),
+        template.table(
+            "sign_offs", sign_offs, kinds=dict.fromkeys(["signer", "signed_on", "signature"], "entry"), least_lines=2
+        ),
         template.table("contents", contents),
     ]
     return template.sheet(key, blocks, {"name": about.name or template.say("unnamed")}, portrait=True, one_page=True)

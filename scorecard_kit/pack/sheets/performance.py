@@ -46,7 +46,7 @@ def _curves(validation: Validation, template: Template) -> dict[str, Table]:
     }
 
 
-def _curve_charts(validation: Validation, curves: dict[str, Table], chance: Table, template: Template) -> Charts:
+def _curve_charts(validation: Validation, curves: dict[str, Table], chance: Table, template: Template) -> list[Chart]:
     def ranking(title: str, x: str) -> Chart:
         series = [Series(template.name(name), x, "cumulative_bads", table) for name, table in curves.items()]
         series.append(Series(template.name("chance"), "x", "y", chance, "reference"))
@@ -74,7 +74,7 @@ def _curve_charts(validation: Validation, curves: dict[str, Table], chance: Tabl
         y_range=(0, 1),
         x_format="General",
     )
-    return Charts([ranking("roc_chart", "cumulative_goods"), ranking("cap_chart", "cumulative_share"), separation])
+    return [ranking("roc_chart", "cumulative_goods"), ranking("cap_chart", "cumulative_share"), separation]
 
 
 def _distribution(validation: Validation, template: Template) -> tuple[Table, Chart]:
@@ -97,18 +97,20 @@ def discrimination(results: Results, about: About, template: Template) -> Sheet:
     histogram, spread = _distribution(validation, template)
     by_band = [Series(template.name(sample), "band", "bad_rate", table, "bar") for sample, table in gains.items()]
     bad_rates = Chart(template.say("band_chart"), template.heading("band"), template.heading("bad_rate"), by_band)
+    roc, cap, separation = _curve_charts(validation, curves, chance, template)
     by_period: Block = Paragraph(template.say("no_dates"), template["table"]["performance_by_period"]["title"])
     if len(validation.periods):
         columns = ["sample", "period", *(figure for figure in _FIGURES if figure != "auc")]
         by_period = template.table("performance_by_period", validation.periods[columns], named=["sample"], grouped=True)
     blocks = [
         template.table("performance", validation.performance[_FIGURES].reset_index(), named=["sample"]),
-        _curve_charts(validation, curves, chance, template),
-        Charts([spread, bad_rates]),
+        Charts([roc, cap]),
+        Charts([separation, bad_rates]),
+        Charts([spread]),
         *gains.values(),
         by_period,
         *curves.values(),
         chance,
         histogram,
     ]
-    return template.sheet("discrimination", blocks)
+    return template.sheet("discrimination", blocks, portrait=True)

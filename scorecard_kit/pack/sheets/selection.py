@@ -10,14 +10,20 @@ from scorecard_kit.pack.template import Template
 from scorecard_kit.selection import Selection, compare
 from scorecard_kit.selection.stepwise_search import DIRECTIONS
 
-_FUNNEL_COLUMNS = ["stage", "iv", "strength", "ks", "gini", "bss", "wss", "power", "explained_variance", "iv_out_of_fold", "ks_out_of_fold", "gini_out_of_fold", "power_out_of_fold", "p_value_out_of_fold", "reason"]
+_IN_SAMPLE = ["iv", "strength", "ks", "gini", "bss", "wss", "power", "explained_variance"]
+_FUNNEL_COLUMNS = [
+    "stage",
+    *_IN_SAMPLE,
+    *(f"{name}_out_of_fold" for name in ("iv", "ks", "gini", "power", "p_value")),
+    "reason",
+]
 
 
 def variables(results: Results, about: About, template: Template) -> Sheet:
     funnel = results.funnel[[column for column in _FUNNEL_COLUMNS if column in results.funnel]]
     table = template.table("funnel", funnel.reset_index(), named=["stage", "strength"])
     stages = results.funnel["stage"].value_counts(sort=False).iloc[::-1]
-    counts = "; ".join(f"{template.name(stage)} {count:,}" for stage, count in stages.items())
+    counts = "; ".join(f"{template.name(stage)} ({count:,})" for stage, count in stages.items())
     method = (
         template.say("out_of_fold", folds=results.settings["folds"])
         if results.settings["cross_fit"]
