@@ -1,6 +1,7 @@
 """From fine classes and their counts to the bins. Folds and the card's own bins both come this way."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -55,7 +56,8 @@ def solve(problem: Problem, trend: str, solver: str) -> tuple[Starts | None, str
     state the problem, or its answer fails the check, the exact solver's stands.
     """
     trend, exact = choose_trend(problem, trend)
-    if solver == "optbinning" and exact:
+    # optbinning has no exemption from its floors, and would merge a large pure bin away.
+    if solver == "optbinning" and exact and not any(problem.exempt[span] for span in pairwise(problem.edges(exact))):
         answer = solve_with_optbinning(problem, trend)
         if answer and problem.allows(answer, trend):
             return answer, trend, solver

@@ -14,8 +14,8 @@ def solve_with_optbinning(problem: Problem, trend: str) -> Starts | None:
     classes, limits = problem.classes, problem.constraints
     weighted = not np.allclose(classes.count / problem.row_weight, classes.rows, rtol=1e-9, atol=0)
     scale = _SCALE if weighted or classes.pure.any() else 1
-    # It has no exemption from its floors, and its p-values hold only for real counts.
-    if problem.exempt.any() or len(classes) > _MAX_CLASSES or (scale > 1 and limits.max_p_value is not None):
+    # Its p-values hold only for real counts.
+    if len(classes) > _MAX_CLASSES or (scale > 1 and limits.max_p_value is not None):
         return None
 
     from optbinning import OptimalBinning

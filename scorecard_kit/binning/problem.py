@@ -11,10 +11,10 @@ from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.core.counts import Counts, information_values, ratio
 
 DEFAULT_MIN_SHARE = 0.02
-SMALLEST_FLAG_ROWS = 30
-# A bin is "large and all but pure" if it holds a twentieth or less of the 5 or more rows of an outcome
-# that it would hold at the overall bad rate.
-_PURE_EXPECTED_ROWS, _PURE_FRACTION = 5, 0.05
+SMALLEST_FLAG_ROWS = 20
+# A bin is all but pure if it has a twentieth, or less, of the bads (or goods) that the overall rate would give it.
+# It is large if that would be 20 rows, or if it would be 5 and the bin holds half of the other outcome.
+_PURE_FRACTION, _LARGE_EXPECTED_ROWS = 0.05, 20
 _TOLERANCE = 1e-9  # keeps the scale of the weights from tipping a comparison
 
 Starts = tuple[int, ...]  # the first fine class of every bin but the first
@@ -62,21 +62,16 @@ class Problem:
     @cached_property
     def exempt(self) -> np.ndarray:
         """The bins that miss a floor on bads or goods, and are allowed because they are large and all but pure."""
-        spans, total, limits = self.spans, self.total, self.constraints
-        allowed = self._large_enough & ~self._meets_floors
-        share = spans.count / total.count
-        for rows, all_rows, floor in (
-            (spans.bad_rows, total.bad_rows, limits.min_bads),
-            (spans.good_rows, total.good_rows, limits.min_goods),
+        spans, total = self.spans, self.total
+        lopsided = np.zeros(spans.rows.shape, dtype=bool)
+        for scarce, all_scarce, share_of_other in (
+            (spans.bad_rows, total.bad_rows, spans.good_rows / total.good_rows),
+            (spans.good_rows, total.good_rows, spans.bad_rows / total.bad_rows),
         ):
-            expected = np.round(share * all_rows, 9)
-            allowed &= (rows >= floor) | ((expected >= _PURE_EXPECTED_ROWS) & (rows <= _PURE_FRACTION * expected))
-        # A pure bin cannot be faulted for the outcome that it is made of.
-        return allowed | (self._large_enough & ~self._meets_floors & self._pure_and_large(share))
-
-    def _pure_and_large(self, share: np.ndarray) -> np.ndarray:
-        absent_rows = np.where(self.spans.bad_rows == 0, self.total.bad_rows, self.total.good_rows)
-        return self.spans.pure & (np.round(share * absent_rows, 9) >= _PURE_EXPECTED_ROWS) & (self.spans.rows >= 10)
+            expected = np.round(spans.count / total.count * all_scarce, 9)
+            large = (expected >= _LARGE_EXPECTED_ROWS) | ((share_of_other >= 0.5) & (expected >= 5))
+            lopsided |= large & (scarce <= _PURE_FRACTION * expected)
+        return lopsided & self._large_enough & ~self._meets_floors
 
     @cached_property
     def gains(self) -> np.ndarray:

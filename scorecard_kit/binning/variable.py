@@ -61,6 +61,12 @@ class BinnedVariable:
         return observed_trend(self.counts.bad_rate[: self.bins.regular])
 
     @property
+    def separates(self) -> bool:
+        """Whether a regression on this WoE alone has no maximum: some bins are pure, and the rest share one WoE."""
+        counts = self.counts
+        return bool(counts.pure.any()) and len(np.unique(self.woe[(counts.rows > 0) & ~counts.pure])) <= 1
+
+    @property
     def flags(self) -> np.ndarray:
         counts = self.counts
         conditions = [counts.rows == 0, counts.bad_rows == 0, counts.good_rows == 0, counts.rows < THIN_ROWS]

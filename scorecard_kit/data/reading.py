@@ -54,13 +54,13 @@ def _read_csv(file: Path, encoding: str) -> pd.DataFrame:
 def _read_sheet(file: Path, sheet: str | None) -> pd.DataFrame:
     with pd.ExcelFile(file, engine="openpyxl") as book:
         if sheet is None:
-            filled = [name for name in book.sheet_names if not book.parse(name, header=None, nrows=50).empty]
+            filled = [name for name in book.sheet_names if not pd.read_excel(book, name, header=None, nrows=50).empty]
             if len(filled) > 1:
                 raise ScorecardError(f"{file.name!r} has data on the sheets {listing(filled)}. Name one with sheet=.")
             sheet = (filled or book.sheet_names)[0]
         elif sheet not in book.sheet_names:
             raise ScorecardError(f"{file.name!r} has no sheet {sheet!r}. Choose from {listing(book.sheet_names)}.")
-        return book.parse(sheet, header=None, dtype=object, keep_default_na=False, na_values=[""])
+        return pd.read_excel(book, sheet, header=None, dtype=object, keep_default_na=False, na_values=[""])
 
 
 def _table_from_cells(cells: pd.DataFrame, name: str) -> pd.DataFrame:

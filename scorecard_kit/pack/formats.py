@@ -25,6 +25,7 @@ NUMBER_FORMATS = {
     "p_value": '[<0.0001]"<0.0001";0.0000',
     "scientific": "0.000E+00",
     "plain": "General",
+    "setting": "General",  # a number in a column of text
     "date": "yyyy-mm-dd",
     "right": "General",  # a word that stands in for a number
 }
@@ -81,7 +82,7 @@ def resolve(value: Any, kind: str) -> tuple[Any, str]:
         return value, "scientific"
     if kind == "amount":
         return value, "integer" if value == round(value) or abs(value) >= 1e4 else "two" if abs(value) >= 10 else "four"
-    return value, "plain" if kind in TEXT_KINDS else kind
+    return value, "setting" if kind in TEXT_KINDS else kind
 
 
 def shown(value: Any, kind: str) -> str:

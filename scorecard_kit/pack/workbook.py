@@ -49,10 +49,10 @@ class _Styles:
         if kind in NUMBER_FORMATS and role != "header":
             target.number_format = NUMBER_FORMATS[kind]
         target.alignment = Alignment(
-            horizontal="right" if number and role != "fact" else "left",
+            horizontal="right" if number and role != "fact" and kind != "setting" else "left",
             vertical={"heading": "bottom", "note": "top", "paragraph": "top"}.get(role, "center"),
             wrap_text=not number or role == "header",
-            indent=int(indented and not number),
+            indent=int(indented and (kind == "setting" or not number)),
         )
         fill = colours["accent"] if role == "header" else colours.get(kind.removeprefix("status ").replace(" ", "_"))
         if role == "header" or kind.startswith("status ") or kind == "entry":

@@ -50,7 +50,9 @@ class Move(NamedTuple):
 class Search:
     """Holds the current model and the trail that led to it."""
 
-    def __init__(self, design: Design, names: Sequence[str], forced: Sequence[str], rules: StepRules) -> None:
+    def __init__(
+        self, design: Design, names: Sequence[str], forced: Sequence[str], rules: StepRules, separating: Sequence[str]
+    ) -> None:
         if rules.max_variables is not None and len(forced) > rules.max_variables:
             raise ScorecardError(
                 f"force_in= has {len(forced)} variables, more than max_variables={rules.max_variables}. Change one."
@@ -59,7 +61,8 @@ class Search:
         self.check_signs = rules.sign_check and design.on_woe
         unfit_variables(design, forced, forced)
         self.pool = [name for name in names if name in design.columns]
-        self.barred = dict(design.unusable)  # for good
+        # Out-of-fold WoE blurs a separation that the final fit would meet, so the caller names those variables.
+        self.barred = {name: SEPARATION for name in separating if name not in forced} | dict(design.unusable)
         self.refused: dict[str, str] = {}  # by the last attempt to enter
         self.trail: list[dict[str, Any]] = []
         self.firth = False

@@ -54,7 +54,8 @@ def stepwise(
     forced = candidates(sample, binning, force_in)
     names = list(dict.fromkeys([*candidates(sample, binning, variables), *forced]))
     inputs = Inputs.of(sample, binning, names, cross_fit=cross_fit, folds=folds, seed=seed)
-    search = Search(inputs.design(), names, forced, rules)
+    separating = [name for name in names if binning is not None and name in binning and binning[name].separates]
+    search = Search(inputs.design(), names, forced, rules, separating)
     note = search.run()
     if search.firth:
         note += " A forced variable separates goods from bads, so the fits are Firth's."

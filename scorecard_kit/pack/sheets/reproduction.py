@@ -25,6 +25,9 @@ _LIBRARIES = (
 )
 
 
+_AUTOMATIC = ("decimals", "min_bin_share", "rare_level_share")
+
+
 def in_words(value: Any, template: Template) -> Any:
     """A setting as a reader would write it."""
     if isinstance(value, bool):
@@ -46,10 +49,14 @@ def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 
 def settings_table(key: str, settings: Mapping[str, Any], template: Template, **options: Any) -> Table:
-    """Each setting under the name that repeats it."""
-    rows = [(name, in_words(value, template)) for name, value in _flat(settings)]
-    frame = pd.DataFrame(rows, columns=["setting", "fact"], dtype=object)
-    return template.table(key, frame, kinds={"fact": "text"}, header=False, **options)
+    """Each setting in words, beside the name that repeats it."""
+    rows = []
+    for name, value in _flat(settings):
+        meaning = template["settings"].get(name) or template.name(name.replace(".", ": "))
+        automatic = value is None and name in _AUTOMATIC
+        rows.append((meaning, name, template.name("automatic") if automatic else in_words(value, template)))
+    frame = pd.DataFrame(rows, columns=["setting", "setting_name", "value"], dtype=object)
+    return template.table(key, frame, kinds={"value": "text"}, **options)
 
 
 def _version(library: str) -> str | None:
@@ -61,8 +68,12 @@ def _version(library: str) -> str | None:
 
 def provenance(samples: Mapping[str, Sample], template: Template) -> list[Table]:
     versions = {"Python": platform.python_version()} | {library: _version(library) for library in _LIBRARIES}
+    listed = pd.DataFrame({"item": versions.keys(), "fact": versions.values()})
     fingerprints = {template.name(name): sample.fingerprint() for name, sample in samples.items()}
-    return [template.facts("fingerprints", fingerprints), settings_table("versions", versions, template)]
+    return [
+        template.facts("fingerprints", fingerprints),
+        template.table("versions", listed, kinds={"fact": "text"}, header=False),
+    ]
 
 
 def reproduction(results: Results, about: About, template: Template) -> Sheet:
