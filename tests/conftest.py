@@ -1,0 +1,37 @@
+import os
+
+import pytest
+
+# The tests run in parallel, so each process keeps to one thread. This must precede NumPy's import.
+for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
+
+
+@pytest.fixture(scope="session")
+def hmeq():
+    from helpers import read_shared
+
+    return read_shared("data/hmeq.csv")
+
+
+@pytest.fixture(scope="session")
+def hmeq_complete(hmeq):
+    """The 3,445 rows of the published study."""
+    rows = hmeq.drop(columns="JOB").dropna()
+    return rows.assign(REASON=(rows["REASON"] == "HomeImp").astype(int))
+
+
+@pytest.fixture(scope="session")
+def loans():
+    """Development, test and out-of-time samples of simulated loans."""
+    import scorecard_kit as sk
+
+    earlier, out_of_time = sk.simulated_sample(8000, seed=1).split_by_date("2024-07-01")
+    return (*earlier.split(0.3, seed=1), out_of_time)
+
+
+@pytest.fixture(scope="session")
+def developed(loans):
+    import scorecard_kit as sk
+
+    return sk.develop(*loans)

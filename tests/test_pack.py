@@ -1,0 +1,178 @@
+import errno
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from helpers import as_frame, libreoffice, logistic_frame, read_tables
+
+import scorecard_kit as sk
+
+CORE = [
+    "Cover",
+    "Summary",
+    "Data",
+    "Variables",
+    "Binning",
+    "Stepwise",
+    "Model",
+    "Scorecard",
+    "Discrimination",
+    "Reproduction",
+]
+AWKWARD = ["=<25", "=1+1", "#N/A", "O'Brien", "bell\x07", "odd\ufffe", "@A1", "{brace}"]
+LONG_NAME = "=" + "a_long_name_" * 4 + "&P'[x]{y}/z"
+
+
+@pytest.fixture(scope="module")
+def pack(developed, tmp_path_factory):
+    path = tmp_path_factory.mktemp("pack") / "pack.xlsx"
+    developed.to_excel(path, name="Loans & cards", owner="Credit risk")
+    return path
+
+
+@pytest.fixture(scope="module")
+def awkward_pack(tmp_path_factory):
+    frame = logistic_frame(4000, {"x": 1, "town": 0.8})
+    town = np.where(frame["town"] > 0.5, pd.Series(frame.index % 40).map("Town {}".format), "Capital")
+    frame = frame.assign(
+        **{LONG_NAME: np.array(AWKWARD)[pd.qcut(frame.pop("x"), len(AWKWARD), labels=False)]}, town=town
+    )
+    sample = sk.Sample(frame, "bad")
+    binning = sk.fit_binning(sample).override(
+        sample, LONG_NAME, groups=[[level] for level in AWKWARD], reason="=HYPERLINK(1)"
+    )
+    path = tmp_path_factory.mktemp("awkward") / "pack.xlsx"
+    sk.develop(sample, binning=binning).to_excel(path, name="=SUM(1)", purpose="+1\x00")
+    return path
+
+
+def cells(book):
+    return [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value is not None]
+
+
+def test_the_tables_hold_the_results(pack, developed):
+    tables, card = read_tables(pack), developed.scorecard
+    points = as_frame(tables["points"])
+    assert (
+        points[["Variable", "Bin", "Points"]].to_numpy().tolist()
+        == card.points[["variable", "bin", "points"]].to_numpy().tolist()
+    )
+    np.testing.assert_allclose(
+        as_frame(tables["coefficients"])["Coefficient"], developed.model.coefficients["estimate"]
+    )
+    for name in ("performance", "summary_discrimination"):
+        np.testing.assert_allclose(as_frame(tables[name])["Gini"], developed.validation.performance["gini"])
+    assert as_frame(tables["findings"])["Finding"].tolist() == developed.findings["message"].tolist()
+    assert as_frame(tables["steps_forward"])["Variable"][1:].tolist() == developed.selections["forward"].selected
+    funnel = as_frame(tables["funnel"]).set_index("Variable")
+    for number, name in enumerate(card.variables, start=1):
+        bins = as_frame(tables[f"bins_{number}"])
+        np.testing.assert_allclose(bins["WoE"][:-1], developed.binning.table(name)["woe"])
+        assert bins["IV"].iloc[-1] == funnel.at[name, "IV"] == pytest.approx(bins["IV"][:-1].sum())
+    waterfall = as_frame(tables["waterfall"])["Development"]
+    assert waterfall[0] - waterfall[1:-1].sum() == waterfall.iloc[-1] == developed.samples["development"].rows
+    assert dict(map(tuple, tables["about"]))["Purpose"] == "Not provided"
+
+
+def test_the_finish(pack):
+    book = openpyxl.load_workbook(pack)
+    assert [name for name in book.sheetnames if name in CORE] == CORE
+    for sheet in book:
+        assert sheet.freeze_panes
+        assert sheet.print_title_rows
+        assert (sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToWidth) == (True, 1)
+        assert sheet.oddHeader.left.text.startswith("Loans &")
+        assert "&P" in sheet.oddFooter.right.text
+    texts = [cell for cell in cells(book) if cell.data_type == "s"]
+    assert not [cell.value for cell in texts if re.search(r"\bnan\b|np\.|\['|\{'|compliant|SIM\d", cell.value)]
+    assert not [cell.value for cell in texts if cell.font.color.rgb.endswith("FFFFFF") and "_" in cell.value]
+    links = {cell.value: cell.hyperlink.location for cell in texts if cell.hyperlink}
+    assert links == {name: f"'{name}'!A1" for name in book.sheetnames[1:]}
+
+
+def test_charts_are_native_titled_and_clear_of_cells_and_page_breaks(pack, developed):
+    book = openpyxl.load_workbook(pack)
+    assert len(book["Binning"]._charts) == len(developed.scorecard.variables)
+    for sheet in book:
+        for chart in sheet._charts:
+            assert None not in (chart.title, chart.x_axis.title, chart.y_axis.title)
+            start, end = chart.anchor._from, chart.anchor.to
+            assert not any(start.row < cut.id <= end.row for cut in sheet.row_breaks.brk)
+            covered = sheet.iter_rows(start.row + 1, end.row + 1, start.col + 1, end.col + 1, values_only=True)
+            assert all(value is None for row in covered for value in row)
+
+
+def test_case_26_text_stays_text(awkward_pack):
+    found = {cell.value: cell.data_type for cell in cells(openpyxl.load_workbook(awkward_pack))}
+    for text in [*AWKWARD[:4], "bell<U+0007>", "odd<U+FFFE>", LONG_NAME, "=SUM(1)", "+1<U+0000>"]:
+        assert found[text] == "s"
+    assert as_frame(read_tables(awkward_pack)["levels"])["Level"].nunique() > 30
+
+
+def test_case_26_the_file_opens_in_libreoffice(awkward_pack, tmp_path):
+    found = cells(openpyxl.load_workbook(libreoffice(awkward_pack, "xlsx", tmp_path), data_only=True))
+    assert {"=1+1", "#N/A", LONG_NAME} <= {cell.value for cell in found}
+    assert not [cell for cell in found if cell.data_type == "e"]
+
+
+@pytest.mark.parametrize(
+    ("owner", "call", "error", "remedy"),
+    [
+        (os, "replace", PermissionError(errno.EACCES, "Permission denied"), "open in Excel"),
+        (Path, "write_bytes", OSError(errno.ENOSPC, "No space left on device"), "No space left.*Free some space"),
+        (os, "fsync", OSError(errno.ENOSPC, "No space left on device"), "No space left"),
+    ],
+)
+def test_case_27_a_failed_write_leaves_the_earlier_file_whole(
+    developed, tmp_path, monkeypatch, owner, call, error, remedy
+):
+    path = tmp_path / "pack.xlsx"
+    path.write_bytes(b"the earlier pack")
+
+    def fail(*_):
+        raise error
+
+    monkeypatch.setattr(owner, call, fail)
+    with pytest.raises(sk.ScorecardError, match=f"pack.xlsx.*{remedy}"):
+        developed.to_excel(path)
+    assert path.read_bytes() == b"the earlier pack"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("absent/pack.xlsx", "folder does not exist"), ("pack.csv", "ends in .xlsx")]
+)
+def test_a_wrong_destination_is_refused(developed, tmp_path, name, message):
+    with pytest.raises(sk.ScorecardError, match=message):
+        developed.to_excel(tmp_path / name)
+
+
+def test_a_template_changes_sheets_and_words(developed, tmp_path):
+    (tmp_path / "own.toml").write_text(
+        'sheets = ["model", "cover"]\nsheet.model.name = "Modell"\ncolumns.estimate = "Koeffizient"'
+    )
+    developed.to_excel(tmp_path / "pack.xlsx", template=tmp_path / "own.toml")
+    assert openpyxl.load_workbook(tmp_path / "pack.xlsx").sheetnames == ["Modell", "Cover"]
+    assert read_tables(tmp_path / "pack.xlsx")["coefficients"][0][1] == "Koeffizient"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('colours.acent = "000000"', "'colours.acent'.*Did you mean 'accent'"),
+        ('colours.accent = "navy"', "colours.accent.*hex"),
+        ('sheets = ["modle"]', "Did you mean 'model'"),
+        ("page.font = 3", "page.font = 3. Give text"),
+        ('sheet.model.name = "a/b"', "sheet.model.name"),
+        ('text.built = "{count.__class__}"', "placeholder 'count.__class__' in text.built"),
+        ("sheets = [", "not valid TOML"),
+    ],
+)
+def test_a_faulty_template_is_named(developed, tmp_path, text, message):
+    (tmp_path / "own.toml").write_text(text)
+    with pytest.raises(sk.ScorecardError, match=message):
+        developed.to_excel(tmp_path / "pack.xlsx", template=tmp_path / "own.toml")
