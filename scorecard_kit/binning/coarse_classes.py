@@ -12,9 +12,10 @@ from scorecard_kit.binning.optbinning_solver import solve_with_optbinning
 from scorecard_kit.binning.problem import Problem, Starts
 from scorecard_kit.binning.trend import choose_trend
 from scorecard_kit.core.bins import Bins
-from scorecard_kit.core.counts import Counts
+from scorecard_kit.core.counts import Counts, information_values
 
 SOLVERS = ("optbinning", "exact")
+PREBINS = 20  # optbinning takes a tenth of a second on this many classes, and seconds on 50
 _LIFTED = {"min_bin_share": 0.0, "min_bads": 0, "min_goods": 0, "min_gap": 0.0, "max_p_value": None, "trend": "none"}
 
 
@@ -58,10 +59,20 @@ def solve(problem: Problem, trend: str, solver: str) -> tuple[Starts | None, str
     trend, exact = choose_trend(problem, trend)
     # optbinning has no exemption from its floors, and would merge a large pure bin away.
     if solver == "optbinning" and exact and not any(problem.exempt[span] for span in pairwise(problem.edges(exact))):
-        answer = solve_with_optbinning(problem, trend)
-        if answer and problem.allows(answer, trend):
+        edges = _prebin_edges(problem, exact)
+        chosen = solve_with_optbinning(replace(problem, classes=problem.bins(tuple(edges[1:-1]))), trend)
+        if chosen and problem.allows(answer := tuple(edges[start] for start in chosen), trend):
             return answer, trend, solver
     return exact, trend, "exact"
+
+
+def _prebin_edges(problem: Problem, keep: Starts) -> list[int]:
+    """Join the neighbours that differ least, never across `keep`, until few enough are left for optbinning."""
+    edges, iv = list(range(len(problem.classes) + 1)), information_values(problem.spans, problem.total)
+    while len(edges) - 1 > max(PREBINS, len(keep) + 1):
+        triples = (triple for triple in zip(edges, edges[1:], edges[2:], strict=False) if triple[1] not in keep)
+        edges.remove(min((round(iv[h, i] + iv[i, j] - iv[h, j], 11), i) for h, i, j in triples)[1])
+    return edges
 
 
 def coarse_classes(fine: FineClasses, counts: Counts, constraints: Constraints, solver: str) -> Solution:
@@ -73,7 +84,8 @@ def coarse_classes(fine: FineClasses, counts: Counts, constraints: Constraints, 
     else:
         (class_of, free_classes), trend = _order_levels(regular, total, constraints), "ascending"
         flag_share = 1 - regular.share.max() if regular.rows.any() else 1.0
-    problem = Problem(regular.regroup(class_of, class_of.max(initial=0) + 1), total, constraints, flag_share)
+    classes = regular.regroup(class_of, class_of.max(initial=0) + 1)
+    problem = Problem(classes, total, constraints, flag_share, fine.rows_per_customer)
     starts, trend, solver = solve(problem, trend, solver)
     return Solution(problem, class_of, free_classes, starts or (), trend, solver, feasible=starts is not None)
 

@@ -16,7 +16,7 @@ class Constraints:
 
     Attributes:
         max_bins, min_bins: How many bins there may be.
-        min_bin_share: The least share of the whole sample in a bin. By default 2% of the rows with a regular
+        min_bin_share: The least share of the whole sample in a bin. By default 1.5% of the rows with a regular
             value, and less where that would hide a rare flag.
         min_bads, min_goods: The least number of bad and of good rows in a bin. A large bin that is all but pure
             is exempt, because merging it away would hide the strongest signal of all.
@@ -28,7 +28,7 @@ class Constraints:
         fine_classes: How many classes the cuts are chosen among.
     """
 
-    max_bins: int = 8
+    max_bins: int = 10
     min_bins: int = 1
     min_bin_share: float | None = None
     min_bads: int = 5
@@ -37,7 +37,7 @@ class Constraints:
     max_p_value: float | None = None
     trend: str = "auto"
     rare_level_share: float | None = None
-    fine_classes: int = 20
+    fine_classes: int = 40
 
     def __post_init__(self) -> None:
         check_number("max_bins", self.max_bins, 1, MAX_FINE_CLASSES, whole=True)

@@ -1,6 +1,6 @@
 """Out-of-fold WoE: each row gets the WoE of bins that were made without its fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,6 +14,7 @@ from scorecard_kit.core.names import column_of
 from scorecard_kit.data.sample import Sample
 
 FOLDS = 10
+_FEW_CLASSES = 4
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,10 @@ def _out_of_fold(sample: Sample, variable: BinnedVariable, folds: Folds) -> Enco
         fine = FineClasses(variable.bins, 1.0)
     else:
         fine = fine_classes(sample, name, limits.class_count, variable.bins.kind, variable.bins.special_codes)
+    if fine.bins.regular <= _FEW_CLASSES:
+        # A rare class just above a floor would lose its bin in exactly the folds that hold its bads, so they would
+        # never count against it, and noise would pass too often.
+        limits = replace(limits, min_bads=0, min_goods=0)
     size = len(fine.bins)
     cell_type = np.min_scalar_type(size * folds.count)
     cells = tuple(

@@ -19,6 +19,7 @@ _ROUNDING_ROOM = 0.1  # how far, in classes, a cut may move to land on a round n
 class FineClasses:
     bins: Bins
     flag_share: float  # of the regular rows, the share on the larger side of the commonest value
+    rows_per_customer: float = 1.0
 
 
 def fine_classes(sample: Sample, variable: str, count: int, kind: str, codes: tuple[Code, ...]) -> FineClasses:
@@ -44,7 +45,8 @@ def fine_classes(sample: Sample, variable: str, count: int, kind: str, codes: tu
     share = mass / mass.sum()
     commonest = int(np.argmax(np.round(share, 12)))
     flag_share = float(max(share[:commonest].sum(), share[commonest + 1 :].sum()))
-    return FineClasses(Bins(variable, "numeric", cuts=_cuts(values, share, count), special_codes=codes), flag_share)
+    bins = Bins(variable, "numeric", cuts=_cuts(values, share, count), special_codes=codes)
+    return FineClasses(bins, flag_share, sample.rows / sample.customers)
 
 
 def plain_bins(sample: Sample, variable: str) -> Bins:

@@ -10,12 +10,22 @@ import numpy as np
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.core.counts import Counts, information_values, ratio
 
-DEFAULT_MIN_SHARE = 0.02
+DEFAULT_MIN_SHARE = 0.015
 SMALLEST_FLAG_ROWS = 20
 # A bin is all but pure if it has a twentieth, or less, of the bads (or goods) that the overall rate would give it.
 # It is large if that would be 20 rows, or if it would be 5 and the bin holds half of the other outcome.
 _PURE_FRACTION, _LARGE_EXPECTED_ROWS = 0.05, 20
 _TOLERANCE = 1e-9  # keeps the scale of the weights from tipping a comparison
+
+UP, DOWN = 1, -1
+# The directions that the bad rate may take in each phase of a trend. Phases come in order, and any may be empty.
+PHASES: dict[str, list[tuple[int, ...]]] = {
+    "none": [(UP, DOWN)],
+    "ascending": [(UP,)],
+    "descending": [(DOWN,)],
+    "peak": [(UP,), (DOWN,)],
+    "valley": [(DOWN,), (UP,)],
+}
 
 Starts = tuple[int, ...]  # the first fine class of every bin but the first
 
@@ -32,6 +42,7 @@ class Problem:
     total: Counts  # of the whole sample, missing and special included
     constraints: Constraints
     flag_share: float = 1.0
+    rows_per_customer: float = 1.0
 
     @cached_property
     def min_count(self) -> float:
@@ -81,7 +92,7 @@ class Problem:
         return np.where(allowed, information_values(self.spans, self.total), -np.inf)
 
     @cached_property
-    def steps(self) -> tuple[np.ndarray, np.ndarray]:
+    def steps(self) -> dict[int, np.ndarray]:
         """Which neighbours may follow each other with a rising bad rate, and which with a falling one."""
         rate, limits = self.spans.bad_rate, self.constraints
         change = rate[None, :, :] - rate[:, :, None]
@@ -93,14 +104,30 @@ class Problem:
             with np.errstate(invalid="ignore"):
                 error = np.sqrt(pooled[:, None, :] * (inverse[:, :, None] + inverse[None, :, :]))
             gap = np.maximum(gap, NormalDist().inv_cdf(1 - limits.max_p_value / 2) * error)
-        return change >= gap, change <= -gap
+        return {UP: change >= gap, DOWN: change <= -gap}
 
-    def phases(self, trend: str) -> list[np.ndarray]:
-        """The steps allowed in each phase of a trend. Phases come in order, and any may be empty."""
-        up, down = self.steps
-        if trend == "none":
-            return [up | down]
-        return {"ascending": [up], "descending": [down], "peak": [up, down], "valley": [down, up]}[trend]
+    @cached_property
+    def _by_rate(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+        """For each direction: the bins that end at each class, sorted so that those which may precede a given bin
+        come first, and where the last of those stands. Both index a flattened array."""
+        size = len(self.classes) + 1
+        column = np.arange(size)
+        return {
+            way: (
+                np.argsort(way * self.spans.bad_rate, axis=0) * size + column,
+                step.view(np.uint8).sum(axis=0, dtype=np.uint8).astype(np.intp) * size + column[:, None],
+            )
+            for way, step in self.steps.items()
+        }
+
+    def best_before(self, values: np.ndarray, way: int) -> np.ndarray:
+        """For each bin, the largest of `values` among the bins that may precede it in this direction."""
+        if self.constraints.max_p_value is not None:  # size then matters too, so no one order will do
+            return np.where(self.steps[way], values[:, :, None], -np.inf).max(axis=0)
+        order, last = self._by_rate[way]
+        running = np.full((len(values) + 1, len(values)), -np.inf)
+        np.maximum.accumulate(values.take(order), axis=0, out=running[1:])
+        return running.take(last)
 
     def edges(self, starts: Starts) -> list[int]:
         return [0, *starts, len(self.classes)]
@@ -114,9 +141,9 @@ class Problem:
         return float(sum(self.gains[span] for span in pairwise(self.edges(starts))))
 
     def allows(self, starts: Starts, trend: str) -> bool:
-        edges, phases = self.edges(starts), self.phases(trend)
+        edges, phases = self.edges(starts), list(PHASES[trend])
         for neighbours in zip(edges, edges[1:], edges[2:], strict=False):
-            while phases and not phases[0][neighbours]:
+            while phases and not any(self.steps[way][neighbours] for way in phases[0]):
                 phases.pop(0)
         in_range = self.constraints.min_bins <= len(starts) + 1 <= self.constraints.max_bins
         return bool(phases) and in_range and self.iv(starts) > -np.inf

@@ -5,9 +5,8 @@ import numpy as np
 from scorecard_kit.binning.exact_solver import solve_exactly
 from scorecard_kit.binning.problem import Problem, Starts
 
-# A turn must beat the best monotone bins on both counts: beyond chance, and by enough to matter.
-TURN_CHI_SQUARE = 12.0
-TURN_GAIN = 1.1
+# By how much a turn must beat the best monotone bins. It is high because the turn was searched for.
+TURN_CHI_SQUARE = 15.0
 
 
 def choose_trend(problem: Problem, wanted: str) -> tuple[str, Starts | None]:
@@ -17,7 +16,7 @@ def choose_trend(problem: Problem, wanted: str) -> tuple[str, Starts | None]:
     monotone = _best(problem, ("ascending", "descending"))
     if wanted == "monotone":
         return monotone
-    needed = max(_chi_square(problem, monotone[1]) + TURN_CHI_SQUARE, _chi_square(problem, monotone[1]) * TURN_GAIN)
+    needed = _chi_square(problem, monotone[1]) + TURN_CHI_SQUARE
     # No bins explain more than the fine classes do, which settles most variables without a search.
     if _chi_square(problem, tuple(range(1, len(problem.classes)))) < needed:
         return monotone
@@ -31,7 +30,7 @@ def _best(problem: Problem, trends: tuple[str, str]) -> tuple[str, Starts | None
 
 
 def _chi_square(problem: Problem, starts: Starts | None) -> float:
-    """The likelihood-ratio statistic of these bins against one bin, corrected for weights."""
+    """The likelihood-ratio statistic of these bins against one bin, corrected for weights and repeats."""
     overall = problem.classes.total
     if starts is None or overall.pure:
         return 0.0
@@ -39,7 +38,8 @@ def _chi_square(problem: Problem, starts: Starts | None) -> float:
     observed = np.concatenate([bins.bads, bins.goods])
     expected = np.concatenate([bins.count * overall.bad_rate, bins.count * (1 - overall.bad_rate)])
     seen = observed > 0
-    return float(2 * observed[seen] @ np.log(observed[seen] / expected[seen]) / overall.design_effect)
+    deviance = 2 * observed[seen] @ np.log(observed[seen] / expected[seen])
+    return float(deviance / overall.design_effect / problem.rows_per_customer)
 
 
 def observed_trend(bad_rates: np.ndarray) -> str:

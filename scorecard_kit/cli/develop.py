@@ -24,12 +24,12 @@ from scorecard_kit.workflow.development import Development
 from scorecard_kit.workflow.settings import Settings
 
 _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
-    "max_bins": {"type": int, "help": "the most bins for a variable, besides missing and special (default: 8)"},
-    "min_bin_share": {"type": float, "help": "the least share of the sample in a bin (default: about 0.02)"},
+    "max_bins": {"type": int, "help": "the most bins for a variable, besides missing and special (default: 10)"},
+    "min_bin_share": {"type": float, "help": "the least share of the sample in a bin (default: about 0.015)"},
     "solver": {"choices": SOLVERS, "help": "for the cuts"},
     "criterion": {"choices": CRITERIA, "help": "for stepwise"},
-    "p_enter": {"type": float, "help": "the p-value to enter"},
-    "p_stay": {"type": float, "help": "the p-value to stay"},
+    "p_enter": {"type": float, "help": "the p-value to enter (default: set by the number of candidates)"},
+    "p_stay": {"type": float, "help": "the p-value to stay (default: the same)"},
     "max_variables": {"type": int, "help": "the most variables in the card"},
     "fit": {"choices": FITS, "help": "one coefficient for each variable's WoE, or points for each bin"},
     "base_score": {"type": float, "help": "the score at the base odds"},

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from scorecard_kit.model.significance import Evidence, evidence, score_tests, wa
 
 DIRECTIONS = ("forward", "backward", "bidirectional")
 CRITERIA = ("p_value", "aic", "bic")
+FALSE_DISCOVERY_RATE, FIRST_ENTRY, LOOSEST_LEVEL = 0.15, 0.05, 0.2
 SEPARATION = "Separation: some of its values are all good or all bad, so it has no finite coefficient."
 
 
@@ -35,6 +36,17 @@ class StepRules:
         check_number("p_stay", self.p_stay, 0, 1)
         check_number("max_variables", self.max_variables, 1, whole=True, optional=True)
         check_number("max_vif", self.max_vif, 1, optional=True)
+
+
+def entry_level(place: int, tried: int) -> float:
+    """The p-value at which a variable may be the `place`-th to enter, of `tried` candidates.
+
+    These are Benjamini and Gavrilov's levels, which hold the expected share of false entrants to the false discovery
+    rate. The first is stricter, so that a list of pure noise gives any model only one time in twenty.
+    """
+    rate, place = FALSE_DISCOVERY_RATE, min(place, tried)
+    level = FIRST_ENTRY / tried if place == 1 else place * rate / (tried + 1 - place * (1 - rate))
+    return float(f"{min(level, LOOSEST_LEVEL):.2g}")
 
 
 class Move(NamedTuple):
@@ -88,6 +100,16 @@ class Search:
                 return f"{verb} {move.variable} gives a model that was tried before, so the steps would repeat."
             visited.add(frozenset(self.model.variables))
         return self._why_stopped()
+
+    def automatic_level(self, tried: int) -> float:
+        """Step forward while each entrant meets the level for its place, and give the first level that none met."""
+        self.rules = replace(self.rules, direction="forward")
+        self._begin()
+        while True:
+            self.rules = replace(self.rules, p_enter=entry_level(len(self._free) + 1, tried))
+            if (move := self._strongest()) is None:
+                return self.rules.p_enter
+            self.model = move.fit
 
     def _fit(self, variables: Sequence[str]) -> LogitFit:
         return fit_logit(self.design, variables, self.model, self.firth)

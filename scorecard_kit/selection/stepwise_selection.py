@@ -1,13 +1,14 @@
 """Stepwise logistic regression as a selection method."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.cross_fit import FOLDS
+from scorecard_kit.core.errors import check_number
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import candidates
 from scorecard_kit.model.fitting import coefficient_table
@@ -16,6 +17,7 @@ from scorecard_kit.selection.inputs import Inputs
 from scorecard_kit.selection.result import STEP_COLUMNS, Selection, figures_table, selection_table
 from scorecard_kit.selection.stepwise_search import Search, StepRules
 
+TEXTBOOK_LEVEL = 0.05
 _TRAIL_COLUMNS = [*STEP_COLUMNS, "gini", "df", "variables", "runner_up", "runner_up_value", "reason"]
 
 
@@ -26,8 +28,9 @@ def stepwise(
     variables: Sequence[str] | None = None,
     direction: str = "bidirectional",
     criterion: str = "p_value",
-    p_enter: float = 0.05,
-    p_stay: float = 0.05,
+    p_enter: float | None = None,
+    p_stay: float | None = None,
+    candidates_tried: int | None = None,
     force_in: Sequence[str] = (),
     max_variables: int | None = None,
     max_vif: float | None = None,
@@ -44,18 +47,30 @@ def stepwise(
         direction: "forward", "backward" or "bidirectional".
         criterion: "p_value" as SAS does it (score test to enter, Wald test to stay, stop when a model would
             repeat), or "aic" or "bic" as R's `step` does.
+        p_enter, p_stay: By default 0.05 in sample. Out of fold, the default allows for the number of candidates,
+            so that few entrants are noise however long the list. `p_stay` follows `p_enter` unless given.
+        candidates_tried: For that default: how many candidates there were before any screen on the outcome.
         force_in: Variables that enter first and never leave.
         max_variables, max_vif: Limits on the model's size and on any variable's variance inflation.
         sign_check: On WoE, keep out a variable that would reward its riskier bins.
         cross_fit: On WoE, select on out-of-fold WoE with a one-sided test, so that noise is not found
             significant. False gives the textbook run.
     """
-    rules = StepRules(direction, criterion, p_enter, p_stay, max_variables, max_vif, sign_check)
+    check_number("candidates_tried", candidates_tried, 1, whole=True, optional=True)
+    level = TEXTBOOK_LEVEL if p_enter is None else p_enter
+    rules = StepRules(
+        direction, criterion, level, level if p_stay is None else p_stay, max_variables, max_vif, sign_check
+    )
     forced = candidates(sample, binning, force_in)
     names = list(dict.fromkeys([*candidates(sample, binning, variables), *forced]))
     inputs = Inputs.of(sample, binning, names, cross_fit=cross_fit, folds=folds, seed=seed)
     separating = [name for name in names if binning is not None and name in binning and binning[name].separates]
-    search = Search(inputs.design(), names, forced, rules, separating)
+    design = inputs.design()
+    if p_enter is None and inputs.folds and criterion == "p_value":
+        tried = max(max(candidates_tried or 0, len(design.columns)) - len(forced), 1)
+        level = Search(design, names, forced, rules, separating).automatic_level(tried)
+        rules = replace(rules, p_enter=level, p_stay=level if p_stay is None else p_stay)
+    search = Search(design, names, forced, rules, separating)
     note = search.run()
     if search.firth:
         note += " A forced variable separates goods from bads, so the fits are Firth's."

@@ -133,7 +133,7 @@ def discriminating_power(
     with weights scaled to a mean of 1. By default keeps what is significant at 5%.
     """
     inputs = Inputs.of(sample, binning, variables, cross_fit=cross_fit, folds=folds, seed=seed)
-    figures, unjudged = measure_each(inputs, sums_of_squares, ["bss", "wss", "explained_variance", "rows_left_out"])
+    figures, unjudged = measure_each(inputs, sums_of_squares, ["bss", "wss", "explained_variance", "direction", "rows_left_out"])
     rule = Rule(top, threshold, max_p_value).or_else(max_p_value=SIGNIFICANCE)
     return ranked("discriminating_power", inputs, figures, unjudged, rule, measure="BSS/WSS")
 

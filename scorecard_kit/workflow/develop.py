@@ -152,7 +152,7 @@ def _select(sample: Sample, binning: Binning, funnel: Funnel, settings: Settings
         "correlation_filter": ("correlation", {"threshold": settings.max_correlation, "force_in": funnel.forced}),
         "discriminating_power": ("BSS/WSS ranking", {"top": settings.max_candidates}),
     }
-    selections = {}
+    selections, tried = {}, len(funnel.remaining)
     for method, (stage, options) in screens.items():
         selections[method] = selection.METHODS[method](
             sample, binning, variables=funnel.remaining, **options, **fitting
@@ -162,8 +162,16 @@ def _select(sample: Sample, binning: Binning, funnel: Funnel, settings: Settings
     strongest_first = list(dict.fromkeys([*selections["discriminating_power"].selected, *funnel.remaining]))
     for direction in DIRECTIONS:
         selections[direction] = selection.stepwise(
-            sample, binning, variables=strongest_first, direction=direction, force_in=funnel.forced, **rules, **fitting
+            sample,
+            binning,
+            variables=strongest_first,
+            direction=direction,
+            force_in=funnel.forced,
+            candidates_tried=tried,
+            **rules,
+            **fitting,
         )
+        rules["p_enter"] = selections[direction].settings["p_enter"]  # an automatic level is found once
     funnel.keep("stepwise", selections[settings.direction])
     return selections
 

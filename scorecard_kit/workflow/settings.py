@@ -36,13 +36,13 @@ class Settings:
     solver: str = "optbinning"
     limits: Mapping[str, Any] = field(default_factory=dict)
     constraints: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    min_iv: float = 0.01
-    max_correlation: float = 0.8
+    min_iv: float = 0.005
+    max_correlation: float = 0.9
     max_candidates: int = 50
     direction: str = "bidirectional"
     criterion: str = "p_value"
-    p_enter: float = 0.05
-    p_stay: float = 0.05
+    p_enter: float | None = None
+    p_stay: float | None = None
     max_variables: int | None = None
     max_vif: float | None = None
     cross_fit: bool = True
@@ -62,7 +62,7 @@ class Settings:
         check_number("max_correlation", self.max_correlation, 0, 1)
         check_number("max_candidates", self.max_candidates, 1, whole=True)
         StepRules(
-            self.direction, sign_check=True, **self.pick("criterion", "p_enter", "p_stay", "max_variables", "max_vif")
+            self.direction, self.criterion, self.p_enter or 0, self.p_stay or 0, self.max_variables, self.max_vif, True
         )
         Folds(self.folds, self.seed)
         check_choice("fit", self.fit, FITS)

@@ -25,7 +25,7 @@ _LIBRARIES = (
 )
 
 
-_AUTOMATIC = ("decimals", "min_bin_share", "rare_level_share")
+_AUTOMATIC = ("decimals", "min_bin_share", "rare_level_share", "p_enter", "p_stay")
 
 
 def in_words(value: Any, template: Template) -> Any:

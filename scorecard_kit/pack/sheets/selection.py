@@ -8,7 +8,7 @@ from scorecard_kit.pack.blocks import Block, Paragraph, Sheet, Styled, Table
 from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.template import Template
 from scorecard_kit.selection import Selection, compare
-from scorecard_kit.selection.stepwise_search import DIRECTIONS
+from scorecard_kit.selection.stepwise_search import DIRECTIONS, FALSE_DISCOVERY_RATE
 
 _IN_SAMPLE = ["iv", "strength", "ks", "gini", "bss", "wss", "power", "explained_variance"]
 _FUNNEL_COLUMNS = [
@@ -101,4 +101,7 @@ def stepwise(results: Results, about: About, template: Template) -> Sheet:
         blocks += _trail(results.selections[direction], direction == results.settings["direction"], template)
     matrix = agreement_table(results.selections, template)
     method = template.say("tests_out_of_fold" if results.settings["cross_fit"] else "tests_in_sample")
+    settings = results.settings
+    if settings["cross_fit"] and settings["criterion"] == "p_value" and settings["p_enter"] is None:
+        method += f" {template.say('automatic_level', rate=FALSE_DISCOVERY_RATE)}"
     return template.sheet("stepwise", [*blocks, matrix], {"method": method}, main=matrix)
