@@ -16,6 +16,7 @@ from scorecard_kit.selection import Selection
 from scorecard_kit.validation.validate import Validation, validate
 from scorecard_kit.workflow.develop import develop
 from scorecard_kit.workflow.development import Development
+from scorecard_kit.workflow.screen import Screening, screen
 from scorecard_kit.workflow.settings import Settings
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "Scorecard",
     "ScorecardError",
     "ScorecardWarning",
+    "Screening",
     "Selection",
     "Settings",
     "Validation",
@@ -36,6 +38,7 @@ __all__ = [
     "fit_model",
     "read_table",
     "scale",
+    "screen",
     "selection",
     "simulate_portfolio",
     "simulated_sample",

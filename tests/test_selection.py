@@ -87,6 +87,7 @@ def test_compare():
         sk.selection.stepwise(sample, variables=["b"]),
     ]
     matrix = sk.selection.compare(runs)
+    assert matrix["votes"].to_dict() == {"a": 2, "b": 2, "c": 0}
     assert matrix.loc[["a", "b", "c"], ["ks", "ks_2", "bidirectional"]].to_numpy().tolist() == [
         [True, True, False],
         [False, True, True],

@@ -82,7 +82,7 @@ def coarse_classes(fine: FineClasses, counts: Counts, constraints: Constraints, 
         class_of, trend = np.maximum(np.cumsum(regular.rows > 0) - 1, 0), constraints.trend
         flag_share, free_classes = fine.flag_share, int((regular.rows > 0).sum())
     else:
-        (class_of, free_classes), trend = _order_levels(regular, total, constraints), "ascending"
+        (class_of, free_classes), trend = order_levels(regular, total, constraints), "ascending"
         flag_share = 1 - regular.share.max() if regular.rows.any() else 1.0
     classes = regular.regroup(class_of, class_of.max(initial=0) + 1)
     problem = Problem(classes, total, constraints, flag_share, fine.rows_per_customer)
@@ -90,7 +90,7 @@ def coarse_classes(fine: FineClasses, counts: Counts, constraints: Constraints, 
     return Solution(problem, class_of, free_classes, starts or (), trend, solver, feasible=starts is not None)
 
 
-def _order_levels(levels: Counts, total: Counts, constraints: Constraints) -> tuple[np.ndarray, int]:
+def order_levels(levels: Counts, total: Counts, constraints: Constraints) -> tuple[np.ndarray, int]:
     """Each level's class, in order of bad rate, and how many levels there are once the rare ones are pooled."""
     if not levels.rows.any():
         return np.zeros(len(levels), dtype=int), 0

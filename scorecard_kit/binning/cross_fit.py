@@ -1,5 +1,6 @@
 """Out-of-fold WoE: each row gets the WoE of bins that were made without its fold."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -8,6 +9,7 @@ import numpy as np
 from scorecard_kit.binning.coarse_classes import coarse_classes
 from scorecard_kit.binning.fine_classes import FineClasses, fine_classes
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
+from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, gini_within, merge_ties, weight_of_evidence
 from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.names import column_of
@@ -45,9 +47,14 @@ class Encoding:
         return merge_ties(self.woe, self.counts)
 
     @property
+    def by_fold(self) -> list[tuple[np.ndarray, Counts]]:
+        """The distinct WoE values and their counts within each fold. Ranks mean nothing across folds."""
+        folds = np.split(np.arange(len(self.woe)), self.folds)
+        return [merge_ties(self.woe[cells], self.counts[cells]) for cells in folds]
+
+    @property
     def gini(self) -> float:
-        by_fold = np.split(np.arange(len(self.woe)), self.folds)
-        return gini_within(merge_ties(self.woe[cells], self.counts[cells])[1] for cells in by_fold)
+        return gini_within(counts for _, counts in self.by_fold)
 
 
 # Selection methods ask for the same columns again and again. An entry goes when its sample does.
@@ -96,10 +103,24 @@ def _out_of_fold(sample: Sample, variable: BinnedVariable, folds: Folds) -> Enco
         # A rare class just above a floor would lose its bin in exactly the folds that hold its bads, so they would
         # never count against it, and noise would pass too often.
         limits = replace(limits, min_bads=0, min_goods=0)
-    size = len(fine.bins)
+
+    def join(training: Counts) -> tuple[np.ndarray, int]:
+        if by_hand:
+            return np.arange(len(fine.bins)), int((training.rows[: fine.bins.regular] > 0).sum())
+        solution = coarse_classes(fine, training, limits, "exact")
+        return solution.grouping(fine.bins), solution.free_classes
+
+    return encode_out_of_fold(sample, fine.bins, folds, join)
+
+
+def encode_out_of_fold(
+    sample: Sample, classes: Bins, folds: Folds, join: Callable[[Counts], tuple[np.ndarray, int]]
+) -> Encoding:
+    """`join` takes the other folds' counts, and gives each class's bin and how many regular classes it went by."""
+    size = len(classes)
     cell_type = np.min_scalar_type(size * folds.count)
     cells = tuple(
-        fold.astype(cell_type) * cell_type.type(size) + fine.bins.assign(column_of(batch.frame, name))
+        fold.astype(cell_type) * cell_type.type(size) + classes.assign(column_of(batch.frame, classes.variable))
         for fold, batch in zip(fold_of_rows(sample, folds), sample.batches(), strict=True)
     )
     counts = _tally(sample, cells, size * folds.count)
@@ -113,10 +134,7 @@ def _out_of_fold(sample: Sample, variable: BinnedVariable, folds: Folds) -> Enco
                 f"All the bads or all the goods in {sample.target!r} fall in one fold, so nothing can be tested out "
                 "of fold. Supply more customers of each outcome, or pass cross_fit=False."
             )
-        grouping, classes = np.arange(size), int((training.rows[: fine.bins.regular] > 0).sum())
-        if not by_hand:
-            solution = coarse_classes(fine, training, limits, "exact")
-            grouping, classes = solution.grouping(fine.bins), solution.free_classes
+        grouping, regular = join(training)
         woe[fold] = weight_of_evidence(training.regroup(grouping, size))[grouping]
-        freedom = max(freedom, classes + int((training.rows[fine.bins.regular :] > 0).sum()) - 1)
+        freedom = max(freedom, regular + int((training.rows[classes.regular :] > 0).sum()) - 1)
     return Encoding(woe.ravel(), counts, cells, freedom, folds.count)

@@ -44,6 +44,9 @@ class BinnedVariable:
     def woe(self) -> np.ndarray:
         return weight_of_evidence(self.counts)
 
+    def woe_of(self, frame: pd.DataFrame) -> np.ndarray:
+        return self.woe[self.bins.assign(column_of(frame, self.bins.variable))]
+
     @property
     def iv(self) -> float:
         return float(information_values(self.counts).sum())

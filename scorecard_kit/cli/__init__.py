@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from scorecard_kit.cli import develop
+from scorecard_kit.cli import develop, screen
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -20,7 +20,8 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="scorecard-kit", description="Credit scorecards, from a loan file to an Excel pack.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    develop.add_commands(commands)
+    for module in (develop, screen):
+        module.add_commands(commands)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", ScorecardWarning)

@@ -9,15 +9,13 @@ from scorecard_kit.cli.samples import (
     add_list,
     add_sample_arguments,
     add_split_arguments,
-    check_not_input,
+    check_outputs,
     read_sample,
     split,
 )
 from scorecard_kit.core.findings import FAIL
-from scorecard_kit.core.storage import check_destination
 from scorecard_kit.data.simulate import simulated_sample
 from scorecard_kit.model.fitting import FITS
-from scorecard_kit.pack.template import load_template
 from scorecard_kit.selection.stepwise_search import CRITERIA
 from scorecard_kit.workflow.develop import develop
 from scorecard_kit.workflow.development import Development
@@ -46,6 +44,7 @@ def add_commands(commands: Any) -> None:
     add_split_arguments(parser)
     model = parser.add_argument_group("the model")
     add_list(model, "--force-in", "variables that must be in the card")
+    add_list(model, "--chain", "selection methods to run in turn, in place of the usual screens and stepwise runs")
     for name, options in _MODEL_OPTIONS.items():
         default = getattr(Settings(), name, None)
         described = options["help"] + ("" if default is None else f" (default: {default})")
@@ -76,23 +75,12 @@ def _add_output_arguments(parser: argparse.ArgumentParser, default: str) -> Any:
     return group
 
 
-def _check_outputs(arguments: argparse.Namespace) -> None:
-    """Before the work, so that a slip does not cost a long run."""
-    from scorecard_kit.pack.development_pack import check_workbook_path
-
-    check_workbook_path(arguments.out)
-    load_template(arguments.template)
-    if arguments.card:
-        check_destination(arguments.card)
-
-
 def _develop(arguments: argparse.Namespace) -> None:
-    check_not_input(arguments.file, arguments.out, arguments.card)
-    _check_outputs(arguments)
+    check_outputs(arguments)
     options = {name: value for name in _MODEL_OPTIONS if (value := getattr(arguments, name)) is not None}
     options |= {"force_in": arguments.force_in, "seed": arguments.seed, "cross_fit": not arguments.no_cross_fit}
     samples = split(read_sample(arguments), arguments.test, arguments.out_of_time, arguments.seed)
-    result = develop(*samples, policy=arguments.policy, **options)
+    result = develop(*samples, policy=arguments.policy, chain=arguments.chain or None, **options)
     _finish(
         result,
         arguments,
@@ -101,7 +89,7 @@ def _develop(arguments: argparse.Namespace) -> None:
 
 
 def _demo(arguments: argparse.Namespace) -> None:
-    _check_outputs(arguments)
+    check_outputs(arguments)
     print("The demo's loans are simulated.")
     about = {
         "name": "Personal loans demo (simulated data)",

@@ -2,19 +2,27 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.names import match_name
+from scorecard_kit.core.names import as_list, match_name
+from scorecard_kit.core.storage import check_destination, check_workbook_path
 from scorecard_kit.data.reading import read_table
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.pack.template import load_template
 
 
 def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def add_list(group: argparse._ActionsContainer, flag: str, description: str, metavar: str = "A,B") -> None:
-    group.add_argument(flag, type=names, action="extend", default=[], metavar=metavar, help=description)
+class _ExtendNames(argparse.Action):
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, flag: str | None = None) -> None:
+        setattr(namespace, self.dest, getattr(namespace, self.dest) + names(",".join(as_list(values))))
+
+
+def add_list(group: argparse._ActionsContainer, flag: str, description: str, **options: Any) -> None:
+    group.add_argument(flag, action=_ExtendNames, default=[], metavar="A,B", help=description, **options)
 
 
 def add_sample_arguments(parser: argparse.ArgumentParser) -> None:
@@ -76,10 +84,19 @@ def split(
     return development, held_out, later
 
 
-def check_not_input(source: str, *outputs: str | None) -> None:
-    taken = [Path(source)]
+def check_outputs(arguments: argparse.Namespace) -> None:
+    """Before the work, so that a slip does not cost a long run."""
+    given = vars(arguments)
+    check_not_input([given.get("file")], given.get("out"), given.get("card"))
+    load_template(given.get("template"))
+    if given.get("out"):
+        check_workbook_path(given["out"])
+
+
+def check_not_input(sources: list[str | None], *outputs: str | None) -> None:
+    taken = [Path(source).expanduser() for source in sources if source]
     for output in filter(None, outputs):
-        path = Path(output)
+        path = check_destination(output)
         if any(
             path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other))
             for other in taken

@@ -28,6 +28,11 @@ def check_destination(path: FilePath) -> Path:
     return destination
 
 
+def check_workbook_path(path: FilePath) -> None:
+    if check_destination(path).suffix.lower() != ".xlsx":
+        raise ScorecardError(f"Cannot write the workbook to {str(path)!r}. Give a name that ends in .xlsx.")
+
+
 @contextmanager
 def atomic_write(path: FilePath) -> Iterator[Path]:
     """Yield a temporary path beside `path`, and move it into place once it is complete."""

@@ -14,7 +14,7 @@ from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.names import as_list, check_frame, match_name, match_names
 from scorecard_kit.core.values import Code, as_code, as_numbers, distinct_texts, first_row, level_text
-from scorecard_kit.data.batch import Batch, Partition, repeated_customers
+from scorecard_kit.data.batch import Batch, Partition, draw, repeated_customers
 from scorecard_kit.data.dates import as_dates, as_day
 from scorecard_kit.data.kinds import kind_of
 from scorecard_kit.data.outcome import read_outcome
@@ -212,6 +212,30 @@ class Sample:
         part = copy.copy(self)
         part._hold(self._rows.take(rows), "Taking these rows")
         return part
+
+    def at_most(self, rows: int, seed: int = 0, *, favour_bads: bool = True) -> "Sample":
+        """This sample, or about `rows` of it drawn by customer, for methods that cannot afford them all.
+
+        With `favour_bads`, rare bads are kept until they make a tenth of the draw, and weights make up for it.
+        """
+        check_number("max_rows", rows, 100, whole=True)
+        if self.rows <= rows:
+            return self
+        share = rows / self.rows
+        of_bads = min(max(share, 0.1 * rows / self.bads), 1.0) if favour_bads else share
+        chance = np.where(self._rows.ever_bad, of_bads, share)
+        drawn = draw(self._rows.key, seed, "rows") / 2.0**64 < chance
+        weight = self._rows.weight if of_bads == share else self.relative_weights(self._rows) / chance
+        part = copy.copy(self)
+        part._hold(replace(self._rows, weight=weight).take(drawn), f"Drawing {rows:,} rows")
+        return part
+
+    def one_row_each(self, seed: int = 0) -> "Sample":
+        """One row of each customer, chosen at random."""
+        if self._rows.customer is None:
+            return self
+        order = np.random.default_rng(abs(seed)).permutation(self.rows)
+        return self.take(np.sort(order[np.unique(self._rows.customer[order], return_index=True)[1]]))
 
     def folds(self, count: int, seed: int) -> Partition:
         """Stratified folds that keep a customer together."""

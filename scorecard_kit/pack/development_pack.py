@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.progress import progress
-from scorecard_kit.core.storage import FilePath, check_destination
+from scorecard_kit.core.storage import FilePath, check_workbook_path
 from scorecard_kit.pack.blocks import Sheet
 from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.sheets import binning, card, data, front, performance, reproduction, selection
@@ -25,11 +24,6 @@ BUILDERS: dict[str, Callable[[Results, About, Template], Sheet | None]] = {
     "discrimination": performance.discrimination,
     "reproduction": reproduction.reproduction,
 }
-
-
-def check_workbook_path(path: FilePath) -> None:
-    if check_destination(path).suffix.lower() != ".xlsx":
-        raise ScorecardError(f"Cannot write the workbook to {str(path)!r}. Give a name that ends in .xlsx.")
 
 
 def write_pack(results: Results, path: FilePath, template: Template, about: About) -> None:

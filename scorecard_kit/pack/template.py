@@ -30,6 +30,9 @@ class Template:
 
     def name(self, key: str) -> str:
         """The reader's word for one of our identifiers: a sample, a method, a check, a status."""
+        stem, _, number = key.rpartition("_")
+        if number.isdigit() and stem in self["names"]:  # a method that ran twice
+            return f"{self['names'][stem]} {number}"
         return self["names"].get(key) or key[:1].upper() + key[1:].replace("_", " ")
 
     def heading(self, key: str) -> str:

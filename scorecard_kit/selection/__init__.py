@@ -3,19 +3,52 @@
 from collections.abc import Callable
 
 from scorecard_kit.selection.agreement import compare
-from scorecard_kit.selection.redundancy import correlation_filter
+from scorecard_kit.selection.association import anova_f, kendall, pearson, spearman
+from scorecard_kit.selection.dependence import auc, chi_square, mutual_information
+from scorecard_kit.selection.drift import stability
+from scorecard_kit.selection.forests import boruta, permutation_importance, shap, tree_importance
+from scorecard_kit.selection.judgement import business_rules
+from scorecard_kit.selection.quality import duplicates, missing_rate, near_constant
+from scorecard_kit.selection.redundancy import correlation_filter, vif
 from scorecard_kit.selection.result import Selection
+from scorecard_kit.selection.shrinkage import bayesian_logistic, lasso
 from scorecard_kit.selection.stepwise_selection import backward, bidirectional, forward, stepwise
+from scorecard_kit.selection.structure import clustering, pca
 from scorecard_kit.selection.univariate import discriminating_power, information_value, ks
+from scorecard_kit.selection.wrappers import rfe, sequential, subset_search
 
 _ALL: list[Callable[..., Selection]] = [
+    business_rules,
+    missing_rate,
+    near_constant,
+    duplicates,
+    stability,
     information_value,
     ks,
     discriminating_power,
+    anova_f,
+    pearson,
+    spearman,
+    kendall,
+    chi_square,
+    mutual_information,
+    auc,
     correlation_filter,
+    vif,
+    clustering,
+    pca,
     forward,
     backward,
     bidirectional,
+    sequential,
+    subset_search,
+    rfe,
+    lasso,
+    bayesian_logistic,
+    tree_importance,
+    permutation_importance,
+    shap,
+    boruta,
 ]
 METHODS = {method.__name__: method for method in _ALL}
 

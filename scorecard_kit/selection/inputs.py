@@ -1,16 +1,18 @@
 """What a selection method is asked to judge, in the forms that the methods need."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.cross_fit import Folds, encode
-from scorecard_kit.binning.fine_classes import fine_classes
+from scorecard_kit.binning.cross_fit import FOLDS, Folds, encode
+from scorecard_kit.binning.fine_classes import fine_classes, plain_bins
+from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, count_by_value
+from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.progress import progress
 from scorecard_kit.core.values import as_numbers
 from scorecard_kit.data.batch import Batch
@@ -21,11 +23,21 @@ from scorecard_kit.model.design import Design, build_design, candidates
 from scorecard_kit.model.logit import fit_logit
 from scorecard_kit.model.significance import score_tests
 
+CONSTANT = "It does not vary among the rows that have a value."
+INFINITE = "It holds infinite values, which have no mean. Pass a binning."
 _COLUMNS_AT_ONCE = 25
 
 
 class CannotJudgeError(Exception):
     """A method has nothing to say about one variable. The text is the reason in its table."""
+
+
+class Fitting(TypedDict, total=False):
+    """What every method takes. By default WoE is out of fold wherever the outcome is used, in 10 folds with seed 0."""
+
+    cross_fit: bool
+    folds: int
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -35,13 +47,64 @@ class Inputs:
     names: list[str]
     folds: Folds | None  # set where WoE is taken out of fold
     settings: dict[str, Any]
+    note: str = ""  # says so where `sample` is a draw from the one given
 
     @classmethod
-    def of(cls, sample: Sample, binning: Binning | None, variables: Sequence[str] | None, **fitting: Any) -> "Inputs":
-        """`fitting` is `cross_fit`, `folds` and `seed`, for the methods that use the target."""
-        names = candidates(sample, binning, variables)
-        folds = Folds(fitting["folds"], fitting["seed"]) if fitting.get("cross_fit") and binning is not None else None
-        return cls(sample, binning, names, folds, {"variables": names, **fitting})
+    def of(
+        cls, sample: Sample, binning: Binning | None, variables: Sequence[str] | None, fitting: Mapping[str, Any]
+    ) -> "Inputs":
+        defaults: dict[str, Any] = {"cross_fit": True, "folds": FOLDS, "seed": 0}
+        for option in fitting.keys() - defaults.keys():
+            raise ScorecardError(
+                f"This method has no option {option!r}. Its own are in its help(); all take {listing(defaults)}."
+            )
+        names, settings = candidates(sample, binning, variables), defaults | dict(fitting)
+        folds = Folds(settings["folds"], settings["seed"])
+        return cls(
+            sample,
+            binning,
+            names,
+            folds if settings["cross_fit"] and binning is not None else None,
+            {"variables": names, **settings},
+        )
+
+    @property
+    def seed(self) -> int:
+        return abs(self.settings["seed"]) % 2**32
+
+    @property
+    def basis(self) -> str:
+        return "raw values" if self.binning is None else "out-of-fold WoE" if self.folds else "WoE"
+
+    def limited(self, max_rows: int, *, favour_bads: bool = True, one_row_each: bool = False) -> "Inputs":
+        """For a method that needs its rows in memory: at most about this many."""
+        sample = self.sample.one_row_each(self.seed) if one_row_each else self.sample
+        note = "It used one row of each customer. " * (sample is not self.sample)
+        drawn = sample.at_most(max_rows, self.seed, favour_bads=favour_bads)
+        note += f"It used a seeded draw of {drawn.rows:,} of the {sample.rows:,} rows." * (drawn is not sample)
+        return replace(self, sample=drawn, settings=self.settings | {"max_rows": max_rows}, note=note.strip())
+
+    def classes(self, name: str) -> Bins:
+        """The variable's bins, or without a binning its deciles or levels."""
+        self.check_binnable(name)
+        return plain_bins(self.sample, name) if self.binning is None else self.binning[name].bins
+
+    def numbers(self) -> tuple[pd.DataFrame, dict[str, str]]:
+        """In-sample WoE, or raw values with NaN for missing and special; and why the other variables have no column."""
+        rows, columns, unjudged = self.sample.in_memory(), {}, {}
+        for name in self.names:
+            try:
+                self.check_binnable(name)
+                values = self.raw_values(name, rows) if self.binning is None else self.binning[name].woe_of(rows.frame)
+                known = values[~np.isnan(values)]
+                if np.isinf(known).any():
+                    raise CannotJudgeError(INFINITE)
+                if not len(known) or known.min() == known.max():
+                    raise CannotJudgeError(CONSTANT)
+                columns[name] = values
+            except CannotJudgeError as reason:
+                unjudged[name] = str(reason)
+        return pd.DataFrame(columns, index=rows.frame.index), unjudged
 
     def in_sample(self) -> "Inputs":
         return replace(self, folds=None)
@@ -83,10 +146,17 @@ class Inputs:
             parts.append((raw[known], batch.bad[known], None if batch.weight is None else batch.weight[known]))
         values, counts = count_by_value(parts)
         if len(values) < 2:
-            raise CannotJudgeError("It does not vary among the rows that have a value.")
+            raise CannotJudgeError(CONSTANT)
         if counts.total.pure:
             raise CannotJudgeError("The rows that have a value are all of one outcome.")
         return values, counts
+
+    def distributions(self, name: str) -> list[tuple[np.ndarray, Counts]]:
+        """`distribution` within each fold, for measures on ranks."""
+        whole = self.distribution(name)
+        if self.binning is None or self.folds is None:
+            return [whole]
+        return [fold for fold in encode(self.sample, self.binning[name], self.folds).by_fold if fold[1].rows.any()]
 
     def woe_p_values(self) -> pd.Series:
         """The score test of each variable's WoE on its own: calibrated out of fold, optimistic in sample."""

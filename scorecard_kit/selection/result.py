@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.errors import check_number
-from scorecard_kit.selection.inputs import Inputs
+from scorecard_kit.data.sample import Sample
+from scorecard_kit.selection.inputs import Fitting, Inputs
 
 STEP_COLUMNS = ["action", "variable", "statistic", "p_value", "aic", "bic"]
 
@@ -24,6 +26,8 @@ class Selection:
         settings: The arguments that repeat the run: `METHODS[method](sample, binning, **settings)`.
         note: Why an iterative method stopped, and anything else to know about the run.
         details: Further tables, by name.
+        basis: "raw values", "WoE" or "out-of-fold WoE".
+        rows_used: Fewer than the sample's where the method drew from it, as `note` then says.
     """
 
     method: str
@@ -33,23 +37,48 @@ class Selection:
     steps: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=STEP_COLUMNS))
     note: str = ""
     details: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    basis: str = "raw values"
+    rows_used: int = 0
 
     def __repr__(self) -> str:
         heading = f"{self.method}: {len(self.selected):,} of {len(self.table):,} variables selected. {self.note}"
         return f"{heading.strip()}\n{self.table.iloc[:, :5].to_string(max_rows=60, float_format='{:.4g}'.format)}"
 
 
-def selection_table(
-    inputs: Inputs, figures: pd.DataFrame, order: Sequence[str], selected: Sequence[str], reasons: Mapping[str, str]
-) -> pd.DataFrame:
-    """The common table: the variables in `order`, ranked so, and then those that could not be judged."""
+def verdict(
+    method: str,
+    inputs: Inputs,
+    figures: pd.DataFrame,
+    order: Sequence[str],
+    selected: Sequence[str],
+    reasons: Mapping[str, str],
+    settings: Mapping[str, Any],
+    note: str = "",
+    **extras: Any,
+) -> Selection:
+    """A method's result: the variables in `order`, ranked so, and then those that could not be judged."""
     names = pd.Index(list(dict.fromkeys([*order, *inputs.names])), name="variable", dtype=object)
     own = figures.reindex(names)
     common = own.reindex(columns=["statistic", "p_value"]).astype(float)
     common["rank"] = pd.Series(range(1, len(order) + 1), index=list(order), dtype=float).reindex(names)
     common["selected"] = names.isin(selected)
     common["reason"] = [reasons[name] for name in names]
-    return pd.concat([common, own.drop(columns=common.columns, errors="ignore")], axis="columns")
+    table = pd.concat([common, own.drop(columns=common.columns, errors="ignore")], axis="columns")
+    extras |= {"note": f"{note} {inputs.note}".strip(), "basis": inputs.basis, "rows_used": inputs.sample.rows}
+    return Selection(method, table, list(selected), inputs.settings | dict(settings), **extras)
+
+
+def trail(steps: Sequence[Mapping[str, Any]], own_columns: Sequence[str] = ()) -> pd.DataFrame:
+    index = pd.RangeIndex(1, len(steps) + 1, name="step")
+    return pd.DataFrame(list(steps), columns=[*STEP_COLUMNS, *own_columns], index=index)
+
+
+class Ranking(Fitting, total=False):
+    """What to keep of the ranked variables. All that are given must hold; with none, the method's default does."""
+
+    top: int | None
+    threshold: float | None
+    max_p_value: float | None
 
 
 @dataclass(frozen=True)
@@ -70,6 +99,14 @@ class Rule:
         return self if self != Rule() else Rule(None, threshold, max_p_value)
 
 
+def ranking_inputs(
+    sample: Sample, binning: Binning | None, variables: Sequence[str] | None, options: Mapping[str, Any]
+) -> tuple[Inputs, Rule]:
+    fitting = dict(options)
+    rule = Rule(*(fitting.pop(part, None) for part in ("top", "threshold", "max_p_value")))
+    return Inputs.of(sample, binning, variables, fitting), rule
+
+
 def ranked(
     method: str,
     inputs: Inputs,
@@ -78,8 +115,8 @@ def ranked(
     rule: Rule,
     *,
     measure: str,
-    note: str = "",
-    **settings: Any,
+    settings: Mapping[str, Any] | None = None,
+    **extras: Any,
 ) -> Selection:
     """Rank by the size of `figures.statistic`, and keep what the rule allows. A statistic of 0 is never kept."""
     figures = figures.reindex(columns=list(dict.fromkeys(["statistic", "p_value", *figures.columns])))
@@ -107,8 +144,7 @@ def ranked(
         else:
             selected.append(name)
             reasons[name] = f"{has}."
-    table = selection_table(inputs, figures, order, selected, reasons)
-    return Selection(method, table, selected, inputs.settings | vars(rule) | settings, note=note)
+    return verdict(method, inputs, figures, order, selected, reasons, vars(rule) | dict(settings or {}), **extras)
 
 
 def figures_table(rows: Mapping[str, Mapping[str, Any]], columns: Sequence[str]) -> pd.DataFrame:

@@ -2,23 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.cross_fit import FOLDS
 from scorecard_kit.core.errors import check_number
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import candidates
 from scorecard_kit.model.fitting import coefficient_table
 from scorecard_kit.model.significance import Evidence, score_tests
-from scorecard_kit.selection.inputs import Inputs
-from scorecard_kit.selection.result import STEP_COLUMNS, Selection, figures_table, selection_table
+from scorecard_kit.selection.inputs import Fitting, Inputs
+from scorecard_kit.selection.result import Selection, figures_table, trail, verdict
 from scorecard_kit.selection.stepwise_search import Search, StepRules
 
 TEXTBOOK_LEVEL = 0.05
-_TRAIL_COLUMNS = [*STEP_COLUMNS, "gini", "df", "variables", "runner_up", "runner_up_value", "reason"]
+_TRAIL_COLUMNS = ["gini", "df", "variables", "runner_up", "runner_up_value", "reason"]
 
 
 def stepwise(
@@ -35,9 +34,7 @@ def stepwise(
     max_variables: int | None = None,
     max_vif: float | None = None,
     sign_check: bool = True,
-    cross_fit: bool = True,
-    folds: int = FOLDS,
-    seed: int = 0,
+    **fitting: Unpack[Fitting],
 ) -> Selection:
     """Add and remove variables one at a time, on WoE with a binning and on raw values without.
 
@@ -63,7 +60,7 @@ def stepwise(
     )
     forced = candidates(sample, binning, force_in)
     names = list(dict.fromkeys([*candidates(sample, binning, variables), *forced]))
-    inputs = Inputs.of(sample, binning, names, cross_fit=cross_fit, folds=folds, seed=seed)
+    inputs = Inputs.of(sample, binning, names, fitting)
     separating = [name for name in names if binning is not None and name in binning and binning[name].separates]
     design = inputs.design()
     if p_enter is None and inputs.folds and criterion == "p_value":
@@ -76,16 +73,14 @@ def stepwise(
         note += " A forced variable separates goods from bads, so the fits are Firth's."
 
     model, start = search.model, search.start
-    steps = pd.DataFrame(
-        search.trail, columns=_TRAIL_COLUMNS, index=pd.RangeIndex(1, len(search.trail) + 1, name="step")
-    )
+    steps = trail(search.trail, _TRAIL_COLUMNS)
     staying = {name: search.test_to_stay(name) for name in model.variables}
     waiting = score_tests(model, search.outside)
     selected = sorted(staying, key=lambda name: staying[name].weakness) if direction == "backward" else model.variables
     order = [*selected, *sorted(waiting, key=lambda name: waiting[name].weakness)]
     reasons = {name: _reason(name, search, steps, waiting.get(name)) for name in names}
     rows = {name: test._asdict() for name, test in (staying | waiting).items()}
-    table = selection_table(inputs, figures_table(rows, ["statistic", "p_value", "df"]), order, selected, reasons)
+    figures = figures_table(rows, ["statistic", "p_value", "df"])
     before = {
         "variables": len(start.variables),
         "aic": start.criterion("aic"),
@@ -93,8 +88,8 @@ def stepwise(
         "gini": start.gini,
     }
     details = {"coefficients": coefficient_table(model), "start": pd.DataFrame([before])}
-    settings = inputs.settings | asdict(rules) | {"force_in": forced}
-    return Selection(direction, table, selected, settings, steps, note, details)
+    settings = asdict(rules) | {"force_in": forced}
+    return verdict(direction, inputs, figures, order, selected, reasons, settings, note, steps=steps, details=details)
 
 
 def _reason(name: str, search: Search, steps: pd.DataFrame, to_enter: Evidence | None) -> str:

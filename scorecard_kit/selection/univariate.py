@@ -1,19 +1,20 @@
 """Power one variable at a time: IV, KS and BSS/WSS."""
 
 from collections.abc import Callable, Sequence
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.cross_fit import FOLDS, encode
+from scorecard_kit.binning.cross_fit import encode
 from scorecard_kit.binning.fine_classes import plain_bins
 from scorecard_kit.binning.variable import count_bins, iv_strength
 from scorecard_kit.core import counts as formulas
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.selection.inputs import CannotJudgeError, Inputs
-from scorecard_kit.selection.result import Rule, Selection, figures_table, ranked
+from scorecard_kit.selection.inputs import INFINITE, CannotJudgeError, Inputs
+from scorecard_kit.selection.result import Ranking, Selection, figures_table, ranked, ranking_inputs
 
 Measure = Callable[[Inputs, str], dict[str, float]]
 SIGNIFICANCE = 0.05
@@ -49,21 +50,16 @@ def information_value(
     binning: Binning | None = None,
     *,
     variables: Sequence[str] | None = None,
-    top: int | None = None,
-    threshold: float | None = None,
-    max_p_value: float | None = None,
-    cross_fit: bool = True,
-    folds: int = FOLDS,
-    seed: int = 0,
+    **options: Unpack[Ranking],
 ) -> Selection:
     """Rank by IV: the mean WoE of goods minus that of bads. Without a binning, on deciles or levels.
 
     By default keeps an IV of 0.02 or more that, out of fold, is also significant at 5%.
     """
-    inputs = Inputs.of(sample, binning, variables, cross_fit=cross_fit, folds=folds, seed=seed)
+    inputs, rule = ranking_inputs(sample, binning, variables, options)
     figures, unjudged = measure_each(inputs, _iv, [])
     figures["strength"] = figures["statistic"].map(iv_strength)
-    rule = Rule(top, threshold, max_p_value).or_else(threshold=0.02, max_p_value=SIGNIFICANCE if inputs.folds else None)
+    rule = rule.or_else(threshold=0.02, max_p_value=SIGNIFICANCE if inputs.folds else None)
     return ranked("information_value", inputs, figures, unjudged, rule, measure="IV")
 
 
@@ -81,20 +77,15 @@ def ks(
     binning: Binning | None = None,
     *,
     variables: Sequence[str] | None = None,
-    top: int | None = None,
-    threshold: float | None = None,
-    max_p_value: float | None = None,
-    cross_fit: bool = True,
-    folds: int = FOLDS,
-    seed: int = 0,
+    **options: Unpack[Ranking],
 ) -> Selection:
     """Rank by KS: the largest gap between the cumulative shares of bads and of goods.
 
     By default keeps a KS of 0.05 or more that is significant at 5%.
     """
-    inputs = Inputs.of(sample, binning, variables, cross_fit=cross_fit, folds=folds, seed=seed)
+    inputs, rule = ranking_inputs(sample, binning, variables, options)
     figures, unjudged = measure_each(inputs, _ks, ["gini", "rows_left_out"])
-    rule = Rule(top, threshold, max_p_value).or_else(threshold=0.05, max_p_value=SIGNIFICANCE)
+    rule = rule.or_else(threshold=0.05, max_p_value=SIGNIFICANCE)
     return ranked("ks", inputs, figures, unjudged, rule, measure="KS")
 
 
@@ -120,42 +111,47 @@ def discriminating_power(
     binning: Binning | None = None,
     *,
     variables: Sequence[str] | None = None,
-    top: int | None = None,
-    threshold: float | None = None,
-    max_p_value: float | None = None,
-    cross_fit: bool = True,
-    folds: int = FOLDS,
-    seed: int = 0,
+    **options: Unpack[Ranking],
 ) -> Selection:
     """Rank by BSS / WSS: variation between goods and bads over variation within them.
 
     BSS = sum over the two classes of n * (class mean - overall mean)², WSS = sum of (value - class mean)²,
     with weights scaled to a mean of 1. By default keeps what is significant at 5%.
     """
-    inputs = Inputs.of(sample, binning, variables, cross_fit=cross_fit, folds=folds, seed=seed)
-    figures, unjudged = measure_each(inputs, sums_of_squares, ["bss", "wss", "explained_variance", "direction", "rows_left_out"])
-    rule = Rule(top, threshold, max_p_value).or_else(max_p_value=SIGNIFICANCE)
+    inputs, rule = ranking_inputs(sample, binning, variables, options)
+    figures, unjudged = measure_each(
+        inputs, sums_of_squares, ["bss", "wss", "explained_variance", "direction", "rows_left_out"]
+    )
+    rule = rule.or_else(max_p_value=SIGNIFICANCE)
     return ranked("discriminating_power", inputs, figures, unjudged, rule, measure="BSS/WSS")
 
 
 def sums_of_squares(inputs: Inputs, name: str) -> dict[str, float]:
+    return split_variance(
+        inputs, *inputs.distribution(name), lambda: inputs.raw_values(name, inputs.sample.in_memory())
+    )
+
+
+def split_variance(
+    inputs: Inputs, values: np.ndarray, counts: Counts, by_row: Callable[[], np.ndarray]
+) -> dict[str, float]:
+    """BSS, WSS and the F-test of these values. Only the robust test needs them `by_row`."""
     sample = inputs.sample
-    values, counts = inputs.distribution(name)
     if np.isinf(values).any():
-        raise CannotJudgeError("It holds infinite values, which have no mean. Pass a binning.")
+        raise CannotJudgeError(INFINITE)
     classes = counts.sums[:2] * (sample.rows / sample.totals.count)
     sizes = classes.sum(axis=1)
     centred = values - values[len(values) // 2]  # so that a large offset costs no digits
     means = classes @ centred / sizes
     bss = float(sizes @ (means - sizes @ means / sizes.sum()) ** 2)
     wss = float((classes * (centred - means[:, None]) ** 2).sum())
-    if not holds(inputs, values, counts):
+    if len(values) < 2 or not holds(inputs, values, counts):
         bss, wss = 0.0, bss + wss
     power = bss / wss if wss > 0 else np.inf if bss > 0 else 0.0
     figures = {"statistic": power, "bss": bss, "wss": wss, "explained_variance": bss / (bss + wss) if bss else 0.0}
     figures |= {"direction": float(np.sign(means[1] - means[0])), "rows_left_out": rows_left_out(inputs, counts)}
     if inputs.binning is None and sample.needs_robust_tests:
-        figures["p_value"] = inputs.score_p_value(inputs.raw_values(name, sample.in_memory()))
+        figures["p_value"] = inputs.score_p_value(by_row())
     elif inputs.binning is None:
         from scipy.special import fdtrc
 

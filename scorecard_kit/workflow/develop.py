@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from scorecard_kit import selection
 from scorecard_kit.binning.binning import Binning, check_counted_on
 from scorecard_kit.binning.fitting import fit_binning
 from scorecard_kit.checks.performance import performance_findings
@@ -20,8 +19,9 @@ from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.model.design import candidates
 from scorecard_kit.model.fitting import fit_model
 from scorecard_kit.model.scaling import scale
-from scorecard_kit.selection.stepwise_search import DIRECTIONS, SEPARATION
+from scorecard_kit.selection.stepwise_search import SEPARATION
 from scorecard_kit.validation.validate import validate
+from scorecard_kit.workflow.chain import select
 from scorecard_kit.workflow.development import Development
 from scorecard_kit.workflow.funnel import Funnel
 from scorecard_kit.workflow.settings import Settings
@@ -47,7 +47,7 @@ def develop(
     """
     settings, thresholds = Settings.from_options(options), load_policy(policy)
     samples = _checked_samples(sample, test, out_of_time)
-    funnel = Funnel(sample, sample.candidates(settings.force_in))
+    funnel = Funnel(sample, sample.candidates(settings.forced))
     wanted = set(sample.candidates(settings.variables))
     funnel.drop(
         "declared", {name: "Not among the variables asked for." for name in sample.variables if name not in wanted}
@@ -58,13 +58,12 @@ def develop(
     binning = _bin(sample, binning, funnel, settings)
     screened = list(funnel.remaining)
     funnel.drop("leakage", leaks(binning, screened, thresholds))
-    selections = _select(sample, binning, funnel, settings)
-    chosen = selections[settings.direction]
+    selections = select(sample, binning, funnel, settings)
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ScorecardWarning)  # the funnel records what the final fit leaves out
         model = fit_model(
-            sample, binning, variables=chosen.selected, fit=settings.fit, force_in=funnel.forced, separation="firth"
+            sample, binning, variables=funnel.remaining, fit=settings.fit, force_in=funnel.forced, separation="firth"
         )
     funnel.drop("final fit", model.left_out)
     card = scale(model, **settings.pick("base_score", "base_odds", "pdo", "decimals", "unseen"))
@@ -77,7 +76,7 @@ def develop(
         *column_findings(sample, profile.loc[[name for name in profile.index if name in wanted]]),
         *leakage_findings(binning, screened, card.variables, thresholds),
         *(finding for name in dict.fromkeys(card.variables + overridden) for finding in binning[name].findings()),
-        *_separation_findings(chosen),
+        *_separation_findings(funnel),
         *model_findings(model, thresholds),
         *performance_findings(validation, thresholds),
     ]
@@ -88,7 +87,7 @@ def develop(
         scorecard=card,
         validation=validation,
         findings=findings_table(findings),
-        funnel=funnel.table(sample, binning, settings.pick("cross_fit", "folds", "seed"), chosen),
+        funnel=funnel.table(sample, binning, settings.pick("cross_fit", "folds", "seed")),
         samples=samples,
         profile=profile,
         overlap=overlap,
@@ -145,38 +144,7 @@ def _bin(sample: Sample, given: Binning | None, funnel: Funnel, settings: Settin
     return binning
 
 
-def _select(sample: Sample, binning: Binning, funnel: Funnel, settings: Settings) -> dict[str, selection.Selection]:
-    fitting = settings.pick("cross_fit", "folds", "seed")
-    screens: dict[str, tuple[str, dict[str, Any]]] = {
-        "information_value": ("IV screen", {"threshold": settings.min_iv}),
-        "correlation_filter": ("correlation", {"threshold": settings.max_correlation, "force_in": funnel.forced}),
-        "discriminating_power": ("BSS/WSS ranking", {"top": settings.max_candidates}),
-    }
-    selections, tried = {}, len(funnel.remaining)
-    for method, (stage, options) in screens.items():
-        selections[method] = selection.METHODS[method](
-            sample, binning, variables=funnel.remaining, **options, **fitting
-        )
-        funnel.keep(stage, selections[method])
-    rules = settings.pick("criterion", "p_enter", "p_stay", "max_variables", "max_vif")
-    strongest_first = list(dict.fromkeys([*selections["discriminating_power"].selected, *funnel.remaining]))
-    for direction in DIRECTIONS:
-        selections[direction] = selection.stepwise(
-            sample,
-            binning,
-            variables=strongest_first,
-            direction=direction,
-            force_in=funnel.forced,
-            candidates_tried=tried,
-            **rules,
-            **fitting,
-        )
-        rules["p_enter"] = selections[direction].settings["p_enter"]  # an automatic level is found once
-    funnel.keep("stepwise", selections[settings.direction])
-    return selections
-
-
-def _separation_findings(chosen: selection.Selection) -> Iterator[Finding]:
-    for name in chosen.table.index[chosen.table["reason"] == SEPARATION]:
+def _separation_findings(funnel: Funnel) -> Iterator[Finding]:
+    for name in (name for name, (_, reason) in funnel.exits.items() if reason == SEPARATION):
         message = f"{SEPARATION} It was left out; if it is no leak, make it a policy rule or force it in."
         yield Finding("separation", name, math.nan, math.nan, WARN, message)

@@ -1,6 +1,7 @@
 """The record of where each column left, and why."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -17,6 +18,7 @@ class Funnel:
     def __init__(self, sample: Sample, forced: Sequence[str]) -> None:
         self.forced = list(forced)
         self.remaining = list(sample.variables)
+        self.why_kept: dict[str, str] = {}
         self.exits = {name: ("declared", _ROLES[role]) for name, role in sample.roles.items() if role != "target"}
 
     def drop(self, stage: str, reasons: Mapping[str, str], *, even_if_forced: bool = False) -> None:
@@ -33,7 +35,11 @@ class Funnel:
             raise ScorecardError(self._nothing_left())
 
     def keep(self, stage: str, result: selection.Selection) -> None:
-        self.drop(stage, result.table.loc[~result.table["selected"], "reason"].to_dict())
+        """Take out what a method did not select, and put the rest in its order."""
+        reasons = result.table["reason"]
+        self.drop(stage, reasons[~result.table["selected"]].to_dict())
+        self.remaining = [name for name in dict.fromkeys(result.selected + self.remaining) if name in self.remaining]
+        self.why_kept = {name: reasons[name] if name in result.selected else "Forced in." for name in self.remaining}
 
     def _nothing_left(self) -> str:
         tried = {name: exit for name, exit in self.exits.items() if exit[0] != "declared"}
@@ -43,9 +49,7 @@ class Funnel:
         history = f"Candidates left as follows: {counted}. {last}" if tried else "The sample has no candidate columns."
         return f"No variable qualifies for a scorecard. {history} Supply other columns or more rows, or use force_in=."
 
-    def table(
-        self, sample: Sample, binning: Binning, fitting: Mapping[str, object], last: selection.Selection
-    ) -> pd.DataFrame:
+    def table(self, sample: Sample, binning: Binning, fitting: Mapping[str, Any]) -> pd.DataFrame:
         """A row for every column but the target: those in the model, then the others, last to leave first."""
         names = [
             name
@@ -63,10 +67,10 @@ class Funnel:
                 (selection.ks, {"statistic": "ks", "gini": "gini"}),
                 (selection.discriminating_power, {"statistic": "power"}),
             ):
-                figures = method(sample, binning, variables=names, **fitting).table  # type: ignore[arg-type]
+                figures = method(sample, binning, variables=names, **fitting).table
                 table = table.join(figures[list(columns)].rename(columns=columns).add_suffix("_out_of_fold"))
 
-        kept = {name: (IN_MODEL, last.table.at[name, "reason"]) for name in last.selected if name in self.remaining}
+        kept = {name: (IN_MODEL, self.why_kept[name]) for name in self.remaining}
         exits = pd.DataFrame.from_dict(kept | self.exits, orient="index", columns=["stage", "reason"])
         table = exits.join(table).assign(type=pd.Series(sample.kinds, dtype=object))
         lateness = {

@@ -8,10 +8,12 @@ from scorecard_kit.binning.coarse_classes import SOLVERS
 from scorecard_kit.binning.constraints import CONSTRAINT_NAMES, Constraints
 from scorecard_kit.binning.cross_fit import FOLDS, Folds
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number, suggestion
+from scorecard_kit.core.names import as_list
 from scorecard_kit.core.scorecard import UNSEEN_POLICIES
 from scorecard_kit.model.fitting import FITS
 from scorecard_kit.model.scaling import checked_scaling
-from scorecard_kit.selection.stepwise_search import StepRules
+from scorecard_kit.selection.stepwise_search import DIRECTIONS, StepRules
+from scorecard_kit.workflow.stages import read_stages
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Settings:
         variables: The candidates; by default every column without a role.
         force_in: Variables that pass every screen and stay in the model.
         solver, constraints, limits: As in `fit_binning`. `limits` gathers `max_bins`, `min_bin_share` and the rest.
+        chain: Selection methods to run in turn, in place of the three screens and three stepwise runs. Each is a
+            name in `selection.METHODS`, a pair `("lasso", {"penalty": 0.01})`, or a mapping with a "method" key.
         min_iv: The IV below which a variable is screened out.
         max_correlation: Of two variables whose WoE correlate beyond this, the weaker is screened out.
         max_candidates: How many of the best by BSS/WSS go on to stepwise.
@@ -36,6 +40,7 @@ class Settings:
     solver: str = "optbinning"
     limits: Mapping[str, Any] = field(default_factory=dict)
     constraints: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    chain: Sequence[Any] | None = None
     min_iv: float = 0.005
     max_correlation: float = 0.9
     max_candidates: int = 50
@@ -58,6 +63,9 @@ class Settings:
     def __post_init__(self) -> None:
         check_choice("solver", self.solver, SOLVERS)
         Constraints().changed(self.limits)
+        if self.chain is not None:
+            object.__setattr__(self, "chain", read_stages(self.chain))
+            self._check_chain(self.chain)
         check_number("min_iv", self.min_iv, 0)
         check_number("max_correlation", self.max_correlation, 0, 1)
         check_number("max_candidates", self.max_candidates, 1, whole=True)
@@ -68,6 +76,29 @@ class Settings:
         check_choice("fit", self.fit, FITS)
         checked_scaling(self.base_score, self.base_odds, self.pdo, self.decimals)
         check_choice("unseen", self.unseen, UNSEEN_POLICIES)
+
+    def _check_chain(self, chain: Sequence[Mapping[str, Any]]) -> None:
+        idle = ["min_iv", "max_correlation", "max_candidates", "direction"]
+        if not any(stage["method"] in DIRECTIONS for stage in chain):
+            idle += ["criterion", "p_enter", "p_stay", "max_variables", "max_vif"]
+        for name in idle:
+            if getattr(self, name) != getattr(Settings, name):
+                raise ScorecardError(
+                    f"{name}= has no effect on this chain=. Give it as an option of a stage, or leave it out."
+                )
+        for stage in chain:
+            if stage.get("other") is not None:
+                raise ScorecardError(
+                    "Inside develop, stability compares the periods of the development sample, so that no hold-out "
+                    "influences selection. Leave out other=, and declare date= on the sample."
+                )
+            for name in stage.keys() & {"variables", "force_in"}:
+                raise ScorecardError(f"The stage {stage['method']!r} has {name}=. Give that to develop itself.")
+
+    @property
+    def forced(self) -> list[str]:
+        """`force_in`, and what a business rule includes."""
+        return [*as_list(self.force_in), *(name for stage in self.chain or () for name in stage.get("include") or ())]
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Settings":

@@ -48,12 +48,17 @@ def _story(results: Results, template: Template) -> str:
     if len(names) > _NAMES_IN_A_SENTENCE:
         names = [*names[:_NAMES_IN_A_SENTENCE], template.say("more", count=len(names) - _NAMES_IN_A_SENTENCE)]
     method = template.name(results.settings["direction"]).lower()
+    chosen = template.say("chosen_out_of_fold" if results.settings["cross_fit"] else "chosen_in_sample", method=method)
+    if results.settings["chain"] is not None:
+        chosen = template.say(
+            "chosen_by_chain", methods=template.listed([template.name(label) for label in results.selections])
+        )
     sentences = [
         template.say("built", count=len(card.variables), candidates=len(results.profile), names=template.listed(names))
         + " "
         + template.say("developed_on", rows=sample.rows, bads=sample.bads, bad_rate=sample.bad_rate)
         + (f" {template.say('weighted', weight=sample.weight)}" if sample.weighted else ""),
-        template.say("chosen_out_of_fold" if results.settings["cross_fit"] else "chosen_in_sample", method=method)
+        chosen
         + " "
         + template.say("scaled", **{key: getattr(card.scaling, key) for key in ("base_score", "base_odds", "pdo")}),
     ]

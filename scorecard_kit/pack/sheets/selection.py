@@ -1,15 +1,17 @@
 """The Variables and Stepwise sheets."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from scorecard_kit.pack.blocks import Block, Paragraph, Sheet, Styled, Table
 from scorecard_kit.pack.contents import About, Results
+from scorecard_kit.pack.sheets.reproduction import in_words
 from scorecard_kit.pack.template import Template
 from scorecard_kit.selection import Selection, compare
 from scorecard_kit.selection.stepwise_search import DIRECTIONS, FALSE_DISCOVERY_RATE
 
+_STATED_ELSEWHERE = ("variables", "cross_fit", "folds", "seed", "other")
 _IN_SAMPLE = ["iv", "strength", "ks", "gini", "bss", "wss", "power", "explained_variance"]
 _FUNNEL_COLUMNS = [
     "stage",
@@ -45,7 +47,7 @@ def _rule(run: Selection, template: Template) -> str:
     return " ".join(parts)
 
 
-def _trail(run: Selection, chosen: bool, template: Template) -> list[Block]:
+def _trail(label: str, run: Selection, chosen: bool, template: Template) -> list[Block]:
     criterion, steps = run.settings["criterion"], run.steps.reset_index()
     start = run.details["start"].assign(step=0, action="start")
     columns = [
@@ -68,7 +70,7 @@ def _trail(run: Selection, chosen: bool, template: Template) -> list[Block]:
         "steps",
         rows,
         fill={
-            "method": template.name(run.method) + (f" {template.say('gives_the_model')}" if chosen else ""),
+            "method": template.name(label) + (f" {template.say('gives_the_model')}" if chosen else ""),
             "rule": _rule(run, template),
         },
         headings={
@@ -77,31 +79,70 @@ def _trail(run: Selection, chosen: bool, template: Template) -> list[Block]:
         },
         kinds={"runner_up_value": "p_value" if criterion == "p_value" else "one"},
         named=["action"],
-        suffix=f"_{run.method}",
+        suffix=f"_{label}",
     )
     return [table, Paragraph(template.say("stopped", count=len(run.selected), why=run.note))]
 
 
-def agreement_table(selections: Mapping[str, Selection], template: Template) -> Table:
-    """Yes or no for each variable and method; blank where the variable had left before the method ran."""
-    matrix = compare(selections)
-    words = {True: Styled(template.name("yes"), "status pass"), False: template.name("no")}
+def agreement_table(
+    selections: Mapping[str, Selection],
+    template: Template,
+    labels: Sequence[str] = (),
+    suffix: str = "",
+    votes: bool = True,
+) -> Table:
+    """Yes, with the rank, or no for each variable and method; blank where the variable had already left."""
+    matrix, labels = compare(selections), labels or list(selections)
+
+    def cell(run: Selection, name: str, chosen: bool, rank: float) -> object:
+        if chosen and rank == rank:
+            return Styled(template.say("chosen_at", rank=int(rank)), "status pass")
+        return None if name not in run.table.index else template.name("not tested" if chosen else "no")
+
     cells = {
-        label: [words[chosen] if name in run.table.index else None for name, chosen in matrix[label].items()]
-        for label, run in selections.items()
+        label: [cell(selections[label], *row) for row in matrix[[label, f"{label}_rank"]].itertuples()]
+        for label in labels
     }
-    frame = pd.DataFrame({"variable": matrix.index, **cells})
-    headings = {label: template.name(label) for label in selections}
-    return template.table("agreement", frame, headings=headings, kinds=dict.fromkeys(selections, "word"))
+    frame = pd.DataFrame(
+        {"variable": matrix.index, **({"votes": matrix["votes"].to_numpy()} if votes else {}), **cells}
+    )
+    headings = {label: template.name(label) for label in labels}
+    return template.table(
+        "votes" if votes else "agreement",
+        frame,
+        fill={"voters": len(matrix.attrs["voters"])},
+        headings=headings,
+        kinds=dict.fromkeys(labels, "word"),
+        suffix=suffix,
+    )
+
+
+def methods_table(selections: Mapping[str, Selection], template: Template) -> Table:
+    """Each method with what it was given, what it kept, and its settings."""
+    rows = []
+    for label, run in selections.items():
+        shown = {
+            key: value
+            for key, value in run.settings.items()
+            if key not in _STATED_ELSEWHERE and value not in (None, [], {})
+        }
+        said = f"{run.note} {template.say('method_settings', settings=in_words(shown, template)[1:-1]) * bool(shown)}"
+        rows.append((label, run.basis, len(run.table), len(run.selected), said.strip()))
+    frame = pd.DataFrame(rows, columns=["method", "basis", "candidates", "kept", "note"])
+    return template.table(
+        "methods", frame, named=["method", "basis"], kinds={"candidates": "integer", "kept": "integer"}
+    )
 
 
 def stepwise(results: Results, about: About, template: Template) -> Sheet:
-    blocks: list[Block] = []
-    for direction in DIRECTIONS:
-        blocks += _trail(results.selections[direction], direction == results.settings["direction"], template)
-    matrix = agreement_table(results.selections, template)
-    method = template.say("tests_out_of_fold" if results.settings["cross_fit"] else "tests_in_sample")
-    settings = results.settings
-    if settings["cross_fit"] and settings["criterion"] == "p_value" and settings["p_enter"] is None:
+    settings, selections, blocks = results.settings, results.selections, []
+    runs = {label: run for label, run in selections.items() if run.method in DIRECTIONS}
+    for label, run in runs.items():
+        blocks += _trail(label, run, settings["chain"] is None and label == settings["direction"], template)
+    matrix = agreement_table(selections, template, votes=False)
+    said = ["stepwise_runs", "tests_out_of_fold" if settings["cross_fit"] else "tests_in_sample"] * bool(runs)
+    method = " ".join(template.say(key) for key in ["own_chain"] * (settings["chain"] is not None) + said)
+    if runs and settings["cross_fit"] and settings["criterion"] == "p_value" and settings["p_enter"] is None:
         method += f" {template.say('automatic_level', rate=FALSE_DISCOVERY_RATE)}"
-    return template.sheet("stepwise", [*blocks, matrix], {"method": method}, main=matrix)
+    stages = [methods_table(selections, template)] * (settings["chain"] is not None)
+    return template.sheet("stepwise", [*stages, *blocks, matrix], {"method": method}, main=matrix)
