@@ -12,6 +12,8 @@ from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.simulate import simulate_portfolio, simulated_sample
 from scorecard_kit.model.fitting import Model, fit_model
 from scorecard_kit.model.scaling import scale
+from scorecard_kit.review.shortlist import review_shortlist
+from scorecard_kit.review.verdicts import Review
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.validate import Validation, validate
 from scorecard_kit.workflow.develop import develop
@@ -25,6 +27,7 @@ __all__ = [
     "Constraints",
     "Development",
     "Model",
+    "Review",
     "Sample",
     "Scorecard",
     "ScorecardError",
@@ -37,6 +40,7 @@ __all__ = [
     "fit_binning",
     "fit_model",
     "read_table",
+    "review_shortlist",
     "scale",
     "screen",
     "selection",

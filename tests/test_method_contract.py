@@ -9,6 +9,7 @@ import pytest
 from helpers import logistic_frame
 
 import scorecard_kit as sk
+from scorecard_kit.data.draws import at_most
 from scorecard_kit.selection import METHODS
 
 SMALL = {"trees": 15, "rounds": 5, "max_subsets": 16}
@@ -134,7 +135,7 @@ def test_a_draw_from_large_data_is_recorded(name, planted):
 
 def test_a_draw_keeps_rare_bads_and_the_bad_rate():
     sample = sk.Sample(logistic_frame(50_000, {"x": 1}, intercept=-5), "bad")
-    drawn = sample.at_most(5000)
+    drawn = at_most(sample, 5000)
     assert drawn.bads > 400
     assert drawn.bad_rate == pytest.approx(sample.bad_rate, rel=0.1)
 

@@ -5,7 +5,7 @@ from scipy.stats import ks_2samp
 from sklearn.metrics import roc_auc_score
 
 import scorecard_kit as sk
-from scorecard_kit.validation.discrimination import discrimination
+from scorecard_kit.validation.discrimination import delong_test, discrimination
 from scorecard_kit.validation.scored import Scored, ScoredBatch
 
 
@@ -21,6 +21,12 @@ def test_the_delong_interval_matches_proc():
         0.5012450,
         0.7226710,
     ]
+
+
+def test_the_paired_delong_test_matches_proc():
+    frame = read_shared("reference/aSAH.csv")
+    test = delong_test(*(scored(-frame[name], frame["outcome"] == "Poor") for name in ("wfns", "s100b")))
+    assert [round(test[key], 7) for key in ("z", "p_value")] == [2.2089836, 0.0271758]
 
 
 def test_gini_and_ks_handle_ties(developed, loans):

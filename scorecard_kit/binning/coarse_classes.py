@@ -11,6 +11,7 @@ from scorecard_kit.binning.fine_classes import RARE_LEVEL_ROWS, RARE_LEVEL_SHARE
 from scorecard_kit.binning.optbinning_solver import solve_with_optbinning
 from scorecard_kit.binning.problem import Problem, Starts
 from scorecard_kit.binning.trend import choose_trend
+from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, information_values
 
@@ -48,6 +49,11 @@ class Solution:
             return replace(fine, cuts=cuts, homes=())
         groups = (tuple(fine.groups[i][0] for i in np.flatnonzero(bin_of == group)) for group in np.unique(bin_of))
         return replace(fine, groups=tuple(groups), homes=())
+
+    def variable(self, fine: Bins, fine_counts: Counts, note: str = "") -> BinnedVariable:
+        bins = self.bins(fine)
+        counts = fine_counts.regroup(self.grouping(fine), len(bins))
+        return BinnedVariable(bins, counts, self.problem.constraints, self.solver, note)
 
 
 def solve(problem: Problem, trend: str, solver: str) -> tuple[Starts | None, str, str]:

@@ -99,7 +99,7 @@ def _out_of_fold(sample: Sample, variable: BinnedVariable, folds: Folds) -> Enco
         fine = FineClasses(variable.bins, 1.0)
     else:
         fine = fine_classes(sample, name, limits.class_count, variable.bins.kind, variable.bins.special_codes)
-    if fine.bins.regular <= _FEW_CLASSES:
+    if variable.bins.regular > 1 and fine.bins.regular <= _FEW_CLASSES:
         # A rare class just above a floor would lose its bin in exactly the folds that hold its bads, so they would
         # never count against it, and noise would pass too often.
         limits = replace(limits, min_bads=0, min_goods=0)

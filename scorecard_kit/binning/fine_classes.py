@@ -49,9 +49,11 @@ def fine_classes(sample: Sample, variable: str, count: int, kind: str, codes: tu
     return FineClasses(bins, flag_share, sample.rows / sample.customers)
 
 
-def plain_bins(sample: Sample, variable: str) -> Bins:
+def plain_bins(sample: Sample, variable: str, kind: str | None = None) -> Bins:
     """Bins for measures on raw values: about ten intervals, or the levels with the rare ones pooled."""
-    bins = fine_classes(sample, variable, 11, sample.kinds[variable], sample.special_codes.get(variable, ())).bins
+    bins = fine_classes(
+        sample, variable, 11, kind or sample.kinds[variable], sample.special_codes.get(variable, ())
+    ).bins
     if bins.kind == "numeric":
         return bins
     rows = np.bincount(bins.assign(sample.frame[variable]), minlength=bins.regular)[: bins.regular]

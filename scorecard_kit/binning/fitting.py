@@ -7,7 +7,7 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.coarse_classes import SOLVERS, Solution, coarse_classes, obstacles
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.binning.fine_classes import fine_classes
-from scorecard_kit.binning.variable import BinnedVariable, count_bins
+from scorecard_kit.binning.variable import count_bins
 from scorecard_kit.core.errors import ScorecardError, check_choice
 from scorecard_kit.core.progress import progress
 from scorecard_kit.data.kinds import BINNABLE
@@ -63,9 +63,7 @@ def fit_binning(
             raise _cannot_bin(name, note)
         if set(in_the_way) & set(limits):
             blocked.append(_cannot_bin(name, note))
-        bins = solution.bins(fine.bins)
-        counts = fine_counts.regroup(solution.grouping(fine.bins), len(bins))
-        binned[name] = BinnedVariable(bins, counts, applied[name], solution.solver, note)
+        binned[name] = solution.variable(fine.bins, fine_counts, note)
     if blocked and all(variable.bins.regular <= 1 for variable in binned.values()):
         raise blocked[0]
     return Binning(binned, skipped)

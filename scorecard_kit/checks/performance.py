@@ -34,14 +34,20 @@ def _gini_drop(performance: pd.DataFrame, name: str, policy: Policy) -> Finding:
     limits, before, after = policy["performance"], performance.loc["development"], performance.loc[name]
     error = math.hypot(before["gini_error"], after["gini_error"])
     drop = (before["gini"] - after["gini"]) / before["gini"]
-    p_value = math.erfc((before["gini"] - after["gini"]) / error / math.sqrt(2)) / 2 if error > 0 else float(drop <= 0)
+
+    def chance(allowed: float) -> float:
+        excess = (drop - allowed) * before["gini"]
+        return math.erfc(excess / error / math.sqrt(2)) / 2 if error > 0 else float(excess <= 0)
+
+    # Some drop is usual, since development flatters. So a failure must be surely more than the drop that warns.
     threshold, status = grade(drop, limits["gini_drop_warn"], limits["gini_drop_fail"])
     message = (
         f"Gini goes from {before['gini']:.3f} in development to {after['gini']:.3f} on the {SAMPLE_NAMES[name]} sample."
     )
-    if status != PASS and not p_value < policy["significance"]:
-        threshold, status = limits["gini_drop_warn"], WARN
-        message += f" A sample of this size could show that by chance (p-value {p_value:.2g})."
+    if status != PASS and not chance(limits["gini_drop_warn"]) < policy["significance"]:
+        real = chance(0) < policy["significance"]
+        threshold, status = limits["gini_drop_warn"], WARN if real or status == FAIL else PASS
+        message += f" A sample of this size could show that by chance (p-value {chance(0):.2g})." * (not real)
     return Finding("gini_drop", "", drop, threshold, status, message)
 
 

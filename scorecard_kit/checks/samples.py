@@ -11,6 +11,8 @@ from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
 from scorecard_kit.data.profile import IDENTIFIER
 from scorecard_kit.data.sample import Sample
 
+_REPEATS = 1.05  # rows for each customer
+
 
 def overlap_table(samples: Mapping[str, Sample], variables: list[str]) -> pd.DataFrame:
     """For each hold-out, its customers and its rows that are also in development. NaN where that cannot be told."""
@@ -75,12 +77,28 @@ def sample_findings(development: Sample, variables: int, overlap: pd.DataFrame, 
             yield Finding("copied_rows", "", share, most, status, message)
 
 
+def repeat_finding(development: Sample, variables: list[str], policy: Policy) -> Finding:
+    """Customers, or whole rows, that occur more than once in development."""
+    if development.id:
+        each = development.rows / development.customers
+        message = f"Development has {development.rows:,} rows of {development.customers:,} customers."
+        ending = " Our tests count each once; tests that count rows overstate the evidence." * (each > _REPEATS)
+        return Finding("repeated_customers", "", each, _REPEATS, WARN if ending else PASS, message + ending)
+    hashes = development.row_hashes(variables)
+    share = 1 - len(np.unique(hashes)) / len(hashes)
+    fine = sum(development.kinds[name] == "numeric" and development.frame[name].nunique() > 100 for name in variables)
+    if fine >= 3 and share > 5 * policy["sample"]["max_copied_share"]:
+        message = f"{share:.0%} of the development rows repeat another. If they are one customer, declare the id."
+        return Finding("repeated_customers", "", share, 5 * policy["sample"]["max_copied_share"], WARN, message)
+    return not_tested("repeated_customers", "No customer id was declared.")
+
+
 def column_findings(development: Sample, profile: pd.DataFrame) -> Iterator[Finding]:
     for name, column in profile.iterrows():
         if column["caution"]:
             yield Finding("column_values", name, math.nan, math.nan, WARN, column["caution"])
         repeats = development.rows * (1 - column["missing_share"]) / max(column["distinct"], 1)
-        if development.id is None and column["unusable"].startswith(IDENTIFIER) and repeats > 1.05:
+        if development.id is None and column["unusable"].startswith(IDENTIFIER) and repeats > _REPEATS:
             message = (
                 f"It looks like an id, with {repeats:.1f} rows for each value. If it is the customer, declare it "
                 "as the id: until then tests count one customer as many, and hold-outs share customers."

@@ -1,15 +1,16 @@
 """The scorecard-kit command: arguments in, public calls out."""
 
 import argparse
+import os
 import sys
 import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from scorecard_kit.cli import develop, screen
+from scorecard_kit.cli import develop, review, screen
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, INTERRUPTED, CLOSED = 2, 130, 141
 
 
 class _Parser(argparse.ArgumentParser):
@@ -20,7 +21,7 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="scorecard-kit", description="Credit scorecards, from a loan file to an Excel pack.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (develop, screen):
+    for module in (develop, screen, review):
         module.add_commands(commands)
     try:
         with warnings.catch_warnings():
@@ -31,6 +32,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except ScorecardError as error:
         _say("error", error)
         return BAD_INPUT
+    except BrokenPipeError:  # the reader, such as head, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED
     except KeyboardInterrupt:
         _say("error", "Interrupted.")
         return INTERRUPTED

@@ -41,6 +41,7 @@ def add_sample_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_list(group, "--ignore", "columns that are not candidates")
     add_list(group, "--categorical", "columns of numbers that are categories")
+    add_list(group, "--protected", "columns that must not decide a loan")
     group.add_argument(
         "--special-codes",
         action="append",
@@ -71,7 +72,7 @@ def read_sample(arguments: argparse.Namespace) -> Sample:
         column, _, values = entry.rpartition(":")
         for name in [match_name(column, frame.columns, "the data (--special-codes)")] if column else frame.columns:
             codes.setdefault(name, []).extend(names(values))
-    roles = ("bad", "good", "weight", "id", "date", "date_format", "ignore", "categorical")
+    roles = ("bad", "good", "weight", "id", "date", "date_format", "ignore", "categorical", "protected")
     return Sample(frame, arguments.target, special_codes=codes, **{role: getattr(arguments, role) for role in roles})
 
 
@@ -87,7 +88,9 @@ def split(
 def check_outputs(arguments: argparse.Namespace) -> None:
     """Before the work, so that a slip does not cost a long run."""
     given = vars(arguments)
-    check_not_input([given.get("file")], given.get("out"), given.get("card"))
+    check_not_input(
+        [given.get("file"), given.get("bins"), *given.get("shortlist", ())], given.get("out"), given.get("card")
+    )
     load_template(given.get("template"))
     if given.get("out"):
         check_workbook_path(given["out"])

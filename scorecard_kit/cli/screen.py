@@ -35,7 +35,6 @@ def _screen(arguments: argparse.Namespace) -> None:
     sample = read_sample(arguments)
     binning = None if arguments.raw else fit_binning(sample)
     result = screen(sample, binning, methods=methods, cross_fit=not arguments.no_cross_fit, seed=arguments.seed)
-    print(result)
     if arguments.out:
         result.to_excel(arguments.out, template=arguments.template)
-        print(f"Wrote {arguments.out}")
+    print(result, *[f"Wrote {arguments.out}"] * bool(arguments.out), sep="\n")

@@ -119,6 +119,10 @@ class Scorecard:
         parts = (np.array(part.points)[assigned[variable]] for variable, part in self.characteristics.items())
         return self.scaling.total(sum(parts, np.zeros(1)))
 
+    def total_points(self, frame: pd.DataFrame) -> np.ndarray:
+        """The scores alone, with no report of unseen values."""
+        return self.add_points(self.assign(frame))
+
     def score(self, frame: pd.DataFrame, *, points: bool = False) -> pd.DataFrame:
         """`score` and `pd` on the frame's index; with `points=True`, also `<variable>_points`.
 

@@ -1,5 +1,6 @@
 """Reading a table of loans from a file."""
 
+import re
 import warnings
 import zipfile
 from pathlib import Path
@@ -39,6 +40,16 @@ def read_table(path: FilePath, *, sheet: str | None = None, encoding: str = "utf
         cause = " ".join(str(error).split()).rstrip(".")
         raise ScorecardError(f"Cannot read {name}: {cause}. Check that it is one whole table.") from error
     return _table_from_cells(cells, name)
+
+
+def read_cells(path: FilePath) -> pd.DataFrame:
+    """A small file as a grid, with no header and no types."""
+    file = Path(path).expanduser()
+    if not file.is_file():
+        raise ScorecardError(f"There is no file {str(path)!r}. Check the path.")
+    if file.suffix.lower().startswith(".xls"):
+        return _read_sheet(file, None)
+    return pd.DataFrame([re.split("[,;\t]", line) for line in file.read_text("utf-8-sig").splitlines()] or [[""]])
 
 
 def _read_csv(file: Path, encoding: str) -> pd.DataFrame:

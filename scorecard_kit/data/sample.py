@@ -14,7 +14,7 @@ from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.names import as_list, check_frame, match_name, match_names
 from scorecard_kit.core.values import Code, as_code, as_numbers, distinct_texts, first_row, level_text
-from scorecard_kit.data.batch import Batch, Partition, draw, repeated_customers
+from scorecard_kit.data.batch import Batch, Partition, repeated_customers
 from scorecard_kit.data.dates import as_dates, as_day
 from scorecard_kit.data.kinds import kind_of
 from scorecard_kit.data.outcome import read_outcome
@@ -33,6 +33,7 @@ class Sample:
         ignore: Columns that are not candidates.
         categorical: Columns to treat as categories although they hold numbers.
         special_codes: Values that are codes and not amounts, by column, or one list for every column.
+        protected: Columns, such as sex, that must not decide a loan. `develop` leaves them out and looks for proxies.
     """
 
     def __init__(
@@ -49,6 +50,7 @@ class Sample:
         ignore: Sequence[str] = (),
         categorical: Sequence[str] = (),
         special_codes: Mapping[str, Sequence[Any]] | Sequence[Any] | None = None,
+        protected: Sequence[str] = (),
     ) -> None:
         frame = _with_text_names(frame)
         self.columns: list[str] = list(frame.columns)
@@ -60,6 +62,7 @@ class Sample:
         self.date_format = date_format
         self.ignore = match_names(ignore, self.columns, "the data (ignore=)")
         self.categorical = match_names(categorical, self.columns, "the data (categorical=)")
+        self.protected = match_names(protected, self.columns, "the data (protected=)")
         self.roles = self._roles()
         self.variables = [name for name in self.columns if name not in self.roles]
 
@@ -130,7 +133,10 @@ class Sample:
     @property
     def declaration(self) -> dict[str, Any]:
         """The arguments that make this sample from the rows supplied, before any split."""
-        roles = {name: getattr(self, name) for name in ("weight", "id", "date", "date_format", "ignore", "categorical")}
+        roles = {
+            name: getattr(self, name)
+            for name in ("weight", "id", "date", "date_format", "ignore", "categorical", "protected")
+        }
         codes = {name: [level_text(code) for code in codes] for name, codes in self.special_codes.items()}
         return {
             "target": self.target,
@@ -207,35 +213,13 @@ class Sample:
             side._hold(self._rows.take(held_out == is_held_out), cause)
         return sides
 
-    def take(self, rows: np.ndarray) -> "Sample":
-        """The sample of the rows that a mask or positions pick."""
+    def take(self, rows: np.ndarray, weight: np.ndarray | None = None) -> "Sample":
+        """The sample of the rows that a mask or positions pick. `weight`, for every row, replaces the weights."""
         part = copy.copy(self)
-        part._hold(self._rows.take(rows), "Taking these rows")
+        part._hold(
+            (self._rows if weight is None else replace(self._rows, weight=weight)).take(rows), "Taking these rows"
+        )
         return part
-
-    def at_most(self, rows: int, seed: int = 0, *, favour_bads: bool = True) -> "Sample":
-        """This sample, or about `rows` of it drawn by customer, for methods that cannot afford them all.
-
-        With `favour_bads`, rare bads are kept until they make a tenth of the draw, and weights make up for it.
-        """
-        check_number("max_rows", rows, 100, whole=True)
-        if self.rows <= rows:
-            return self
-        share = rows / self.rows
-        of_bads = min(max(share, 0.1 * rows / self.bads), 1.0) if favour_bads else share
-        chance = np.where(self._rows.ever_bad, of_bads, share)
-        drawn = draw(self._rows.key, seed, "rows") / 2.0**64 < chance
-        weight = self._rows.weight if of_bads == share else self.relative_weights(self._rows) / chance
-        part = copy.copy(self)
-        part._hold(replace(self._rows, weight=weight).take(drawn), f"Drawing {rows:,} rows")
-        return part
-
-    def one_row_each(self, seed: int = 0) -> "Sample":
-        """One row of each customer, chosen at random."""
-        if self._rows.customer is None:
-            return self
-        order = np.random.default_rng(abs(seed)).permutation(self.rows)
-        return self.take(np.sort(order[np.unique(self._rows.customer[order], return_index=True)[1]]))
 
     def folds(self, count: int, seed: int) -> Partition:
         """Stratified folds that keep a customer together."""

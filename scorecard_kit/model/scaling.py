@@ -59,6 +59,6 @@ def scale(
 
     card = Scorecard(characteristics, scaling, unseen, (), model.sample.totals)
     scores, counts = count_by_value(
-        (card.add_points(card.assign(batch.frame)), batch.bad, batch.weight) for batch in model.sample.batches()
+        (card.total_points(batch.frame), batch.bad, batch.weight) for batch in model.sample.batches()
     )
     return replace(card, development_scores=tuple(scores.astype(float).tolist()), development_counts=counts)

@@ -63,3 +63,39 @@ class About:
                 raise ScorecardError(f"The pack has no text named {name!r}. {suggestion(name, known)}")
         given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
         return cls(**given)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ReviewResults:
+    """What a review found.
+
+    Attributes:
+        verdicts: By shortlisted variable: "keep", "review" or "drop", and the reasons.
+        findings: Every check, worst first.
+        power: By variable: IV, KS, Gini and BSS/WSS with intervals and ranks, the IV of noise, and what it adds.
+        correlation: Between the WoE of the variables in the joint checks.
+        stability: Each variable's PSI, by hold-out and by period.
+        selections, frequency: What each method chose among all candidates, and how often stepwise picks each.
+        left_out: What each of the best other candidates would add.
+        challenge: By hold-out, DeLong's test of a challenger from `develop` against the shortlist.
+        model, validation: Of the shortlist, less any leak; None if nothing is left.
+    """
+
+    verdicts: pd.DataFrame
+    findings: pd.DataFrame
+    power: pd.DataFrame
+    correlation: pd.DataFrame
+    stability: pd.DataFrame
+    selections: Mapping[str, Selection]
+    frequency: pd.Series
+    left_out: pd.DataFrame
+    challenge: pd.DataFrame
+    challenger: Scorecard | None
+    model: Model | None
+    validation: Validation | None
+    binning: Binning
+    samples: Mapping[str, Sample]
+    profile: pd.DataFrame
+    overlap: pd.DataFrame
+    settings: Mapping[str, Any]
+    policy: Mapping[str, Any]

@@ -27,26 +27,31 @@ NUMBER_FORMATS = {
     "plain": "General",
     "setting": "General",  # a number in a column of text
     "date": "yyyy-mm-dd",
+    **{f"shade {depth}": "0.00" for depth in range(3)},
     "right": "General",  # a word that stands in for a number
 }
 TEXT_KINDS = ("label", "text", "word", "status", "entry")
 # The same figure has the same format on every sheet. A key that is not here is a label.
 _KEYS = {
     "integer": (
-        "number rows bad_rows bins step df variables distinct rank votes unseen_rows shared_customers copied_rows"
+        "number rows bad_rows bins step df variables distinct rank cluster votes unseen_rows shared_customers "
+        "copied_rows"
     ),
     "count": "count goods bads",
-    "percent": "share missing_share special_share cumulative_share cumulative_goods cumulative_bads",
+    "percent": "frequency share missing_share special_share cumulative_share cumulative_goods cumulative_bads",
     "fine_percent": "bad_rate mean_pd explained_variance",
     "one": "aic bic mean_score",
     "two": "vif lift z statistic deviance_lost unrounded_points points_shift largest_difference mean_difference",
-    "three": "gini gini_low gini_high ks ks_low ks_high auc gini_out_of_fold ks_out_of_fold",
+    "three": (
+        "gini gini_low gini_high ks ks_low ks_high auc gini_test gini_out_of_time other_gini gini_out_of_fold "
+        "ks_out_of_fold"
+    ),
     "four": "woe iv psi power iv_out_of_fold power_out_of_fold estimate std_error ci_low ci_high iv_before iv_after "
-    "iv_cost gini_lost gini_unrounded factor offset",
-    "p_value": "p_value p_value_out_of_fold calibration_p_value",
+    "iv_cost noise_iv gini_gain difference gini_lost gini_unrounded factor offset",
+    "p_value": "p_value p_value_out_of_fold noise_p_value joint_p_value calibration_p_value",
     "amount": "bss wss minimum maximum value threshold",
     "plain": "points score base_score base_odds pdo",
-    "text": "reason message unusable note contents formula fingerprint",
+    "text": "reason reasons message unusable note contents formula fingerprint",
     "word": "type trend strength action flag sign",
     "status": "status",
     "entry": "response",

@@ -13,6 +13,7 @@ LINE, PADDING, GAP, TALLEST_ROW = 13.0, 3.0, 9.0, 409.0
 TITLE_HEIGHT, HEADING_HEIGHT = 28.0, 20.0
 SIDE_CHART_WIDTH, SIDE_CHART_HEIGHT, CHART_HEIGHT = 66, 188.0, 240.0
 _WIDEST = {"label": 30, "word": 22, "status": 14, "text": 48}
+_WIDEST_NAME = 52  # a name has no spaces to wrap at
 _TALLEST_FROZEN = 240
 
 
@@ -71,7 +72,7 @@ def _needed_widths(table: Table, cells: list[list[tuple[Any, str]]], filtered: b
         # A long heading may wrap onto three lines, but not inside a word.
         whole, longest_word = text_width(heading), max(map(text_width, heading.split(" ")))
         header = max(longest_word, whole if whole < 9 else whole / 2.4) * 1.08 + 2.6 + 2 * filtered
-        widest = _WIDEST.get(column.kind, math.inf)
+        widest = _WIDEST_NAME if column.key == "variable" else _WIDEST.get(column.kind, math.inf)
         widths.append(
             30
             if column.kind == "entry"

@@ -34,7 +34,7 @@ def write_screening(
     )
     sheets = [
         template.sheet("agreement", [*matrices, aside]),
-        template.sheet("screening_detail", [detail], main=detail),
+        template.sheet("screening_detail", [detail], portrait=True, main=detail),
         template.sheet("methods", [methods_table(selections, template)]),
     ]
     write_workbook(path, sheets, template, sheets[0].title)

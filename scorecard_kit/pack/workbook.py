@@ -57,6 +57,9 @@ class _Styles:
         fill = colours["accent"] if role == "header" else colours.get(kind.removeprefix("status ").replace(" ", "_"))
         if role == "header" or kind.startswith("status ") or kind == "entry":
             target.fill = PatternFill("solid", fgColor=fill)
+        if kind.startswith("shade "):
+            shades = colours["shades"]
+            target.fill = PatternFill("solid", fgColor=shades[min(int(kind[-1]), len(shades) - 1)])
         if role in ("body", "first", "fact", "total"):
             strong = Side("thin", color=colours["muted"]) if role in ("first", "total") else Side()
             target.border = Border(top=strong, bottom=Side("hair", color=colours["rule"]))

@@ -15,6 +15,7 @@ from scorecard_kit.core.counts import Counts, count_by_value
 from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.progress import progress
 from scorecard_kit.core.values import as_numbers
+from scorecard_kit.data import draws
 from scorecard_kit.data.batch import Batch
 from scorecard_kit.data.kinds import BINNABLE
 from scorecard_kit.data.profile import unbinnable_reason
@@ -78,9 +79,9 @@ class Inputs:
 
     def limited(self, max_rows: int, *, favour_bads: bool = True, one_row_each: bool = False) -> "Inputs":
         """For a method that needs its rows in memory: at most about this many."""
-        sample = self.sample.one_row_each(self.seed) if one_row_each else self.sample
+        sample = draws.one_row_each(self.sample, self.seed) if one_row_each else self.sample
         note = "It used one row of each customer. " * (sample is not self.sample)
-        drawn = sample.at_most(max_rows, self.seed, favour_bads=favour_bads)
+        drawn = draws.at_most(sample, max_rows, self.seed, favour_bads=favour_bads)
         note += f"It used a seeded draw of {drawn.rows:,} of the {sample.rows:,} rows." * (drawn is not sample)
         return replace(self, sample=drawn, settings=self.settings | {"max_rows": max_rows}, note=note.strip())
 

@@ -42,3 +42,20 @@ def discrimination(scored: Scored) -> dict[str, float]:
     ks_range = np.clip([gaps[widest] - Z_95 * ks_error, gaps[widest] + Z_95 * ks_error], 0, 1)
     figures = [(1 + value) / 2, value, *gini_range, error, gaps[widest], *ks_range, scored.scores[widest]]
     return dict(zip(COLUMNS, map(float, figures), strict=True))
+
+
+def delong_test(first: Scored, second: Scored) -> dict[str, float]:
+    """Two scores on the same rows: their Ginis, and DeLong's two-sided test of the difference."""
+    ginis = gini(first.counts), gini(second.counts)
+    influence = [a - b for a, b in zip(auc_influence(first), auc_influence(second), strict=True)]
+    difference, error = ginis[0] - ginis[1], 2 * math.sqrt(first.variance(influence))
+    z = difference / error if error > 1e-12 else math.copysign(math.inf, difference) if difference else 0.0
+    return {
+        "gini": ginis[0],
+        "other_gini": ginis[1],
+        "difference": difference,
+        "ci_low": difference - Z_95 * error,
+        "ci_high": difference + Z_95 * error,
+        "z": z,
+        "p_value": math.erfc(abs(z) / math.sqrt(2)),
+    }

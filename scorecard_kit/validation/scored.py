@@ -1,13 +1,15 @@
 """A sample's scores, with the counts and variances that every measure starts from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from scorecard_kit.core.counts import Counts, count_by_value
 from scorecard_kit.data.batch import sum_by_customer
+from scorecard_kit.data.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,10 @@ class ScoredBatch:
 @dataclass(frozen=True, eq=False)
 class Scored:
     batches: Sequence[ScoredBatch]
+
+    @classmethod
+    def of(cls, sample: Sample, score: Callable[[pd.DataFrame], np.ndarray]) -> "Scored":
+        return cls([ScoredBatch(score(b.frame), b.bad, b.weight, b.customer) for b in sample.batches()])
 
     @cached_property
     def _by_score(self) -> tuple[np.ndarray, Counts]:

@@ -5,11 +5,13 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from scorecard_kit import selection
 from scorecard_kit.binning.binning import Binning, check_counted_on
 from scorecard_kit.binning.fitting import fit_binning
+from scorecard_kit.checks.each_variable import in_brief, soundness_findings, too_good_findings
 from scorecard_kit.checks.performance import performance_findings
 from scorecard_kit.checks.policy import load_policy
-from scorecard_kit.checks.samples import column_findings, overlap_table, sample_findings
+from scorecard_kit.checks.samples import column_findings, overlap_table, repeat_finding, sample_findings
 from scorecard_kit.checks.variables import leakage_findings, leaks, model_findings
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, listing
 from scorecard_kit.core.findings import WARN, Finding, findings_table
@@ -46,13 +48,15 @@ def develop(
         options: Any of `Settings`, and the binning limits of `Constraints`.
     """
     settings, thresholds = Settings.from_options(options), load_policy(policy)
-    samples = _checked_samples(sample, test, out_of_time)
+    samples = checked_samples(sample, test, out_of_time)
     funnel = Funnel(sample, sample.candidates(settings.forced))
     wanted = set(sample.candidates(settings.variables))
     funnel.drop(
         "declared", {name: "Not among the variables asked for." for name in sample.variables if name not in wanted}
     )
 
+    funnel.drop("declared", dict.fromkeys(sample.protected, "A protected column."))
+    selection.business_rules(sample, variables=[], expected=settings.expected)  # checks them before the work
     profile = profile_columns(sample)
     funnel.drop("data checks", profile.loc[profile["unusable"] != "", "unusable"].to_dict())
     binning = _bin(sample, binning, funnel, settings)
@@ -71,8 +75,14 @@ def develop(
 
     overlap = overlap_table(samples, screened)
     overridden = [entry.variable for entry in binning.override_log]
+    by_variable = [
+        finding for name in card.variables for finding in too_good_findings(sample, binning, name, thresholds)
+    ]
+    by_variable += soundness_findings(samples, binning, card.variables, settings.expected, sample.protected, thresholds)
     findings = [
         *sample_findings(sample, len(card.variables), overlap, thresholds),
+        repeat_finding(sample, screened, thresholds),
+        *in_brief(by_variable),
         *column_findings(sample, profile.loc[[name for name in profile.index if name in wanted]]),
         *leakage_findings(binning, screened, card.variables, thresholds),
         *(finding for name in dict.fromkeys(card.variables + overridden) for finding in binning[name].findings()),
@@ -96,7 +106,7 @@ def develop(
     )
 
 
-def _checked_samples(sample: Sample, test: Sample | None, out_of_time: Sample | None) -> dict[str, Sample]:
+def checked_samples(sample: Sample, test: Sample | None, out_of_time: Sample | None) -> dict[str, Sample]:
     check_sample(sample)
     samples = {"development": sample}
     for name, hold_out in (("test", test), ("out_of_time", out_of_time)):

@@ -14,6 +14,10 @@ IN_MODEL = "in model"
 _ROLES = {"ignored": "Ignored on request.", "weight": "The weight.", "id": "The customer id.", "date": "The date."}
 
 
+class NothingQualifiesError(ScorecardError):
+    """Every candidate has left."""
+
+
 class Funnel:
     def __init__(self, sample: Sample, forced: Sequence[str]) -> None:
         self.forced = list(forced)
@@ -32,7 +36,7 @@ class Funnel:
             self.exits[name] = (stage, reasons[name])
         self.remaining = [name for name in self.remaining if name not in self.exits]
         if not self.remaining:
-            raise ScorecardError(self._nothing_left())
+            raise NothingQualifiesError(self._nothing_left())
 
     def keep(self, stage: str, result: selection.Selection) -> None:
         """Take out what a method did not select, and put the rest in its order."""

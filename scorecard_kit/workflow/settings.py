@@ -23,6 +23,7 @@ class Settings:
     Attributes:
         variables: The candidates; by default every column without a role.
         force_in: Variables that pass every screen and stay in the model.
+        expected: "ascending" or "descending" by variable: how the bad rate should move. A finding says if it does.
         solver, constraints, limits: As in `fit_binning`. `limits` gathers `max_bins`, `min_bin_share` and the rest.
         chain: Selection methods to run in turn, in place of the three screens and three stepwise runs. Each is a
             name in `selection.METHODS`, a pair `("lasso", {"penalty": 0.01})`, or a mapping with a "method" key.
@@ -37,6 +38,7 @@ class Settings:
 
     variables: Sequence[str] | None = None
     force_in: Sequence[str] = ()
+    expected: Mapping[str, str] = field(default_factory=dict)
     solver: str = "optbinning"
     limits: Mapping[str, Any] = field(default_factory=dict)
     constraints: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)

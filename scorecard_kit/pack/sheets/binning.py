@@ -12,6 +12,7 @@ from scorecard_kit.pack.blocks import Block, Chart, Paragraph, Series, Sheet, Ta
 from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.formats import KINDS
 from scorecard_kit.pack.template import Template
+from scorecard_kit.validation.validate import Validation
 
 _BESIDE = ("share", "bad_rate", "woe")
 _LONGEST_AXIS_LABEL = 12  # longer labels would squeeze the plot, so the axis shows their numbers
@@ -79,11 +80,17 @@ def override_blocks(binning: Binning, template: Template) -> list[Block]:
     return [template.table("overrides", rows.assign(reason=story))]
 
 
+def hold_out_bins(validation: Validation | None) -> dict[str, dict[str, pd.DataFrame]]:
+    """By variable, then by sample."""
+    found: dict[str, dict[str, pd.DataFrame]] = {}
+    for (name, sample), bins in validation.bins.groupby(["variable", "sample"], sort=False) if validation else ():
+        if sample != "development":
+            found.setdefault(name, {})[sample] = bins
+    return found
+
+
 def binning(results: Results, about: About, template: Template) -> Sheet:
-    bins = results.validation.bins
-    by_variable = dict(list(bins[bins["sample"] != "development"].groupby("variable", sort=False)))
-    blocks = override_blocks(results.binning, template)
+    bins, blocks = hold_out_bins(results.validation), override_blocks(results.binning, template)
     for number, name in enumerate(results.scorecard.variables, start=1):
-        hold_outs = dict(list(by_variable[name].groupby("sample", sort=False))) if name in by_variable else {}
-        blocks.append(bin_table(results.binning[name], hold_outs, number, template))
+        blocks.append(bin_table(results.binning[name], bins.get(name, {}), number, template))
     return template.sheet("binning", blocks)

@@ -7,7 +7,7 @@ import pandas as pd
 from scorecard_kit.core.values import level_text
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.pack.blocks import Block, Chart, Charts, Paragraph, Series, Sheet, Styled, Table
-from scorecard_kit.pack.contents import About, Results
+from scorecard_kit.pack.contents import About, Results, ReviewResults
 from scorecard_kit.pack.sheets.front import provided
 from scorecard_kit.pack.template import Template
 
@@ -82,8 +82,8 @@ def sample_tables(samples: Mapping[str, Sample], overlap: pd.DataFrame, template
     return blocks
 
 
-def _periods(results: Results, template: Template) -> list[Block]:
-    periods = results.validation.periods
+def _periods(results: Results | ReviewResults, template: Template) -> list[Block]:
+    periods = results.validation.periods if results.validation else pd.DataFrame()
     if periods.empty:
         return [Paragraph(template.say("no_dates"), template["table"]["bad_rate_by_period"]["title"])]
     names = list(dict.fromkeys(periods["sample"]))
@@ -101,7 +101,7 @@ def _periods(results: Results, template: Template) -> list[Block]:
     return [table, Charts([Chart(table.title, template.heading("period"), template.heading("bad_rate"), series)])]
 
 
-def data(results: Results, about: About, template: Template) -> Sheet:
+def data(results: Results | ReviewResults, about: About, template: Template) -> Sheet:
     sample, profile = results.samples["development"], results.profile
     codes = ["; ".join(map(level_text, sample.special_codes.get(name, ()))) for name in profile.index]
     columns = profile[["type", "distinct", "missing_share", "special_share", "minimum", "maximum"]].assign(

@@ -83,16 +83,16 @@ def verdict(findings: pd.DataFrame, template: Template) -> str:
     )
 
 
-def open_findings(findings: pd.DataFrame, template: Template) -> list[Table | Paragraph]:
+def open_findings(findings: pd.DataFrame, template: Template, key: str = "open_findings") -> list[Table | Paragraph]:
     still_open = findings[findings["status"] != PASS]
     if still_open.empty:
-        return [Paragraph(template.say("no_open_findings"), template["table"]["open_findings"]["title"])]
+        return [Paragraph(template.say("no_open_findings"), template["table"][key]["title"])]
     shown = still_open.head(_FINDINGS_IN_SUMMARY)
     messages = [
         f"{variable}: {message}" if variable else message
         for variable, message in shown[["variable", "message"]].to_numpy()
     ]
-    table = template.table("open_findings", shown[["check", "status"]].assign(message=messages), named=["check"])
+    table = template.table(key, shown[["check", "status"]].assign(message=messages), named=["check"])
     more = len(still_open) - len(shown)
     return [table, Paragraph(template.say("more_findings", count=more))] if more else [table]
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.pack.blocks import Sheet, Table
-from scorecard_kit.pack.contents import About, Results
+from scorecard_kit.pack.contents import About, Results, ReviewResults
 from scorecard_kit.pack.template import Template
 
 _LIBRARIES = (
@@ -76,7 +76,7 @@ def provenance(samples: Mapping[str, Sample], template: Template) -> list[Table]
     ]
 
 
-def reproduction(results: Results, about: About, template: Template) -> Sheet:
+def reproduction(results: Results | ReviewResults, about: About, template: Template) -> Sheet:
     formulas = {template.heading(name): formula for name, formula in template["formulas"].items()}
     blocks = [
         *provenance(results.samples, template),

@@ -1,0 +1,50 @@
+"""Seeded draws from a sample. A customer is drawn whole."""
+
+import numpy as np
+
+from scorecard_kit.core.errors import check_number
+from scorecard_kit.data.batch import Batch, draw
+from scorecard_kit.data.sample import Sample
+
+
+def at_most(sample: Sample, rows: int, seed: int = 0, *, favour_bads: bool = True) -> Sample:
+    """The sample, or about `rows` of it, for methods that cannot afford them all.
+
+    With `favour_bads`, rare bads are kept until they make a tenth of the draw, and weights make up for it.
+    """
+    check_number("max_rows", rows, 100, whole=True)
+    if sample.rows <= rows:
+        return sample
+    held, share = sample.in_memory(), rows / sample.rows
+    of_bads = min(max(share, 0.1 * rows / sample.bads), 1.0) if favour_bads else share
+    chance = np.where(held.ever_bad, of_bads, share)
+    weight = None if of_bads == share else sample.relative_weights(held) / chance
+    return sample.take(draw(held.key, seed, "rows") / 2.0**64 < chance, weight)
+
+
+def one_row_each(sample: Sample, seed: int) -> Sample:
+    """One row of each customer, chosen at random."""
+    customer = sample.in_memory().customer
+    if customer is None:
+        return sample
+    order = np.random.default_rng(seed).permutation(len(customer))
+    return sample.take(np.sort(order[np.unique(customer[order], return_index=True)[1]]))
+
+
+def bootstrap_counts(rows: Batch, rng: np.random.Generator) -> np.ndarray:
+    """How often each row is in a bootstrap sample that has as many good and as many bad customers."""
+    customer = np.arange(len(rows.bad)) if rows.customer is None else rows.customer
+    times, is_bad = np.zeros(customer.max() + 1, dtype=int), np.bincount(customer, rows.bad) > 0
+    for stratum in map(np.flatnonzero, (is_bad, ~is_bad)):
+        times += np.bincount(rng.choice(stratum, len(stratum)), minlength=len(times))
+    return times[customer]
+
+
+def shuffled_rows(rows: Batch, rng: np.random.Generator) -> np.ndarray:
+    """For each row, another to take its outcome and weight from. A customer takes all from one other customer."""
+    if rows.customer is None:
+        return rng.permutation(len(rows.bad))
+    order, size = np.argsort(rows.customer, kind="stable"), np.bincount(rows.customer)
+    start, place = np.cumsum(size) - size, np.argsort(order)
+    donor = rng.permutation(len(size))[rows.customer]
+    return order[start[donor] + (place - start[rows.customer]) % size[donor]]

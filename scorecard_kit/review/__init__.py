@@ -1,0 +1,1 @@
+"""review_shortlist(): an independent challenge of a list of variables."""

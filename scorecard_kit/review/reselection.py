@@ -1,0 +1,65 @@
+"""Would each variable be chosen again, from other rows?"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard_kit import selection
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.coarse_classes import coarse_classes
+from scorecard_kit.binning.fine_classes import fine_classes
+from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_bins
+from scorecard_kit.checks.policy import Policy
+from scorecard_kit.core.findings import PASS, WARN, Finding, not_tested
+from scorecard_kit.core.progress import progress
+from scorecard_kit.data.draws import at_most, bootstrap_counts
+from scorecard_kit.data.sample import Sample
+
+MAX_ROWS, RIVALS, FOLDS = 50_000, 30, 5
+
+
+def selection_frequency(
+    sample: Sample, binning: Binning, names: Sequence[str], strongest_first: Sequence[str], resamples: int, seed: int
+) -> pd.Series:
+    """The share of bootstrap samples in which bidirectional stepwise picks each variable, binned anew each time.
+
+    The listed variables compete with the strongest others. A row drawn twice has twice the weight, so that it cannot
+    be in two folds.
+    """
+    pool = [*names, *[name for name in strongest_first if name not in names][:RIVALS]]
+    by_hand = Binning({name: binning[name] for name in pool if binning[name].solver == BY_HAND})
+    sample, rng = at_most(sample, MAX_ROWS, seed), np.random.default_rng(seed)
+    rows, chosen = sample.in_memory(), pd.Series(0.0, pd.Index(pool, name="variable"))
+    for _ in progress(range(resamples), "Selecting again", "sample"):
+        times = bootstrap_counts(rows, rng)
+        drawn = sample.take(times > 0, times * sample.relative_weights(rows))
+        fitted = {name: _rebinned(binning[name], drawn) for name in pool if name not in by_hand}
+        again = Binning({**fitted, **by_hand.recount(drawn).binned})
+        options: dict[str, Any] = {"candidates_tried": max(len(strongest_first), 1), "folds": FOLDS, "seed": seed}
+        chosen[selection.bidirectional(drawn, again, variables=pool, **options).selected] += 1
+    return chosen / resamples
+
+
+def _rebinned(variable: BinnedVariable, sample: Sample) -> BinnedVariable:
+    """Under the same constraints. Where these rows cannot meet them, it has one bin and is not picked."""
+    bins, limits = variable.bins, variable.constraints
+    fine = fine_classes(sample, bins.variable, limits.class_count, bins.kind, bins.special_codes)
+    counts = count_bins(sample, fine.bins)
+    return coarse_classes(fine, counts, limits, "exact").variable(fine.bins, counts)
+
+
+def frequency_findings(
+    frequency: pd.Series, matrix: pd.DataFrame, names: Sequence[str], policy: Policy
+) -> Iterator[Finding]:
+    least, voters = policy["selection"]["min_frequency"], len(matrix.attrs["voters"])
+    for name in names:
+        if frequency.empty:
+            yield not_tested("chosen_again", "No bootstrap samples were asked for.", name)
+            continue
+        message = (
+            f"Stepwise picks it in {frequency[name]:.0%} of the bootstrap samples, and it has "
+            f"{matrix.at[name, 'votes']} of {voters} votes."
+        )
+        yield Finding("chosen_again", name, frequency[name], least, PASS if frequency[name] >= least else WARN, message)
