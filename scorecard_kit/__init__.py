@@ -7,17 +7,19 @@ from scorecard_kit.binning.fitting import fit_binning
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.data.points_table import read_points_table
 from scorecard_kit.data.reading import read_table
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.simulate import simulate_portfolio, simulated_sample
 from scorecard_kit.model.fitting import Model, fit_model
-from scorecard_kit.model.scaling import scale
+from scorecard_kit.model.scaling import scale, shift, with_development
 from scorecard_kit.review.shortlist import review_shortlist
 from scorecard_kit.review.verdicts import Review
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.validate import Validation, validate
 from scorecard_kit.workflow.develop import develop
 from scorecard_kit.workflow.development import Development
+from scorecard_kit.workflow.replay import Replay, replay
 from scorecard_kit.workflow.screen import Screening, screen
 from scorecard_kit.workflow.settings import Settings
 
@@ -27,6 +29,7 @@ __all__ = [
     "Constraints",
     "Development",
     "Model",
+    "Replay",
     "Review",
     "Sample",
     "Scorecard",
@@ -39,12 +42,16 @@ __all__ = [
     "develop",
     "fit_binning",
     "fit_model",
+    "read_points_table",
     "read_table",
+    "replay",
     "review_shortlist",
     "scale",
     "screen",
     "selection",
+    "shift",
     "simulate_portfolio",
     "simulated_sample",
     "validate",
+    "with_development",
 ]

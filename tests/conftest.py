@@ -34,4 +34,4 @@ def loans():
 def developed(loans):
     import scorecard_kit as sk
 
-    return sk.develop(*loans)
+    return sk.develop(*loans, segment="channel", existing_score="old_score")

@@ -7,22 +7,25 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from helpers import as_frame, libreoffice, logistic_frame, read_tables
+from helpers import as_frame, libreoffice, logistic_frame, read_shared, read_tables
+from PIL import Image
 
 import scorecard_kit as sk
+from scorecard_kit.cli import main
 
-CORE = [
+SHEETS = [
     "Cover",
     "Summary",
+    "Findings",
     "Data",
     "Variables",
     "Binning",
     "Stepwise",
+    "Correlation",
     "Model",
     "Scorecard",
-    "Discrimination",
-    "Reproduction",
 ]
+SHEETS += ["Calculator", "Discrimination", "Calibration", "Stability", "Cut-off", "Implementation", "Reproduction"]
 AWKWARD = ["=<25", "=1+1", "#N/A", "O'Brien", "bell\x07", "odd\ufffe", "@A1", "{brace}"]
 LONG_NAME = "=" + "a_long_name_" * 4 + "&P'[x]{y}/z"
 
@@ -73,14 +76,35 @@ def test_the_tables_hold_the_results(pack, developed):
         bins = as_frame(tables[f"bins_{number}"])
         np.testing.assert_allclose(bins["WoE"][:-1], developed.binning.table(name)["woe"])
         assert bins["IV"].iloc[-1] == funnel.at[name, "IV"] == pytest.approx(bins["IV"][:-1].sum())
+    check = developed.validation
+    for name, column, values in (
+        ("grades_test", "Jeffreys p-value", check.grades.query("sample == 'test'")["jeffreys_p_value"]),
+        ("calibration", "Slope", check.performance["slope"]),
+        ("cutoffs_out_of_time", "Bad rate", check.cutoffs.query("sample == 'out_of_time'")["bad_rate"]),
+        ("swaps_test", "Swapped in", check.swaps.query("sample == 'test'")["swap_in_share"]),
+        ("variable_psi", "PSI", check.stability.query("sample != 'development'")["psi"]),
+        (
+            "correlation",
+            "1",
+            developed.binning.transform(developed.samples["development"].frame, card.variables).corr().iloc[0],
+        ),
+    ):
+        np.testing.assert_allclose(as_frame(tables[name])[column].astype(float), values)
+    applicants = as_frame(tables["applicants"])
+    assert applicants["Score"].tolist() == card.total_points(applicants).tolist()
     waterfall = as_frame(tables["waterfall"])["Development"]
     assert waterfall[0] - waterfall[1:-1].sum() == waterfall.iloc[-1] == developed.samples["development"].rows
     assert dict(map(tuple, tables["about"]))["Purpose"] == "Not provided"
 
 
-def test_the_finish(pack):
+def test_the_finish(pack, developed):
     book = openpyxl.load_workbook(pack)
-    assert [name for name in book.sheetnames if name in CORE] == CORE
+    assert book.sheetnames == SHEETS
+    assert not [
+        cell
+        for cell in cells(book)
+        if cell.number_format == "General" and isinstance(cell.value, float) and len(repr(cell.value)) > 11
+    ]
     for sheet in book:
         assert sheet.freeze_panes
         assert sheet.print_title_rows
@@ -89,7 +113,13 @@ def test_the_finish(pack):
         assert "&P" in sheet.oddFooter.right.text
     texts = [cell for cell in cells(book) if cell.data_type == "s"]
     assert not [cell.value for cell in texts if re.search(r"\bnan\b|np\.|\['|\{'|compliant|SIM\d", cell.value)]
-    assert not [cell.value for cell in texts if cell.font.color.rgb.endswith("FFFFFF") and "_" in cell.value]
+    assert not [
+        cell.value
+        for cell in texts
+        if cell.font.color.rgb.endswith("FFFFFF")
+        and "_" in cell.value
+        and cell.value not in developed.scorecard.variables
+    ]
     links = {cell.value: cell.hyperlink.location for cell in texts if cell.hyperlink}
     assert links == {name: f"'{name}'!A1" for name in book.sheetnames[1:]}
 
@@ -170,9 +200,56 @@ def test_a_template_changes_sheets_and_words(developed, tmp_path):
         ('sheet.model.name = "a/b"', "sheet.model.name"),
         ('text.built = "{count.__class__}"', "placeholder 'count.__class__' in text.built"),
         ("sheets = [", "not valid TOML"),
+        ('page.logo = "absent.png"', "page.logo = 'absent.png'"),
+        ('translations."It is {a}." = "Es ist {b}."', "placeholder 'b'"),
     ],
 )
 def test_a_faulty_template_is_named(developed, tmp_path, text, message):
     (tmp_path / "own.toml").write_text(text)
     with pytest.raises(sk.ScorecardError, match=message):
         developed.to_excel(tmp_path / "pack.xlsx", template=tmp_path / "own.toml")
+
+
+def test_a_banks_own_look_language_and_text(developed, tmp_path):
+    Image.new("RGB", (300, 100), "red").save(tmp_path / "logo.png")
+    lines = ['page = { logo = "logo.png", font = "Verdana" }', "[translations]", 'test = "Prüfung"']
+    lines += ['"Gini is {gini} on the {sample} sample." = "Gini {gini} in der {sample}."']
+    (tmp_path / "own.toml").write_text("\n".join(lines), "utf-8")
+    name = developed.scorecard.variables[0]
+    texts = {
+        "limitations": ["No rejects.", "One product."],
+        "descriptions": {name: "What it is"},
+        "rationales": {name: "Why"},
+    }
+    developed.to_excel(tmp_path / "pack.xlsx", template=tmp_path / "own.toml", **texts)
+    book = openpyxl.load_workbook(tmp_path / "pack.xlsx")
+    assert len(book["Cover"]._images) == 1
+    assert {cell.font.name for cell in cells(book)} == {"Verdana"}
+    gini = developed.validation.performance.at["test", "gini"]
+    for sheet, text in (
+        ("Findings", f"Gini {gini:.3f} in der Prüfung."),
+        ("Summary", "One product."),
+        ("Binning", "What it is"),
+        ("Model", "Description: What it is\nRationale: Why"),
+    ):
+        assert text in [cell.value for cell in cells([book[sheet]])]
+    with pytest.raises(sk.ScorecardError, match="Did you mean 'income'"):
+        developed.to_excel(tmp_path / "pack.xlsx", descriptions={"incme": "Gross"})
+
+
+@pytest.mark.parametrize(("name", "sheets"), [("pack", 17), ("committee", 4)])
+def test_a_copied_template_works(developed, tmp_path, name, sheets):
+    copy = ["template", name, "--out", str(tmp_path / "own.toml")]
+    assert (main(copy), main(copy)) == (0, 2)
+    developed.to_excel(tmp_path / "pack.xlsx", template=tmp_path / "own.toml")
+    assert len(openpyxl.load_workbook(tmp_path / "pack.xlsx").sheetnames) == sheets
+
+
+def test_the_summary_says_that_lending_club_is_not_calibrated(tmp_path):
+    frame = read_shared("data/lending_club_2018.csv.gz")[["loan_status", "issue_d", "grade", "dti"]]
+    dev, later = sk.Sample(frame, "loan_status", date="issue_d").split_by_date("2018-07-01")
+    sk.develop(dev, out_of_time=later).to_excel(tmp_path / "pack.xlsx")
+    assert any(
+        "Calibration fails" in str(cell.value)
+        for cell in cells([openpyxl.load_workbook(tmp_path / "pack.xlsx")["Summary"]])
+    )

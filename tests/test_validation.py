@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import card_of, logistic_frame, read_shared, sample_of
 from scipy.stats import ks_2samp
@@ -6,11 +7,14 @@ from sklearn.metrics import roc_auc_score
 
 import scorecard_kit as sk
 from scorecard_kit.validation.discrimination import delong_test, discrimination
-from scorecard_kit.validation.scored import Scored, ScoredBatch
+from scorecard_kit.validation.scored import Scored
 
 
-def scored(score, bad, weight=None, customer=None):
-    return Scored([ScoredBatch(np.asarray(score), np.asarray(bad, dtype=bool), weight, customer)])
+def scored(score, bad, weight=None):
+    sample = sk.Sample(
+        pd.DataFrame({"score": score, "bad": bad, "w": 1.0 if weight is None else weight}), "bad", weight="w"
+    )
+    return Scored.of(sample, lambda frame: frame["score"].to_numpy(), ["score"])
 
 
 def test_the_delong_interval_matches_proc():
@@ -25,7 +29,9 @@ def test_the_delong_interval_matches_proc():
 
 def test_the_paired_delong_test_matches_proc():
     frame = read_shared("reference/aSAH.csv")
-    test = delong_test(*(scored(-frame[name], frame["outcome"] == "Poor") for name in ("wfns", "s100b")))
+    test = delong_test(
+        sk.Sample(frame, "outcome", bad="Poor"), lambda f: -f["wfns"].to_numpy(), lambda f: -f["s100b"].to_numpy(), []
+    )
     assert [round(test[key], 7) for key in ("z", "p_value")] == [2.2089836, 0.0271758]
 
 
@@ -59,7 +65,8 @@ def test_weighted_intervals_cover_the_true_value():
 def test_repeating_a_customer_does_not_narrow_the_interval():
     frame = logistic_frame(500, {"x": -1})
     once = discrimination(scored(frame["x"], frame["bad"]))
-    repeated = discrimination(scored(frame["x"].repeat(7), frame["bad"].repeat(7), customer=np.arange(500).repeat(7)))
+    sample = sk.Sample(frame.loc[frame.index.repeat(7)].reset_index(names="id"), "bad", id="id")
+    repeated = discrimination(Scored.of(sample, lambda rows: rows["x"].to_numpy(), ["x"]))
     assert repeated["gini_error"] == pytest.approx(once["gini_error"], rel=0.01)
 
 

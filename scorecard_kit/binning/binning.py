@@ -133,17 +133,22 @@ class Binning:
         binned = {name: replace(old, counts=count_bins(sample, old.bins)) for name, old in self.binned.items()}
         return replace(self, binned=binned)
 
-    def save(self, path: FilePath) -> None:
-        content = {
+    def to_dict(self) -> dict[str, Any]:
+        return {
             "variables": [variable.to_dict() for variable in self.binned.values()],
             "skipped": dict(self.skipped),
             "overrides": [asdict(entry) for entry in self.override_log],
         }
-        save_json(path, "binning", FORMAT_VERSION, content)
+
+    def save(self, path: FilePath) -> None:
+        save_json(path, "binning", FORMAT_VERSION, self.to_dict())
 
     @classmethod
     def load(cls, path: FilePath) -> "Binning":
-        stored = load_json(path, "binning", FORMAT_VERSION)
+        return cls.from_dict(load_json(path, "binning", FORMAT_VERSION))
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Binning":
         binned = {variable["variable"]: BinnedVariable.from_dict(variable) for variable in stored["variables"]}
         return cls(binned, stored["skipped"], tuple(Override(**entry) for entry in stored["overrides"]))
 

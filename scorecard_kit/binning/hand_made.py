@@ -19,7 +19,7 @@ def with_cuts(bins: Bins, cuts: Sequence[float]) -> Bins:
     for cut in as_list(cuts):
         if not is_number(cut):
             raise ScorecardError(f"The cuts of {bins.variable!r} include {cut!r}. Give numbers.")
-    return replace(bins, cuts=tuple(float(cut) for cut in as_list(cuts)), homes=())
+    return replace(bins, cuts=tuple(float(cut) for cut in as_list(cuts)), homes=(), closed_above=())
 
 
 def with_groups(bins: Bins, groups: Sequence[Sequence[Any]], sample: Sample) -> Bins:

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from scorecard_kit.cli import develop, review, screen
+from scorecard_kit.cli import develop, pack, review, screen
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 
 BAD_INPUT, INTERRUPTED, CLOSED = 2, 130, 141
@@ -21,7 +21,7 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="scorecard-kit", description="Credit scorecards, from a loan file to an Excel pack.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (develop, screen, review):
+    for module in (develop, screen, review, pack):
         module.add_commands(commands)
     try:
         with warnings.catch_warnings():

@@ -53,6 +53,10 @@ def add_commands(commands: Any) -> None:
             **options | {"help": described, "metavar": None if "choices" in options else "N"},
         )
     model.add_argument("--no-cross-fit", action="store_true", help="select on in-sample WoE, as SAS does")
+    checks = parser.add_argument_group("validation")
+    checks.add_argument("--segment", metavar="COLUMN", help="also validate each of its values")
+    checks.add_argument("--existing-score", metavar="COLUMN", help="the score in use, to compare with")
+    checks.add_argument("--existing-higher-is-riskier", action="store_true", help="as when it is a PD")
     output = _add_output_arguments(parser, "pack.xlsx")
     output.add_argument("--policy", metavar="TOML", help="your own thresholds for the findings")
     for name in _TEXTS:
@@ -71,7 +75,9 @@ def _add_output_arguments(parser: argparse.ArgumentParser, default: str) -> Any:
     group = parser.add_argument_group("the output")
     group.add_argument("--out", default=default, metavar="XLSX", help=f"the pack (default: {default})")
     group.add_argument("--card", metavar="JSON", help="also save the scorecard")
-    group.add_argument("--template", metavar="TOML", help="your own layout and wording")
+    group.add_argument(
+        "--template", metavar="TOML", help="your own layout and wording, or 'committee' for the short summary"
+    )
     return group
 
 
@@ -79,6 +85,8 @@ def _develop(arguments: argparse.Namespace) -> None:
     check_outputs(arguments)
     options = {name: value for name in _MODEL_OPTIONS if (value := getattr(arguments, name)) is not None}
     options |= {"force_in": arguments.force_in, "seed": arguments.seed, "cross_fit": not arguments.no_cross_fit}
+    options |= {"segment": arguments.segment, "existing_score": arguments.existing_score}
+    options["existing_higher_is_safer"] = not arguments.existing_higher_is_riskier
     samples = split(read_sample(arguments), arguments.test, arguments.out_of_time, arguments.seed)
     result = develop(*samples, policy=arguments.policy, chain=arguments.chain or None, **options)
     _finish(
@@ -96,9 +104,18 @@ def _demo(arguments: argparse.Namespace) -> None:
         "version": "1",
         "purpose": "To show what the pack holds. The loans are simulated, so the card must not be used for lending.",
         "data_source": "Simulated by scorecard_kit.simulate_portfolio",
+        "limitations": "The loans are simulated, and no declined applicants are among them.",
+        "descriptions": {
+            "utilisation": "Balances as a percentage of limits on revolving credit; -9 means no bureau file."
+        },
+        "rationales": {"utilisation": "Customers near their limits have no room for a shock."},
         "bad_definition": "Simulated: 90 days past due within 12 months is bad, and 30 to 89 days is indeterminate.",
     }
-    _finish(develop(*split(simulated_sample(), 0.3, "2024-07-01", 0)), arguments, about)
+    _finish(
+        develop(*split(simulated_sample(), 0.3, "2024-07-01", 0), segment="channel", existing_score="old_score"),
+        arguments,
+        about,
+    )
 
 
 def _finish(result: Development, arguments: argparse.Namespace, about: dict[str, Any]) -> None:

@@ -30,12 +30,13 @@ class Bins:
     groups: tuple[tuple[str, ...], ...] = ()
     special_codes: tuple[Code, ...] = ()
     homes: tuple[int, ...] = ()  # the bin of missing, then of each special code; by default one each
+    closed_above: tuple[int, ...] = ()  # the intervals that include their upper end; only others' cards have them
 
     def __post_init__(self) -> None:
         if not self.homes:
             own = range(self.regular, self.regular + 1 + len(self.special_codes))
             object.__setattr__(self, "homes", tuple(own))
-        if not all(map(math.isfinite, self.cuts)) or any(low >= high for low, high in pairwise(self.cuts)):
+        if not all(map(math.isfinite, self.cuts)) or any(low >= high for low, high in pairwise(self.edges)):
             raise ScorecardError(
                 f"The cuts of {self.variable!r} are {list(self.cuts)}. Give finite numbers in rising order, each once."
             )
@@ -45,6 +46,11 @@ class Bins:
                 f"Level {levels[levels.duplicated()][0]!r} of {self.variable!r} is in more than one place. "
                 "Put each level in one group."
             )
+
+    @property
+    def edges(self) -> list[tuple[float, bool]]:
+        """Each cut, and whether it belongs to the interval below it."""
+        return [(cut, place in self.closed_above) for place, cut in enumerate(self.cuts)]
 
     @property
     def regular(self) -> int:
@@ -70,7 +76,9 @@ class Bins:
             levels, bins = self._levels
             return bins[match_levels(values, levels, self.variable)].astype(index_type)[positions]
         numbers, special_rows = as_numbers(column, self.special_codes)
-        index = np.searchsorted(np.array(self.cuts, dtype=numbers.dtype), numbers, side="right").astype(index_type)
+        starts, above = np.array(self.cuts, dtype=numbers.dtype), list(self.closed_above)
+        starts[above] = np.nextafter(starts[above], starts.dtype.type(np.inf))
+        index = np.searchsorted(starts, numbers, side="right").astype(index_type)
         for home, rows in zip(self.homes, [np.isnan(numbers), *special_rows], strict=True):
             index[rows] = home
         return index
@@ -81,7 +89,8 @@ class Bins:
         if self.kind == "numeric":
             edges = ["-inf", *map(number_text, self.cuts), "inf"]
             for index, (low, high) in enumerate(pairwise(edges)):
-                parts[index].append(f"{'[' if index else '('}{low}, {high})")
+                opens = "(" if not index or index - 1 in self.closed_above else "["
+                parts[index].append(f"{opens}{low}, {high}{']' if index in self.closed_above else ')'}")
         else:
             for index, group in enumerate(self.groups):
                 parts[index].append(_group_label(group))
@@ -98,6 +107,7 @@ class Bins:
             "variable": self.variable,
             "kind": self.kind,
             **regular,
+            **({"closed_above": self.closed_above} if self.closed_above else {}),
             "missing_bin": self.homes[0],
             "special": specials,
         }
@@ -110,6 +120,7 @@ class Bins:
             cuts=tuple(stored.get("cuts", ())),
             groups=tuple(map(tuple, stored.get("groups", ()))),
             special_codes=tuple(special["code"] for special in stored["special"]),
+            closed_above=tuple(stored.get("closed_above", ())),
             homes=(stored["missing_bin"], *(special["bin"] for special in stored["special"])),
         )
 

@@ -28,6 +28,9 @@ class Counts:
     def add(cls, parts: Iterable["Counts"]) -> "Counts":
         return cls(np.sum([part.sums for part in parts], axis=0))
 
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(self.sums + other.sums)
+
     def __len__(self) -> int:
         return self.sums.shape[1]
 
@@ -77,7 +80,7 @@ class Counts:
 
     @property
     def share(self) -> np.ndarray:
-        return self.count / self.count.sum()
+        return ratio(self.count, self.count.sum())
 
     @property
     def bad_rate(self) -> np.ndarray:
@@ -99,6 +102,21 @@ def ratio(top: Any, bottom: Any) -> np.ndarray:
     """Division that gives NaN, quietly, for 0 / 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.true_divide(top, bottom)
+
+
+@dataclass(frozen=True, eq=False)
+class ByValue:
+    """Counts by distinct value, ascending. They add over batches."""
+
+    values: np.ndarray
+    counts: Counts
+
+    def __add__(self, other: "ByValue") -> "ByValue":
+        return ByValue(
+            *merge_ties(
+                np.concatenate([self.values, other.values]), Counts(np.hstack([self.counts.sums, other.counts.sums]))
+            )
+        )
 
 
 def count_by_value(parts: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray | None]]) -> tuple[np.ndarray, Counts]:

@@ -1,9 +1,8 @@
 """The points scorecard: scoring, reasons, saving and loading."""
 
-import math
 import warnings
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,38 +11,14 @@ import pandas as pd
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, weight_of_evidence
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_number
-from scorecard_kit.core.names import column_of
+from scorecard_kit.core.names import column_of, match_name
+from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.core.storage import FilePath, counts_from_dict, counts_to_dict, load_json, save_json
 from scorecard_kit.core.values import first_row
 
 FORMAT_VERSION = 1
+BASE_POINTS = "Base points"
 UNSEEN_POLICIES = ("neutral", "worst", "error")
-
-
-@dataclass(frozen=True)
-class Scaling:
-    """score = offset + factor * ln(odds of good)."""
-
-    base_score: float
-    base_odds: float
-    pdo: float
-    decimals: int
-
-    @property
-    def factor(self) -> float:
-        return self.pdo / math.log(2)
-
-    @property
-    def offset(self) -> float:
-        return self.base_score - self.factor * math.log(self.base_odds)
-
-    def probability_of_default(self, score: np.ndarray) -> np.ndarray:
-        return np.exp(-np.logaddexp(0, (score - self.offset) / self.factor))
-
-    def total(self, points: np.ndarray) -> np.ndarray:
-        """A sum of printed points, free of floating-point dust."""
-        rounded = np.round(points, self.decimals)
-        return rounded if self.decimals else rounded.astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -54,11 +29,13 @@ class Characteristic:
     points: tuple[float, ...]
     unrounded_points: tuple[float, ...]
     counts: Counts  # in development
+    by_policy: tuple[bool, ...]  # the bins that no development row fell in, whose points come from the card's policy
+    points_by_band: tuple[float, ...] = ()  # the mean in each narrow band of development scores
+    reason: str = ""  # the bank's wording
 
     @property
     def unseen(self) -> np.ndarray:
-        """The bins that no development row fell in. Their points come from the card's policy."""
-        return self.counts.rows == 0
+        return np.array(self.by_policy)
 
     @property
     def mean_points(self) -> float:
@@ -74,10 +51,16 @@ class Scorecard:
     unseen_policy: str
     development_scores: tuple[float, ...]  # distinct, ascending
     development_counts: Counts  # by score
+    base_points: float = 0.0  # that everyone gets
 
     @property
     def variables(self) -> list[str]:
         return list(self.characteristics)
+
+    @property
+    def reason_codes(self) -> list[str]:
+        """One for each variable, in order."""
+        return [f"R{number:02d}" for number in range(1, len(self.characteristics) + 1)]
 
     @property
     def points(self) -> pd.DataFrame:
@@ -98,6 +81,9 @@ class Scorecard:
             )
             for variable, part in self.characteristics.items()
         ]
+        if self.base_points:
+            base = {"variable": BASE_POINTS, "bin": "", "points": self.scaling.total(np.array([self.base_points]))}
+            tables.append(pd.DataFrame({**base, "unrounded_points": self.base_points, "by_policy": False}))
         return pd.concat(tables, ignore_index=True)
 
     def assign(self, frame: pd.DataFrame) -> dict[str, np.ndarray]:
@@ -117,7 +103,7 @@ class Scorecard:
     def add_points(self, assigned: Mapping[str, np.ndarray]) -> np.ndarray:
         """The scores of rows whose bins are known."""
         parts = (np.array(part.points)[assigned[variable]] for variable, part in self.characteristics.items())
-        return self.scaling.total(sum(parts, np.zeros(1)))
+        return self.scaling.total(sum(parts, np.full(1, self.base_points)))
 
     def total_points(self, frame: pd.DataFrame) -> np.ndarray:
         """The scores alone, with no report of unseen values."""
@@ -139,19 +125,58 @@ class Scorecard:
         scored.attrs["unseen"] = self._report_unseen(assigned)
         return scored
 
-    def reasons(self, frame: pd.DataFrame, *, top: int = 4) -> pd.DataFrame:
-        """The variables on which each applicant lost most points against the development mean.
+    def with_reasons(self, wording: Mapping[str, str]) -> "Scorecard":
+        """The card with the bank's wording for each variable as a reason. It is saved and exported with the card."""
+        parts = dict(self.characteristics)
+        for variable, text in wording.items():
+            name = match_name(variable, parts, "the card")
+            parts[name] = replace(parts[name], reason=str(text))
+        return replace(self, characteristics=parts)
+
+    def baselines(self, cutoff: float | None = None) -> dict[str, float]:
+        """Each variable's mean points in development: of all applicants, or of those who scored `cutoff`."""
+        check_number("cutoff", cutoff, optional=True)
+        if not self.development_scores:
+            raise ScorecardError(
+                "This card does not know its development sample, which reasons are measured against. "
+                "Give it one with card = with_development(card, sample)."
+            )
+        parts = self.characteristics
+        if cutoff is None:
+            return {name: part.mean_points for name, part in parts.items()}
+        low, high = self.development_scores[0], self.development_scores[-1]
+        if not low <= cutoff <= high:
+            raise ScorecardError(
+                f"cutoff={cutoff!r} is outside the development scores. Give one from {low:g} to {high:g}."
+            )
+        scores = self.base_points + np.sum([part.points_by_band for part in parts.values()], axis=0)
+        return {name: float(np.interp(cutoff, scores, part.points_by_band)) for name, part in parts.items()}
+
+    def reasons(
+        self,
+        frame: pd.DataFrame,
+        *,
+        top: int = 4,
+        cutoff: float | None = None,
+        wording: Mapping[str, str] | None = None,
+    ) -> pd.DataFrame:
+        """The variables on which each applicant lost most points.
 
         Columns are `reason_1`, `points_lost_1`, `reason_2`... A variable that cost nothing is no reason.
+
+        Args:
+            cutoff: Measure against the development applicants at this score, and not against the mean of all.
+            wording: Text to show for each variable, in place of the card's own or the variable's name.
         """
         check_number("top", top, 1, whole=True)
+        parts, baselines = self.with_reasons(wording or {}).characteristics, self.baselines(cutoff)
         assigned = self.assign(frame)
         self._report_unseen(assigned)
         lost = np.column_stack(
-            [(part.mean_points - np.array(part.points))[assigned[name]] for name, part in self.characteristics.items()]
+            [(baselines[name] - np.array(part.points))[assigned[name]] for name, part in parts.items()]
         )
         order = np.argsort(-lost, axis=1, kind="stable")[:, :top]
-        names, columns = np.array(self.variables, dtype=object), {}
+        names, columns = np.array([part.reason or name for name, part in parts.items()], dtype=object), {}
         for place, which in enumerate(order.T, start=1):
             loss = lost[np.arange(len(lost)), which]
             columns[f"reason_{place}"] = np.where(loss > 1e-9, names[which], np.array(None))
@@ -172,13 +197,16 @@ class Scorecard:
     def save(self, path: FilePath) -> None:
         """Write the card as JSON. It holds counts by bin and by score, and no customer rows."""
         content: dict[str, Any] = {"scaling": asdict(self.scaling), "unseen_policy": self.unseen_policy}
+        content["base_points"] = self.base_points
         content["variables"] = [
             {
                 **part.bins.to_dict(),
                 "labels": part.bins.labels,
                 "points": part.points,
                 "unrounded_points": part.unrounded_points,
-                "development": counts_to_dict(part.counts),
+                "by_policy": part.by_policy,
+                "reason": part.reason,
+                "development": {**counts_to_dict(part.counts), "points_by_band": part.points_by_band},
             }
             for part in self.characteristics.values()
         ]
@@ -194,6 +222,9 @@ class Scorecard:
                 tuple(part["points"]),
                 tuple(part["unrounded_points"]),
                 counts_from_dict(part["development"]),
+                tuple(part["by_policy"]),
+                tuple(part["development"]["points_by_band"]),
+                part["reason"],
             )
             for part in stored["variables"]
         }
@@ -204,11 +235,13 @@ class Scorecard:
             stored["unseen_policy"],
             tuple(development["scores"]),
             counts_from_dict(development),
+            stored["base_points"],
         )
 
     def __repr__(self) -> str:
-        scaling = self.scaling
-        return (
-            f"Scorecard: {scaling.base_score:g} points at odds of {scaling.base_odds:g} to 1, doubling every "
-            f"{scaling.pdo:g}\n{self.points[['variable', 'bin', 'points']].to_string(index=False)}"
-        )
+        scaling, meaning = self.scaling, "no scaling is known, so there is no PD"
+        if scaling.known:
+            meaning = (
+                f"{scaling.base_score:g} points at odds of {scaling.base_odds:g} to 1, doubling every {scaling.pdo:g}"
+            )
+        return f"Scorecard: {meaning}\n{self.points[['variable', 'bin', 'points']].to_string(index=False)}"

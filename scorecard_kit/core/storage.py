@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -59,13 +59,20 @@ def atomic_write(path: FilePath) -> Iterator[Path]:
             temporary.unlink()
 
 
+def plain(value: Any) -> Any:
+    """What JSON lacks: NumPy's and pandas' values as Python's, and a date as text."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    return value.tolist() if hasattr(value, "tolist") else list(value) if isinstance(value, set) else str(value)
+
+
 def _checksum(content: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def save_json(path: FilePath, kind: str, version: int, content: dict[str, Any]) -> None:
     document = {"format": f"scorecard_kit.{kind}", "version": version, **content}
-    document = json.loads(json.dumps(document, default=lambda number: number.item()))  # NumPy scalars
+    document = json.loads(json.dumps(document, default=plain))
     text = json.dumps({**document, "checksum": _checksum(document)}, indent=2, ensure_ascii=False, allow_nan=False)
     with atomic_write(path) as temporary:
         temporary.write_text(text + "\n", encoding="utf-8")

@@ -11,8 +11,12 @@ from scorecard_kit.core.storage import FilePath
 _TYPE_NAMES = {str: "text", bool: "true or false", int: "a number", float: "a number", list: "a list", dict: "a table"}
 
 
+def shipped_text(name: str) -> str:
+    return (resources.files("scorecard_kit_templates") / f"{name}.toml").read_text(encoding="utf-8")
+
+
 def shipped_template(name: str) -> dict[str, Any]:
-    return tomllib.loads((resources.files("scorecard_kit_templates") / f"{name}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(shipped_text(name))
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """Rows as the statistics see them, and the seeded rule that deals them into splits and folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,9 @@ class Batch:
         if self.customer is None:
             return self.bad
         return (np.bincount(self.customer, weights=self.bad) > 0)[self.customer]
+
+    def without_frame(self) -> "Batch":
+        return replace(self, frame=pd.DataFrame(index=pd.RangeIndex(len(self.bad))))
 
     def take(self, rows: np.ndarray) -> "Batch":
         """The rows that a mask or positions pick, keeping their keys."""
@@ -78,3 +82,19 @@ class Partition:
         draws = draw(batch.key, self.seed, self.purpose)
         if_good, if_bad = (np.searchsorted(limits, draws, side="right") for limits in self.thresholds)
         return np.where(batch.ever_bad, if_bad, if_good)
+
+
+class Largest(float):
+    """A summary that keeps the larger of two."""
+
+    def __add__(self, other: float) -> "Largest":
+        return Largest(max(self, other))
+
+
+def combine(first: Any, second: Any) -> Any:
+    """The summary of two batches' rows together. Dicts, lists and tuples are combined item by item."""
+    if isinstance(first, dict):
+        return first | {key: combine(first[key], value) if key in first else value for key, value in second.items()}
+    if isinstance(first, list | tuple):
+        return type(first)(combine(a, b) for a, b in zip(first, second, strict=True))
+    return first + second

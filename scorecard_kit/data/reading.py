@@ -1,6 +1,6 @@
 """Reading a table of loans from a file."""
 
-import re
+import csv
 import warnings
 import zipfile
 from pathlib import Path
@@ -42,14 +42,22 @@ def read_table(path: FilePath, *, sheet: str | None = None, encoding: str = "utf
     return _table_from_cells(cells, name)
 
 
-def read_cells(path: FilePath) -> pd.DataFrame:
+def read_cells(path: FilePath, sheet: str | None = None) -> pd.DataFrame:
     """A small file as a grid, with no header and no types."""
     file = Path(path).expanduser()
     if not file.is_file():
         raise ScorecardError(f"There is no file {str(path)!r}. Check the path.")
     if file.suffix.lower().startswith(".xls"):
-        return _read_sheet(file, None)
-    return pd.DataFrame([re.split("[,;\t]", line) for line in file.read_text("utf-8-sig").splitlines()] or [[""]])
+        return _read_sheet(file, sheet)
+    return pd.DataFrame(
+        list(
+            csv.reader(
+                file.read_text("utf-8-sig").splitlines(),
+                delimiter=";" if ";" in file.read_text("utf-8-sig").partition("\n")[0] else ",",
+            )
+        )
+        or [[""]]
+    )
 
 
 def _read_csv(file: Path, encoding: str) -> pd.DataFrame:

@@ -3,9 +3,10 @@
 import copy
 import datetime
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,8 @@ from scorecard_kit.data.batch import Batch, Partition, repeated_customers
 from scorecard_kit.data.dates import as_dates, as_day
 from scorecard_kit.data.kinds import kind_of
 from scorecard_kit.data.outcome import read_outcome
+
+Summary = TypeVar("Summary")
 
 
 class Sample:
@@ -52,7 +55,8 @@ class Sample:
         special_codes: Mapping[str, Sequence[Any]] | Sequence[Any] | None = None,
         protected: Sequence[str] = (),
     ) -> None:
-        frame = _with_text_names(frame)
+        frame, reading = _with_text_names(frame), frame.attrs.get("reading", {})
+        frame.attrs = {}
         self.columns: list[str] = list(frame.columns)
         self.target = match_name(target, self.columns, "the data (target=)")
         self.weight, self.id, self.date = (
@@ -89,6 +93,8 @@ class Sample:
             "indeterminate": int((~known & ~outcome.missing).sum()),
             "zero_weight": int((known & ~used).sum()),
         }
+        self.origin = uuid.uuid4()  # shared by the samples that are split from this one
+        self.reading: dict[str, Any] = dict(reading)  # how read_table was told to read the file
         self.splits: list[dict[str, Any]] = []  # how this sample was cut from the supplied rows
 
         key = np.arange(len(frame), dtype=np.uint64) if self.id is None else _customer_keys(frame[self.id])
@@ -113,6 +119,7 @@ class Sample:
         return {match_name(name, self.columns, place): as_list(codes) for name, codes in special_codes.items()}
 
     def _hold(self, rows: Batch, cause: str) -> None:
+        self._known: dict[str, Any] = {}
         self.rows, self.bads = len(rows.bad), int(rows.bad.sum())
         if self.bads in (0, self.rows):
             raise ScorecardError(
@@ -123,6 +130,8 @@ class Sample:
         self._rows = rows if self.id else replace(rows, key=np.arange(self.rows, dtype=np.uint64))
         self.totals = Counts.tally(np.zeros(self.rows, dtype=int), 1, rows.bad, rows.weight).total
         self.weighted = rows.weight is not None and bool(np.ptp(rows.weight) > 0)
+        days = np.array([], "datetime64[D]") if rows.date is None else rows.date[~np.isnat(rows.date)]
+        self.date_range = np.array([days.min(), days.max()]) if len(days) else days
         self.customers = self.rows if rows.customer is None else int(rows.customer.max()) + 1
 
     @property
@@ -161,6 +170,10 @@ class Sample:
     def batches(self) -> Iterator[Batch]:
         """The rows, for statistics that add up over batches."""
         yield self._rows
+
+    def summarise(self, summary: Callable[[Batch], Summary], columns: Sequence[str]) -> Summary:
+        """One pass over the rows: `summary` of each batch, combined. It may read only `columns` of the frame."""
+        return summary(self._rows)
 
     def in_memory(self) -> Batch:
         """All the rows at once, for the few steps that need them so."""
@@ -216,6 +229,7 @@ class Sample:
     def take(self, rows: np.ndarray, weight: np.ndarray | None = None) -> "Sample":
         """The sample of the rows that a mask or positions pick. `weight`, for every row, replaces the weights."""
         part = copy.copy(self)
+        part.origin = uuid.uuid4()
         part._hold(
             (self._rows if weight is None else replace(self._rows, weight=weight)).take(rows), "Taking these rows"
         )
@@ -247,6 +261,14 @@ class Sample:
 
     def fingerprint(self) -> str:
         """SHA-256 over the rows in order: their variables, outcomes, weights, customers and dates."""
+        return self._remembered("fingerprint", self._fingerprint)
+
+    def _remembered(self, key: str, compute: Callable[[], Summary]) -> Summary:
+        if key not in self._known:
+            self._known[key] = compute()
+        return self._known[key]
+
+    def _fingerprint(self) -> str:
         rows, names = self._rows, sorted(self.variables)
         digest = hashlib.sha256("\0".join(names).encode(errors="replace"))
         for part in (self.row_hashes(names), rows.weight, rows.key, rows.date):

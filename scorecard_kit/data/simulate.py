@@ -13,7 +13,7 @@ def simulate_portfolio(rows: int = 20_000, seed: int = 0) -> pd.DataFrame:
 
     It has what real files have: missing values that carry risk, special codes, rare categories, correlated
     columns (`credit_limit` and `income`), useless ones (`contact_hour`, `marketing_segment`, `region`) and a
-    slow drift toward online applications.
+    slow drift toward online applications. `old_score` is the score in use, and no candidate.
     """
     rng = np.random.default_rng(seed)
     day = np.sort(rng.integers(0, 730, rows))
@@ -81,6 +81,7 @@ def simulate_portfolio(rows: int = 20_000, seed: int = 0) -> pd.DataFrame:
             "contact_hour": rng.integers(8, 20, rows),
             "marketing_segment": rng.choice(list("ABCDEFGHJK"), rows),
             "currency": "EUR",
+            "old_score": np.round(500 - 15 * (log_odds + rng.normal(0, 0.9, rows))).astype(int),
             "status": np.select([chance < risk, chance < 1.2 * risk], ["Bad", "Indeterminate"], "Good"),
         }
     )
@@ -95,6 +96,7 @@ def simulated_sample(rows: int = 20_000, seed: int = 0) -> Sample:
         good="Good",
         id="customer_id",
         date="opened",
+        ignore=["old_score"],
         special_codes={
             "utilisation": [NO_BUREAU_FILE],
             "enquiries": [NO_BUREAU_FILE],

@@ -1,8 +1,8 @@
 """What a sheet is made of, before it has a place in a workbook."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,32 @@ class Styled:
 
     value: Any
     kind: str
+
+
+class Cells(Protocol):
+    """Addresses on the sheet being written. Rows count from the table's first row of data."""
+
+    def at(self, key: str, row: int | None = None, table: str | None = None) -> str:
+        """One cell; by default in the formula's own row and table."""
+
+    def span(self, key: str, first: int, last: int, table: str | None = None) -> str: ...
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Written by us and never from a user's text, which a formula can only refer to."""
+
+    text: Callable[[Cells], str]
+    looks_like: str = "00.0000"  # for measuring
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A cell to type in. A drop-down offers `choices`, a range of cells."""
+
+    value: Any
+    as_text: bool
+    choices: Callable[[Cells], str] | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +71,7 @@ class Chart:
     second_title: str = ""  # lines that share a chart with bars get an axis of their own
     x_range: tuple[float, float] | None = None  # given for a numeric x axis; otherwise x holds categories
     y_range: tuple[float, float] | None = None
+    second_range: tuple[float, float] | None = None
     x_format: str = "0%"
     y_format: str = "0%"
 
@@ -91,4 +118,5 @@ class Sheet:
     blocks: Sequence[Block] = field(default_factory=list)
     portrait: bool = False
     one_page: bool = False
+    logo: bool = False
     main: Table | None = None  # the last printed table, whose header is frozen and repeats on every page

@@ -103,7 +103,7 @@ class ChartDrawer:
         lines.y_axis.axId, lines.y_axis.crosses, lines.y_axis.majorGridlines = 200, "max", None
         lines.x_axis.axId, lines.x_axis.crossAx, lines.x_axis.delete, lines.y_axis.crossAx = 20, 200, True, 20
         lines.y_axis.axPos, lines.y_axis.scaling.min = "r", 0
-        self._axis(lines.y_axis, spec.second_title, "0%", None)
+        self._axis(lines.y_axis, spec.second_title, "0%", spec.second_range)
         bars += lines
         return bars
 

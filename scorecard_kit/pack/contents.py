@@ -1,7 +1,7 @@
 """What a pack is made from: the results, and the analyst's own text."""
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.errors import ScorecardError, suggestion
+from scorecard_kit.core.names import match_name
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.fitting import Model
@@ -27,6 +28,8 @@ class Results:
         profile: Every candidate's type, missing and special shares, and range.
         overlap: The customers and rows that each hold-out shares with development.
         settings, policy: Every option and threshold used, the defaults included.
+        correlation: Between the WoE of the card's variables.
+        binning_supplied: Whether the bins were given to `develop`, or fitted by it.
     """
 
     binning: Binning
@@ -41,11 +44,16 @@ class Results:
     overlap: pd.DataFrame
     settings: Mapping[str, Any]
     policy: Mapping[str, Any]
+    correlation: pd.DataFrame
+    binning_supplied: bool
 
 
 @dataclass(frozen=True)
 class About:
-    """The analyst's own text. What is left out reads "not provided"."""
+    """The analyst's own text. What is left out reads "not provided".
+
+    `descriptions` and `rationales` are by variable: what it is, and why it belongs in the model.
+    """
 
     name: str = ""
     version: str = ""
@@ -54,14 +62,25 @@ class About:
     date: datetime.date | str = field(default_factory=datetime.date.today)
     data_source: str = ""
     bad_definition: str = ""
+    limitations: str | Sequence[str] = ""
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    rationales: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def from_options(cls, options: Mapping[str, Any]) -> "About":
+    def from_options(cls, options: Mapping[str, Any], columns: Sequence[str]) -> "About":
         known = [option.name for option in fields(cls)]
         for name in options:
             if name not in known:
                 raise ScorecardError(f"The pack has no text named {name!r}. {suggestion(name, known)}")
         given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        for option in ("descriptions", "rationales"):
+            if not isinstance(texts := given.get(option, {}), Mapping):
+                raise ScorecardError(
+                    f"{option}={texts!r} is not valid. Give each variable with its text, as in {{'age': '...'}}."
+                )
+            given[option] = {
+                match_name(name, columns, f"the data ({option}=)"): str(text) for name, text in texts.items()
+            }
         return cls(**given)
 
 

@@ -6,7 +6,21 @@ from scorecard_kit.core.progress import progress
 from scorecard_kit.core.storage import FilePath, check_workbook_path
 from scorecard_kit.pack.blocks import Sheet
 from scorecard_kit.pack.contents import About, Results
-from scorecard_kit.pack.sheets import binning, card, data, front, performance, reproduction, selection
+from scorecard_kit.pack.record import as_properties, replay_record
+from scorecard_kit.pack.sheets import (
+    binning,
+    calculator,
+    calibration,
+    card,
+    correlation,
+    data,
+    front,
+    performance,
+    reproduction,
+    selection,
+    stability,
+    use,
+)
 from scorecard_kit.pack.template import Template
 from scorecard_kit.pack.workbook import write_workbook
 
@@ -22,15 +36,26 @@ BUILDERS: dict[str, Callable[[Results, About, Template], Sheet | None]] = {
     "scorecard": card.scorecard,
     "levels": card.levels,
     "discrimination": performance.discrimination,
+    "correlation": correlation.correlation,
+    "calculator": calculator.calculator,
+    "calibration": calibration.calibration,
+    "stability": stability.stability,
+    "cutoff": use.cutoff,
+    "implementation": use.implementation,
     "reproduction": reproduction.reproduction,
 }
 
 
-def write_pack(results: Results, path: FilePath, template: Template, about: About) -> None:
-    check_workbook_path(path)
+def build_sheets(results: Results, template: Template, about: About) -> list[Sheet]:
     keys = [key for key in template["sheets"] if key != "cover"]
     built = {key: BUILDERS[key](results, about, template) for key in progress(keys, "Pack", "sheet")}
     sheets = {key: sheet for key, sheet in built.items() if sheet}
     sheets["cover"] = front.cover(about, template, list(sheets))
-    ordered = [sheets[key] for key in template["sheets"] if key in sheets]
-    write_workbook(path, ordered, template, str(about.name) or template.say("unnamed"))
+    return [sheets[key] for key in template["sheets"] if key in sheets]
+
+
+def write_pack(results: Results, path: FilePath, template: Template, about: About) -> None:
+    check_workbook_path(path)
+    sheets = build_sheets(results, template, about)
+    record = as_properties(replay_record(results, template, about, sheets))
+    write_workbook(path, sheets, template, str(about.name) or template.say("unnamed"), record)

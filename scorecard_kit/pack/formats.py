@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.pack.blocks import Link, Styled
+from scorecard_kit.pack.blocks import Entry, Formula, Link, Styled
 
 NUMBER_FORMATS = {
     "integer": "#,##0",
@@ -33,26 +33,27 @@ NUMBER_FORMATS = {
 TEXT_KINDS = ("label", "text", "word", "status", "entry")
 # The same figure has the same format on every sheet. A key that is not here is a label.
 _KEYS = {
-    "integer": (
-        "number rows bad_rows bins step df variables distinct rank cluster votes unseen_rows shared_customers "
-        "copied_rows"
-    ),
-    "count": "count goods bads",
-    "percent": "frequency share missing_share special_share cumulative_share cumulative_goods cumulative_bads",
-    "fine_percent": "bad_rate mean_pd explained_variance",
-    "one": "aic bic mean_score",
-    "two": "vif lift z statistic deviance_lost unrounded_points points_shift largest_difference mean_difference",
-    "three": (
-        "gini gini_low gini_high ks ks_low ks_high auc gini_test gini_out_of_time other_gini gini_out_of_fold "
-        "ks_out_of_fold"
-    ),
-    "four": "woe iv psi power iv_out_of_fold power_out_of_fold estimate std_error ci_low ci_high iv_before iv_after "
-    "iv_cost noise_iv gini_gain difference gini_lost gini_unrounded factor offset",
-    "p_value": "p_value p_value_out_of_fold noise_p_value joint_p_value calibration_p_value",
-    "amount": "bss wss minimum maximum value threshold",
-    "plain": "points score base_score base_odds pdo",
-    "text": "reason reasons message unusable note contents formula fingerprint",
-    "word": "type trend strength action flag sign",
+    "integer": "bad_rows bins cluster copied_rows df distinct number rank rows rows_left_out shared_customers "
+    "step unseen_rows variables votes",
+    "count": "bads count goods",
+    "percent": "approval_rate bads_declined cumulative_bads cumulative_goods cumulative_share "
+    "existing_approval_rate frequency goods_declined missing_share share special_share swap_in_share "
+    "swap_out_share",
+    "fine_percent": "bad_rate existing_bad_rate explained_variance mean_pd pd swap_in_bad_rate swap_out_bad_rate",
+    "one": "aic bic hosmer_lemeshow mean_score",
+    "two": "deviance_lost largest_difference lift mean_difference mean_points points_rebuilt points_shift "
+    "statistic unrounded_points vif z",
+    "three": "auc divergence gini gini_drop gini_high gini_low gini_out_of_fold gini_out_of_time gini_test "
+    "herfindahl intercept ks ks_high ks_low ks_out_of_fold other_gini slope",
+    "four": "brier ci_high ci_low difference estimate factor gini_gain gini_lost gini_unrounded iv iv_after "
+    "iv_before iv_cost iv_out_of_fold iv_rebuilt log_odds noise_iv offset power power_out_of_fold psi "
+    "std_error woe woe_rebuilt",
+    "p_value": "binomial_p_value calibration_p_value gini_drop_p_value hosmer_lemeshow_p_value jeffreys_p_value "
+    "joint_p_value noise_p_value p_value p_value_out_of_fold psi_p_value",
+    "amount": "bss maximum minimum threshold value wss",
+    "plain": "base_odds base_score cutoff existing_cutoff lowest_score pdo points score",
+    "text": "contents fingerprint formula message note rationale reason reasons unusable wording",
+    "word": "action agrees code flag grade period sign strength trend type",
     "status": "status",
     "entry": "response",
 }
@@ -71,6 +72,8 @@ def resolve(value: Any, kind: str) -> tuple[Any, str]:
     """A plain Python value, None for a blank, and the kind that it is shown in."""
     if isinstance(value, Styled):
         value, kind = value.value, value.kind
+    if isinstance(value, Formula | Entry):
+        return value, kind
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, str):
@@ -94,6 +97,8 @@ def shown(value: Any, kind: str) -> str:
     """About what Excel will display, for measuring."""
     if value is None:
         return ""
+    if isinstance(value, Formula | Entry):
+        return value.looks_like if isinstance(value, Formula) else str(value.value)
     if isinstance(value, str | Link):
         return value.text if isinstance(value, Link) else value
     if not isinstance(value, int | float) or kind in ("scientific", "p_value"):

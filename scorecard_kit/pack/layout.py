@@ -4,15 +4,15 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from scorecard_kit.pack.blocks import Chart, Charts, Paragraph, Sheet, Table
+from scorecard_kit.pack.blocks import Chart, Charts, Formula, Paragraph, Sheet, Table
 from scorecard_kit.pack.formats import TEXT_KINDS, lines_needed, resolve, safe_text, shown, text_width
 
 POINTS_PER_UNIT = 5.7  # of column width
 SIDE_MARGIN, TOP_MARGIN = 36, 50  # points
 LINE, PADDING, GAP, TALLEST_ROW = 13.0, 3.0, 9.0, 409.0
-TITLE_HEIGHT, HEADING_HEIGHT = 28.0, 20.0
-SIDE_CHART_WIDTH, SIDE_CHART_HEIGHT, CHART_HEIGHT = 66, 188.0, 240.0
-_WIDEST = {"label": 30, "word": 22, "status": 14, "text": 48}
+TITLE_HEIGHT, HEADING_HEIGHT, LOGO_HEIGHT = 28.0, 20.0, 56.0
+SIDE_CHART_WIDTH, SIDE_CHART_HEIGHT, CHART_HEIGHT = 58, 188.0, 240.0
+_WIDEST = {"label": 30, "word": 22, "status": 14, "text": 52}
 _WIDEST_NAME = 52  # a name has no spaces to wrap at
 _TALLEST_FROZEN = 240
 
@@ -74,7 +74,7 @@ def _needed_widths(table: Table, cells: list[list[tuple[Any, str]]], filtered: b
         header = max(longest_word, whole if whole < 9 else whole / 2.4) * 1.08 + 2.6 + 2 * filtered
         widest = _WIDEST_NAME if column.key == "variable" else _WIDEST.get(column.kind, math.inf)
         widths.append(
-            30
+            26
             if column.kind == "entry"
             else max(min(content, widest), min(header, 26), 5 if column.key == "number" else 7.5)
         )
@@ -82,17 +82,29 @@ def _needed_widths(table: Table, cells: list[list[tuple[Any, str]]], filtered: b
 
 
 class _Planner:
-    def __init__(self, sheet: Sheet, paper: tuple[float, float]) -> None:
+    def __init__(self, sheet: Sheet, paper: tuple[float, float], stretch: float) -> None:
         self.sheet = sheet
         self.cells = {block: _cells(block) for block in sheet.blocks if isinstance(block, Table)}
         paper_width, paper_height = paper if sheet.portrait else paper[::-1]
-        page_units = (paper_width - 2 * SIDE_MARGIN) / POINTS_PER_UNIT
+        page_units = (paper_width - 2 * SIDE_MARGIN) / POINTS_PER_UNIT / stretch
         widths = self._widths(page_units)
         self.text_columns = len(widths) - any(table.chart for table in self.cells)
         # Excel shrinks a wide sheet to the page, which then holds more rows. A little is kept in hand.
         page_height = (paper_height - 2 * TOP_MARGIN) * max(sum(widths) / page_units, 1) * 0.94
         self.layout = Layout(widths, math.inf if sheet.one_page else page_height)
         self.used = 0.0
+        charted = {
+            series.table
+            for block in sheet.blocks
+            if isinstance(block, Charts)
+            for chart in block.charts
+            for series in chart.series
+        }
+        self.referred_to = charted | {
+            table
+            for table, rows in self.cells.items()
+            if table.chart or any(isinstance(value, Formula) for row in rows[:1] for value, _ in row)
+        }
         self.repeated_height = TITLE_HEIGHT
 
     def _widths(self, page_units: float) -> list[float]:
@@ -180,16 +192,16 @@ class _Planner:
             layout.frozen_rows = top + 1 if height(layout.rows) <= _TALLEST_FROZEN else 1
         layout.body_rows[table] = []
         for row in body:
+            # Charts and formulas refer to a table's rows as one range, which a second header would break.
             if table.printed and table is not self.sheet.main and self._make_room(row.height):
-                self._add(header)
+                self._add(header * (table not in self.referred_to))
             layout.body_rows[table].append(len(layout.rows))
             self._add([row])
         if table.chart:
             while height(layout.rows[top:]) < SIDE_CHART_HEIGHT:
                 self._add([Row(LINE + PADDING)])
-            end = next(
-                end for end in range(top, len(layout.rows) + 1) if height(layout.rows[top:end]) >= SIDE_CHART_HEIGHT
-            )
+            tall = min(height(layout.rows[top:]), CHART_HEIGHT)
+            end = next(end for end in range(top, len(layout.rows) + 1) if height(layout.rows[top:end]) >= tall)
             right = sum(layout.widths)
             chart = replace(table.chart, series=[replace(series, table=table) for series in table.chart.series])
             layout.charts.append(ChartPlace(chart, top, end, right - SIDE_CHART_WIDTH + 2, right - 0.5))
@@ -202,7 +214,8 @@ class _Planner:
         for place, chart in enumerate(charts.charts):
             self.layout.charts.append(ChartPlace(chart, top, top + len(rows), place * each, (place + 1) * each - 1))
 
-    def plan(self) -> Layout:
+    def plan(self, logo: bool) -> Layout:
+        self._add([Row(LOGO_HEIGHT)] * logo)
         title = safe_text(self.sheet.title)
         lines = lines_needed(title, sum(self.layout.widths[: self.text_columns]) / 1.7)
         self._add([Row(TITLE_HEIGHT + 21 * (lines - 1), (Cell(0, title, "text", "title", self.text_columns),))])
@@ -227,5 +240,7 @@ def has_filter(sheet: Sheet) -> bool:
     return sheet.main is not None and sum(isinstance(block, Table) for block in sheet.blocks) == 1
 
 
-def lay_out(sheet: Sheet, paper: tuple[float, float]) -> Layout:
-    return _Planner(sheet, paper).plan()
+def lay_out(sheet: Sheet, paper: tuple[float, float], stretch: float, logo: bool) -> Layout:
+    layout = _Planner(sheet, paper, stretch).plan(logo)
+    charts = [place._replace(left=place.left * stretch, right=place.right * stretch) for place in layout.charts]
+    return replace(layout, widths=[round(width * stretch, 2) for width in layout.widths], charts=charts)

@@ -24,7 +24,7 @@ def write_review(review: ReviewResults, path: FilePath, template: Template, abou
     check_workbook_path(path)
     name, bins = str(about.name) or template.say("unnamed"), hold_out_bins(review.validation)
     tables = [
-        bin_table(review.binning[each], bins.get(each, {}), number, template)
+        bin_table(review.binning[each], bins.get(each, {}), number, template, about.descriptions.get(each, ""))
         for number, each in enumerate(review.power.index, start=1)
     ]
     sheets = [
@@ -105,7 +105,7 @@ def _checks(review: ReviewResults, template: Template) -> Sheet:
                 suffix=f"_{start + 1}",
             )
         )
-    return template.sheet("checks", tables)
+    return template.sheet("checks", tables, portrait=True)
 
 
 def _power(review: ReviewResults, template: Template) -> Sheet | None:
@@ -151,7 +151,7 @@ def _redundancy(review: ReviewResults, template: Template) -> Sheet | None:
     shifts: Block = Paragraph(template.name("not tested"), template["table"]["shortlist_psi"]["title"])
     if len(psi.columns):
         shifts = template.table("shortlist_psi", psi.reset_index(), kinds=dict.fromkeys(psi.columns, "four"))
-    return template.sheet("redundancy", [*correlation_tables(review.correlation, template), shifts])
+    return template.sheet("redundancy", [*correlation_tables(review.correlation, template), shifts], portrait=True)
 
 
 def _alternatives(review: ReviewResults, template: Template) -> Sheet:
@@ -169,4 +169,4 @@ def _alternatives(review: ReviewResults, template: Template) -> Sheet:
         listed = picked["variable"].isin(review.verdicts.index)
         shown = picked.assign(listed=listed)[listed | (picked["frequency"] > 0)]
         blocks.append(template.table("frequency", shown, fill={"resamples": review.settings["resamples"]}))
-    return template.sheet("alternatives", [*blocks, agreement_table(review.selections, template)])
+    return template.sheet("alternatives", [*blocks, agreement_table(review.selections, template)], portrait=True)

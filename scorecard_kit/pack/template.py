@@ -3,7 +3,8 @@
 import re
 import string
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -14,12 +15,15 @@ from scorecard_kit.core.templates import overlay, read_toml, shipped_template
 from scorecard_kit.pack.blocks import Block, Column, Sheet, Styled, Table
 from scorecard_kit.pack.formats import KINDS
 
+SHIPPED = ("pack", "committee")
 PAPERS = {"A4": (9, 595, 842), "Letter": (1, 612, 792)}  # Excel's code, width and height in points
 
 
 @dataclass(frozen=True)
 class Template:
     settings: dict[str, Any]
+    changes: dict[str, Any]  # to the standard one
+    logo: Path | None = None
 
     def __getitem__(self, key: str) -> Any:
         return self.settings[key]
@@ -37,6 +41,25 @@ class Template:
 
     def heading(self, key: str) -> str:
         return self["columns"].get(key) or self.name(key)
+
+    def translated(self, text: object) -> object:
+        """A finding or a reason, sentence by sentence, through the template's `translations`."""
+        if not self["translations"] or not isinstance(text, str):
+            return text
+
+        def sentence(own: str) -> str:
+            for source, target in self["translations"].items():
+                parts = re.split(r"\{(\w+)\}", source)
+                pattern = "".join(
+                    f"(?P<{part}>.+?)" if place % 2 else re.escape(part) for place, part in enumerate(parts)
+                )
+                if found := re.fullmatch(pattern, own):
+                    return target.format_map(
+                        {key: sentence(part) if part != own else part for key, part in found.groupdict().items()}
+                    )
+            return own
+
+        return " ".join(map(sentence, re.split(r"(?<=\.) (?=[A-Z0-9])", text)))
 
     def listed(self, items: Sequence[str]) -> str:
         return f" {self.name('and')} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
@@ -76,6 +99,8 @@ class Template:
                 values = values.map(lambda status: Styled(self.name(status), f"status {status}"))
             elif name in named:
                 values = values.map(self.name, na_action="ignore")
+            elif name in ("message", "reason", "reasons", "note"):
+                values = values.map(self.translated)
             elif kind == "count":
                 kind = "integer" if (values.dropna() % 1 == 0).all() or values.max() >= 1e5 else "fraction_count"
             columns.append(Column(name, (headings or {}).get(name) or self.heading(name), kind))
@@ -92,18 +117,39 @@ class Template:
 
 
 def load_template(path: FilePath | None = None) -> Template:
-    base = shipped_template("pack")
-    if path is None:
-        return Template(base)
-    source = repr(str(path))
-    settings = overlay(base, read_toml(path), source)
+    """The standard pack, with the changes in a file, or in a shipped template given by name."""
+    if path is None or path in SHIPPED:
+        return template_with({} if path in (None, "pack") else shipped_template(str(path)), "The template")
+    template = template_with(read_toml(path), repr(str(path)))
+    if not template["page"]["logo"]:
+        return template
+    from PIL import Image
+
+    logo = Path(path).expanduser().parent / Path(template["page"]["logo"]).expanduser()
+    try:
+        with Image.open(logo, formats=["PNG", "JPEG"]) as image:
+            image.load()
+    except (OSError, Image.DecompressionBombError) as error:
+        raise ScorecardError(
+            f"{str(path)!r} has page.logo = {template['page']['logo']!r}, which cannot be read. Give a PNG or JPEG "
+            "file, "
+            "by its path from the template's folder."
+        ) from error
+    return replace(template, logo=logo)
+
+
+def template_with(changes: dict[str, Any], source: str) -> Template:
+    base, translations = shipped_template("pack"), changes.get("translations", {})
+    if isinstance(translations, dict):
+        base["translations"] = {sentence: sentence for sentence in translations}  # its keys are the bank's to choose
+    settings = overlay(base, changes, source)
     _check(settings, base, source)
-    return Template(settings)
+    return Template(settings, changes)
 
 
 def _check(settings: dict[str, Any], base: dict[str, Any], source: str) -> None:
     for key in settings["sheets"]:
-        if key not in base["sheets"]:
+        if not isinstance(key, str) or key not in base["sheets"]:
             raise ScorecardError(
                 f"{source} lists the sheet {key!r}, which is not known. {suggestion(key, base['sheets'])}"
             )
@@ -124,7 +170,13 @@ def _check(settings: dict[str, Any], base: dict[str, Any], source: str) -> None:
         for colour in (colours or [""]) if isinstance(colours, list) else [colours]:
             if not re.fullmatch("[0-9A-Fa-f]{6}", str(colour)):
                 raise ScorecardError(f"{source} has colours.{key} = {colours!r}. Give six hex digits, as in '1F3864'.")
-    for part in ("text", "table", "sheet"):
+    for sentence in settings["translations"]:
+        slots = re.findall(r"\{(.*?)\}", sentence)
+        if len(set(slots)) < len(slots) or not all(slot.isidentifier() for slot in slots):
+            raise ScorecardError(
+                f"{source} translates {sentence!r}. Give each placeholder a name of its own, as in {{gini}}."
+            )
+    for part in ("text", "table", "sheet", "translations"):
         for (key, text), (_, standard) in zip(_texts(settings[part], part), _texts(base[part], part), strict=True):
             if unknown := _placeholders(text, key) - (known := _placeholders(standard, key)):
                 offer = f"It may use {listing(sorted(known), 20)}." if known else "It takes none; write {{ for a brace."

@@ -1,15 +1,19 @@
 """Writing laid-out sheets with openpyxl."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
+from pathlib import Path
 from typing import Any
 
 from openpyxl import Workbook
+from openpyxl.drawing.image import Image
+from openpyxl.packaging.custom import StringProperty
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter, quote_sheetname
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.pagebreak import Break
@@ -17,11 +21,15 @@ from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from scorecard_kit.core.storage import FilePath, atomic_write
-from scorecard_kit.pack.blocks import Link, Sheet
+from scorecard_kit.pack.addresses import Addresses
+from scorecard_kit.pack.blocks import Entry, Formula, Link, Sheet
 from scorecard_kit.pack.charts import ChartDrawer
-from scorecard_kit.pack.formats import NUMBER_FORMATS, safe_text
-from scorecard_kit.pack.layout import SIDE_MARGIN, TOP_MARGIN, Cell, Layout, has_filter, lay_out
+from scorecard_kit.pack.formats import NUMBER_FORMATS, resolve, safe_text
+from scorecard_kit.pack.layout import LOGO_HEIGHT, SIDE_MARGIN, TOP_MARGIN, Cell, Layout, has_filter, lay_out
 from scorecard_kit.pack.template import PAPERS, Template
+
+FONT_WIDTHS = {"calibri": 1.0, "carlito": 1.0, "times new roman": 1.03, "arial": 1.12, "aptos": 1.1}
+_WIDTH_OF_OTHER_FONTS = 1.28  # Verdana's, the widest in common use
 
 
 class _Styles:
@@ -66,14 +74,24 @@ class _Styles:
         self.known[key] = copy(target._style)
 
 
-def write_workbook(path: FilePath, sheets: Sequence[Sheet], template: Template, name: str) -> None:
+def write_workbook(
+    path: FilePath, sheets: Sequence[Sheet], template: Template, name: str, properties: Mapping[str, str] | None = None
+) -> None:
     workbook, styles = Workbook(), _Styles(template)
     workbook.remove(workbook.active)
     workbook.properties.title, workbook.properties.creator = safe_text(name), "scorecard_kit"
+    for key, text in (properties or {}).items():
+        workbook.custom_doc_props.append(StringProperty(key, text))
+    # The layout measures in Calibri. For a wider font it plans a narrower page, and every column is then widened.
+    _, paper_width, paper_height = PAPERS[template["page"]["paper"]]
+    stretch = FONT_WIDTHS.get(template["page"]["font"].lower(), _WIDTH_OF_OTHER_FONTS)
     for sheet in sheets:
         worksheet = workbook.create_sheet(sheet.name)
-        layout = lay_out(sheet, PAPERS[template["page"]["paper"]][1:])
+        layout = lay_out(sheet, (paper_width, paper_height), stretch, bool(sheet.logo and template.logo))
         _write_cells(worksheet, layout, styles)
+        _write_formulas(worksheet, layout)
+        if sheet.logo and template.logo:
+            _add_logo(worksheet, template.logo)
         _name_tables(workbook, worksheet, sheet, layout)
         drawer = ChartDrawer(worksheet, layout, template["colours"], template["page"]["font"])
         for place in layout.charts:
@@ -100,7 +118,36 @@ def _write_cells(worksheet: Worksheet, layout: Layout, styles: _Styles) -> None:
                 worksheet.merged_cells.ranges.add(CellRange(None, column, number, column + cell.span - 1, number))
 
 
+def _write_formulas(worksheet: Worksheet, layout: Layout) -> None:
+    for table, rows in layout.body_rows.items():
+        for place, number in enumerate(rows):
+            for cell in layout.rows[number].cells:
+                if not isinstance(cell.value, Formula | Entry):
+                    continue
+                target, cells = worksheet.cell(number + 1, cell.column + 1), Addresses(layout, table, place)
+                if isinstance(cell.value, Formula):
+                    target.value = f"={cell.value.text(cells)}"
+                    continue
+                _set_value(target, resolve(cell.value.value, "entry")[0])
+                target.number_format = "@" if cell.value.as_text else "General"  # so that a typed 01 stays 01
+                if cell.value.choices:  # other values may be typed too, to see what an unseen one gets
+                    choices = DataValidation(
+                        type="list", formula1=cell.value.choices(cells), allow_blank=True, showErrorMessage=False
+                    )
+                    choices.add(target)
+                    worksheet.add_data_validation(choices)
+
+
+def _add_logo(worksheet: Worksheet, logo: Path) -> None:
+    image = Image(logo)
+    shrink = min((LOGO_HEIGHT - 8) / 0.75 / image.height, 400 / image.width)
+    image.width, image.height = image.width * shrink, image.height * shrink
+    worksheet.add_image(image, "A1")
+
+
 def _set_value(target: Any, value: Any) -> None:
+    if isinstance(value, Formula | Entry):
+        return
     if isinstance(value, Link):
         target.hyperlink = Hyperlink(target.coordinate, location=f"{quote_sheetname(value.sheet)}!A1")
         value = value.text

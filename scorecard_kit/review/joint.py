@@ -18,7 +18,6 @@ from scorecard_kit.model.fitting import Model, fit_model
 from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit
 from scorecard_kit.model.significance import score_tests, wald_test
 from scorecard_kit.validation.discrimination import delong_test
-from scorecard_kit.validation.scored import Scored
 
 _MOST_LEFT_OUT = 30
 
@@ -96,7 +95,7 @@ def left_out_findings(outside: pd.DataFrame, tried: int, policy: Policy) -> Iter
 def challenge_table(card: Scorecard, challenger: Scorecard, hold_outs: Mapping[str, Sample]) -> pd.DataFrame:
     """DeLong's test on each hold-out: `gini` is the challenger's and `other_gini` the shortlist's."""
     tests = {
-        label: delong_test(*(Scored.of(sample, each.total_points) for each in (challenger, card)))
+        label: delong_test(sample, challenger.total_points, card.total_points, card.variables + challenger.variables)
         for label, sample in hold_outs.items()
     }
     return pd.DataFrame.from_dict(tests, orient="index").rename_axis("sample")

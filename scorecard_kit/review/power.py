@@ -1,6 +1,5 @@
 """Does each variable carry its weight, and could it be noise?"""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -17,7 +16,7 @@ from scorecard_kit.core.findings import PASS, WARN, Finding, not_tested
 from scorecard_kit.core.progress import progress
 from scorecard_kit.data.draws import bootstrap_counts, shuffled_rows
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.validation.discrimination import discrimination
+from scorecard_kit.validation.discrimination import discrimination, drop_p_value
 from scorecard_kit.validation.scored import Scored
 
 MEASURES = ("iv", "ks", "gini", "power")
@@ -62,7 +61,7 @@ def power_table(
     ]
     table["gini_out_of_fold"] = selection.ks(sample, binning, variables=names, seed=seed).table["gini"]
     for label, each in samples.items():
-        figures = [discrimination(Scored.of(each, binning[name].woe_of)) for name in names]
+        figures = [discrimination(Scored.of(each, binning[name].woe_of, [name])) for name in names]
         if label != "development":
             table[f"gini_{label}"] = [found["gini"] for found in figures]
         table[f"gini_error_{label}"] = [found["gini_error"] for found in figures]
@@ -114,11 +113,11 @@ def power_findings(power: pd.DataFrame, hold_outs: Sequence[str], policy: Policy
             yield not_tested("hold_out_power", "There is no hold-out sample.", name)
         for label in hold_outs:
             before, after = row["gini"], row[f"gini_{label}"]
-            kept, error = (
-                after / before if before else 1.0,
-                math.hypot(row["gini_error_development"], row[f"gini_error_{label}"]),
+            kept = after / before if before else 1.0
+            chance = drop_p_value(
+                {"gini": before, "gini_error": row["gini_error_development"]},
+                {"gini": after, "gini_error": row[f"gini_error_{label}"]},
             )
-            chance = math.erfc((before - after) / error / math.sqrt(2)) / 2 if error > 0 else 1.0
             lost = kept < limits["min_hold_out_share"] and chance < policy["significance"]
             message = (
                 f"Its Gini goes from {before:.3f} in development to {after:.3f} on the {SAMPLE_NAMES[label]} sample."

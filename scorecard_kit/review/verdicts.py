@@ -40,7 +40,9 @@ class Review(ReviewResults):
         """Write the review. `template` and the analyst's text are as in `Development.to_excel`."""
         from scorecard_kit.pack.review_pack import write_review
 
-        write_review(self, path, load_template(template), About.from_options(about))
+        write_review(
+            self, path, load_template(template), About.from_options(about, self.samples["development"].columns)
+        )
 
     def __repr__(self) -> str:
         width, found = max(map(len, self.verdicts.index)), self.findings

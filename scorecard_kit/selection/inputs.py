@@ -75,7 +75,7 @@ class Inputs:
 
     @property
     def basis(self) -> str:
-        return "raw values" if self.binning is None else "out-of-fold WoE" if self.folds else "WoE"
+        return "raw values" if self.binning is None else "out-of-fold WoE" if self.folds else "in-sample WoE"
 
     def limited(self, max_rows: int, *, favour_bads: bool = True, one_row_each: bool = False) -> "Inputs":
         """For a method that needs its rows in memory: at most about this many."""

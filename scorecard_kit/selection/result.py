@@ -26,7 +26,7 @@ class Selection:
         settings: The arguments that repeat the run: `METHODS[method](sample, binning, **settings)`.
         note: Why an iterative method stopped, and anything else to know about the run.
         details: Further tables, by name.
-        basis: "raw values", "WoE" or "out-of-fold WoE".
+        basis: "raw values", "in-sample WoE" or "out-of-fold WoE".
         rows_used: Fewer than the sample's where the method drew from it, as `note` then says.
     """
 

@@ -25,11 +25,15 @@ def count_bands(bands: Bins, scores: np.ndarray, counts: Counts) -> Counts:
     return counts.regroup(band_of(bands, scores), bands.regular)
 
 
+def mean_by_band(bands: Bins, scores: np.ndarray, counts: Counts, values: np.ndarray) -> np.ndarray:
+    band = band_of(bands, scores)
+    return ratio(*(np.bincount(band, weights, bands.regular) for weights in (counts.count * values, counts.count)))
+
+
 def gains_table(card: Scorecard, bands: Bins, scores: np.ndarray, by_score: Counts) -> pd.DataFrame:
     """A row for each band, riskiest first."""
     counts = count_bands(bands, scores, by_score)
     expected = count_bands(bands, np.array(card.development_scores), card.development_counts)
-    expected_bads = by_score.count * card.scaling.probability_of_default(scores)
     return pd.DataFrame(
         {
             "band": bands.labels[: bands.regular],
@@ -38,7 +42,7 @@ def gains_table(card: Scorecard, bands: Bins, scores: np.ndarray, by_score: Coun
             "goods": counts.goods,
             "bads": counts.bads,
             "bad_rate": counts.bad_rate,
-            "mean_pd": ratio(np.bincount(band_of(bands, scores), expected_bads, bands.regular), counts.count),
+            "mean_pd": mean_by_band(bands, scores, by_score, card.scaling.probability_of_default(scores)),
             "cumulative_share": np.cumsum(counts.share),
             "cumulative_goods": np.cumsum(counts.goods) / counts.goods.sum(),
             "cumulative_bads": np.cumsum(counts.bads) / counts.bads.sum(),

@@ -15,6 +15,7 @@ from scorecard_kit.checks.samples import column_findings, overlap_table, repeat_
 from scorecard_kit.checks.variables import leakage_findings, leaks, model_findings
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, listing
 from scorecard_kit.core.findings import WARN, Finding, findings_table
+from scorecard_kit.core.names import match_names
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample, check_sample
@@ -57,9 +58,17 @@ def develop(
 
     funnel.drop("declared", dict.fromkeys(sample.protected, "A protected column."))
     selection.business_rules(sample, variables=[], expected=settings.expected)  # checks them before the work
+    funnel.drop(
+        "declared",
+        dict.fromkeys(
+            match_names(settings.existing_score, sample.columns, "the sample (existing_score=)"), "The existing score."
+        ),
+    )
+    match_names(settings.segment, sample.columns, "the sample (segment=)")
+    wording = {sample.candidates([name])[0]: text for name, text in settings.reasons.items()}
     profile = profile_columns(sample)
     funnel.drop("data checks", profile.loc[profile["unusable"] != "", "unusable"].to_dict())
-    binning = _bin(sample, binning, funnel, settings)
+    given, binning = binning, _bin(sample, binning, funnel, settings)
     screened = list(funnel.remaining)
     funnel.drop("leakage", leaks(binning, screened, thresholds))
     selections = select(sample, binning, funnel, settings)
@@ -71,7 +80,14 @@ def develop(
         )
     funnel.drop("final fit", model.left_out)
     card = scale(model, **settings.pick("base_score", "base_odds", "pdo", "decimals", "unseen"))
-    validation = validate(card, sample, test, out_of_time)
+    card = card.with_reasons({name: text for name, text in wording.items() if name in card.variables})
+    validation = validate(
+        card,
+        sample,
+        test,
+        out_of_time,
+        **settings.pick("grades", "segment", "existing_score", "existing_higher_is_safer"),
+    )
 
     overlap = overlap_table(samples, screened)
     overridden = [entry.variable for entry in binning.override_log]
@@ -103,6 +119,10 @@ def develop(
         overlap=overlap,
         settings=settings.as_options(),
         policy=thresholds,
+        correlation=selection.correlation_filter(sample, binning, variables=card.variables, cross_fit=False).details[
+            "correlation"
+        ],
+        binning_supplied=given is not None,
     )
 
 

@@ -15,12 +15,12 @@ class Development(Results):
         """Write the model-development pack. The file appears whole or not at all.
 
         Args:
-            template: A TOML file that changes keys of templates/pack.toml.
+            template: A TOML file that changes keys of templates/pack.toml, or "committee" for the short summary.
             about: The analyst's own text, by the names in `About`: `name=`, `purpose=`, `owner=`...
         """
         from scorecard_kit.pack.development_pack import write_pack
 
-        write_pack(self, path, load_template(template), About.from_options(about))
+        write_pack(self, path, load_template(template), About.from_options(about, self.samples["development"].columns))
 
     def __repr__(self) -> str:
         variables, status = self.scorecard.variables, self.findings["status"]

@@ -9,10 +9,11 @@ from scorecard_kit.binning.constraints import CONSTRAINT_NAMES, Constraints
 from scorecard_kit.binning.cross_fit import FOLDS, Folds
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number, suggestion
 from scorecard_kit.core.names import as_list
+from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.core.scorecard import UNSEEN_POLICIES
 from scorecard_kit.model.fitting import FITS
-from scorecard_kit.model.scaling import checked_scaling
 from scorecard_kit.selection.stepwise_search import DIRECTIONS, StepRules
+from scorecard_kit.validation.grades import master_scale
 from scorecard_kit.workflow.stages import read_stages
 
 
@@ -34,6 +35,8 @@ class Settings:
         criterion, p_enter, p_stay, max_variables, max_vif, cross_fit, folds, seed: As in `selection.stepwise`.
         fit: As in `fit_model`.
         base_score, base_odds, pdo, decimals, unseen: As in `scale`.
+        reasons: The bank's wording for each variable as a reason for a low score.
+        grades, segment, existing_score, existing_higher_is_safer: As in `validate`.
     """
 
     variables: Sequence[str] | None = None
@@ -61,8 +64,16 @@ class Settings:
     pdo: float = 20
     decimals: int | None = None
     unseen: str = "neutral"
+    reasons: Mapping[str, str] = field(default_factory=dict)
+    grades: Any = None
+    segment: str | None = None
+    existing_score: str | None = None
+    existing_higher_is_safer: bool = True
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "force_in", as_list(self.force_in))
+        object.__setattr__(self, "variables", None if self.variables is None else as_list(self.variables))
+        object.__setattr__(self, "grades", master_scale(self.grades))
         check_choice("solver", self.solver, SOLVERS)
         Constraints().changed(self.limits)
         if self.chain is not None:
@@ -76,7 +87,7 @@ class Settings:
         )
         Folds(self.folds, self.seed)
         check_choice("fit", self.fit, FITS)
-        checked_scaling(self.base_score, self.base_odds, self.pdo, self.decimals)
+        Scaling.checked(self.base_score, self.base_odds, self.pdo, self.decimals)
         check_choice("unseen", self.unseen, UNSEEN_POLICIES)
 
     def _check_chain(self, chain: Sequence[Mapping[str, Any]]) -> None:
@@ -119,3 +130,8 @@ class Settings:
         options = asdict(self)
         limits = asdict(Constraints().changed(options.pop("limits")))
         return {**options, **limits}
+
+    def changed_options(self) -> dict[str, Any]:
+        """The options that differ from the defaults."""
+        defaults = Settings().as_options()
+        return {name: value for name, value in self.as_options().items() if value != defaults[name]}

@@ -8,9 +8,11 @@ import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.variable import BinnedVariable
-from scorecard_kit.pack.blocks import Block, Chart, Paragraph, Series, Sheet, Table
+from scorecard_kit.core.counts import Counts
+from scorecard_kit.pack.blocks import Block, Cells, Chart, Formula, Paragraph, Series, Sheet, Table
 from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.formats import KINDS
+from scorecard_kit.pack.sheets.rebuilt import agreement, shares, woe_formula
 from scorecard_kit.pack.template import Template
 from scorecard_kit.validation.validate import Validation
 
@@ -19,7 +21,7 @@ _LONGEST_AXIS_LABEL = 12  # longer labels would squeeze the plot, so the axis sh
 
 
 def bin_table(
-    variable: BinnedVariable, hold_outs: Mapping[str, pd.DataFrame], number: int, template: Template
+    variable: BinnedVariable, hold_outs: Mapping[str, pd.DataFrame], number: int, template: Template, description: str
 ) -> Table:
     """A variable's bins with a chart. `hold_outs` has a row for each of its bins, by sample."""
     name, summary, total = variable.bins.variable, variable.summary(), variable.counts.total
@@ -35,7 +37,7 @@ def bin_table(
     totals |= {"bad_rate": total.bad_rate, "iv": summary["iv"], "ks": summary["ks"]}
     headings, kinds = {}, {}
     for sample, bins in hold_outs.items():
-        for figure in _BESIDE:
+        for figure in _BESIDE[len(hold_outs) > 1 :]:  # the page has no room for the shares of two
             key = f"{figure}_{sample}"
             frame[key], kinds[key] = bins[figure].to_numpy(), KINDS[figure]
             headings[key] = f"{template.name(sample)} {template.heading(f'{figure}_beside')}"
@@ -43,9 +45,20 @@ def bin_table(
     frame["flag"] = variable.flags
     frame.insert(0, "number", np.cumsum(shown))
     rows = pd.DataFrame([*frame[shown].to_dict("records"), totals]).astype(dict.fromkeys(frame.columns[2:-1], float))
+    rows = rows[["number", *frame.columns[1:-1]]].assign(
+        **_rebuilt(variable.counts[shown], template), flag=rows["flag"]
+    )
+    rows = rows if frame["flag"][shown].any() else rows.drop(columns="flag")
     words = {key: template.name(summary[key]).lower() for key in ("strength", "trend", "solver")}
     words["trend"] = "" if variable.bins.kind == "categorical" else f" {template.say('trend', trend=words['trend'])}"
-    fill = {"variable": name, "iv": summary["iv"], "gini": summary["gini"], "ks": summary["ks"], **words}
+    fill = {
+        "description": f"{description}\n" * bool(description),
+        "variable": name,
+        "iv": summary["iv"],
+        "gini": summary["gini"],
+        "ks": summary["ks"],
+        **words,
+    }
     table = template.table(
         "bins", rows, fill=fill, headings=headings, kinds=kinds, named=["flag"], suffix=f"_{number}", total=True
     )
@@ -62,8 +75,27 @@ def bin_table(
             template.heading("share"),
             series,
             template.heading("bad_rate"),
+            second_range=(0, 1) if rows.filter(like="bad_rate").max(axis=None) > 0.8 else None,
         ),
     )
+
+
+def _rebuilt(counts: Counts, template: Template) -> dict[str, list[Formula | None]]:
+    last = len(counts) - 1
+
+    def woe(row: int) -> Formula:
+        return Formula(lambda cells: woe_formula(cells, 0, last, counts[row], counts.total))
+
+    def same(cells: Cells, key: str) -> str:
+        return f"ABS({cells.at(f'{key}_rebuilt')}-{cells.at(key)})<1E-9"
+
+    iv = Formula(lambda cells: f"({'-'.join(shares(cells, 0, last))})*{cells.at('woe_rebuilt')}")
+    both = Formula(lambda cells: agreement(f"AND({same(cells, 'woe')},{same(cells, 'iv')})", template), "Yes")
+    return {
+        "woe_rebuilt": [*map(woe, range(len(counts))), None],
+        "iv_rebuilt": [*[iv] * len(counts), Formula(lambda cells: f"SUM({cells.span('iv_rebuilt', 0, last)})")],
+        "agrees": [*[both] * len(counts), Formula(lambda cells: agreement(same(cells, "iv"), template), "Yes")],
+    }
 
 
 def override_blocks(binning: Binning, template: Template) -> list[Block]:
@@ -92,5 +124,7 @@ def hold_out_bins(validation: Validation | None) -> dict[str, dict[str, pd.DataF
 def binning(results: Results, about: About, template: Template) -> Sheet:
     bins, blocks = hold_out_bins(results.validation), override_blocks(results.binning, template)
     for number, name in enumerate(results.scorecard.variables, start=1):
-        blocks.append(bin_table(results.binning[name], bins.get(name, {}), number, template))
+        blocks.append(
+            bin_table(results.binning[name], bins.get(name, {}), number, template, about.descriptions.get(name, ""))
+        )
     return template.sheet("binning", blocks)

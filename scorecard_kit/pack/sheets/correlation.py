@@ -1,8 +1,9 @@
-"""The shaded correlation matrix."""
+"""The Correlation sheet."""
 
 import pandas as pd
 
-from scorecard_kit.pack.blocks import Styled, Table
+from scorecard_kit.pack.blocks import Sheet, Styled, Table
+from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.template import Template
 
 _SHADED_FROM = (0.3, 0.5, 0.7)
@@ -29,3 +30,9 @@ def correlation_tables(matrix: pd.DataFrame, template: Template) -> list[Table]:
             )
         )
     return tables
+
+
+def correlation(results: Results, about: About, template: Template) -> Sheet:
+    vif = results.model.coefficients["vif"].iloc[1:].rename_axis("variable").reset_index()
+    blocks = [*correlation_tables(results.correlation, template), template.table("vif", vif)]
+    return template.sheet("correlation", blocks, portrait=len(vif) <= 14)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from scorecard_kit.core.findings import FAIL, NOT_TESTED, PASS, WARN
+from scorecard_kit.core.names import as_list
 from scorecard_kit.pack.blocks import Link, Paragraph, Sheet, Table
 from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.template import Template
@@ -39,7 +40,9 @@ def cover(about: About, template: Template, sheets: Sequence[str], key: str = "c
         ),
         template.table("contents", contents),
     ]
-    return template.sheet(key, blocks, {"name": about.name or template.say("unnamed")}, portrait=True, one_page=True)
+    return template.sheet(
+        key, blocks, {"name": about.name or template.say("unnamed")}, portrait=True, one_page=True, logo=True
+    )
 
 
 def _story(results: Results, template: Template) -> str:
@@ -70,6 +73,8 @@ def _story(results: Results, template: Template) -> str:
     if hold_outs.empty:
         sentences.append(template.say("no_hold_out", gini=performance.at["development", "gini"]))
     sentences.append(verdict(results.findings, template))
+    if ((results.findings["check"] == "calibration") & (results.findings["status"] == FAIL)).any():
+        sentences[-1] += f" {template.say('recalibrate')}"
     return "\n".join(sentences)
 
 
@@ -89,7 +94,7 @@ def open_findings(findings: pd.DataFrame, template: Template, key: str = "open_f
         return [Paragraph(template.say("no_open_findings"), template["table"][key]["title"])]
     shown = still_open.head(_FINDINGS_IN_SUMMARY)
     messages = [
-        f"{variable}: {message}" if variable else message
+        f"{variable}: {template.translated(message)}" if variable else message
         for variable, message in shown[["variable", "message"]].to_numpy()
     ]
     table = template.table(key, shown[["check", "status"]].assign(message=messages), named=["check"])
@@ -106,6 +111,10 @@ def summary(results: Results, about: About, template: Template) -> Sheet:
         template.table("summary_discrimination", discrimination, named=["sample"]),
         template.table("summary_calibration", calibration, named=["sample"]),
         *open_findings(results.findings, template),
+        Paragraph(
+            "\n".join(map(str, as_list(about.limitations))) or template.name("not provided"),
+            template.say("limitations"),
+        ),
     ]
     return template.sheet("summary", blocks, portrait=True, one_page=True)
 

@@ -1,6 +1,7 @@
 """The Discrimination sheet."""
 
 import math
+from typing import Any
 
 import pandas as pd
 
@@ -9,7 +10,20 @@ from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.template import Template
 from scorecard_kit.validation.validate import Validation
 
-_FIGURES = ["rows", "bad_rows", "bad_rate", "auc", "gini", "gini_low", "gini_high", "ks", "ks_low", "ks_high", "psi"]
+_FIGURES = [
+    "rows",
+    "bad_rows",
+    "bad_rate",
+    "auc",
+    "gini",
+    "gini_low",
+    "gini_high",
+    "ks",
+    "ks_low",
+    "ks_high",
+    "divergence",
+    "gini_drop_p_value",
+]
 _GAINS = [
     "band",
     "count",
@@ -87,28 +101,54 @@ def _distribution(validation: Validation, template: Template) -> tuple[Table, Ch
     )
 
 
+def by_group(key: str, figures: list[str], results: Results, template: Template) -> list[Block]:
+    """These figures by period, and by segment if there is one."""
+    periods, segments = results.validation.periods, results.validation.segments
+    blocks: list[Block] = [Paragraph(template.say("no_dates"), template["table"][f"{key}_by_period"]["title"])]
+    if len(periods):
+        blocks = [
+            template.table(f"{key}_by_period", periods[["sample", "period", *figures]], named=["sample"], grouped=True)
+        ]
+    if len(segments):
+        table, fill = segments[["sample", "segment", *figures]], {"segment": results.settings["segment"]}
+        blocks.append(template.table(f"{key}_by_segment", table, fill=fill, named=["sample"], grouped=True))
+    return blocks
+
+
+def by_sample(key: str, frame: pd.DataFrame, template: Template, **options: Any) -> dict[str, Table]:
+    """A table for each sample."""
+    return {
+        name: template.table(
+            key, rows.drop(columns="sample"), fill={"sample": template.name(name).lower()}, suffix=f"_{name}", **options
+        )
+        for name, rows in frame.groupby("sample", sort=False)
+    }
+
+
 def discrimination(results: Results, about: About, template: Template) -> Sheet:
     validation = results.validation
     curves, chance = _curves(validation, template), diagonal(template)
-    gains = {
-        name: template.table("gains", bands[_GAINS], fill={"sample": template.name(name).lower()}, suffix=f"_{name}")
-        for name, bands in validation.gains.groupby("sample", sort=False)
-    }
+    gains = by_sample("gains", validation.gains[["sample", *_GAINS]], template)
     histogram, spread = _distribution(validation, template)
     by_band = [Series(template.name(sample), "band", "bad_rate", table, "bar") for sample, table in gains.items()]
     bad_rates = Chart(template.say("band_chart"), template.heading("band"), template.heading("bad_rate"), by_band)
     roc, cap, separation = _curve_charts(validation, curves, chance, template)
-    by_period: Block = Paragraph(template.say("no_dates"), template["table"]["performance_by_period"]["title"])
-    if len(validation.periods):
-        columns = ["sample", "period", *(figure for figure in _FIGURES if figure != "auc")]
-        by_period = template.table("performance_by_period", validation.periods[columns], named=["sample"], grouped=True)
+    existing = None
+    if len(validation.existing):
+        existing = template.table(
+            "existing",
+            validation.existing.reset_index(),
+            fill={"column": results.settings["existing_score"]},
+            named=["sample"],
+        )
     blocks = [
         template.table("performance", validation.performance[_FIGURES].reset_index(), named=["sample"]),
+        existing,
         Charts([roc, cap]),
         Charts([separation, bad_rates]),
         Charts([spread]),
         *gains.values(),
-        by_period,
+        *by_group("performance", [figure for figure in _FIGURES if figure != "auc"], results, template),
         *curves.values(),
         chance,
         histogram,

@@ -66,8 +66,12 @@ def _version(library: str) -> str | None:
         return None
 
 
+def library_versions() -> dict[str, str | None]:
+    return {"Python": platform.python_version()} | {library: _version(library) for library in _LIBRARIES}
+
+
 def provenance(samples: Mapping[str, Sample], template: Template) -> list[Table]:
-    versions = {"Python": platform.python_version()} | {library: _version(library) for library in _LIBRARIES}
+    versions = library_versions()
     listed = pd.DataFrame({"item": versions.keys(), "fact": versions.values()})
     fingerprints = {template.name(name): sample.fingerprint() for name, sample in samples.items()}
     return [
@@ -77,12 +81,15 @@ def provenance(samples: Mapping[str, Sample], template: Template) -> list[Table]
 
 
 def reproduction(results: Results | ReviewResults, about: About, template: Template) -> Sheet:
+    development = results.samples["development"]
     formulas = {template.heading(name): formula for name, formula in template["formulas"].items()}
     blocks = [
         *provenance(results.samples, template),
-        settings_table("sample_settings", results.samples["development"].declaration, template),
+        settings_table("sample_settings", development.declaration | development.reading, template),
         settings_table("settings", results.settings, template),
         settings_table("thresholds", results.policy, template),
         template.facts("formulas", formulas),
     ]
-    return template.sheet("reproduction", blocks, portrait=True)
+    return template.sheet(
+        "reproduction", blocks, {"replay": template.say("replay") * isinstance(results, Results)}, portrait=True
+    )

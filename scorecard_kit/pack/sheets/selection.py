@@ -81,7 +81,7 @@ def _trail(label: str, run: Selection, chosen: bool, template: Template) -> list
         named=["action"],
         suffix=f"_{label}",
     )
-    return [table, Paragraph(template.say("stopped", count=len(run.selected), why=run.note))]
+    return [table, Paragraph(template.say("stopped", count=len(run.selected), why=template.translated(run.note)))]
 
 
 def agreement_table(

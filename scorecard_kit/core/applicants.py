@@ -1,0 +1,54 @@
+"""Made-up applicants that reach every bin edge of a card, for checking an implementation."""
+
+import warnings
+from decimal import Decimal
+from typing import Any
+
+import pandas as pd
+
+from scorecard_kit.core.bins import Bins
+from scorecard_kit.core.errors import ScorecardWarning
+from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.core.values import level_text, number_text
+
+
+def edge_values(bins: Bins, every_level: bool = True) -> list[Any]:
+    """Each cut and the value just across it, or each level and an unseen one; then missing and each special code."""
+    if bins.kind == "categorical":
+        known = {level for group in bins.groups for level in group} | set(map(level_text, bins.special_codes))
+        unseen = next(
+            text
+            for number in range(len(known) + 1)
+            if (text := f"Never seen{f' {number}' * bool(number)}") not in known
+        )
+        levels = [level for group in bins.groups for level in (group if every_level else group[:1])]
+        return [*levels, unseen, None, *bins.special_codes]
+    values: list[float] = []
+    for cut, closed_above in bins.edges:
+        exact = Decimal(number_text(cut))
+        step = Decimal(1).scaleb(max(min(int(exact.as_tuple().exponent), 0) - 2, exact.adjusted() - 14))
+        values += [cut, float(exact + step)] if closed_above else [float(exact - step), cut]
+    ordinary = next(float(number) for number in range(len(bins.special_codes) + 1) if number not in bins.special_codes)
+    for code in set(values) & set(bins.special_codes):  # a cut that is also a code does not reach its interval
+        values.append(float(code) + max(abs(float(code)), 1) * 1e-6)
+    return [*(values or [ordinary]), None, *bins.special_codes]
+
+
+def edge_applicants(card: Scorecard, *, every_level: bool = True) -> pd.DataFrame:
+    """As few rows as reach every edge, level, missing, special and unseen value that the card does not refuse."""
+    cases = {}
+    for name, part in card.characteristics.items():
+        values = pd.Series(edge_values(part.bins, every_level), dtype=object, name=name)
+        cases[name] = list(values[~part.unseen[part.bins.assign(values)]] if card.unseen_policy == "error" else values)
+    rows, columns = max(map(len, cases.values())), {}
+    for place, (name, own) in enumerate(cases.items()):
+        # Each column starts at another place, so that a slip in two variables is unlikely to cancel.
+        column = [own[(row + 3 * place) % len(own)] for row in range(rows)]
+        columns[name] = pd.Series(column, dtype=object if any(isinstance(value, str) for value in own) else float)
+    return pd.DataFrame(columns)
+
+
+def expected_scores(card: Scorecard, applicants: pd.DataFrame) -> pd.DataFrame:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ScorecardWarning)  # the unseen values are meant
+        return card.score(applicants, points=True)

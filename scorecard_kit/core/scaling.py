@@ -1,0 +1,49 @@
+"""What a score means."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from scorecard_kit.core.errors import check_number
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """score = offset + factor * ln(odds of good). Someone else's card may not say; its PD is then NaN."""
+
+    base_score: float | None
+    base_odds: float | None
+    pdo: float | None
+    decimals: int
+
+    @classmethod
+    def checked(cls, base_score: float, base_odds: float, pdo: float, decimals: int | None) -> "Scaling":
+        check_number("base_score", base_score)
+        check_number("base_odds", base_odds, 0, exclusive=True)
+        check_number("pdo", pdo, 0, exclusive=True)
+        check_number("decimals", decimals, 0, 9, whole=True, optional=True)
+        if decimals is None:
+            decimals = max(0, math.ceil(round(1 - math.log10(pdo), 9)))
+        return cls(float(base_score), float(base_odds), float(pdo), int(decimals))
+
+    @property
+    def known(self) -> bool:
+        return self.pdo is not None
+
+    @property
+    def factor(self) -> float:
+        return (self.pdo or math.nan) / math.log(2)
+
+    @property
+    def offset(self) -> float:
+        return (self.base_score or 0) - self.factor * math.log(self.base_odds or 1)
+
+    def probability_of_default(self, score: np.ndarray) -> np.ndarray:
+        with np.errstate(invalid="ignore"):
+            return np.exp(-np.logaddexp(0, (score - self.offset) / self.factor))
+
+    def total(self, points: np.ndarray) -> np.ndarray:
+        """A sum of printed points, free of floating-point dust."""
+        rounded = np.round(points, self.decimals)
+        return rounded if self.decimals else rounded.astype(np.int64)
