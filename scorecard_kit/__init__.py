@@ -1,9 +1,12 @@
 """Credit scorecards, from a loan file to points and a model-development pack."""
 
-from scorecard_kit import selection
+from typing import Any
+
+from scorecard_kit import plots, selection
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.binning.fitting import fit_binning
+from scorecard_kit.binning.imported import from_optbinning
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.scorecard import Scorecard
@@ -17,8 +20,10 @@ from scorecard_kit.review.shortlist import review_shortlist
 from scorecard_kit.review.verdicts import Review
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.validate import Validation, validate
+from scorecard_kit.workflow.bin_edits import read_bins, write_bins
 from scorecard_kit.workflow.develop import develop
 from scorecard_kit.workflow.development import Development
+from scorecard_kit.workflow.project import Project
 from scorecard_kit.workflow.replay import Replay, replay
 from scorecard_kit.workflow.screen import Screening, screen
 from scorecard_kit.workflow.settings import Settings
@@ -29,6 +34,7 @@ __all__ = [
     "Constraints",
     "Development",
     "Model",
+    "Project",
     "Replay",
     "Review",
     "Sample",
@@ -42,6 +48,9 @@ __all__ = [
     "develop",
     "fit_binning",
     "fit_model",
+    "from_optbinning",
+    "plots",
+    "read_bins",
     "read_points_table",
     "read_table",
     "replay",
@@ -54,4 +63,14 @@ __all__ = [
     "simulated_sample",
     "validate",
     "with_development",
+    "write_bins",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The estimators load scikit-learn, which scoring does not need."""
+    if name not in ("WoETransformer", "VariableSelector", "ScorecardClassifier"):
+        raise AttributeError(f"module 'scorecard_kit' has no attribute {name!r}")
+    from scorecard_kit.estimators import adapters
+
+    return getattr(adapters, name)

@@ -62,7 +62,7 @@ def test_develop_equals_the_python_calls(capsys):
         (["develop", "loans.csv", "--target", "status"], "3 values"),
         (["develop", "loans.csv", *ROLES, "--test", "30"], "below 1"),
         (["develop", "loans.csv", *ROLES, "--out", "absent/pack.xlsx"], "folder does not exist"),
-        (["develop", "loans.csv", *ROLES, "--card", "loans.csv"], "would replace the input"),
+        (["develop", "loans.csv", *ROLES, "--card", "loans.csv"], "would replace an input"),
     ],
 )
 def test_bad_input_gives_one_line_and_a_non_zero_exit(capsys, arguments, message):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from scorecard_kit.binning import hand_made
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_bins
+from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.findings import findings_table
 from scorecard_kit.core.names import column_of, match_name
@@ -151,6 +152,9 @@ class Binning:
     def from_dict(cls, stored: Mapping[str, Any]) -> "Binning":
         binned = {variable["variable"]: BinnedVariable.from_dict(variable) for variable in stored["variables"]}
         return cls(binned, stored["skipped"], tuple(Override(**entry) for entry in stored["overrides"]))
+
+    def _repr_html_(self) -> str:
+        return as_html(f"Binning of {len(self.binned):,} variables", self.summary)
 
     def __repr__(self) -> str:
         return f"Binning of {len(self.binned):,} variables\n{self.summary[_SUMMARY_COLUMNS[:6]].round(4)}"

@@ -14,6 +14,8 @@ from scorecard_kit.data.kinds import BINNABLE
 from scorecard_kit.data.profile import unbinnable_reason
 from scorecard_kit.data.sample import Sample, check_sample
 
+MAX_LEVELS = 100_000
+
 
 def fit_binning(
     sample: Sample,
@@ -53,6 +55,9 @@ def fit_binning(
         fine = fine_classes(
             sample, name, applied[name].class_count, sample.kinds[name], sample.special_codes.get(name, ())
         )
+        if fine.bins.regular > MAX_LEVELS:
+            skipped[name] = f"It has {fine.bins.regular:,} levels, and the limit is {MAX_LEVELS:,}. Group them first."
+            continue
         fine_counts = count_bins(sample, fine.bins)
         solution = coarse_classes(fine, fine_counts, applied[name], solver)
         in_the_way = [] if solution.starts else obstacles(solution, fine.bins.kind)

@@ -6,10 +6,12 @@ from typing import Any
 
 import pandas as pd
 
+from scorecard_kit.core.applicants import edge_values
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.names import as_list, column_of
-from scorecard_kit.core.values import as_code, distinct_texts, is_number, level_text, match_levels, parse_numbers
+from scorecard_kit.core.numbers import parse_numbers
+from scorecard_kit.core.values import as_code, distinct_texts, is_number, level_text, match_levels
 from scorecard_kit.data.sample import Sample
 
 
@@ -94,6 +96,23 @@ def _renumbered(homes: list[int], regular: int) -> tuple[int, ...]:
     """Close the gaps that merges leave among the bins after the regular ones."""
     own = list(dict.fromkeys(home for home in homes if home >= regular))
     return tuple(home if home < regular else regular + own.index(home) for home in homes)
+
+
+def merges_of(bins: Bins) -> dict[str, str]:
+    """For missing ("") and each special code: a value of the bin that it joined, or nothing if it has its own."""
+    own, merges = ["", *map(level_text, bins.special_codes)], {}
+    for place, (text, home) in enumerate(zip(own, bins.homes, strict=True)):
+        first = bins.homes.index(home)
+        if home >= bins.regular:
+            merges[text] = "" if first == place else own[first] or "missing"
+        elif bins.kind == "categorical":
+            merges[text] = bins.groups[home][0]
+        else:
+            inside = pd.Series(
+                [value for value in edge_values(bins) if is_number(value) and value not in bins.special_codes]
+            )
+            merges[text] = level_text(inside[bins.assign(inside) == home].iloc[0])
+    return merges
 
 
 def describe(bins: Bins) -> str:

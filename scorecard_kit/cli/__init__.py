@@ -1,16 +1,31 @@
 """The scorecard-kit command: arguments in, public calls out."""
 
 import argparse
+import io
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from scorecard_kit.cli import develop, pack, review, screen
+from scorecard_kit.cli import develop, pack, project, review, screen
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 
 BAD_INPUT, INTERRUPTED, CLOSED = 2, 130, 141
+_FLAGS: tuple[str, ...] = (
+    "bad",
+    "good",
+    "sheet",
+    "encoding",
+    "separator",
+    "decimal",
+    "header_row",
+    "text",
+    "date",
+    "date_format",
+)
+_FLAGS += ("special_codes", "categorical", "ignore", "force_in")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,8 +36,10 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="scorecard-kit", description="Credit scorecards, from a loan file to an Excel pack.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (develop, screen, review, pack):
+    for module in (project, develop, screen, review, pack):
         module.add_commands(commands)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a column's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", ScorecardWarning)
@@ -41,4 +58,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _say(level: str, message: object) -> None:
-    print(f"scorecard-kit: {level}: {' '.join(str(message).splitlines())}", file=sys.stderr)
+    print(f"scorecard-kit: {level}: {_as_flags(' '.join(str(message).splitlines()))}", file=sys.stderr)
+
+
+def _as_flags(message: str) -> str:
+    """Point out the flag for each setting that a message asks for by its Python name."""
+    asked = dict.fromkeys(re.findall(rf"\b({'|'.join(_FLAGS)})=", message))
+    flags = ", ".join(f"--{name.replace('_', '-')}" for name in asked)
+    return f"{message} (On the command line: {flags}.)" if flags else message

@@ -1,6 +1,7 @@
 """The develop and demo commands."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,17 @@ from scorecard_kit.cli.samples import (
     add_split_arguments,
     check_outputs,
     read_sample,
-    split,
 )
+from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.findings import FAIL
+from scorecard_kit.core.storage import FilePath
+from scorecard_kit.data.draws import hold_outs
 from scorecard_kit.data.simulate import simulated_sample
 from scorecard_kit.model.fitting import FITS
 from scorecard_kit.selection.stepwise_search import CRITERIA
 from scorecard_kit.workflow.develop import develop
 from scorecard_kit.workflow.development import Development
+from scorecard_kit.workflow.project import Project
 from scorecard_kit.workflow.settings import Settings
 
 _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
@@ -40,7 +44,7 @@ _TEXTS = ("name", "version", "purpose", "owner", "bad_definition")
 def add_commands(commands: Any) -> None:
     summary = "build a scorecard from a loan file and write its pack"
     parser = commands.add_parser("develop", help=summary, description=f"{summary.capitalize()}.")
-    add_sample_arguments(parser)
+    add_sample_arguments(parser, or_settings=True)
     add_split_arguments(parser)
     model = parser.add_argument_group("the model")
     add_list(model, "--force-in", "variables that must be in the card")
@@ -63,7 +67,7 @@ def add_commands(commands: Any) -> None:
         output.add_argument(
             f"--{name.replace('_', '-')}", metavar="TEXT", help=f"the model's {name.replace('_', ' ')}, for the pack"
         )
-    parser.set_defaults(run=_develop)
+    parser.set_defaults(run=partial(_develop, parser))
 
     summary = "do the same on a simulated portfolio"
     parser = commands.add_parser("demo", help=summary, description="Build a scorecard and its pack on simulated loans.")
@@ -73,7 +77,7 @@ def add_commands(commands: Any) -> None:
 
 def _add_output_arguments(parser: argparse.ArgumentParser, default: str) -> Any:
     group = parser.add_argument_group("the output")
-    group.add_argument("--out", default=default, metavar="XLSX", help=f"the pack (default: {default})")
+    group.add_argument("--out", metavar="XLSX", help=f"the pack (default: {default})")
     group.add_argument("--card", metavar="JSON", help="also save the scorecard")
     group.add_argument(
         "--template", metavar="TOML", help="your own layout and wording, or 'committee' for the short summary"
@@ -81,13 +85,28 @@ def _add_output_arguments(parser: argparse.ArgumentParser, default: str) -> Any:
     return group
 
 
-def _develop(arguments: argparse.Namespace) -> None:
+def _run_settings(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
+    for name, value in vars(arguments).items():
+        if name not in ("file", "out", "card", "template", "run") and value != parser.get_default(name):
+            raise ScorecardError(
+                f"--{name.replace('_', '-')} cannot be given beside a settings file. Put it in {arguments.file!r}."
+            )
+    project = Project.load(arguments.file)
+    _report(
+        project.run(arguments.out, arguments.card, arguments.template), *project.outputs(arguments.out, arguments.card)
+    )
+
+
+def _develop(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
+    if arguments.file.lower().endswith(".toml"):
+        return _run_settings(parser, arguments)
+    arguments.out = arguments.out or "pack.xlsx"
     check_outputs(arguments)
     options = {name: value for name in _MODEL_OPTIONS if (value := getattr(arguments, name)) is not None}
     options |= {"force_in": arguments.force_in, "seed": arguments.seed, "cross_fit": not arguments.no_cross_fit}
     options |= {"segment": arguments.segment, "existing_score": arguments.existing_score}
     options["existing_higher_is_safer"] = not arguments.existing_higher_is_riskier
-    samples = split(read_sample(arguments), arguments.test, arguments.out_of_time, arguments.seed)
+    samples = hold_outs(read_sample(arguments), arguments.test, arguments.out_of_time, arguments.seed)
     result = develop(*samples, policy=arguments.policy, chain=arguments.chain or None, **options)
     _finish(
         result,
@@ -97,6 +116,7 @@ def _develop(arguments: argparse.Namespace) -> None:
 
 
 def _demo(arguments: argparse.Namespace) -> None:
+    arguments.out = arguments.out or "demo_pack.xlsx"
     check_outputs(arguments)
     print("The demo's loans are simulated.")
     about = {
@@ -112,7 +132,7 @@ def _demo(arguments: argparse.Namespace) -> None:
         "bad_definition": "Simulated: 90 days past due within 12 months is bad, and 30 to 89 days is indeterminate.",
     }
     _finish(
-        develop(*split(simulated_sample(), 0.3, "2024-07-01", 0), segment="channel", existing_score="old_score"),
+        develop(*hold_outs(simulated_sample(), 0.3, "2024-07-01", 0), segment="channel", existing_score="old_score"),
         arguments,
         about,
     )
@@ -122,7 +142,11 @@ def _finish(result: Development, arguments: argparse.Namespace, about: dict[str,
     result.to_excel(arguments.out, template=arguments.template, **about)
     if arguments.card:
         result.scorecard.save(arguments.card)
+    _report(result, arguments.out, arguments.card)
+
+
+def _report(result: Development, *written: FilePath | None) -> None:
     print(result)
     for finding in result.findings[result.findings["status"] == FAIL].itertuples():
         print(f"  Failed: {finding.variable}{': ' * bool(finding.variable)}{finding.message}")
-    print(f"Wrote {' and '.join(filter(None, [arguments.out, arguments.card]))}")
+    print(f"Wrote {' and '.join(str(path) for path in written if path)}")

@@ -45,12 +45,16 @@ def _replay(arguments: argparse.Namespace) -> int:
     return 0 if outcome.same else DIFFERS
 
 
-def write_new(path: str, text: str) -> None:
+def check_new(path: str) -> None:
     """For a file that its owner goes on to edit, and that must therefore never be replaced."""
     if Path(path).expanduser().exists():
         raise ScorecardError(
             f"{path!r} exists already, and may hold your changes. Move it, or choose another name with --out."
         )
+
+
+def write_new(path: str, text: str) -> None:
+    check_new(path)
     with atomic_write(path) as temporary:
         temporary.write_text(text, encoding="utf-8")
     print(f"Wrote {path}")

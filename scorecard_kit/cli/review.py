@@ -11,9 +11,9 @@ from scorecard_kit.cli.samples import (
     add_split_arguments,
     check_outputs,
     read_sample,
-    split,
 )
 from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.data.draws import hold_outs
 from scorecard_kit.review.shortlist import review_shortlist
 
 FAILED = 1
@@ -48,7 +48,7 @@ def _review(arguments: argparse.Namespace) -> int:
     check_outputs(arguments)
     for name in set(arguments.ascending) & set(arguments.descending):
         raise ScorecardError(f"{name!r} is in both --ascending and --descending. Put it in one.")
-    sample, test, out_of_time = split(read_sample(arguments), arguments.test, arguments.out_of_time, arguments.seed)
+    sample, test, out_of_time = hold_outs(read_sample(arguments), arguments.test, arguments.out_of_time, arguments.seed)
     review = review_shortlist(
         sample,
         arguments.shortlist,

@@ -1,15 +1,16 @@
 """The arguments that declare a sample, shared by every command that reads loans."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import as_list, match_name
-from scorecard_kit.core.storage import check_destination, check_workbook_path
+from scorecard_kit.core.storage import check_not_input, check_workbook_path
 from scorecard_kit.data.reading import read_table
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.pack.template import load_template
+
+FORMATS = "CSV, TSV, Excel, Parquet or SAS"
 
 
 def names(text: str) -> list[str]:
@@ -25,10 +26,12 @@ def add_list(group: argparse._ActionsContainer, flag: str, description: str, **o
     group.add_argument(flag, action=_ExtendNames, default=[], metavar="A,B", help=description, **options)
 
 
-def add_sample_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the loans: CSV, xlsx or Parquet")
+def add_sample_arguments(parser: argparse.ArgumentParser, or_settings: bool = False) -> None:
+    parser.add_argument(
+        "file", metavar="FILE", help=f"the loans: {FORMATS}{'; or a settings file from init' * or_settings}"
+    )
     group = parser.add_argument_group("the data")
-    group.add_argument("--target", required=True, metavar="COLUMN", help="the outcome")
+    group.add_argument("--target", required=not or_settings, metavar="COLUMN", help="the outcome")
     for outcome, need in (("bad", "unless the target is 0/1"), ("good", "where there are indeterminates")):
         group.add_argument(
             f"--{outcome}", action="append", metavar="LABEL", help=f"the {outcome} label, needed {need}; may repeat"
@@ -52,8 +55,22 @@ def add_sample_arguments(parser: argparse.ArgumentParser) -> None:
             "ones"
         ),
     )
+    add_reading_arguments(parser)
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the file, where an error asks")
     group.add_argument("--sheet", help="the sheet of a workbook that has several")
-    group.add_argument("--encoding", default="utf-8", help="of a CSV file (default: utf-8)")
+    group.add_argument("--encoding", help="of a text or SAS file, as in cp1252 (default: utf-8)")
+    group.add_argument("--separator", metavar="MARK", help="between values")
+    group.add_argument("--decimal", metavar="MARK", help="before decimals: . or ,")
+    group.add_argument("--header-row", type=int, metavar="N", help="the row with the names; 0 if there is none")
+    add_list(group, "--text", "columns to keep as text")
+
+
+def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    options = ("sheet", "encoding", "separator", "decimal", "header_row", "text")
+    return {name: value for name in options if (value := getattr(arguments, name)) not in (None, [])}
 
 
 def add_split_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +83,9 @@ def add_split_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def read_sample(arguments: argparse.Namespace) -> Sample:
-    frame = read_table(arguments.file, sheet=arguments.sheet, encoding=arguments.encoding)
+    if arguments.target is None:
+        raise ScorecardError("Name the outcome column with --target.")
+    frame = read_table(arguments.file, **reading_options(arguments))
     codes: dict[str, list[str]] = {}
     for entry in arguments.special_codes:
         column, _, values = entry.rpartition(":")
@@ -74,15 +93,6 @@ def read_sample(arguments: argparse.Namespace) -> Sample:
             codes.setdefault(name, []).extend(names(values))
     roles = ("bad", "good", "weight", "id", "date", "date_format", "ignore", "categorical", "protected")
     return Sample(frame, arguments.target, special_codes=codes, **{role: getattr(arguments, role) for role in roles})
-
-
-def split(
-    sample: Sample, test: float, out_of_time: str | None, seed: int
-) -> tuple[Sample, Sample | None, Sample | None]:
-    """The development, test and out-of-time samples."""
-    sample, later = sample.split_by_date(out_of_time) if out_of_time else (sample, None)
-    development, held_out = sample.split(test, seed) if test else (sample, None)
-    return development, held_out, later
 
 
 def check_outputs(arguments: argparse.Namespace) -> None:
@@ -94,15 +104,3 @@ def check_outputs(arguments: argparse.Namespace) -> None:
     load_template(given.get("template"))
     if given.get("out"):
         check_workbook_path(given["out"])
-
-
-def check_not_input(sources: list[str | None], *outputs: str | None) -> None:
-    taken = [Path(source).expanduser() for source in sources if source]
-    for output in filter(None, outputs):
-        path = check_destination(output)
-        if any(
-            path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other))
-            for other in taken
-        ):
-            raise ScorecardError(f"Writing {output!r} would replace the input or another output. Choose another name.")
-        taken.append(path)

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError, listing, suggestion
+from scorecard_kit.core.values import level_text
 
 
 def as_list(value: Any) -> list[Any]:
@@ -20,7 +21,7 @@ def match_name(wanted: object, names: Iterable[str], place: str) -> str:
     known = list(names)
     if str(wanted) in known:
         return str(wanted)
-    alike = [name for name in known if name.strip().casefold() == str(wanted).strip().casefold()]
+    alike = [name for name in known if level_text(name).casefold() == level_text(str(wanted)).casefold()]
     if len(alike) > 1:
         raise ScorecardError(f"{wanted!r} could be {listing(alike)} in {place}. Give the exact name.")
     if not alike:

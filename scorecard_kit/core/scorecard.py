@@ -10,6 +10,7 @@ import pandas as pd
 
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, weight_of_evidence
+from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_number
 from scorecard_kit.core.names import column_of, match_name
 from scorecard_kit.core.scaling import Scaling
@@ -237,6 +238,9 @@ class Scorecard:
             counts_from_dict(development),
             stored["base_points"],
         )
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self).partition("\n")[0], self.points.set_index(["variable", "bin"]))
 
     def __repr__(self) -> str:
         scaling, meaning = self.scaling, "no scaling is known, so there is no PD"

@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -110,3 +110,16 @@ def counts_to_dict(counts: Counts) -> dict[str, list[float]]:
 
 def counts_from_dict(stored: dict[str, list[float]]) -> Counts:
     return Counts(np.array([stored.get(field, stored[FIELDS[i % 2]]) for i, field in enumerate(FIELDS)], dtype=float))
+
+
+def check_not_input(sources: Iterable[FilePath | None], *outputs: FilePath | None) -> None:
+    taken = [Path(source).expanduser() for source in sources if source]
+    for output in filter(None, outputs):
+        path = check_destination(output)
+        if any(
+            path == other.resolve() or (path.exists() and other.exists() and path.samefile(other)) for other in taken
+        ):
+            raise ScorecardError(
+                f"Writing {str(output)!r} would replace an input or another output. Choose another name."
+            )
+        taken.append(path)

@@ -9,11 +9,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
-
-# These mean "missing" only among numbers: "NA" is also Namibia, and "None" a kind of housing.
-MISSING_WORDS = frozenset({"", ".", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing"})
-TRUTH_WORDS = {"true": 1.0, "false": 0.0}
-NUMBER_PATTERN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)"
+from scorecard_kit.core.numbers import TRUTH_WORDS, Readings, parse_numbers
 
 Code = float | str
 
@@ -30,9 +26,9 @@ def number_text(number: float) -> str:
 
 
 def level_text(value: object) -> str:
-    """The name of a value as a level: 7, 7.0 and ' 7' are all '7'. Blank means missing."""
+    """The name of a value as a level: 7, 7.0 and ' 7' are all '7', and a run of spaces is one. Blank means missing."""
     if isinstance(value, str):
-        return unicodedata.normalize("NFC", value).strip()
+        return " ".join(unicodedata.normalize("NFC", value).split())
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
     if isinstance(value, bool | np.bool_):
@@ -43,7 +39,7 @@ def level_text(value: object) -> str:
         return format(value.normalize(), "f")
     if isinstance(value, Real | Decimal):
         return "" if value != value else number_text(value if isinstance(value, np.floating) else float(value))
-    return str(value).strip()
+    return str(value).strip().removesuffix(" 00:00:00")
 
 
 def distinct_values(column: pd.Series) -> tuple[np.ndarray, list[object]]:
@@ -59,17 +55,6 @@ def distinct_texts(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     return positions, [level_text(value) for value in values]
 
 
-def parse_numbers(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The numbers that texts spell, and a mask of the texts that are neither a number nor missing."""
-    folded = pd.Series(texts, dtype="string[pyarrow]").str.lower()
-    spelled = folded.str.fullmatch(NUMBER_PATTERN).to_numpy(dtype=bool)
-    numbers = np.full(len(folded), np.nan)
-    numbers[spelled] = folded[spelled].to_numpy(dtype=object).astype(float)
-    for word, number in TRUTH_WORDS.items():
-        numbers[(folded == word).to_numpy(dtype=bool)] = number
-    return numbers, np.isnan(numbers) & ~folded.isin(MISSING_WORDS).to_numpy(dtype=bool)
-
-
 def has_number_type(column: pd.Series) -> bool:
     return column.dtype.kind in "iufb"
 
@@ -81,6 +66,8 @@ def _is_float32(column: pd.Series) -> bool:
 
 def first_row(column: pd.Series, mask: np.ndarray) -> str:
     """Where the first marked value stands, for a message."""
+    if start := column.attrs.get("first_row"):  # a chunk of a file
+        return f"row {start + int(np.argmax(mask)):,}"
     return f"row {int(np.argmax(mask)) + 1:,} of {len(column):,}"
 
 
@@ -100,17 +87,42 @@ def as_numbers(column: pd.Series, codes: Sequence[Code] = ()) -> tuple[np.ndarra
                 is_code = np.array(texts, dtype=object) == code
                 words[code], unreadable = is_code[positions], unreadable & ~is_code
         if unreadable.any():
-            raise ScorecardError(
-                f"Column {column.name!r} holds numbers, but {first_row(column, unreadable[positions])} is "
-                f"{texts[int(np.argmax(unreadable))]!r} ({unreadable[positions].sum():,} such rows in all). Correct "
-                "the value, declare it in special_codes=, or name the column in categorical= or ignore=."
-            )
+            parsed = _formatted_numbers(column, positions, texts, unreadable)
         numbers = parsed[positions]
     nowhere = np.zeros(len(numbers), dtype=bool)
     masks = [words.get(code, nowhere) if isinstance(code, str) else numbers == code for code in codes]
     if masks:
         numbers = np.where(np.logical_or.reduce(masks), np.nan, numbers)
     return numbers, masks
+
+
+def _formatted_numbers(column: pd.Series, positions: np.ndarray, texts: list[str], not_plain: np.ndarray) -> np.ndarray:
+    """Percentages, currency and thousands commas. A decimal comma is refused: one row could not show which it has."""
+    readings = Readings.of(texts)
+    convert = "Read the file with read_table(path, decimal=...), or convert the column."
+    for wrong, remedy in (
+        (
+            readings.stray,
+            "Correct the value, declare it in special_codes=, or name the column in categorical= or ignore=.",
+        ),
+        (
+            readings.only(",") & readings.only(".").any(),
+            "Other rows have a decimal point. Export the column again, or name it in ignore=.",
+        ),
+        (readings.only(","), f"Its marks are not those of a number with a decimal point. {convert}"),
+        (readings.ambiguous & (not readings.decimals), f"Its comma may mark thousands or decimals. {convert}"),
+        (
+            not_plain & (len(readings.currencies) > 1),
+            f"The column mixes {' and '.join(readings.currencies)}. Convert it to one currency.",
+        ),
+    ):
+        if (wrong := wrong & not_plain).any():
+            rows = wrong[positions]
+            raise ScorecardError(
+                f"Column {column.name!r} holds numbers, but {first_row(column, rows)} is "
+                f"{texts[positions[np.argmax(rows)]]!r} ({rows.sum():,} such rows in all). {remedy}"
+            )
+    return readings.point
 
 
 def as_code(value: object, kind: str) -> Code:

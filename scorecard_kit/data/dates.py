@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.values import MISSING_WORDS, distinct_texts, first_row
+from scorecard_kit.core.numbers import MISSING_WORDS, parse_numbers
+from scorecard_kit.core.values import distinct_texts, first_row
 
 _TIME_OF_DAY = r"(?i)[ T:]\d{1,2}:\d{2}(?::\d{2}(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|[+-]\d{2}:?\d{2}))?$"
 # Each spelling: its shape once separators are hyphens, and its format.
@@ -30,6 +31,7 @@ _UNAMBIGUOUS = [
         )
     ),
 ]
+_EPOCHS = {"excel": "1899-12-30", "sas": "1960-01-01"}  # for dates held as a count of days
 _DAY_FIRST = [(r"\d{1,2}-\d{1,2}-\d{4}", "%d-%m-%Y"), (r"\d{1,2}-\d{1,2}-\d{2}", "%d-%m-%y")]
 _MONTH_FIRST = [(shape, spelling.replace("%d-%m", "%m-%d")) for shape, spelling in _DAY_FIRST]
 
@@ -61,7 +63,11 @@ def as_dates(column: pd.Series, date_format: str | None = None) -> np.ndarray:
         return pd.DatetimeIndex(column).tz_localize(None).to_numpy("datetime64[D]")
     positions, texts = distinct_texts(column)
     present = np.array([text.lower() not in MISSING_WORDS for text in texts])
-    if date_format:
+    if date_format in _EPOCHS:
+        days = parse_numbers(texts)[0]
+        days = np.floor(np.where(np.abs(days) < 200_000, days, np.nan))
+        readings = [np.datetime64(_EPOCHS[date_format]) + days.astype("timedelta64[D]")]
+    elif date_format:
         parsed = pd.to_datetime(pd.Series(texts, dtype=object), format=date_format, errors="coerce")
         readings = [pd.DatetimeIndex(parsed).tz_localize(None).to_numpy("datetime64[D]")]
     else:
@@ -72,7 +78,7 @@ def as_dates(column: pd.Series, date_format: str | None = None) -> np.ndarray:
         raise ScorecardError(
             f"Date column {column.name!r} has {texts[int(np.argmax(unreadable))]!r} in "
             f"{first_row(column, unreadable[positions])}, which cannot be read as a date. "
-            "Correct it, or give the spelling, as in date_format='%d/%m/%Y'."
+            "Correct it, or give the spelling, as in date_format='%d/%m/%Y', or 'excel' or 'sas' for a count of days."
         )
     if not (np.isnat(other) & present).any() and (differs := (best != other) & present).any():
         raise ScorecardError(
@@ -80,6 +86,22 @@ def as_dates(column: pd.Series, date_format: str | None = None) -> np.ndarray:
             "or the month comes first. Say which, as in date_format='%d/%m/%Y' or date_format='%m/%d/%Y'."
         )
     return best[positions]
+
+
+def whole_days(texts: Sequence[str]) -> np.ndarray | None:
+    """The dates, if every text is missing or a day with its month and year, in a way that leaves no doubt."""
+    known = pd.Series([text for text in texts if text.lower() not in MISSING_WORDS], dtype=object)
+    days = known.str.replace(r"[ T]00:00(?::00(?:\.0+)?)?$", "", regex=True)
+    if (
+        known.empty
+        or not days.str.fullmatch(r"\w+[-/. ]+\w+[-/., ]+\w+|\d\d?[A-Za-z]{3}\d{4}").all()
+        or not days.str.contains(r"\d{4}|[A-Za-z]|/").all()
+    ):
+        return None
+    try:
+        return as_dates(pd.Series(texts, dtype=object))
+    except ScorecardError:
+        return None
 
 
 def as_day(value: str | datetime.date) -> np.datetime64:

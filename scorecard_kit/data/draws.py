@@ -1,5 +1,7 @@
 """Seeded draws from a sample. A customer is drawn whole."""
 
+from typing import Any
+
 import numpy as np
 
 from scorecard_kit.core.errors import check_number
@@ -48,3 +50,10 @@ def shuffled_rows(rows: Batch, rng: np.random.Generator) -> np.ndarray:
     start, place = np.cumsum(size) - size, np.argsort(order)
     donor = rng.permutation(len(size))[rows.customer]
     return order[start[donor] + (place - start[rows.customer]) % size[donor]]
+
+
+def hold_outs(sample: Sample, test: float, out_of_time: Any, seed: int) -> tuple[Sample, Sample | None, Sample | None]:
+    """The development, test and out-of-time samples. A `test` of 0, or no date, leaves that one out."""
+    sample, later = sample.split_by_date(out_of_time) if out_of_time else (sample, None)
+    development, held_out = sample.split(test, seed) if test else (sample, None)
+    return development, held_out, later

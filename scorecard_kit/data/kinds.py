@@ -6,23 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.core.values import (
-    MISSING_WORDS,
-    as_code,
-    as_numbers,
-    distinct_texts,
-    has_number_type,
-    parse_numbers,
-)
+from scorecard_kit.core.numbers import MISSING_WORDS, Readings, parse_numbers
+from scorecard_kit.core.values import as_code, as_numbers, distinct_texts, has_number_type
 from scorecard_kit.data.dates import look_like_dates
 
 BINNABLE = ("numeric", "categorical")
 # A leading zero, or more digits than a float holds, marks a code and not an amount.
-_CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
+CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
 
 
 def spelled_as_codes(texts: Sequence[str]) -> bool:
-    return any(map(_CODE.fullmatch, texts))
+    return any(map(CODE.fullmatch, texts))
 
 
 def kind_of(column: pd.Series, special_codes: Sequence[object] = ()) -> str:
@@ -46,6 +40,7 @@ def kind_of(column: pd.Series, special_codes: Sequence[object] = ()) -> str:
         return "categorical" if only_words or spelled_as_codes(texts) else "numeric"
     if look_like_dates(texts):
         return "date"
-    if distinct_numbers >= 10 and distinct_numbers >= 9 * unreadable.sum() and not spelled_as_codes(texts):
-        as_numbers(column, codes)  # numbers with stray text: raises, naming the first stray
-    return "categorical"
+    if spelled_as_codes(texts) or not Readings.of(texts).mostly_numbers:
+        return "categorical"
+    as_numbers(column, codes)  # raises if there is stray text or an unclear mark, naming the first
+    return "numeric"

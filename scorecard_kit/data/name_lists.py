@@ -7,7 +7,6 @@ from typing import Any
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import as_list
-from scorecard_kit.core.values import level_text
 from scorecard_kit.data.reading import read_cells
 
 _ENDINGS = (".txt", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
@@ -22,7 +21,7 @@ def listed_names(given: Any, columns: Sequence[str]) -> list[str]:
     if Path(items[0]).suffix.lower() not in _ENDINGS:
         return items
     known = {name.strip().casefold() for name in columns}
-    cells = read_cells(items[0]).map(level_text)
+    cells = read_cells(items[0])
     cells = cells[~cells.iloc[:, 0].str.startswith("#")]
     hits = cells.map(lambda text: text.casefold() in known)
     if len(cells) == 1 or hits.sum(axis="columns").max() > hits.sum().max():

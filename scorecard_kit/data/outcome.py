@@ -8,7 +8,8 @@ import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import as_list
-from scorecard_kit.core.values import MISSING_WORDS, distinct_texts, level_text, match_levels, parse_numbers
+from scorecard_kit.core.numbers import MISSING_WORDS, parse_numbers
+from scorecard_kit.core.values import distinct_texts, level_text, match_levels
 
 
 @dataclass(frozen=True, eq=False)

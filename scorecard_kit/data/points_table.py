@@ -10,10 +10,11 @@ import pandas as pd
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import FIELDS, Counts
 from scorecard_kit.core.errors import ScorecardError, check_choice
+from scorecard_kit.core.numbers import parse_numbers
 from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.core.scorecard import Characteristic, Scorecard
 from scorecard_kit.core.storage import FilePath
-from scorecard_kit.core.values import Code, as_code, level_text, number_text, parse_numbers
+from scorecard_kit.core.values import Code, as_code, level_text, number_text
 from scorecard_kit.data.intervals import Interval, read_interval, tile
 from scorecard_kit.data.reading import read_cells
 

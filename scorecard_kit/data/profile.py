@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.core.values import as_numbers, distinct_texts, level_text, number_text, parse_numbers
+from scorecard_kit.core.errors import listing
+from scorecard_kit.core.numbers import parse_numbers
+from scorecard_kit.core.values import as_numbers, distinct_texts, level_text, number_text
 from scorecard_kit.data.dates import look_like_dates
 from scorecard_kit.data.sample import Sample
 
@@ -115,6 +117,12 @@ def _profile_levels(column: pd.Series, sample: Sample, share: np.ndarray) -> dic
         numbers, unreadable = parse_numbers(list(levels.index))
         if unreadable.any() and levels["rows"][~np.isnan(numbers)].sum() >= 0.9 * levels["rows"].sum():
             caution = f"Mostly numbers, but binned as categories because of {levels.index[unreadable][0]!r}."
+    folded = levels.index.str.casefold()
+    if not unusable and folded.has_duplicates:
+        twins = listing(levels.index[folded == folded[folded.duplicated()][0]])
+        caution = (
+            f"{caution} The levels {twins} differ only by case, and are kept apart. If they are one, make them so."
+        ).strip()
     return {
         "distinct": len(levels),
         "missing_share": by_text["share"][""],

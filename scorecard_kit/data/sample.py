@@ -124,7 +124,7 @@ class Sample:
         if self.bads in (0, self.rows):
             raise ScorecardError(
                 f"{cause} leaves a sample with {self.bads:,} bads and {self.rows - self.bads:,} goods in "
-                f"{self.target!r}. Each sample needs both; change it, or supply more rows."
+                f"{self.target!r}. Each sample needs both classes; change it, or supply more rows."
             )
         # Without an id, a row's key is its place in this sample, so equal samples get equal folds.
         self._rows = rows if self.id else replace(rows, key=np.arange(self.rows, dtype=np.uint64))

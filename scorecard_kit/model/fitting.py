@@ -10,6 +10,7 @@ import pandas as pd
 
 from scorecard_kit.binning.binning import Binning, check_counted_on
 from scorecard_kit.binning.cross_fit import encode
+from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.bin_effects import BinEffects, fit_bin_effects, woe_effects
@@ -42,6 +43,9 @@ class Model:
     effects: BinEffects | None
     binning: Binning | None
     sample: Sample
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self).partition("\n")[0], self.coefficients)
 
     def __repr__(self) -> str:
         notes = "".join(f"\nLeft out {name}: {reason}" for name, reason in self.left_out.items())

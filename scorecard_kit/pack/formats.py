@@ -98,7 +98,7 @@ def shown(value: Any, kind: str) -> str:
     if value is None:
         return ""
     if isinstance(value, Formula | Entry):
-        return value.looks_like if isinstance(value, Formula) else str(value.value)
+        return value.looks_like if isinstance(value, Formula) else str(value.value or "")
     if isinstance(value, str | Link):
         return value.text if isinstance(value, Link) else value
     if not isinstance(value, int | float) or kind in ("scientific", "p_value"):

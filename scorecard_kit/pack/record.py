@@ -15,6 +15,7 @@ from openpyxl.utils.exceptions import InvalidFileException
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.storage import FilePath, plain
+from scorecard_kit.data.files.workbooks import check_unpacked_size
 from scorecard_kit.pack.blocks import Sheet, Table
 from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.template import Template
@@ -67,6 +68,7 @@ class StoredPack:
 def read_pack(path: FilePath) -> StoredPack:
     name = repr(str(path))
     try:
+        check_unpacked_size(Path(path).expanduser())
         book = load_workbook(Path(path).expanduser())
     except (OSError, KeyError, ValueError, zipfile.BadZipFile, InvalidFileException) as error:
         raise ScorecardError(f"Cannot read {name} as a workbook: {error}. Give a pack that to_excel wrote.") from error

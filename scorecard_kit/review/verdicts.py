@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from scorecard_kit.core.display import as_html
 from scorecard_kit.core.findings import FAIL, NOT_TESTED, PASS, WARN
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.pack.contents import About, ReviewResults
@@ -43,6 +44,9 @@ class Review(ReviewResults):
         write_review(
             self, path, load_template(template), About.from_options(about, self.samples["development"].columns)
         )
+
+    def _repr_html_(self) -> str:
+        return as_html(self.verdicts, "Open findings", self.findings[self.findings["status"].isin([FAIL, WARN])])
 
     def __repr__(self) -> str:
         width, found = max(map(len, self.verdicts.index)), self.findings

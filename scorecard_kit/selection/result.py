@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import check_number
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.selection.inputs import Fitting, Inputs
@@ -39,6 +40,9 @@ class Selection:
     details: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     basis: str = "raw values"
     rows_used: int = 0
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self).partition("\n")[0], self.table)
 
     def __repr__(self) -> str:
         heading = f"{self.method}: {len(self.selected):,} of {len(self.table):,} variables selected. {self.note}"

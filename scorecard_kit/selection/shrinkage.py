@@ -68,6 +68,7 @@ def lasso(
         details["loss"] = pd.DataFrame({"log_loss": losses.mean(axis=0), "std_error": error}, index)
         penalty = float(penalties[np.argmax(excess.mean(axis=0) <= error)])
 
+    details["path"].attrs["chosen"] = penalty
     path, slopes = details["path"].to_numpy(), details["path"].loc[penalty].to_numpy()
     sizes = matrix.by_variable(slopes)
     rows = {

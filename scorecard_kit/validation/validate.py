@@ -11,6 +11,7 @@ import pandas as pd
 
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, gini, psi, psi_p_value, weight_of_evidence
+from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
 from scorecard_kit.core.names import match_names
 from scorecard_kit.core.scorecard import Scorecard
@@ -65,6 +66,9 @@ class Validation:
     period_stability: pd.DataFrame
     segment_stability: pd.DataFrame
     rounding: pd.DataFrame
+
+    def _repr_html_(self) -> str:
+        return as_html("Validation", self.performance.T)
 
     def __repr__(self) -> str:
         shown = ["rows", "bad_rate", "mean_pd", "gini", "gini_low", "gini_high", "ks", "psi"]

@@ -145,7 +145,7 @@ def _bin(sample: Sample, given: Binning | None, funnel: Funnel, settings: Settin
     if given is None:
         binning = fit_binning(
             sample,
-            variables=funnel.remaining,
+            variables=[*funnel.remaining, *(entry["variable"] for entry in settings.overrides)],
             solver=settings.solver,
             constraints=settings.constraints,
             **settings.limits,
@@ -160,6 +160,8 @@ def _bin(sample: Sample, given: Binning | None, funnel: Funnel, settings: Settin
         for name in candidates(sample, given, None):
             if name in given:
                 check_counted_on(given[name], sample)
+    for entry in settings.overrides:
+        binning = binning.override(sample, **entry)
     reasons = {
         name: binning.skipped.get(name, "Not in the binning supplied.")
         for name in funnel.remaining

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from scorecard_kit.core.display import as_html
 from scorecard_kit.core.findings import FAIL, WARN
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.pack.contents import About, Results
@@ -22,11 +23,26 @@ class Development(Results):
 
         write_pack(self, path, load_template(template), About.from_options(about, self.samples["development"].columns))
 
+    def _variable_table(self) -> str:
+        points = self.scorecard.points.groupby("variable", sort=False)["points"].agg(
+            fewest_points="min", most_points="max"
+        )
+        table = self.funnel.loc[points.index, ["bins", "iv", "trend"]].astype({"bins": int}).round(3).join(points)
+        return table.to_string(index_names=False)
+
+    def _repr_html_(self) -> str:
+        return as_html(
+            repr(self).partition("\n")[0],
+            self.validation.performance[["rows", "bad_rate", "mean_pd", "gini", "ks", "psi"]],
+            "Open findings",
+            self.findings[self.findings["status"].isin([FAIL, WARN])],
+        )
+
     def __repr__(self) -> str:
         variables, status = self.scorecard.variables, self.findings["status"]
         shown = self.validation.performance[["rows", "bad_rate", "gini", "ks", "psi"]].round(4)
         return (
-            f"Scorecard on {len(variables)} of {len(self.profile):,} candidates: {', '.join(variables)}\n"
-            f"{shown.to_string(index_names=False)}\n"
+            f"Scorecard on {len(variables)} of {len(self.profile):,} candidates: {', '.join(variables)}\n\n"
+            f"{shown.to_string(index_names=False)}\n\n{self._variable_table()}\n\n"
             f"Findings: {(status == FAIL).sum()} failed, {(status == WARN).sum()} with a warning"
         )

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.reading import read_table
@@ -53,6 +54,9 @@ class Replay:
             [*lines, f"{count:,} figures differ." if count else f"None of the {self.compared:,} figures differs."]
         )
 
+    def _repr_html_(self) -> str:
+        return as_html(self.report(0), self.differences)
+
     def __repr__(self) -> str:
         return self.report(_SHOWN)
 
@@ -78,6 +82,8 @@ def replay(
         samples = _samples(record["samples"], given, reading)
         binning = record["binning"] and Binning.from_dict(record["binning"]).recount(samples["development"])
         options, policy = Settings.from_options(record["settings"]).changed_options(), dict(record["policy"])
+        if binning:
+            options.pop("overrides", None)  # the recorded bins have them already
         template = template_with(record["template"], "The pack's template")
         about = About.from_options(record["about"], samples["development"].columns)
         other_data = [name for name, sample in samples.items() if sample.fingerprint() != record["fingerprints"][name]]

@@ -7,6 +7,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.core.display import as_html
 from scorecard_kit.core.progress import progress
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.profile import profile_columns
@@ -37,6 +38,9 @@ class Screening:
         from scorecard_kit.pack.screening_pack import write_screening
 
         write_screening(self.selections, self.set_aside, path, load_template(template))
+
+    def _repr_html_(self) -> str:
+        return as_html(self.matrix)
 
     def __repr__(self) -> str:
         matrix = self.matrix

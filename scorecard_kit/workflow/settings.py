@@ -7,7 +7,7 @@ from typing import Any
 from scorecard_kit.binning.coarse_classes import SOLVERS
 from scorecard_kit.binning.constraints import CONSTRAINT_NAMES, Constraints
 from scorecard_kit.binning.cross_fit import FOLDS, Folds
-from scorecard_kit.core.errors import ScorecardError, check_choice, check_number, suggestion
+from scorecard_kit.core.errors import ScorecardError, check_choice, check_number, listing, suggestion
 from scorecard_kit.core.names import as_list
 from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.core.scorecard import UNSEEN_POLICIES
@@ -15,6 +15,8 @@ from scorecard_kit.model.fitting import FITS
 from scorecard_kit.selection.stepwise_search import DIRECTIONS, StepRules
 from scorecard_kit.validation.grades import master_scale
 from scorecard_kit.workflow.stages import read_stages
+
+_OVERRIDE_KEYS = ("variable", "cuts", "groups", "merge", "reason")
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Settings:
         force_in: Variables that pass every screen and stay in the model.
         expected: "ascending" or "descending" by variable: how the bad rate should move. A finding says if it does.
         solver, constraints, limits: As in `fit_binning`. `limits` gathers `max_bins`, `min_bin_share` and the rest.
+        overrides: Applied to the bins in turn. Each is a mapping of `variable` and the arguments of `Binning.override`.
         chain: Selection methods to run in turn, in place of the three screens and three stepwise runs. Each is a
             name in `selection.METHODS`, a pair `("lasso", {"penalty": 0.01})`, or a mapping with a "method" key.
         min_iv: The IV below which a variable is screened out.
@@ -45,6 +48,7 @@ class Settings:
     solver: str = "optbinning"
     limits: Mapping[str, Any] = field(default_factory=dict)
     constraints: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    overrides: Sequence[Mapping[str, Any]] = ()
     chain: Sequence[Any] | None = None
     min_iv: float = 0.005
     max_correlation: float = 0.9
@@ -74,6 +78,12 @@ class Settings:
         object.__setattr__(self, "force_in", as_list(self.force_in))
         object.__setattr__(self, "variables", None if self.variables is None else as_list(self.variables))
         object.__setattr__(self, "grades", master_scale(self.grades))
+        object.__setattr__(self, "overrides", list(self.overrides))
+        for entry in self.overrides:
+            if not isinstance(entry, Mapping) or not {"variable"} <= entry.keys() <= set(_OVERRIDE_KEYS):
+                raise ScorecardError(
+                    f"The override {entry!r} is not valid. Give a mapping with {listing(_OVERRIDE_KEYS)}."
+                )
         check_choice("solver", self.solver, SOLVERS)
         Constraints().changed(self.limits)
         if self.chain is not None:

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scorecard_kit.core.numbers import MISSING_WORDS
 from scorecard_kit.core.scorecard import Characteristic
-from scorecard_kit.core.values import MISSING_WORDS, level_text
+from scorecard_kit.core.values import level_text
 from scorecard_kit.pack.blocks import Cells, Entry, Formula, Sheet, Styled
 from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.sheets.rebuilt import quoted
@@ -45,10 +46,9 @@ class _Lookup:
         bins, value, missing = self.part.bins, cells.at("value"), self.first + 1
         if bins.kind == "categorical":
             levels, numbers = self.levels(cells), self.levels(cells, "number")
-            as_typed = f'SUMPRODUCT(MAX(EXACT({levels},{value}&"")*{numbers}))'
-            trimmed = f"SUMPRODUCT(MAX(EXACT(TRIM({levels}),TRIM({value}))*{numbers}))"
-            otherwise = f"IF({trimmed}>0,{trimmed},{self.first + len(self.keys)})"
-            return f'IF(TRIM({value})="",{missing},IF({as_typed}>0,{as_typed},{otherwise}))'
+            typed = f'TRIM(SUBSTITUTE({value},_xlfn.UNICHAR(160)," "))'
+            found = f"SUMPRODUCT(MAX(EXACT({levels},{typed})*{numbers}))"
+            return f'IF({typed}="",{missing},IF({found}>0,{found},{self.first + len(self.keys)}))'
 
         lowest = missing + len(bins.special_codes) + 1
         passed = (

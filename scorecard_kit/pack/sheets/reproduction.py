@@ -86,7 +86,9 @@ def reproduction(results: Results | ReviewResults, about: About, template: Templ
     blocks = [
         *provenance(results.samples, template),
         settings_table("sample_settings", development.declaration | development.reading, template),
-        settings_table("settings", results.settings, template),
+        settings_table(
+            "settings", {key: value for key, value in results.settings.items() if key != "overrides"}, template
+        ),
         settings_table("thresholds", results.policy, template),
         template.facts("formulas", formulas),
     ]

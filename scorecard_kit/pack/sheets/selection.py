@@ -12,6 +12,7 @@ from scorecard_kit.selection import Selection, compare
 from scorecard_kit.selection.stepwise_search import DIRECTIONS, FALSE_DISCOVERY_RATE
 
 _STATED_ELSEWHERE = ("variables", "cross_fit", "folds", "seed", "other")
+_LONG_MATRIX = 60
 _IN_SAMPLE = ["iv", "strength", "ks", "gini", "bss", "wss", "power", "explained_variance"]
 _FUNNEL_COLUMNS = [
     "stage",
@@ -93,6 +94,9 @@ def agreement_table(
 ) -> Table:
     """Yes, with the rank, or no for each variable and method; blank where the variable had already left."""
     matrix, labels = compare(selections), labels or list(selections)
+
+    if len(matrix) > _LONG_MATRIX and not votes:  # the Variables sheet has those that no method kept
+        matrix = matrix[matrix[list(labels)].any(axis="columns")]
 
     def cell(run: Selection, name: str, chosen: bool, rank: float) -> object:
         if chosen and rank == rank:

@@ -1,0 +1,1 @@
+"""Tables in files, as people really save them."""

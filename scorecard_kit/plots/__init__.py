@@ -1,0 +1,18 @@
+"""Matplotlib plots. Each takes an axis as `ax=`, or makes one, and returns it."""
+
+from scorecard_kit.plots.performance import calibration, ks, psi, roc, score_distribution
+from scorecard_kit.plots.variables import bins, correlation, lasso_path, pca_variance, ranking, stepwise_path
+
+__all__ = [
+    "bins",
+    "calibration",
+    "correlation",
+    "ks",
+    "lasso_path",
+    "pca_variance",
+    "psi",
+    "ranking",
+    "roc",
+    "score_distribution",
+    "stepwise_path",
+]

@@ -1,0 +1,106 @@
+"""A model as one settings file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.fitting import fit_binning
+from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.storage import FilePath, check_not_input, check_workbook_path
+from scorecard_kit.data.draws import hold_outs
+from scorecard_kit.data.profile import profile_columns
+from scorecard_kit.data.reading import read_table
+from scorecard_kit.data.sample import Sample
+from scorecard_kit.pack.contents import About
+from scorecard_kit.pack.template import SHIPPED, load_template
+from scorecard_kit.workflow.bin_edits import read_bins
+from scorecard_kit.workflow.develop import develop
+from scorecard_kit.workflow.development import Development
+from scorecard_kit.workflow.project_file import read_project_file
+
+_FILES = ("file", "test_file", "out_of_time_file")
+
+
+@dataclass(frozen=True)
+class Project:
+    """A checked settings file. Its paths are taken from its own folder."""
+
+    path: Path
+    settings: Mapping[str, Any]
+
+    @classmethod
+    def load(cls, path: FilePath) -> "Project":
+        return cls(Path(path).expanduser(), read_project_file(path))
+
+    def _table(self, name: str, *without: str) -> dict[str, Any]:
+        return {key: value for key, value in self.settings.get(name, {}).items() if key not in without}
+
+    def file(self, table: str, key: str, default: str | None = None) -> Path | None:
+        name = self._table(table).get(key, default)
+        return self.path.parent / Path(name).expanduser() if name else None
+
+    @cached_property
+    def samples(self) -> tuple[Sample, Sample | None, Sample | None]:
+        """Development, test and out of time."""
+        files, split = [self.file("data", key) for key in _FILES], self._table("split")
+        for key, file in zip(("test", "out_of_time"), files[1:], strict=True):
+            if file and split.get(key):
+                raise ScorecardError(f"{str(self.path)!r} has both data.{key}_file and split.{key}. Keep one.")
+        whole, test, later = (
+            file and Sample(read_table(file, **self._table("data", *_FILES)), **self._table("sample")) for file in files
+        )
+        assert isinstance(whole, Sample)
+        drawn = hold_outs(
+            whole, split.get("test", 0 if files[1] else 0.3), split.get("out_of_time"), split.get("seed", 0)
+        )
+        return drawn[0], test or drawn[1], later or drawn[2]
+
+    def binning(self) -> Binning:
+        """The bins with the file's overrides, and then the edits in its workbook."""
+        sample = self.samples[0]
+        profile, overrides = profile_columns(sample), self.settings.get("overrides", [])
+        usable = [*profile.index[profile["unusable"] == ""], *(entry.get("variable") for entry in overrides)]
+        binning = fit_binning(sample, variables=usable, **self._table("binning", "edits"))
+        for entry in overrides:
+            binning = binning.override(sample, **entry)
+        edits = self.file("binning", "edits")
+        return read_bins(edits, sample, binning) if edits else binning
+
+    def develop(self) -> Development:
+        """The results, with nothing written."""
+        policy = self._table("validation").get("policy")
+        options = self._table("selection") | self._table("scorecard", "out") | self._table("validation", "policy")
+        if self.file("binning", "edits"):
+            options["binning"] = self.binning()
+        else:
+            options |= self._table("binning", "edits") | {"overrides": self.settings.get("overrides", [])}
+        return develop(
+            *self.samples, policy=self.file("validation", "policy") if isinstance(policy, str) else policy, **options
+        )
+
+    def run(
+        self, out: FilePath | None = None, card: FilePath | None = None, template: FilePath | None = None
+    ) -> Development:
+        """Develop, and write the pack and the card. The arguments replace the file's own."""
+        out, card = self.outputs(out, card)
+        template = template or self._table("pack").get("template")
+        if template == self._table("pack").get("template") and template not in SHIPPED:
+            template = self.file("pack", "template")
+        check_workbook_path(out)
+        check_not_input(
+            [self.path, self.file("binning", "edits"), *(self.file("data", key) for key in _FILES)], out, card
+        )
+        load_template(template)
+        about = {"data_source": Path(self.settings["data"]["file"]).name} | self._table("pack", "out", "template")
+        About.from_options(about, self.samples[0].columns)
+        result = self.develop()
+        result.to_excel(out, template=template, **about)
+        if card:
+            result.scorecard.save(card)
+        return result
+
+    def outputs(self, out: FilePath | None, card: FilePath | None) -> tuple[FilePath, FilePath | None]:
+        return out or self.file("pack", "out") or self.path.with_suffix(".xlsx"), card or self.file("scorecard", "out")

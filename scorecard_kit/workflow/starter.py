@@ -1,0 +1,114 @@
+"""A first settings file, from what a file's columns suggest."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.names import match_name
+from scorecard_kit.core.storage import FilePath
+from scorecard_kit.core.templates import shipped_text
+from scorecard_kit.core.values import as_numbers
+from scorecard_kit.data.dates import as_dates
+from scorecard_kit.data.kinds import kind_of
+from scorecard_kit.data.outcome import read_outcome
+from scorecard_kit.data.profile import IDENTIFIER, likely_codes, profile_columns, unbinnable_reason
+from scorecard_kit.data.reading import read_table
+from scorecard_kit.data.sample import Sample
+
+
+def _toml(value: Any) -> str:
+    """JSON's text, numbers and lists are TOML's too."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _comment(text: object) -> str:
+    return "# " + "".join(character if character.isprintable() else " " for character in str(text))
+
+
+def starter_settings(
+    file: FilePath,
+    target: str,
+    path: FilePath,
+    bad: Sequence[str] | None = None,
+    good: Sequence[str] | None = None,
+    **reading: Any,
+) -> str:
+    """The text of a settings file at `path`. Whatever is only likely is written as a comment."""
+    frame, path = read_table(file, **reading), Path(path).expanduser()
+    target = match_name(target, frame.columns, "the data (--target)")
+    outcomes = [f"{key} = {_toml(list(labels))}" for key, labels in (("bad", bad), ("good", good)) if labels]
+    try:
+        read_outcome(frame[target], bad, good)
+    except ScorecardError as error:
+        if outcomes:
+            raise
+        outcomes = [_comment(error), '# bad = ""', '# good = ""']
+
+    faults = {}
+    for name in frame.columns.drop(target):
+        try:
+            kind_of(frame[name])
+        except ScorecardError as error:
+            faults[name] = str(error)
+    # The profile does not use the outcome, which may not be settled yet.
+    sample = Sample(frame.assign(**{target: np.arange(len(frame)) % 2}), target, ignore=list(faults))
+    profile = profile_columns(sample)
+    ids = list(profile.index[profile["unusable"].str.startswith(IDENTIFIER)])
+    dates = list(profile.index[profile["unusable"] == unbinnable_reason("date")])
+    roles = [f"# id = {_toml(name)}    # looks like an id; declare it if it is the customer" for name in ids]
+    roles += [f"# date = {_toml(name)}    # looks like a date" for name in dates]
+    roles += [*map(_comment, faults.values()), f"# ignore = {_toml(list(faults))}"]
+
+    numeric = list(profile.index[(profile["type"] == "numeric") & (profile["unusable"] == "")])
+    return Template(shipped_text("model")).substitute(
+        settings_name=_comment(path.name)[2:],
+        file=_toml(Path(os.path.relpath(Path(file).expanduser().resolve(), path.resolve().parent)).as_posix()),
+        reading="".join(f"{key} = {_toml(value)}\n" for key, value in reading.items()),
+        target=_toml(target),
+        outcomes="\n".join(outcomes) or "# 1 is bad.",
+        roles="\n".join(roles),
+        special_codes="\n".join(_code_lines(frame, numeric)) or "# No value looks like a code.",
+        split_date=_split_date(frame, dates),
+        example=_toml((numeric or ["age"])[0]),
+        card=_toml(f"{path.stem}.json"),
+        pack=_toml(f"{path.stem}.xlsx"),
+        descriptions="\n".join(
+            f'# {_toml(name)} = ""    {_comment(_described(row))}' for name, row in profile.iterrows()
+        ),
+    )
+
+
+def _code_lines(frame: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    lines = []
+    for name in names:
+        numbers = as_numbers(frame[name])[0]
+        if codes := likely_codes(*np.unique(numbers[~np.isnan(numbers)], return_counts=True)):
+            lines.append(
+                f"# {_toml(name)} = {_toml([int(code) for code in codes])}    # in {np.isin(numbers, codes).sum():,} "
+                "rows"
+            )
+    return lines
+
+
+def _split_date(frame: pd.DataFrame, dates: Sequence[str]) -> str:
+    """The month in which the last fifth of the rows starts."""
+    try:
+        days = np.sort(as_dates(frame[dates[0]])) if dates else np.array([], "datetime64[D]")
+    except ScorecardError:
+        days = np.array([], "datetime64[D]")
+    days = days[~np.isnat(days)]
+    return f"{days[len(days) * 4 // 5].astype('datetime64[M]')}-01" if len(days) else "2024-07-01"
+
+
+def _described(column: Mapping[str, Any]) -> str:
+    return (
+        column["unusable"]
+        or f"{column['type']}, {column['distinct']:,.0f} values, {column['missing_share']:.0%} missing"
+    )
