@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from scorecard_kit import plots, selection
+from scorecard_kit import export, plots, reject_inference, selection
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.binning.fitting import fit_binning
@@ -16,10 +16,12 @@ from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.simulate import simulate_portfolio, simulated_sample
 from scorecard_kit.model.fitting import Model, fit_model
 from scorecard_kit.model.scaling import scale, shift, with_development
+from scorecard_kit.monitoring.monitor import Monitoring, monitor
 from scorecard_kit.review.shortlist import review_shortlist
 from scorecard_kit.review.verdicts import Review
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.validate import Validation, validate
+from scorecard_kit.workflow.batch_scoring import score_file
 from scorecard_kit.workflow.bin_edits import read_bins, write_bins
 from scorecard_kit.workflow.develop import develop
 from scorecard_kit.workflow.development import Development
@@ -34,6 +36,7 @@ __all__ = [
     "Constraints",
     "Development",
     "Model",
+    "Monitoring",
     "Project",
     "Replay",
     "Review",
@@ -46,16 +49,20 @@ __all__ = [
     "Settings",
     "Validation",
     "develop",
+    "export",
     "fit_binning",
     "fit_model",
     "from_optbinning",
+    "monitor",
     "plots",
     "read_bins",
     "read_points_table",
     "read_table",
+    "reject_inference",
     "replay",
     "review_shortlist",
     "scale",
+    "score_file",
     "screen",
     "selection",
     "shift",

@@ -35,3 +35,21 @@ def developed(loans):
     import scorecard_kit as sk
 
     return sk.develop(*loans, segment="channel", existing_score="old_score")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A connection to a server of our own on loopback."""
+    from engines import postgres_server
+
+    with postgres_server() as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def spark(tmp_path_factory):
+    from engines import spark_session
+
+    session = spark_session(tmp_path_factory.mktemp("spark"))
+    yield session
+    session.stop()

@@ -58,19 +58,20 @@ def add_sample_arguments(parser: argparse.ArgumentParser, or_settings: bool = Fa
     add_reading_arguments(parser)
 
 
-def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+def add_reading_arguments(parser: argparse.ArgumentParser, text: bool = True) -> None:
     group = parser.add_argument_group("the file, where an error asks")
     group.add_argument("--sheet", help="the sheet of a workbook that has several")
     group.add_argument("--encoding", help="of a text or SAS file, as in cp1252 (default: utf-8)")
     group.add_argument("--separator", metavar="MARK", help="between values")
     group.add_argument("--decimal", metavar="MARK", help="before decimals: . or ,")
     group.add_argument("--header-row", type=int, metavar="N", help="the row with the names; 0 if there is none")
-    add_list(group, "--text", "columns to keep as text")
+    if text:
+        add_list(group, "--text", "columns to keep as text")
 
 
 def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
     options = ("sheet", "encoding", "separator", "decimal", "header_row", "text")
-    return {name: value for name in options if (value := getattr(arguments, name)) not in (None, [])}
+    return {name: value for name in options if (value := getattr(arguments, name, None)) not in (None, [])}
 
 
 def add_split_arguments(parser: argparse.ArgumentParser) -> None:

@@ -132,6 +132,14 @@ def as_code(value: object, kind: str) -> Code:
     return float(number) if kind == "numeric" and not np.isnan(number) else text
 
 
+def spelled_as_numbers(levels: Sequence[str]) -> bool:
+    """Whether the levels that read as numbers are spelled as a column of numbers would give them."""
+    pairs = zip(levels, parse_numbers(levels)[0], strict=True)
+    return all(
+        np.isnan(number) or level == number_text(number) or level.lower() in TRUTH_WORDS for level, number in pairs
+    )
+
+
 def match_levels(values: Sequence[object], levels: Sequence[str], variable: str) -> np.ndarray:
     """Each value's position in `levels`, or -1.
 
@@ -144,11 +152,7 @@ def match_levels(values: Sequence[object], levels: Sequence[str], variable: str)
     if not unmatched:
         return positions
     level_numbers = parse_numbers(levels)[0]
-    levels_are_numbers = all(
-        level == number_text(number) or level.lower() in TRUTH_WORDS
-        for level, number in zip(levels, level_numbers, strict=True)
-        if not np.isnan(number)
-    )
+    levels_are_numbers = spelled_as_numbers(levels)
     by_number: dict[float, list[int]] = {}
     for position, number in enumerate(level_numbers):
         by_number.setdefault(number, []).append(position)

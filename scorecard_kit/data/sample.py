@@ -85,7 +85,7 @@ class Sample:
         self.bad_labels, self.good_labels = outcome.bad_labels, outcome.good_labels
         self.indeterminate_labels = outcome.indeterminate_labels
         known = outcome.bad | outcome.good
-        weights = None if self.weight is None else _read_weights(frame[self.weight], known)
+        weights = None if self.weight is None else read_weights(frame[self.weight], known)
         used = known if weights is None else known & (weights > 0)
         self.rows_supplied = len(frame)
         self.exclusions = {
@@ -95,6 +95,7 @@ class Sample:
         }
         self.origin = uuid.uuid4()  # shared by the samples that are split from this one
         self.reading: dict[str, Any] = dict(reading)  # how read_table was told to read the file
+        self.inference: dict[str, Any] | None = None  # the method and its assumptions, if some outcomes are inferred
         self.splits: list[dict[str, Any]] = []  # how this sample was cut from the supplied rows
 
         key = np.arange(len(frame), dtype=np.uint64) if self.id is None else _customer_keys(frame[self.id])
@@ -177,6 +178,10 @@ class Sample:
 
     def in_memory(self) -> Batch:
         """All the rows at once, for the few steps that need them so."""
+        return self._rows
+
+    def every_row(self, job: str) -> Batch:
+        """All the rows at once, for a job that cannot do with less."""
         return self._rows
 
     def relative_weights(self, batch: Batch) -> np.ndarray:
@@ -312,7 +317,7 @@ def _checked_codes(variable: str, codes: Sequence[Any], kind: str) -> tuple[Code
     return checked
 
 
-def _read_weights(column: pd.Series, needed: np.ndarray) -> np.ndarray:
+def read_weights(column: pd.Series, needed: np.ndarray) -> np.ndarray:
     weights = as_numbers(column)[0].astype(float)
     if (wrong := needed & ~(np.isfinite(weights) & (weights >= 0))).any():
         value = weights[wrong][0]

@@ -30,6 +30,8 @@ class Results:
         settings, policy: Every option and threshold used, the defaults included.
         correlation: Between the WoE of the card's variables.
         binning_supplied: Whether the bins were given to `develop`, or fitted by it.
+        known_validation, inferred_bad_rates: After reject inference: the card on known outcomes alone, and known
+            against inferred bad rates by score band.
     """
 
     binning: Binning
@@ -46,6 +48,8 @@ class Results:
     policy: Mapping[str, Any]
     correlation: pd.DataFrame
     binning_supplied: bool
+    known_validation: Validation | None
+    inferred_bad_rates: pd.DataFrame | None
 
 
 @dataclass(frozen=True)
@@ -117,4 +121,28 @@ class ReviewResults:
     profile: pd.DataFrame
     overlap: pd.DataFrame
     settings: Mapping[str, Any]
+    policy: Mapping[str, Any]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class MonitoringResults:
+    """A card on new rows.
+
+    Attributes:
+        overall, periods: In all and by period: rows, mean score and score PSI; and on the rows with an outcome,
+            Gini, KS and calibration.
+        stability, period_stability: By variable, in all and by period: PSI, shift in points and unseen rows.
+        new_levels: The commonest levels that development never saw.
+        grades: By rating grade, on all the rows with an outcome.
+        development: The card's own Gini, KS, bad rate and mean score.
+    """
+
+    overall: pd.Series
+    periods: pd.DataFrame
+    stability: pd.DataFrame
+    period_stability: pd.DataFrame
+    new_levels: pd.DataFrame
+    grades: pd.DataFrame
+    findings: pd.DataFrame
+    development: Mapping[str, float]
     policy: Mapping[str, Any]

@@ -33,13 +33,14 @@ NUMBER_FORMATS = {
 TEXT_KINDS = ("label", "text", "word", "status", "entry")
 # The same figure has the same format on every sheet. A key that is not here is a label.
 _KEYS = {
-    "integer": "bad_rows bins cluster copied_rows df distinct number rank rows rows_left_out shared_customers "
-    "step unseen_rows variables votes",
-    "count": "bads count goods",
+    "integer": "bad_rows bins cluster copied_rows df distinct known_rows number rank rows rows_left_out "
+    "shared_customers step unseen_rows variables votes",
+    "count": "bads count goods inferred_count known_count",
     "percent": "approval_rate bads_declined cumulative_bads cumulative_goods cumulative_share "
     "existing_approval_rate frequency goods_declined missing_share share special_share swap_in_share "
     "swap_out_share",
-    "fine_percent": "bad_rate existing_bad_rate explained_variance mean_pd pd swap_in_bad_rate swap_out_bad_rate",
+    "fine_percent": "bad_rate existing_bad_rate explained_variance inferred_bad_rate known_bad_rate mean_pd pd "
+    "swap_in_bad_rate swap_out_bad_rate",
     "one": "aic bic hosmer_lemeshow mean_score",
     "two": "deviance_lost largest_difference lift mean_difference mean_points points_rebuilt points_shift "
     "statistic unrounded_points vif z",

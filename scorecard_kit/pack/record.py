@@ -33,6 +33,7 @@ def replay_record(results: Results, template: Template, about: About, sheets: Se
             "reading": sample.reading,
             "declaration": sample.declaration,
             "splits": sample.splits,
+            "inference": sample.inference,
         }
         for name, sample in results.samples.items()
     }

@@ -119,7 +119,7 @@ def validate(
     tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
     for name, sample in samples.items():
         segments = match_names(segment, sample.columns, f"the {name} sample (segment=)")
-        for key, table in _measure(yardstick, sample, name, Tallies(card, unit, segments[0] if segments else None)):
+        for key, table in measure(yardstick, sample, name, Tallies(card, unit, segments[0] if segments else None)):
             tables[key].append(table)
         for column in match_names(existing_score, sample.columns, f"the {name} sample (existing_score=)"):
             comparison, swaps = against_existing(card, sample, column, existing_higher_is_safer)
@@ -191,7 +191,7 @@ class Yardstick:
         }
 
 
-def _measure(yardstick: Yardstick, sample: Sample, name: str, tallies: Tallies) -> Iterator[tuple[str, pd.DataFrame]]:
+def measure(yardstick: Yardstick, sample: Sample, name: str, tallies: Tallies) -> Iterator[tuple[str, pd.DataFrame]]:
     """The sample's part of each table."""
     card, repetition = yardstick.card, sample.rows / sample.customers
     columns = [*card.variables, *filter(None, [tallies.segment])]

@@ -22,7 +22,9 @@ from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.model.design import candidates
 from scorecard_kit.model.fitting import fit_model
 from scorecard_kit.model.scaling import scale
+from scorecard_kit.reject_inference.augmented import known_against_inferred, known_outcomes
 from scorecard_kit.selection.stepwise_search import SEPARATION
+from scorecard_kit.validation.bands import score_bands
 from scorecard_kit.validation.validate import validate
 from scorecard_kit.workflow.chain import select
 from scorecard_kit.workflow.development import Development
@@ -89,15 +91,16 @@ def develop(
         **settings.pick("grades", "segment", "existing_score", "existing_higher_is_safer"),
     )
 
-    overlap = overlap_table(samples, screened)
+    known = {name: known_outcomes(each) for name, each in samples.items()}
+    overlap = overlap_table(known, screened)
     overridden = [entry.variable for entry in binning.override_log]
     by_variable = [
         finding for name in card.variables for finding in too_good_findings(sample, binning, name, thresholds)
     ]
     by_variable += soundness_findings(samples, binning, card.variables, settings.expected, sample.protected, thresholds)
     findings = [
-        *sample_findings(sample, len(card.variables), overlap, thresholds),
-        repeat_finding(sample, screened, thresholds),
+        *sample_findings(known["development"], len(card.variables), overlap, thresholds),
+        repeat_finding(known["development"], screened, thresholds),
         *in_brief(by_variable),
         *column_findings(sample, profile.loc[[name for name in profile.index if name in wanted]]),
         *leakage_findings(binning, screened, card.variables, thresholds),
@@ -123,6 +126,10 @@ def develop(
             "correlation"
         ],
         binning_supplied=given is not None,
+        known_validation=validate(card, *map(known.get, ("development", "test", "out_of_time")))
+        if sample.inference
+        else None,
+        inferred_bad_rates=known_against_inferred(sample, card, score_bands(card, 10)) if sample.inference else None,
     )
 
 

@@ -124,7 +124,7 @@ def _samples(
                 )
             frame = data if isinstance(data, pd.DataFrame) else read_table(data, **entry["reading"] | dict(reading))
             whole[source] = Sample(frame, **entry["declaration"])
-            whole[source].reading = entry["reading"]
+            whole[source].reading, whole[source].inference = entry["reading"], entry["inference"]
         sample = whole[source]
         for split in entry["splits"]:
             sides = (

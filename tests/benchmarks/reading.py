@@ -34,7 +34,7 @@ with tempfile.TemporaryDirectory() as folder:
     for rows in (100_000, 1_000_000):
         subprocess.run([sys.executable, __file__, path := Path(folder, "loans.csv"), str(rows)], check=True)
         for reader in ("pandas.read_csv", "scorecard_kit.read_table"):
-            print(
-                f"{rows:,} rows, {reader}:",
-                subprocess.check_output([sys.executable, "-c", RUN.format(reader), path], text=True),
+            runs = sorted(
+                subprocess.check_output([sys.executable, "-c", RUN.format(reader), path], text=True) for _ in range(5)
             )
+            print(f"{rows:,} rows, {reader}, median of five: {runs[2]}")

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.numbers import TRUTH_WORDS, Readings, mask
-from scorecard_kit.core.values import number_text
+from scorecard_kit.core.values import level_text, number_text
 from scorecard_kit.data.dates import look_like_dates, whole_days
 from scorecard_kit.data.kinds import CODE
 
@@ -77,10 +77,10 @@ class TextColumn:
     @_once
     def readings(self) -> Readings | None:
         """None for a column of levels, codes or dates."""
-        positions, texts = self.distinct
-        probe = Readings.of(texts[:_PROBE_ROWS])
-        if (probe.stray & ~probe.garbled).mean() > 0.5 and len(texts) > 10:
+        probe = Readings.of(tidy(pc.unique(pc.drop_null(self.cells[: 20 * _PROBE_ROWS]))[:_PROBE_ROWS]))
+        if (probe.stray & ~probe.garbled).sum() > max(len(probe.stray) / 2, 10):
             return None
+        positions, texts = self.distinct
         readings = Readings.of(texts)
         if self.typed_numbers is not None:
             typed = ~np.isnan(self.typed_numbers)
@@ -102,6 +102,9 @@ class TextColumn:
         return self.readings.decimals if self.readings and self.readings.mostly_numbers else set()
 
     def as_text(self) -> pd.Series:
+        many = len(self.cells) > _PROBE_ROWS and len(pc.unique(self.cells[:_PROBE_ROWS])) > _PROBE_ROWS / 2
+        if many and tidy(self.cells) is self.cells:  # ids, which are not worth encoding
+            return self.cells.to_pandas()
         positions, texts = self.distinct
         return pc.if_else(pc.equal(texts, ""), None, texts).take(positions).to_pandas()
 
@@ -109,7 +112,11 @@ class TextColumn:
         """`decimal` is the analyst's word, `in_file` what all the columns show, and `is_number` what a card knows."""
         if self.plain is not None and (decimal != "," or not self.decimals):
             return _narrowed(self.plain)
-        (positions, texts), readings = self.distinct, self.readings
+        readings = self.readings
+        first = set(map(level_text, self.cells[:200].to_pylist())) - {""}
+        if readings is None and not is_number and first and not look_like_dates(list(first)):
+            return self.as_text()
+        positions, texts = self.distinct
         readings = readings or (Readings.of(texts) if is_number else None)
         if readings is None or not (readings.mostly_numbers or is_number):
             if pc.max(pc.binary_length(texts)).as_py() in (0, None):
@@ -171,9 +178,9 @@ def typed_columns(
     def decimals(name: str) -> set[str]:
         return set() if name in text else columns[name].decimals
 
+    def typed(name: str) -> pd.Series:
+        return columns[name].as_text() if name in text else columns[name].typed(decimal, in_file, separator)
+
     with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow releases the interpreter's lock
         in_file = set().union(*pool.map(decimals, columns))
-    return {
-        name: column.as_text() if name in text else column.typed(decimal, in_file, separator)
-        for name, column in columns.items()
-    }
+        return dict(zip(columns, pool.map(typed, columns), strict=True))

@@ -97,7 +97,7 @@ class Delimited:
                 pa.input_stream(self.file, "gzip" if self.file.suffix.lower() == ".gz" else None),
                 arrow_csv.ReadOptions(
                     use_threads=whole,
-                    block_size=_BLOCK_BYTES + 500 * len(keys),
+                    block_size=_BLOCK_BYTES // (8 if whole else 1) + 500 * len(keys),
                     skip_rows=self.skipped_lines,
                     column_names=keys,
                     encoding=self.encoding.replace("-sig", ""),

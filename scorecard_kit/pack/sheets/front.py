@@ -72,6 +72,11 @@ def _story(results: Results, template: Template) -> str:
         sentences.append(template.say("hold_out", sample=template.name(name).lower(), development_gini=before, **said))
     if hold_outs.empty:
         sentences.append(template.say("no_hold_out", gini=performance.at["development", "gini"]))
+    if results.known_validation and sample.inference:
+        known, method = results.known_validation.performance["gini"], template.name(sample.inference["method"]).lower()
+        sentences.append(
+            template.say("inferred", method=method, gini=known.iloc[-1], sample=template.name(known.index[-1]).lower())
+        )
     sentences.append(verdict(results.findings, template))
     if ((results.findings["check"] == "calibration") & (results.findings["status"] == FAIL)).any():
         sentences[-1] += f" {template.say('recalibrate')}"

@@ -1,0 +1,1 @@
+"""monitor(): a saved card on new applicants."""
