@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import scorecard_kit as sk
+from scorecard_kit.binning.cross_fit import Folds, encode
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -84,3 +85,13 @@ def read_tables(path, **options):
 def as_frame(rows):
     """A table without the header rows that repeat after page breaks."""
     return pd.DataFrame([row for row in rows[1:] if row != rows[0]], columns=rows[0])
+
+
+def fold_of_rows(sample):
+    return sample.folds(10, 0).part_of(sample.in_memory())
+
+
+def out_of_fold_woe(sample, variable):
+    """By fold and row: what each fold's bins give every row."""
+    encoding = encode(sample, variable, Folds())
+    return encoding.woe.reshape(10, -1)[:, encoding.classes.assign(sample.frame[variable.bins.variable])]

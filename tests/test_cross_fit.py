@@ -1,11 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import logistic_frame
+from helpers import fold_of_rows, logistic_frame, out_of_fold_woe
 from scipy import stats
 
 import scorecard_kit as sk
-from scorecard_kit.binning.cross_fit import Folds, encode, fold_of_rows
 from scorecard_kit.model.significance import out_of_fold_p_value
 from scorecard_kit.selection.stepwise_search import entry_level
 
@@ -60,8 +59,8 @@ def test_a_fold_takes_no_woe_from_its_own_outcomes(by_hand):
     sample = sk.Sample(frame, "bad")
     binning = sk.fit_binning(sample, solver="exact")
     binning = binning.override(sample, "x", cuts=[-1, 0, 1]) if by_hand else binning
-    inside = fold_of_rows(sample, Folds())[0] == 3
-    woe = encode(sample, binning["x"], Folds()).column(0)[inside]
+    inside = fold_of_rows(sample) == 3
+    woe = out_of_fold_woe(sample, binning["x"])[3][inside]
     group = pd.Series(woe, frame["x"][inside]).sort_index()
     assert group.is_monotonic_decreasing
     # Rebuild one bin's WoE from the other nine folds alone.
@@ -70,8 +69,7 @@ def test_a_fold_takes_no_woe_from_its_own_outcomes(by_hand):
         bads = others.loc[others["x"] < -1, "bad"]
         expected = np.log((1 - bads).sum() / (1 - others["bad"]).sum() / (bads.sum() / others["bad"].sum()))
         assert group.iloc[0] == pytest.approx(expected)
-    every = encode(sample, binning["x"], Folds())
-    taught = pd.Series(every.woe.reshape(10, -1)[3][every.cells[0] % (len(every.woe) // 10)], frame.index)[~inside]
+    taught = pd.Series(out_of_fold_woe(sample, binning["x"])[3], frame.index)[~inside]
     counts = pd.crosstab(taught, others["bad"], normalize="columns")
     np.testing.assert_allclose(np.log(counts[0] / counts[1]), counts.index, atol=1e-12)
 
@@ -105,3 +103,13 @@ def test_noise_stays_out_of_an_hmeq_card(hmeq):
     assert ours.validation.performance.at["test", "gini"] > textbook.validation.performance.at["test", "gini"]
     run = ours.selections["bidirectional"]
     assert sk.selection.stepwise(dev, ours.binning, **run.settings).selected == run.selected
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("cross_fit", [False, True])
+def test_the_test_from_counts_is_the_score_test(weighted, cross_fit):
+    frame = logistic_frame(2000, {"a": 0.2, "b": 0.1, "c": 0}).assign(w=1 + weighted * (np.arange(2000) % 7))
+    sample = sk.Sample(frame, "bad", weight="w")
+    binning = sk.fit_binning(sample, solver="exact")
+    by_rows = sk.selection.forward(sample, binning, p_enter=0, cross_fit=cross_fit).table["p_value"]
+    pd.testing.assert_series_equal(p_values(sample, cross_fit=cross_fit).sort_index(), by_rows.sort_index())

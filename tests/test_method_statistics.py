@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import logistic_frame, read_shared, shared
+from helpers import fold_of_rows, logistic_frame, out_of_fold_woe, read_shared, shared
 from scipy import stats
 from scipy.special import expit
 from sklearn.decomposition import PCA
@@ -21,7 +21,6 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 import scorecard_kit as sk
 from scorecard_kit import selection
-from scorecard_kit.binning.cross_fit import Folds, encode, fold_of_rows
 
 CATEGORIES = [f"fea_{number}" for number in (1, 3, 5, 6, 7, 9)]
 NUMBERS = ["OVD_t1", "OVD_t2", "OVD_t3", "OVD_sum", "pay_normal", "prod_code", "new_balance", "highest_balance"]
@@ -39,7 +38,7 @@ def simulated():
     frame = logistic_frame(2500, {"a": 1, "b": 0.6, "c": 0.35, "d": 0, "e": 0}, seed=4)
     frame = frame.assign(d=frame["d"] + frame["a"], c=frame["c"].round()).round(2)
     sample = sk.Sample(frame, "bad")
-    return sample, frame.drop(columns="bad"), frame["bad"], PredefinedSplit(fold_of_rows(sample, Folds())[0] % 5)
+    return sample, frame.drop(columns="bad"), frame["bad"], PredefinedSplit(fold_of_rows(sample) % 5)
 
 
 def statistic(method, *arguments, **options):
@@ -150,10 +149,12 @@ def test_chi_square_and_mutual_information(hmeq):
 
 def test_auc_of_a_tree_and_of_bins(simulated):
     sample, x, y, _ = simulated
-    fold, tree = fold_of_rows(sample, Folds())[0], DecisionTreeClassifier(max_depth=3, min_weight_fraction_leaf=0.02)
+    fold, tree = fold_of_rows(sample), DecisionTreeClassifier(max_depth=3, min_weight_fraction_leaf=0.02)
     binning = sk.fit_binning(sample, solver="exact")
     by_tree = cross_val_predict(tree, x[["c"]], y, cv=PredefinedSplit(fold), method="predict_proba")[:, 1]
-    by_bins = expit(np.log(y.mean() / (1 - y.mean())) - encode(sample, binning["c"], Folds()).column(0))
+    by_bins = expit(
+        np.log(y.mean() / (1 - y.mean())) - out_of_fold_woe(sample, binning["c"])[fold, np.arange(len(fold))]
+    )
     for risk, given in ((by_tree, None), (by_bins, binning)):
         row = selection.auc(sample, given).table.loc["c"]
         assert row["statistic"] == pytest.approx(

@@ -10,7 +10,8 @@ from helpers import card_of, logistic_frame, read_shared, sample_of
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 import scorecard_kit as sk
-from scorecard_kit.model.design import DesignBatch
+from scorecard_kit.model import columns
+from scorecard_kit.model.design import Design
 from scorecard_kit.model.likelihood import BatchLogit
 
 
@@ -60,12 +61,14 @@ def test_repeated_customers_give_clustered_errors(frame):
     np.testing.assert_allclose(model.coefficients["std_error"], expected.bse, rtol=1e-6)
 
 
-def test_the_likelihood_adds_up_over_batches(frame):
-    x, bad = sm.add_constant(frame[["a", "b"]]).to_numpy(), frame["bad"].to_numpy(float)
-    batches = [
-        DesignBatch(x[rows], bad[rows], np.ones(len(rows)), None) for rows in np.array_split(np.arange(len(x)), 7)
-    ]
-    ours, theirs, at = BatchLogit(batches), sm.Logit(bad, x), np.array([-1, 0.3, 0.2])
+def test_the_likelihood_adds_up_over_batches(frame, monkeypatch):
+    monkeypatch.setattr(columns, "_SLICE_ROWS", 77)
+    values, at = frame.drop(columns="bad").select_dtypes(float).iloc[:, :2], np.array([-1, 0.3, 0.2])
+    design = Design.of_arrays(sk.Sample(frame, "bad"), "both", list(values.to_numpy().T))
+    ours, theirs = (
+        BatchLogit(design, [0, 1]),
+        sm.Logit(frame["bad"], sm.add_constant((values - values.mean()) / values.std(ddof=0))),
+    )
     for part in ("loglike", "score", "hessian"):
         np.testing.assert_allclose(getattr(ours, part)(at), getattr(theirs, part)(at))
 

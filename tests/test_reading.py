@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import scorecard_kit as sk
+from scorecard_kit.data.fingerprint import fingerprint
 
 
 def read(tmp_path, text, **options):
@@ -15,7 +16,7 @@ def test_every_format_gives_the_same_sample(tmp_path, ending):
     frame, path = sk.simulate_portfolio(300), tmp_path / f"loans.{ending}"
     {"xlsx": frame.to_excel, "parquet": frame.to_parquet}.get(ending, frame.to_csv)(path, index=False)
     roles = {"target": "status", "bad": "Bad", "good": "Good", "id": "customer_id", "date": "opened"}
-    assert sk.Sample(sk.read_table(path), **roles).fingerprint() == sk.Sample(frame, **roles).fingerprint()
+    assert fingerprint(sk.Sample(sk.read_table(path), **roles)) == fingerprint(sk.Sample(frame, **roles))
 
 
 def test_case_22_categories_survive_and_missing_words_among_numbers_do_not(tmp_path):

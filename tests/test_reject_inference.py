@@ -1,11 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import as_frame, card_of, logistic_frame, read_tables
+from helpers import as_frame, card_of, fold_of_rows, logistic_frame, read_tables
 
 import scorecard_kit as sk
 from scorecard_kit import reject_inference
-from scorecard_kit.binning.cross_fit import Folds, fold_of_rows
 
 METHODS = [getattr(reject_inference, name) for name in reject_inference.__all__]
 
@@ -36,7 +35,7 @@ def test_a_fuzzy_reject_is_one_applicant(applicants):
     weights = inferred(sample).groupby("bad")["(weight)"]
     np.testing.assert_allclose(weights.get_group("1").to_numpy() / weights.get_group("0"), 2 * risk / (1 - risk))
     assert sample.customers == accepts.rows + len(rejects) == pytest.approx(sample.totals.count)
-    assert pd.Series(fold_of_rows(sample, Folds())[0]).groupby(sample.frame["(applicant)"]).nunique().max() == 1
+    assert pd.Series(fold_of_rows(sample)).groupby(sample.frame["(applicant)"]).nunique().max() == 1
     assert not set.intersection(*(set(side.frame["(applicant)"]) for side in sample.split()))
     assert (
         sk.fit_model(sample, sk.fit_binning(sample, solver="exact")).statistics["standard_errors"]

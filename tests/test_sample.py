@@ -5,6 +5,7 @@ from helpers import counted, logistic_frame
 
 import scorecard_kit as sk
 from scorecard_kit.data.dates import as_dates
+from scorecard_kit.data.fingerprint import fingerprint
 from scorecard_kit.data.profile import profile_columns
 
 
@@ -188,6 +189,6 @@ def test_undeclared_codes_draw_a_caution():
 
 def test_the_fingerprint_follows_values_and_not_types():
     frame = with_target([0, 1, 0]).assign(kind=["a", None, "b"])
-    fingerprint = sk.Sample(frame, "status").fingerprint()
-    assert sk.Sample(frame.convert_dtypes().iloc[:, ::-1], "status").fingerprint() == fingerprint
-    assert sk.Sample(frame.assign(x=[0, 1, 3]), "status").fingerprint() != fingerprint
+    original = fingerprint(sk.Sample(frame, "status"))
+    assert fingerprint(sk.Sample(frame.convert_dtypes().iloc[:, ::-1], "status")) == original
+    assert fingerprint(sk.Sample(frame.assign(x=[0, 1, 3]), "status")) != original

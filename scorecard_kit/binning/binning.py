@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from scorecard_kit.binning import hand_made
-from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_bins
+from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_all, count_bins
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.findings import findings_table
@@ -131,7 +131,10 @@ class Binning:
     def recount(self, sample: Sample) -> "Binning":
         """The same bins, with counts and WoE from another sample."""
         check_sample(sample)
-        binned = {name: replace(old, counts=count_bins(sample, old.bins)) for name, old in self.binned.items()}
+        counted = count_all(sample, [old.bins for old in self.binned.values()])
+        binned = {
+            name: replace(old, counts=counts) for (name, old), counts in zip(self.binned.items(), counted, strict=True)
+        }
         return replace(self, binned=binned)
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,18 +1,19 @@
 """Out-of-fold WoE: each row gets the WoE of bins that were made without its fold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
+from functools import partial
 
 import numpy as np
 
 from scorecard_kit.binning.coarse_classes import coarse_classes
-from scorecard_kit.binning.fine_classes import FineClasses, fine_classes
-from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
+from scorecard_kit.binning.fine_classes import FineClasses, fine_classes, levels_of
+from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_all
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, gini_within, merge_ties, weight_of_evidence
 from scorecard_kit.core.errors import ScorecardError, check_number
-from scorecard_kit.core.names import column_of
+from scorecard_kit.core.progress import progress
+from scorecard_kit.data.batch import Partition
 from scorecard_kit.data.sample import Sample
 
 FOLDS = 10
@@ -33,14 +34,19 @@ class Folds:
 class Encoding:
     """A variable as WoE. Rows fall in cells, a bin or a fine class within a fold, and each cell has one WoE."""
 
+    classes: Bins
+    partition: Partition | None
     woe: np.ndarray
     counts: Counts
-    cells: tuple[np.ndarray, ...]  # each row's cell, by batch
     freedom: int  # how many bad rates, beyond the overall one, the WoE could have learnt
-    folds: int = 1
 
-    def column(self, batch: int) -> np.ndarray:
-        return self.woe[self.cells[batch]]
+    @property
+    def folds(self) -> int:
+        return self.partition.parts if self.partition else 1
+
+    @property
+    def varies(self) -> bool:
+        return bool(np.ptp(self.woe[self.counts.rows > 0]) >= 1e-12)
 
     @property
     def by_risk(self) -> tuple[np.ndarray, Counts]:
@@ -57,75 +63,59 @@ class Encoding:
         return gini_within(counts for _, counts in self.by_fold)
 
 
-# Selection methods ask for the same columns again and again. An entry goes when its sample does.
-_KNOWN: WeakKeyDictionary[Sample, dict[object, Encoding]] = WeakKeyDictionary()
-_FOLD_OF_ROW: WeakKeyDictionary[Sample, dict[Folds, list[np.ndarray]]] = WeakKeyDictionary()
-
-
 def encode(sample: Sample, variable: BinnedVariable, folds: Folds | None = None) -> Encoding:
     """The variable's own WoE, or with `folds` its out-of-fold WoE."""
-    learnt = variable.woe.tobytes() if folds is None else (variable.constraints, variable.solver == BY_HAND)
-    known, key = _KNOWN.setdefault(sample, {}), (variable.bins, folds, learnt)
-    if key not in known:
-        known[key] = _in_sample(sample, variable) if folds is None else _out_of_fold(sample, variable, folds)
-    return known[key]
+    return encode_all(sample, [variable], folds)[0]
 
 
-def fold_of_rows(sample: Sample, folds: Folds) -> list[np.ndarray]:
-    """Each row's fold, by batch."""
-    known = _FOLD_OF_ROW.setdefault(sample, {})
-    if folds not in known:
-        partition = sample.folds(folds.count, folds.seed)
-        known[folds] = [partition.part_of(batch).astype(np.uint8) for batch in sample.batches()]
-    return known[folds]
+def encode_all(sample: Sample, variables: Sequence[BinnedVariable], folds: Folds | None = None) -> list[Encoding]:
+    """One pass counts for all the variables and, since fine classes do not depend on the outcome, for all the folds."""
+    known: dict[object, Encoding] = sample.remembered(("encodings", folds), dict)
+    keys = [
+        (each.bins, each.woe.tobytes() if folds is None else (each.constraints, each.solver == BY_HAND))
+        for each in variables
+    ]
+    new = {key: variable for key, variable in zip(keys, variables, strict=True) if key not in known}
+    if folds is None:
+        for (key, variable), counts in zip(
+            new.items(), count_all(sample, [each.bins for each in new.values()]), strict=True
+        ):
+            known[key] = Encoding(variable.bins, None, variable.woe, counts, int((counts.rows > 0).sum()) - 1)
+    elif new:
+        levels_of(sample, [each.bins.variable for each in new.values() if each.bins.kind == "categorical"])
+        fine = {key: _classes(sample, variable) for key, variable in new.items()}
+        count_all(sample, [each.bins for each in fine.values()], sample.folds(folds.count, folds.seed))
+        for key in progress(new, "Cross-fitting"):
+            known[key] = encode_out_of_fold(sample, fine[key].bins, folds, partial(_joined, new[key], fine[key]))
+    return [known[key] for key in keys]
 
 
-def _tally(sample: Sample, cells: tuple[np.ndarray, ...], size: int) -> Counts:
-    batches = zip(cells, sample.batches(), strict=True)
-    return Counts.add(Counts.tally(cell, size, batch.bad, batch.weight) for cell, batch in batches)
-
-
-def _in_sample(sample: Sample, variable: BinnedVariable) -> Encoding:
+def _classes(sample: Sample, variable: BinnedVariable) -> FineClasses:
     bins = variable.bins
-    cells = tuple(bins.assign(column_of(batch.frame, bins.variable)) for batch in sample.batches())
-    counts = _tally(sample, cells, len(bins))
-    return Encoding(variable.woe, counts, cells, int((counts.rows > 0).sum()) - 1)
+    if variable.solver == BY_HAND:
+        return FineClasses(bins, 1.0)
+    return fine_classes(sample, bins.variable, variable.constraints.class_count, bins.kind, bins.special_codes)
 
 
-def _out_of_fold(sample: Sample, variable: BinnedVariable, folds: Folds) -> Encoding:
-    name, limits, by_hand = variable.bins.variable, variable.constraints, variable.solver == BY_HAND
-    # Fine classes do not depend on the outcome, so the folds share them, and one pass counts for all.
-    if by_hand:
-        fine = FineClasses(variable.bins, 1.0)
-    else:
-        fine = fine_classes(sample, name, limits.class_count, variable.bins.kind, variable.bins.special_codes)
+def _joined(variable: BinnedVariable, fine: FineClasses, training: Counts) -> tuple[np.ndarray, int]:
+    if variable.solver == BY_HAND:
+        return np.arange(len(fine.bins)), int((training.rows[: fine.bins.regular] > 0).sum())
+    limits = variable.constraints
     if variable.bins.regular > 1 and fine.bins.regular <= _FEW_CLASSES:
         # A rare class just above a floor would lose its bin in exactly the folds that hold its bads, so they would
         # never count against it, and noise would pass too often.
         limits = replace(limits, min_bads=0, min_goods=0)
-
-    def join(training: Counts) -> tuple[np.ndarray, int]:
-        if by_hand:
-            return np.arange(len(fine.bins)), int((training.rows[: fine.bins.regular] > 0).sum())
-        solution = coarse_classes(fine, training, limits, "exact")
-        return solution.grouping(fine.bins), solution.free_classes
-
-    return encode_out_of_fold(sample, fine.bins, folds, join)
+    solution = coarse_classes(fine, training, limits, "exact")
+    return solution.grouping(fine.bins), solution.free_classes
 
 
 def encode_out_of_fold(
     sample: Sample, classes: Bins, folds: Folds, join: Callable[[Counts], tuple[np.ndarray, int]]
 ) -> Encoding:
     """`join` takes the other folds' counts, and gives each class's bin and how many regular classes it went by."""
-    size = len(classes)
-    cell_type = np.min_scalar_type(size * folds.count)
-    cells = tuple(
-        fold.astype(cell_type) * cell_type.type(size) + classes.assign(column_of(batch.frame, classes.variable))
-        for fold, batch in zip(fold_of_rows(sample, folds), sample.batches(), strict=True)
-    )
-    counts = _tally(sample, cells, size * folds.count)
+    size, partition = len(classes), sample.folds(folds.count, folds.seed)
+    (counts,) = count_all(sample, [classes], partition)
     by_fold = counts.sums.reshape(-1, folds.count, size)
-
     woe, freedom = np.zeros((folds.count, size)), 1
     for fold in range(folds.count):
         training = Counts(np.delete(by_fold, fold, axis=1).sum(axis=1))
@@ -137,4 +127,4 @@ def encode_out_of_fold(
         grouping, regular = join(training)
         woe[fold] = weight_of_evidence(training.regroup(grouping, size))[grouping]
         freedom = max(freedom, regular + int((training.rows[classes.regular :] > 0).sum()) - 1)
-    return Encoding(woe.ravel(), counts, cells, freedom, folds.count)
+    return Encoding(classes, partition, woe.ravel(), counts, freedom)

@@ -1,16 +1,19 @@
 """The classes that bins are built from. They are made without looking at the outcome."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scorecard_kit.binning.variable import count_bins
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.names import column_of
 from scorecard_kit.core.values import Code, as_numbers, distinct_texts, level_text
 from scorecard_kit.data.sample import Sample
 
 RARE_LEVEL_SHARE, RARE_LEVEL_ROWS = 0.01, 200
+MAX_LEVELS, _ROOM_FOR_CODES = 100_000, 1000
 _SPIKE_SHARE = 0.1  # a value this common is a class of its own
 _ROUNDING_ROOM = 0.1  # how far, in classes, a cut may move to land on a round number
 
@@ -22,14 +25,44 @@ class FineClasses:
     rows_per_customer: float = 1.0
 
 
+@dataclass(frozen=True)
+class _Levels:
+    """A summary that stops growing once it is past the limit."""
+
+    known: frozenset[str]
+
+    def __add__(self, other: "_Levels") -> "_Levels":
+        return self if len(self.known) > MAX_LEVELS + _ROOM_FOR_CODES else _Levels(self.known | other.known)
+
+
+def levels_of(sample: Sample, variables: Sequence[str]) -> dict[str, frozenset[str]]:
+    """Every level in any row, blank included. One pass serves all the variables."""
+    known: dict[str, frozenset[str]] = sample.remembered("levels", dict)
+    if new := [name for name in variables if name not in known]:
+        found = sample.summarise(
+            lambda batch: [_Levels(frozenset(distinct_texts(column_of(batch.frame, name))[1])) for name in new], new
+        )
+        known |= {name: levels.known for name, levels in zip(new, found, strict=True)}
+    return {name: known[name] for name in variables}
+
+
 def fine_classes(sample: Sample, variable: str, count: int, kind: str, codes: tuple[Code, ...]) -> FineClasses:
-    """About `count` intervals of a numeric variable, or a class for each level of a categorical one."""
+    """About `count` intervals of a numeric variable, or a class for each level of a categorical one.
+
+    In a large sample the intervals come from its draw.
+    """
+    if kind == "categorical":
+        levels = sorted(levels_of(sample, [variable])[variable] - {"", *codes})
+        return FineClasses(Bins(variable, "categorical", groups=tuple((v,) for v in levels), special_codes=codes), 1.0)
+    found = sample.remembered(
+        ("intervals", variable, count, codes), lambda: _intervals(sample.drawn(), variable, count, codes)
+    )
+    return replace(found, rows_per_customer=sample.rows / sample.customers)
+
+
+def _intervals(sample: Sample, variable: str, count: int, codes: tuple[Code, ...]) -> FineClasses:
     rows = sample.in_memory()
     column = column_of(rows.frame, variable)
-    if kind == "categorical":
-        levels = sorted(set(distinct_texts(column)[1]) - {"", *codes})
-        return FineClasses(Bins(variable, "categorical", groups=tuple((v,) for v in levels), special_codes=codes), 1.0)
-
     numbers = as_numbers(column, codes)[0]
     regular = ~np.isnan(numbers)
     numbers, finite = numbers[regular], numbers[np.isfinite(numbers)]
@@ -46,7 +79,7 @@ def fine_classes(sample: Sample, variable: str, count: int, kind: str, codes: tu
     commonest = int(np.argmax(np.round(share, 12)))
     flag_share = float(max(share[:commonest].sum(), share[commonest + 1 :].sum()))
     bins = Bins(variable, "numeric", cuts=_cuts(values, share, count), special_codes=codes)
-    return FineClasses(bins, flag_share, sample.rows / sample.customers)
+    return FineClasses(bins, flag_share)
 
 
 def plain_bins(sample: Sample, variable: str, kind: str | None = None) -> Bins:
@@ -56,7 +89,7 @@ def plain_bins(sample: Sample, variable: str, kind: str | None = None) -> Bins:
     ).bins
     if bins.kind == "numeric":
         return bins
-    rows = np.bincount(bins.assign(sample.frame[variable]), minlength=bins.regular)[: bins.regular]
+    rows = count_bins(sample, bins).rows[: bins.regular]
     rare = rows < min(RARE_LEVEL_SHARE * sample.rows, RARE_LEVEL_ROWS)
     pooled = tuple(bins.groups[i][0] for i in np.flatnonzero(rare))
     return replace(bins, groups=(*(bins.groups[i] for i in np.flatnonzero(~rare)), *[pooled] * bool(pooled)), homes=())

@@ -6,15 +6,13 @@ from typing import Any
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.coarse_classes import SOLVERS, Solution, coarse_classes, obstacles
 from scorecard_kit.binning.constraints import Constraints
-from scorecard_kit.binning.fine_classes import fine_classes
-from scorecard_kit.binning.variable import count_bins
+from scorecard_kit.binning.fine_classes import MAX_LEVELS, fine_classes, levels_of
+from scorecard_kit.binning.variable import count_all
 from scorecard_kit.core.errors import ScorecardError, check_choice
 from scorecard_kit.core.progress import progress
 from scorecard_kit.data.kinds import BINNABLE
 from scorecard_kit.data.profile import unbinnable_reason
 from scorecard_kit.data.sample import Sample, check_sample
-
-MAX_LEVELS = 100_000
 
 
 def fit_binning(
@@ -47,18 +45,21 @@ def fit_binning(
             raise ScorecardError(f"{name!r} is categorical, so it has no trend. Order its levels with groups= instead.")
     applied = {name: shared.changed(own.get(name, {})) for name in sample.candidates(variables)}
 
-    binned, skipped, blocked = {}, {}, []
-    for name in progress(applied, "Binning"):
-        if sample.kinds[name] not in BINNABLE:
-            skipped[name] = unbinnable_reason(sample.kinds[name])
-            continue
-        fine = fine_classes(
-            sample, name, applied[name].class_count, sample.kinds[name], sample.special_codes.get(name, ())
-        )
-        if fine.bins.regular > MAX_LEVELS:
-            skipped[name] = f"It has {fine.bins.regular:,} levels, and the limit is {MAX_LEVELS:,}. Group them first."
-            continue
-        fine_counts = count_bins(sample, fine.bins)
+    skipped = {name: unbinnable_reason(sample.kinds[name]) for name in applied if sample.kinds[name] not in BINNABLE}
+    levels_of(sample, [name for name in applied if sample.kinds[name] == "categorical"])
+    classes = {
+        name: fine_classes(sample, name, limited.class_count, sample.kinds[name], sample.special_codes.get(name, ()))
+        for name, limited in applied.items()
+        if name not in skipped
+    }
+    for name in [name for name, fine in classes.items() if fine.bins.regular > MAX_LEVELS]:
+        skipped[name] = f"It has more levels than can be binned: the limit is {MAX_LEVELS:,}. Group them first."
+        del classes[name]
+    counted = dict(zip(classes, count_all(sample, [fine.bins for fine in classes.values()]), strict=True))
+
+    binned, blocked = {}, []
+    for name in progress(classes, "Binning"):
+        fine, fine_counts = classes[name], counted[name]
         solution = coarse_classes(fine, fine_counts, applied[name], solver)
         in_the_way = [] if solution.starts else obstacles(solution, fine.bins.kind)
         note = _why_not_split(solution, in_the_way)

@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from scorecard_kit.binning.fine_classes import levels_of
 from scorecard_kit.core.applicants import edge_values
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError, listing
-from scorecard_kit.core.names import as_list, column_of
+from scorecard_kit.core.names import as_list
 from scorecard_kit.core.numbers import parse_numbers
-from scorecard_kit.core.values import as_code, distinct_texts, is_number, level_text, match_levels
+from scorecard_kit.core.values import as_code, is_number, level_text, match_levels
 from scorecard_kit.data.sample import Sample
 
 
@@ -29,7 +30,7 @@ def with_groups(bins: Bins, groups: Sequence[Sequence[Any]], sample: Sample) -> 
     name = bins.variable
     codes = tuple(level_text(code) for code in bins.special_codes)
     own_bins = ["", *codes]
-    present = sorted(set(distinct_texts(column_of(sample.frame, name))[1]) - set(own_bins))
+    present = sorted(levels_of(sample, [name])[name] - set(own_bins))
 
     def level(value: Any) -> str:
         position = match_levels([value], present, name)[0]

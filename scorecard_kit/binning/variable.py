@@ -1,6 +1,7 @@
 """One variable's bins with their development counts, and what follows from those."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -14,6 +15,8 @@ from scorecard_kit.core.counts import Counts, gini, information_values, ks, merg
 from scorecard_kit.core.findings import WARN, Finding
 from scorecard_kit.core.names import column_of
 from scorecard_kit.core.storage import counts_from_dict, counts_to_dict
+from scorecard_kit.core.threads import in_parallel
+from scorecard_kit.data.batch import Batch, Partition
 from scorecard_kit.data.sample import Sample
 
 BY_HAND = "by hand"
@@ -25,11 +28,32 @@ def iv_strength(iv: float) -> str:
     return next(label for limit, label in _STRENGTHS if iv < limit)
 
 
+def count_all(sample: Sample, several: Sequence[Bins], folds: Partition | None = None) -> list[Counts]:
+    """The counts of each set of bins, in one pass. With `folds`, they run through each fold's bins in turn."""
+    known: dict[Bins, Counts] = sample.remembered(("counts", folds), dict)
+    new, parts = [bins for bins in dict.fromkeys(several) if bins not in known], folds.parts if folds else 1
+
+    def summary(batch: Batch) -> list[Counts]:
+        fold = folds.part_of(batch) if folds else None
+
+        def count(bins: Bins) -> Counts:
+            return Counts.tally(cells(bins, batch, fold, parts), parts * len(bins), batch.bad, batch.weight)
+
+        return in_parallel(count, new, len(batch.bad))
+
+    if new:
+        known |= zip(new, sample.summarise(summary, [bins.variable for bins in new]), strict=True)
+    return [known[bins] for bins in several]
+
+
+def cells(bins: Bins, batch: Batch, fold: np.ndarray | None, parts: int) -> np.ndarray:
+    """Each row's bin, or its bin within its fold."""
+    index, narrow = bins.assign(column_of(batch.frame, bins.variable)), np.min_scalar_type(parts * len(bins)).type
+    return index if fold is None else fold.astype(narrow) * narrow(len(bins)) + index
+
+
 def count_bins(sample: Sample, bins: Bins) -> Counts:
-    return Counts.add(
-        Counts.tally(bins.assign(column_of(batch.frame, bins.variable)), len(bins), batch.bad, batch.weight)
-        for batch in sample.batches()
-    )
+    return count_all(sample, [bins])[0]
 
 
 @dataclass(frozen=True)

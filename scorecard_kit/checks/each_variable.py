@@ -27,7 +27,7 @@ _ALL_PASSED = {
 
 
 def too_good_findings(sample: Sample, binning: Binning, name: str, policy: Policy) -> list[Finding]:
-    return [giveaway_finding(binning[name], policy), disguise_finding(sample, name, policy)]
+    return [giveaway_finding(binning[name], policy), disguise_finding(sample.drawn(), name, policy)]
 
 
 def soundness_findings(
@@ -38,10 +38,12 @@ def soundness_findings(
     protected: Sequence[str],
     policy: Policy,
 ) -> list[Finding]:
-    """Redundancy, stability over time and sense."""
+    """Redundancy, stability over time and sense. On a large sample, all but the correlation of WoE use its draw."""
     sample = samples["development"]
     correlated = correlation_filter(sample, binning, variables=names, cross_fit=False)
     strongest_first = list(correlated.table["rank"].dropna().index)
+    samples = {name: each.drawn() for name, each in samples.items()}
+    sample = samples["development"]
     drift = stability(sample, binning, variables=names, max_p_value=policy["significance"])
     return [
         *correlation_findings(correlated.details["correlation"], strongest_first, policy),

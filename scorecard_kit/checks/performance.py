@@ -58,7 +58,9 @@ def drop_finding(before: Mapping[str, float], after: Mapping[str, float], where:
     ):
         real = chance < policy["significance"]
         threshold, status = limits["gini_drop_warn"], WARN if real or status == FAIL else PASS
-        message += f" A sample of this size could show that by chance (p-value {chance:.2g})." * (not real)
+        message += f" That could be chance: its p-value of {chance:.2g} is above {policy['significance']:.2g}." * (
+            not real
+        )
     return Finding("gini_drop", "", drop, threshold, status, message)
 
 

@@ -8,30 +8,47 @@ import pandas as pd
 
 from scorecard_kit.checks.policy import SAMPLE_NAMES, Policy
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
+from scorecard_kit.data.batch import Batch, Gathered
+from scorecard_kit.data.fingerprint import row_hasher
 from scorecard_kit.data.profile import IDENTIFIER
 from scorecard_kit.data.sample import Sample
 
+_MOST_HASHES, _LARGEST_ROW_NUMBER = 1_000_000, 2**46
 _REPEATS = 1.05  # rows for each customer
 
 
 def overlap_table(samples: Mapping[str, Sample], variables: list[str]) -> pd.DataFrame:
-    """For each hold-out, its customers and its rows that are also in development. NaN where that cannot be told."""
+    """For each hold-out, its customers and its rows that are also in development. NaN where that cannot be told.
+
+    Past a million rows, both sides compare the same share of all hashes; `rows` is that share of the hold-out.
+    """
     development, rows = samples["development"], {}
-    for name, sample in samples.items():
-        if name == "development":
-            continue
-        customers = copies = math.nan
-        if development.id and sample.id:
-            customers = len(np.intersect1d(development.customer_keys(), sample.customer_keys()))
+    share = min(_MOST_HASHES / max(sample.rows for sample in samples.values()), 1.0)
+    for name, sample in list(samples.items())[1:]:
         shared = [column for column in variables if sample.kinds.get(column) == development.kinds[column]]
-        own = development.row_hashes(shared)
+        (own, own_ids), (theirs, their_ids) = (_hashes(each, tuple(shared), share) for each in (development, sample))
+        customers = len(np.intersect1d(own_ids, their_ids)) if development.id and sample.id else math.nan
         # With few or coarse columns, different customers have identical rows, and copies cannot be told from them.
-        if len(np.unique(own)) >= 0.9 * len(own) or len(shared) >= 10:
-            copies = int(np.isin(sample.row_hashes(shared), own).sum())
-        rows[name] = {"rows": sample.rows, "shared_customers": customers, "copied_rows": copies}
+        can_tell = len(np.unique(own)) >= 0.9 * len(own) or len(shared) >= 10
+        copies = int(np.isin(theirs, own).sum()) if can_tell and len(theirs) else math.nan
+        rows[name] = {"rows": len(theirs), "shared_customers": customers, "copied_rows": copies}
     return pd.DataFrame.from_dict(
         rows, orient="index", columns=["rows", "shared_customers", "copied_rows"]
     ).rename_axis("sample")
+
+
+def _hashes(sample: Sample, variables: tuple[str, ...], share: float) -> list[np.ndarray]:
+    """Of the rows, and of the ids that are not missing."""
+    of_rows = row_hasher(sample, variables)
+
+    def kept(batch: Batch) -> list[Gathered]:
+        ids = batch.key[batch.key >= _LARGEST_ROW_NUMBER]  # a row without an id has its number for a key
+        return [Gathered([hashes[hashes / 2.0**64 <= share]]) for hashes in (of_rows(batch), ids)]
+
+    def found() -> list[np.ndarray]:
+        return [np.concatenate(each.parts) for each in sample.summarise(kept, variables)]
+
+    return sample.remembered(("hashes", variables, share), found)
 
 
 def sample_findings(development: Sample, variables: int, overlap: pd.DataFrame, policy: Policy) -> Iterator[Finding]:
@@ -84,9 +101,12 @@ def repeat_finding(development: Sample, variables: list[str], policy: Policy) ->
         message = f"Development has {development.rows:,} rows of {development.customers:,} customers."
         ending = " Our tests count each once; tests that count rows overstate the evidence." * (each > _REPEATS)
         return Finding("repeated_customers", "", each, _REPEATS, WARN if ending else PASS, message + ending)
-    hashes = development.row_hashes(variables)
+    development = development.drawn() if development.streamed_from else development
+    hashes = row_hasher(development, variables)(development.in_memory())
     share = 1 - len(np.unique(hashes)) / len(hashes)
-    fine = sum(development.kinds[name] == "numeric" and development.frame[name].nunique() > 100 for name in variables)
+    fine = sum(
+        development.kinds[name] == "numeric" and development.frame[name][:10_000].nunique() > 100 for name in variables
+    )
     if fine >= 3 and share > 5 * policy["sample"]["max_copied_share"]:
         message = f"{share:.0%} of the development rows repeat another. If they are one customer, declare the id."
         return Finding("repeated_customers", "", share, 5 * policy["sample"]["max_copied_share"], WARN, message)
@@ -94,10 +114,11 @@ def repeat_finding(development: Sample, variables: list[str], policy: Policy) ->
 
 
 def column_findings(development: Sample, profile: pd.DataFrame) -> Iterator[Finding]:
+    profiled = (development.drawn() if development.streamed_from else development).rows
     for name, column in profile.iterrows():
         if column["caution"]:
             yield Finding("column_values", name, math.nan, math.nan, WARN, column["caution"])
-        repeats = development.rows * (1 - column["missing_share"]) / max(column["distinct"], 1)
+        repeats = profiled * (1 - column["missing_share"]) / max(column["distinct"], 1)
         if development.id is None and column["unusable"].startswith(IDENTIFIER) and repeats > _REPEATS:
             message = (
                 f"It looks like an id, with {repeats:.1f} rows for each value. If it is the customer, declare it "

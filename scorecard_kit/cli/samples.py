@@ -6,7 +6,7 @@ from typing import Any
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import as_list, match_name
 from scorecard_kit.core.storage import check_not_input, check_workbook_path
-from scorecard_kit.data.reading import read_table
+from scorecard_kit.data.reading import open_rows
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.pack.template import load_template
 
@@ -55,6 +55,7 @@ def add_sample_arguments(parser: argparse.ArgumentParser, or_settings: bool = Fa
             "ones"
         ),
     )
+    group.add_argument("--stream", action="store_true", help="read Parquet in passes, and never hold it whole")
     add_reading_arguments(parser)
 
 
@@ -86,7 +87,7 @@ def add_split_arguments(parser: argparse.ArgumentParser) -> None:
 def read_sample(arguments: argparse.Namespace) -> Sample:
     if arguments.target is None:
         raise ScorecardError("Name the outcome column with --target.")
-    frame = read_table(arguments.file, **reading_options(arguments))
+    frame = open_rows(arguments.file, arguments.stream, **reading_options(arguments))
     codes: dict[str, list[str]] = {}
     for entry in arguments.special_codes:
         column, _, values = entry.rpartition(":")

@@ -14,6 +14,7 @@ from scorecard_kit.core.values import Code, as_numbers, distinct_values, level_t
 
 MISSING, UNSEEN = "Missing", "Unseen"
 LEVELS_IN_A_LABEL = 12
+_ROWS_IN_CACHE = 32_768
 
 
 @dataclass(frozen=True)
@@ -78,9 +79,10 @@ class Bins:
         numbers, special_rows = as_numbers(column, self.special_codes)
         starts, above = np.array(self.cuts, dtype=numbers.dtype), list(self.closed_above)
         starts[above] = np.nextafter(starts[above], starts.dtype.type(np.inf))
-        index = np.searchsorted(starts, numbers, side="right").astype(index_type)
+        index = _cuts_passed(starts, numbers, index_type)
         for home, rows in zip(self.homes, [np.isnan(numbers), *special_rows], strict=True):
-            index[rows] = home
+            if rows.any():
+                index[rows] = home
         return index
 
     @cached_property
@@ -123,6 +125,18 @@ class Bins:
             closed_above=tuple(stored.get("closed_above", ())),
             homes=(stored["missing_bin"], *(special["bin"] for special in stored["special"])),
         )
+
+
+def _cuts_passed(starts: np.ndarray, numbers: np.ndarray, index_type: np.dtype) -> np.ndarray:
+    """How many of `starts` each number has reached."""
+    if len(numbers) < 100 * len(starts) or index_type.itemsize > 1:
+        return np.searchsorted(starts, numbers, side="right").astype(index_type)
+    # Comparing with every cut, a cache's worth of rows at a time, is several times faster than a binary search.
+    passed = np.zeros(len(numbers), dtype=np.uint8)
+    for first in range(0, len(numbers), _ROWS_IN_CACHE):
+        part = np.ascontiguousarray(numbers[first : first + _ROWS_IN_CACHE])
+        np.add.reduce((part >= starts[:, None]).view(np.uint8), axis=0, out=passed[first : first + _ROWS_IN_CACHE])
+    return passed
 
 
 def _group_label(levels: tuple[str, ...]) -> str:

@@ -17,7 +17,8 @@ class Counts:
 
     @classmethod
     def tally(cls, index: np.ndarray, size: int, bad: np.ndarray, weight: np.ndarray | None) -> "Counts":
-        cell = index.astype(np.intp) + size * bad
+        narrow = np.min_scalar_type(2 * size).type if size < 2**15 else np.intp
+        cell = index.astype(narrow) + bad.astype(narrow) * narrow(size)
         rows = np.bincount(cell, minlength=2 * size).astype(float)
         if weight is None:
             return cls(np.tile(rows, 3).reshape(6, size))

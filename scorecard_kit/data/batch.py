@@ -1,11 +1,14 @@
 """Rows as the statistics see them, and the seeded rule that deals them into splits and folds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+_BUCKET_BITS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,9 @@ class Batch:
             return self.bad
         return (np.bincount(self.customer, weights=self.bad) > 0)[self.customer]
 
+    def relative_weights(self, mean_weight: float | None) -> np.ndarray:
+        return np.ones(len(self.bad)) if self.weight is None or mean_weight is None else self.weight / mean_weight
+
     def without_frame(self) -> "Batch":
         return replace(self, frame=pd.DataFrame(index=pd.RangeIndex(len(self.bad))))
 
@@ -39,6 +45,20 @@ class Batch:
             None if self.customer is None else repeated_customers(self.key[rows]),
             None if self.date is None else self.date[rows],
         )
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    if len(batches) == 1:
+        return batches[0]
+
+    def whole(field: str) -> Any:
+        return (
+            None if getattr(batches[0], field) is None else np.concatenate([getattr(batch, field) for batch in batches])
+        )
+
+    frame = pd.concat([batch.frame for batch in batches], ignore_index=True)
+    frame.attrs = {}
+    return Batch(frame, whole("bad"), whole("weight"), whole("key"), repeated_customers(whole("key")), whole("date"))
 
 
 def repeated_customers(key: np.ndarray) -> np.ndarray | None:
@@ -70,18 +90,48 @@ class Partition:
     thresholds: tuple[np.ndarray, np.ndarray]  # for customers who are always good, and for the others
 
     @classmethod
-    def stratified(cls, rows: Batch, shares: Sequence[float], seed: int, purpose: str) -> "Partition":
-        draws, ever_bad = draw(rows.key, seed, purpose), rows.ever_bad
+    def stratified(cls, summarise: Callable[..., Any], shares: Sequence[float], seed: int, purpose: str) -> "Partition":
+        """The thresholds are exact order statistics of the draws, found in two passes that hold few of them."""
+
+        def draws(batch: Batch) -> list[np.ndarray]:
+            drawn, ever_bad = draw(batch.key, seed, purpose), batch.ever_bad
+            return [drawn[rows] if batch.customer is None else np.unique(drawn[rows]) for rows in (~ever_bad, ever_bad)]
+
+        def bucket(drawn: np.ndarray) -> np.ndarray:
+            return (drawn >> np.uint64(64 - _BUCKET_BITS)).astype(np.intp)
+
+        sizes = summarise(
+            lambda batch: [np.bincount(bucket(each), minlength=2**_BUCKET_BITS) for each in draws(batch)], []
+        )
+        ranks = [np.round(np.cumsum(shares[:-1]) * size.sum()).astype(int) for size in sizes]
+        wanted = [
+            np.isin(np.arange(len(size)), np.searchsorted(np.cumsum(size), rank, side="right"))
+            for size, rank in zip(sizes, ranks, strict=True)
+        ]
+        near = summarise(
+            lambda batch: [
+                Gathered([each[keep[bucket(each)]]]) for each, keep in zip(draws(batch), wanted, strict=True)
+            ],
+            [],
+        )
         thresholds = []
-        for stratum in (~ever_bad, ever_bad):
-            ordered = np.append(np.unique(draws[stratum]), np.uint64(2**64 - 1))
-            thresholds.append(ordered[np.round(np.cumsum(shares[:-1]) * (len(ordered) - 1)).astype(int)])
+        for size, rank, keep, gathered in zip(sizes, ranks, wanted, near, strict=True):
+            passed_over = np.append(np.cumsum(size * ~keep), (size * ~keep).sum())[
+                np.searchsorted(np.cumsum(size), rank, side="right")
+            ]
+            thresholds.append(
+                np.append(np.sort(np.concatenate(gathered.parts)), np.uint64(2**64 - 1))[rank - passed_over]
+            )
         return cls(seed, purpose, (thresholds[0], thresholds[1]))
+
+    @property
+    def parts(self) -> int:
+        return len(self.thresholds[0]) + 1
 
     def part_of(self, batch: Batch) -> np.ndarray:
         draws = draw(batch.key, self.seed, self.purpose)
         if_good, if_bad = (np.searchsorted(limits, draws, side="right") for limits in self.thresholds)
-        return np.where(batch.ever_bad, if_bad, if_good)
+        return np.where(batch.ever_bad, if_bad, if_good).astype(np.uint8)
 
 
 class Largest(float):
@@ -91,8 +141,25 @@ class Largest(float):
         return Largest(max(self, other))
 
 
+@dataclass(frozen=True, eq=False)
+class Gathered:
+    """A summary that keeps every batch's part, for what is known to be small."""
+
+    parts: list[Any]
+
+    def __add__(self, other: "Gathered") -> "Gathered":
+        return Gathered(self.parts + other.parts)
+
+
+def combined(summaries: Iterable[Any]) -> Any:
+    """None stands for no rows."""
+    return reduce(combine, summaries, None)
+
+
 def combine(first: Any, second: Any) -> Any:
     """The summary of two batches' rows together. Dicts, lists and tuples are combined item by item."""
+    if first is None or second is None:
+        return second if first is None else first
     if isinstance(first, dict):
         return first | {key: combine(first[key], value) if key in first else value for key, value in second.items()}
     if isinstance(first, list | tuple):

@@ -55,8 +55,8 @@ def look_like_dates(texts: Sequence[str]) -> bool:
     )
 
 
-def as_dates(column: pd.Series, date_format: str | None = None) -> np.ndarray:
-    """A column as days; missing dates are NaT."""
+def as_dates(column: pd.Series, date_format: str | None = None, day_first: bool | None = None) -> np.ndarray:
+    """A column as days; missing dates are NaT. `day_first` is for a part of a column whose order is known."""
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.start_time
     if column.dtype.kind == "M":
@@ -71,7 +71,8 @@ def as_dates(column: pd.Series, date_format: str | None = None) -> np.ndarray:
         parsed = pd.to_datetime(pd.Series(texts, dtype=object), format=date_format, errors="coerce")
         readings = [pd.DatetimeIndex(parsed).tz_localize(None).to_numpy("datetime64[D]")]
     else:
-        readings = [_parse(texts, _UNAMBIGUOUS + order) for order in (_DAY_FIRST, _MONTH_FIRST)]
+        orders = [_DAY_FIRST, _MONTH_FIRST] if day_first is None else [_DAY_FIRST if day_first else _MONTH_FIRST]
+        readings = [_parse(texts, _UNAMBIGUOUS + order) for order in orders]
     readings.sort(key=lambda dates: int(np.isnat(dates).sum()))
     best, other = readings[0], readings[-1]
     if (unreadable := np.isnat(best) & present).any():
@@ -86,6 +87,20 @@ def as_dates(column: pd.Series, date_format: str | None = None) -> np.ndarray:
             "or the month comes first. Say which, as in date_format='%d/%m/%Y' or date_format='%m/%d/%Y'."
         )
     return best[positions]
+
+
+def spelled_days(column: pd.Series) -> list[str]:
+    """The distinct days of a column of text, without their times."""
+    if column.dtype.kind == "M":
+        return []
+    return list(pd.Series(distinct_texts(column)[1], dtype=object).str.replace(_TIME_OF_DAY, "", regex=True).unique())
+
+
+def is_day_first(name: str, texts: Sequence[str]) -> bool:
+    """From all the distinct days of a column. It is an error if they do not settle it."""
+    return np.array_equal(
+        as_dates(pd.Series(texts, dtype=object, name=name)), _parse(texts, _UNAMBIGUOUS + _DAY_FIRST), equal_nan=True
+    )
 
 
 def whole_days(texts: Sequence[str]) -> np.ndarray | None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from scorecard_kit.core.errors import check_number
-from scorecard_kit.data.batch import Batch, draw
+from scorecard_kit.data.batch import Batch
 from scorecard_kit.data.sample import Sample
 
 
@@ -15,13 +15,10 @@ def at_most(sample: Sample, rows: int, seed: int = 0, *, favour_bads: bool = Tru
     With `favour_bads`, rare bads are kept until they make a tenth of the draw, and weights make up for it.
     """
     check_number("max_rows", rows, 100, whole=True)
-    if sample.rows <= rows:
+    if sample.rows <= rows and not sample.streamed_from:
         return sample
-    held, share = sample.in_memory(), rows / sample.rows
-    of_bads = min(max(share, 0.1 * rows / sample.bads), 1.0) if favour_bads else share
-    chance = np.where(held.ever_bad, of_bads, share)
-    weight = None if of_bads == share else sample.relative_weights(held) / chance
-    return sample.take(draw(held.key, seed, "rows") / 2.0**64 < chance, weight)
+    share = rows / sample.rows
+    return sample.draw(share, max(share, 0.1 * rows / sample.bads) if favour_bads else share, seed)
 
 
 def one_row_each(sample: Sample, seed: int) -> Sample:

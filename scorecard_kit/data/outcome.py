@@ -1,5 +1,7 @@
 """Reading the target: which rows are bad, which good, and which have no usable outcome."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,31 +16,51 @@ from scorecard_kit.core.values import distinct_texts, level_text, match_levels
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    bad: np.ndarray
-    good: np.ndarray
-    missing: np.ndarray
+    label_of: Mapping[str, str]  # for each spelling in the data; blank for missing
     bad_labels: list[str]
     good_labels: list[str]
     indeterminate_labels: list[str]
 
+    def of_rows(self, column: pd.Series) -> list[np.ndarray]:
+        """Which rows are bad, which good, and which have no outcome."""
+        positions, texts = distinct_texts(column)
+        labels = [self.label_of.get(text, "") for text in texts]
+        return [
+            np.array([label in wanted for label in labels])[positions]
+            for wanted in (self.bad_labels, self.good_labels, [""])
+        ]
 
-def read_outcome(column: pd.Series, bad: Any, good: Any) -> Outcome:
-    """Only 0/1 and False/True say by themselves which is bad."""
+
+def spelling_counts(column: pd.Series) -> dict[str, int]:
     positions, texts = distinct_texts(column)
+    counts: Counter[str] = Counter()
+    for text, rows in zip(texts, np.bincount(positions, minlength=len(texts)).tolist(), strict=True):
+        counts[text] += rows
+    return dict(counts)
+
+
+def read_outcome(name: str, spellings: Mapping[str, int], bad: Any, good: Any) -> Outcome:
+    """Only 0/1 and False/True say by themselves which is bad."""
+    texts = list(spellings)
     named = {level_text(label) for label in as_list(bad) + as_list(good)}
     texts = ["" if text.lower() in MISSING_WORDS and text not in named else text for text in texts]
     numbers, unreadable = parse_numbers(texts)
     if not unreadable.any() and np.isin(numbers[~np.isnan(numbers)], (0, 1)).all():
         texts = [text if np.isnan(number) else level_text(number) for text, number in zip(texts, numbers, strict=True)]
-    rows = pd.Series(np.bincount(positions, minlength=len(texts))).groupby(texts).sum().drop("")
+    rows = (
+        pd.Series(list(spellings.values()), dtype=int)
+        .groupby(np.array(texts, dtype=object))
+        .sum()
+        .drop("", errors="ignore")
+    )
     rows = rows.sort_values(ascending=False, kind="stable")
     labels = list(rows.index)
     shown = ", ".join(f"{label!r} ({count:,})" for label, count in rows.head(8).items())
-    has = f"Target {column.name!r} has {len(labels):,} value{'s' * (len(labels) != 1)}: {shown}"
+    has = f"Target {name!r} has {len(labels):,} value{'s' * (len(labels) != 1)}: {shown}"
     has += ", ..." if len(labels) > 8 else "."
 
     if not labels:
-        raise ScorecardError(f"Target {column.name!r} is missing in every row. Give rows whose outcome is known.")
+        raise ScorecardError(f"Target {name!r} is missing in every row. Give rows whose outcome is known.")
     if len(labels) == 1:
         raise ScorecardError(f"{has} A sample needs both goods and bads; check the target column and any filter.")
     if len(labels) > 2 and (bad is None or good is None):
@@ -51,7 +73,7 @@ def read_outcome(column: pd.Series, bad: Any, good: Any) -> Outcome:
         bad = 1
 
     def find(option: str, wanted: Any) -> list[str]:
-        found = match_levels(as_list(wanted), labels, str(column.name))
+        found = match_levels(as_list(wanted), labels, name)
         if wanted is not None and (not len(found) or (found < 0).any()):
             absent = as_list(wanted)[int(np.argmin(found))] if len(found) else wanted
             raise ScorecardError(f"{has} {option}={absent!r} is not among them. Give the label as it is spelled there.")
@@ -66,7 +88,4 @@ def read_outcome(column: pd.Series, bad: Any, good: Any) -> Outcome:
             raise ScorecardError(f"{has} All are given as one outcome. Name only the bad ones in bad=.")
         bad_labels, good_labels, others = bad_labels or others, good_labels or others, []
 
-    def rows_with(wanted: list[str]) -> np.ndarray:
-        return np.array([text in wanted for text in texts])[positions]
-
-    return Outcome(rows_with(bad_labels), rows_with(good_labels), rows_with([""]), bad_labels, good_labels, others)
+    return Outcome(dict(zip(spellings, texts, strict=True)), bad_labels, good_labels, others)

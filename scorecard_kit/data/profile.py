@@ -8,6 +8,7 @@ import pandas as pd
 
 from scorecard_kit.core.errors import listing
 from scorecard_kit.core.numbers import parse_numbers
+from scorecard_kit.core.threads import in_parallel
 from scorecard_kit.core.values import as_numbers, distinct_texts, level_text, number_text
 from scorecard_kit.data.dates import look_like_dates
 from scorecard_kit.data.sample import Sample
@@ -21,11 +22,16 @@ _COLUMNS = ["type", "distinct", "missing_share", "special_share", "minimum", "ma
 
 
 def profile_columns(sample: Sample) -> pd.DataFrame:
-    """A row for each candidate. `unusable` says why it cannot be a variable, `caution` what to look at."""
+    """A row for each candidate. `unusable` says why it cannot be a variable, `caution` what to look at.
+
+    A streamed sample is profiled on its draw.
+    """
+    sample = sample.drawn() if sample.streamed_from else sample
     rows = sample.in_memory()
     share = sample.relative_weights(rows) / sample.rows
-    profiles = {}
-    for name, kind in sample.kinds.items():
+
+    def of_column(name: str) -> dict[str, Any]:
+        kind = sample.kinds[name]
         profile: dict[str, Any] = {"type": kind, "unusable": "", "caution": ""}
         if kind == "numeric":
             profile |= _profile_numbers(rows.frame[name], sample, share)
@@ -33,7 +39,9 @@ def profile_columns(sample: Sample) -> pd.DataFrame:
             profile["unusable"] = unbinnable_reason(kind)
         else:
             profile |= _profile_levels(rows.frame[name], sample, share)
-        profiles[name] = profile
+        return profile
+
+    profiles = dict(zip(sample.kinds, in_parallel(of_column, list(sample.kinds), sample.rows), strict=True))
     table = pd.DataFrame(list(profiles.values()), index=pd.Index(profiles, name="variable"), columns=_COLUMNS)
     return table.astype(dict.fromkeys(_COLUMNS[1:6], float))
 

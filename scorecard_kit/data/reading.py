@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import ParseError
 
 import pandas as pd
@@ -112,6 +113,15 @@ def read_table(
     if given := {name: value for name, value in options.items() if value is not None}:
         frame.attrs["reading"] = given  # for the pack's replay record
     return frame
+
+
+def open_rows(path: FilePath, stream: bool = False, **reading: Any) -> Any:
+    """What `Sample` takes: the file's table, or with `stream` its Parquet as a source."""
+    if not stream:
+        return read_table(path, **reading)
+    from scorecard_kit.data.sources.parquet import parquet_source
+
+    return parquet_source(path)
 
 
 def typed_table(frame: pd.DataFrame, kind: str) -> pd.DataFrame:

@@ -2,9 +2,8 @@
 
 import copy
 import datetime
-import hashlib
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -14,13 +13,18 @@ import pandas as pd
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.names import as_list, check_frame, match_name, match_names
-from scorecard_kit.core.values import Code, as_code, as_numbers, distinct_texts, first_row, level_text
-from scorecard_kit.data.batch import Batch, Partition, repeated_customers
-from scorecard_kit.data.dates import as_dates, as_day
+from scorecard_kit.core.storage import FilePath
+from scorecard_kit.core.values import Code, as_code, level_text
+from scorecard_kit.data.batch import Batch, Gathered, Largest, Partition, draw, joined
+from scorecard_kit.data.dates import as_day, is_day_first, spelled_days
 from scorecard_kit.data.kinds import kind_of
-from scorecard_kit.data.outcome import read_outcome
+from scorecard_kit.data.outcome import read_outcome, spelling_counts
+from scorecard_kit.data.row_reader import KEY, RowReader
+from scorecard_kit.data.rows import Filter, HeldRows, Source, Store, StreamedRows
 
 Summary = TypeVar("Summary")
+DRAWN_ROWS, _DRAWN_CELLS, _FEWEST_DRAWN = 100_000, 20_000_000, 100
+_MOST_LABELS = 10_000
 
 
 class Sample:
@@ -41,7 +45,7 @@ class Sample:
 
     def __init__(
         self,
-        frame: pd.DataFrame,
+        frame: pd.DataFrame | Source,
         target: str,
         *,
         bad: Any = None,
@@ -55,9 +59,10 @@ class Sample:
         special_codes: Mapping[str, Sequence[Any]] | Sequence[Any] | None = None,
         protected: Sequence[str] = (),
     ) -> None:
-        frame, reading = _with_text_names(frame), frame.attrs.get("reading", {})
-        frame.attrs = {}
-        self.columns: list[str] = list(frame.columns)
+        streamed = not isinstance(frame, pd.DataFrame) and isinstance(frame, Source)
+        self.reading: dict[str, Any] = dict(frame.attrs.get("reading", {})) if isinstance(frame, pd.DataFrame) else {}
+        supplied: Any = frame if streamed else _with_text_names(frame)
+        self.columns: list[str] = list(supplied.columns)
         self.target = match_name(target, self.columns, "the data (target=)")
         self.weight, self.id, self.date = (
             None if name is None else match_name(name, self.columns, f"the data ({role}=)")
@@ -70,9 +75,16 @@ class Sample:
         self.roles = self._roles()
         self.variables = [name for name in self.columns if name not in self.roles]
 
+        self.origin = uuid.uuid4()  # shared by the samples that are split from this one
+        self.inference: dict[str, Any] | None = None  # the method and its assumptions, if some outcomes are inferred
+        self.splits: list[dict[str, Any]] = []  # how this sample was cut from the supplied rows
+
         declared = self._declared_codes(special_codes)
+        rows = self._streamed_rows(supplied, bad, good) if streamed else self._held_rows(supplied, bad, good)
+        self._hold(rows, "Giving every row of one outcome weight zero")
+        seen = self.drawn().in_memory().frame if streamed else supplied
         self.kinds = {
-            name: "categorical" if name in self.categorical else kind_of(frame[name], declared.get(name, ()))
+            name: "categorical" if name in self.categorical else kind_of(seen[name], declared.get(name, ()))
             for name in self.variables
         }
         self.special_codes = {
@@ -80,28 +92,51 @@ class Sample:
             for name, codes in declared.items()
             if name in self.kinds
         }
+        if streamed:
+            self.drawn().kinds, self.drawn().special_codes = self.kinds, self.special_codes
 
-        outcome = read_outcome(frame[self.target], bad, good)
+    @classmethod
+    def from_parquet(cls, path: FilePath, target: str, **roles: Any) -> "Sample":
+        """A file or a folder of them, which is read again for each pass and never held whole."""
+        from scorecard_kit.data.sources.parquet import parquet_source
+
+        return cls(parquet_source(path), target, **roles)
+
+    @classmethod
+    def from_spark(cls, frame: Any, target: str, **roles: Any) -> "Sample":
+        """A Spark DataFrame, which is cached on the executors and summarised there."""
+        from scorecard_kit.data.sources.spark import SparkSource
+
+        return cls(SparkSource(frame), target, **roles)
+
+    def _reader(self, spellings: Mapping[str, int], bad: Any, good: Any) -> RowReader:
+        outcome = read_outcome(self.target, spellings, bad, good)
         self.bad_labels, self.good_labels = outcome.bad_labels, outcome.good_labels
-        self.indeterminate_labels = outcome.indeterminate_labels
-        known = outcome.bad | outcome.good
-        weights = None if self.weight is None else read_weights(frame[self.weight], known)
-        used = known if weights is None else known & (weights > 0)
-        self.rows_supplied = len(frame)
-        self.exclusions = {
-            "no_outcome": int(outcome.missing.sum()),
-            "indeterminate": int((~known & ~outcome.missing).sum()),
-            "zero_weight": int((known & ~used).sum()),
-        }
-        self.origin = uuid.uuid4()  # shared by the samples that are split from this one
-        self.reading: dict[str, Any] = dict(reading)  # how read_table was told to read the file
-        self.inference: dict[str, Any] | None = None  # the method and its assumptions, if some outcomes are inferred
-        self.splits: list[dict[str, Any]] = []  # how this sample was cut from the supplied rows
+        self.indeterminate_labels, self.rows_supplied = outcome.indeterminate_labels, sum(spellings.values())
+        return RowReader(self.target, outcome, self.weight, self.id, self.date, self.date_format)
 
-        key = np.arange(len(frame), dtype=np.uint64) if self.id is None else _customer_keys(frame[self.id])
-        dates = None if self.date is None else as_dates(frame[self.date], date_format)
-        everything = Batch(frame, outcome.bad, weights, key, repeated_customers(key), dates)
-        self._hold(everything if used.all() else everything.take(used), "Giving every row of one outcome weight zero")
+    def _held_rows(self, frame: pd.DataFrame, bad: Any, good: Any) -> HeldRows:
+        batch, self.exclusions = self._reader(spelling_counts(frame[self.target]), bad, good).read(frame)
+        return HeldRows(batch, self.id is not None)
+
+    def _streamed_rows(self, source: Source, bad: Any, good: Any) -> StreamedRows:
+        target, date = self.target, None if self.date_format else self.date
+        source = source.by_customer(self.id) if self.id else source
+        roles = list(filter(None, (target, self.weight, self.date)))
+
+        def spellings(_: int, frame: pd.DataFrame) -> tuple[dict[str, int], dict[str, int]]:
+            if len(labels := spelling_counts(frame[target])) > _MOST_LABELS:
+                raise ScorecardError(
+                    f"Target {target!r} has more than {_MOST_LABELS:,} values. Give a column of outcomes."
+                )
+            return labels, dict.fromkeys(spelled_days(frame[date]) if date else (), 0)
+
+        labels, days = source.summarise(spellings, roles) or ({}, {})
+        reader = replace(
+            self._reader(labels, bad, good), day_first=is_day_first(date, list(days)) if date and days else None
+        )
+        self.exclusions = source.summarise(lambda _, frame: reader.read(frame)[1], roles)
+        return StreamedRows(source, reader)
 
     def _roles(self) -> dict[str, str]:
         roles = dict.fromkeys(self.ignore, "ignored")
@@ -119,26 +154,38 @@ class Sample:
         place = "the data (special_codes=)"
         return {match_name(name, self.columns, place): as_list(codes) for name, codes in special_codes.items()}
 
-    def _hold(self, rows: Batch, cause: str) -> None:
-        self._known: dict[str, Any] = {}
-        self.rows, self.bads = len(rows.bad), int(rows.bad.sum())
+    def _hold(self, rows: HeldRows | StreamedRows, cause: str) -> None:
+        self._known: dict[Hashable, Any] = {}
+        self.totals: Counts
+        self.customers: int
+        self._rows = rows.numbered()
+        self.totals, self.customers, heaviest, lightest, days = self._rows.summarise(_size, []) or (
+            Counts(np.zeros(6)),
+            0,
+            0,
+            0,
+            None,
+        )
+        self.rows, self.bads = int(self.totals.rows), int(self.totals.bad_rows)
         if self.bads in (0, self.rows):
             raise ScorecardError(
                 f"{cause} leaves a sample with {self.bads:,} bads and {self.rows - self.bads:,} goods in "
                 f"{self.target!r}. Each sample needs both classes; change it, or supply more rows."
             )
-        # Without an id, a row's key is its place in this sample, so equal samples get equal folds.
-        self._rows = rows if self.id else replace(rows, key=np.arange(self.rows, dtype=np.uint64))
-        self.totals = Counts.tally(np.zeros(self.rows, dtype=int), 1, rows.bad, rows.weight).total
-        self.weighted = rows.weight is not None and bool(np.ptp(rows.weight) > 0)
-        days = np.array([], "datetime64[D]") if rows.date is None else rows.date[~np.isnat(rows.date)]
-        self.date_range = np.array([days.min(), days.max()]) if len(days) else days
-        self.customers = self.rows if rows.customer is None else int(rows.customer.max()) + 1
+        self.weighted = heaviest > -lightest
+        self.date_range = (
+            np.array([-days[0], days[1]], dtype=int).astype("datetime64[D]") if days else np.array([], "datetime64[D]")
+        )
+
+    @property
+    def streamed_from(self) -> str | None:
+        """The kind of source, where the rows are not in memory."""
+        return self._rows.source.name if isinstance(self._rows, StreamedRows) else None
 
     @property
     def frame(self) -> pd.DataFrame:
         """The rows in use, as supplied."""
-        return self._rows.frame.copy(deep=False)
+        return self.in_memory().frame.copy(deep=False)
 
     @property
     def declaration(self) -> dict[str, Any]:
@@ -168,27 +215,70 @@ class Sample:
     def __len__(self) -> int:
         return self.rows
 
-    def batches(self) -> Iterator[Batch]:
-        """The rows, for statistics that add up over batches."""
-        yield self._rows
-
     def summarise(self, summary: Callable[[Batch], Summary], columns: Sequence[str]) -> Summary:
-        """One pass over the rows: `summary` of each batch, combined. It may read only `columns` of the frame."""
-        return summary(self._rows)
+        """One pass over the rows: `summary` of each batch, combined. It may read only `columns` of the frame.
+
+        On Spark it is sent to the executors, so it must not refer to the sample.
+        """
+        return self._rows.summarise(summary, columns)
+
+    def store(self, prepare: Callable[[Batch], Any], columns: Sequence[str]) -> Store:
+        """Keep what `prepare` makes of each batch, for many passes."""
+        return self._rows.store(prepare, columns)
+
+    def remembered(self, key: Hashable, compute: Callable[[], Summary]) -> Summary:
+        """Steps ask for the same counts and folds again and again. They go when the sample does."""
+        if key not in self._known:
+            self._known[key] = compute()
+        return self._known[key]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_known": {}}
 
     def in_memory(self) -> Batch:
         """All the rows at once, for the few steps that need them so."""
-        return self._rows
+        if isinstance(self._rows, StreamedRows):
+            raise ScorecardError(
+                f"This needs every row in memory, and the sample is streamed from {self.streamed_from}. Use "
+                "sample.drawn(), a seeded draw of it."
+            )
+        return self._rows.batch
 
-    def every_row(self, job: str) -> Batch:
-        """All the rows at once, for a job that cannot do with less."""
-        return self._rows
+    def drawn(self) -> "Sample":
+        """In memory: the sample if it is small, or else a seeded draw of about 100,000 rows from all its parts."""
+        rows = int(np.clip(_DRAWN_CELLS // len(self.columns), DRAWN_ROWS // 5, DRAWN_ROWS))
+        share = 1.0 if self.rows <= 2 * rows else rows / self.rows
+        if share == 1 and not self.streamed_from:
+            return self
+        # A draw must hold both outcomes, however rare one is.
+        of_goods, of_bads = (max(share, _FEWEST_DRAWN / count) for count in (self.rows - self.bads, self.bads))
+        return self.remembered("drawn", lambda: self.draw(of_goods, of_bads, seed=0))
+
+    def draw(self, of_goods: float, of_bads: float, seed: int) -> "Sample":
+        """In memory, these shares of the always-good customers and of the others. Weights make up a difference."""
+        of_goods, of_bads, mean_weight = min(of_goods, 1.0), min(of_bads, 1.0), self.mean_weight
+
+        def picked(batch: Batch) -> Gathered:
+            chance = np.where(batch.ever_bad, of_bads, of_goods)
+            weighted = (
+                batch if of_goods == of_bads else replace(batch, weight=batch.relative_weights(mean_weight) / chance)
+            )
+            return Gathered([weighted.take(draw(batch.key, seed, "rows") / 2.0**64 <= chance)])
+
+        batch = joined(self.summarise(picked, self.columns).parts)
+        return self._part(
+            HeldRows(replace(batch, frame=batch.frame.drop(columns=KEY, errors="ignore")), self.id is not None),
+            "Drawing rows",
+        )
+
+    @property
+    def mean_weight(self) -> float | None:
+        """None where the weights are all the same."""
+        return float(self.totals.count / self.rows) if self.weighted else None
 
     def relative_weights(self, batch: Batch) -> np.ndarray:
         """A batch's weights, scaled to a mean of 1 over the sample. Equal weights are exactly 1."""
-        if batch.weight is None or not self.weighted:
-            return np.ones(len(batch.bad))
-        return batch.weight * (self.rows / self.totals.count)
+        return batch.relative_weights(self.mean_weight)
 
     def candidates(self, variables: Sequence[str] | None = None) -> list[str]:
         """The variables meant by `variables`; all of them for None."""
@@ -207,79 +297,51 @@ class Sample:
         """Development and test samples with the same bad rate. A customer's rows stay on one side."""
         check_number("test", test, 0, 1, exclusive=True)
         check_number("seed", seed, whole=True)
-        held_out = Partition.stratified(self._rows, [test, 1 - test], seed, "split").part_of(self._rows) == 0
-        return self._divide(held_out, f"Splitting with test={test}", {"test": float(test), "seed": int(seed)})
+        sides = Partition.stratified(self.summarise, [test, 1 - test], seed, "split")
+        return self._divide(
+            lambda batch: sides.part_of(batch) == 0,
+            f"Splitting with test={test}",
+            {"test": float(test), "seed": int(seed)},
+        )
 
     def split_by_date(self, start: str | datetime.date) -> tuple["Sample", "Sample"]:
         """The rows before `start`, and the out-of-time rows from `start` on."""
-        dates = self._rows.date
-        if dates is None:
+        if self.date is None:
             raise ScorecardError("A split by date needs the sample's date column. Name it with date=.")
-        if (undated := np.isnat(dates)).any():
+        if undated := self.summarise(lambda batch: int(np.isnat(np.asarray(batch.date)).sum()), []):
             raise ScorecardError(
-                f"Date column {self.date!r} is missing in {undated.sum():,} rows, which would belong to neither side. "
+                f"Date column {self.date!r} is missing in {undated:,} rows, which would belong to neither side. "
                 "Fill those dates or remove the rows."
             )
-        day = as_day(start)
-        cause = f"Splitting at {day}, where {self.date!r} runs from {dates.min()} to {dates.max()},"
-        return self._divide(dates >= day, cause, {"start": str(day)})
+        day, (first, last) = as_day(start), self.date_range
+        cause = f"Splitting at {day}, where {self.date!r} runs from {first} to {last},"
+        return self._divide(lambda batch: np.asarray(batch.date) >= day, cause, {"start": str(day)})
 
-    def _divide(self, held_out: np.ndarray, cause: str, settings: dict[str, Any]) -> tuple["Sample", "Sample"]:
-        sides = copy.copy(self), copy.copy(self)
+    def _divide(self, held_out: Filter, cause: str, settings: dict[str, Any]) -> tuple["Sample", "Sample"]:
+        sides = (
+            self._part(self._rows.where(lambda batch: ~held_out(batch)), cause),
+            self._part(self._rows.where(held_out), cause),
+        )
         for side, is_held_out in zip(sides, (False, True), strict=True):
-            side.splits = [*self.splits, {**settings, "held_out": is_held_out}]
-            side._hold(self._rows.take(held_out == is_held_out), cause)
+            side.origin, side.splits = self.origin, [*self.splits, {**settings, "held_out": is_held_out}]
         return sides
+
+    def _part(self, rows: HeldRows | StreamedRows, cause: str) -> "Sample":
+        part = copy.copy(self)
+        part.origin = uuid.uuid4()
+        part._hold(rows, cause)
+        return part
 
     def take(self, rows: np.ndarray, weight: np.ndarray | None = None) -> "Sample":
         """The sample of the rows that a mask or positions pick. `weight`, for every row, replaces the weights."""
-        part = copy.copy(self)
-        part.origin = uuid.uuid4()
-        part._hold(
-            (self._rows if weight is None else replace(self._rows, weight=weight)).take(rows), "Taking these rows"
-        )
-        return part
+        batch = self.in_memory() if weight is None else replace(self.in_memory(), weight=weight)
+        return self._part(HeldRows(batch.take(rows), self.id is not None), "Taking these rows")
 
     def folds(self, count: int, seed: int) -> Partition:
         """Stratified folds that keep a customer together."""
-        return Partition.stratified(self._rows, [1 / count] * count, seed, "folds")
-
-    def customer_keys(self) -> np.ndarray:
-        """A hash of each distinct id. Rows without one are left out."""
-        hashes, missing = _text_hashes(self._rows.frame[self.id])
-        return np.unique(hashes[~missing])
-
-    def row_hashes(self, variables: Sequence[str]) -> np.ndarray:
-        """A hash of each row's outcome and variables, the same whichever file format or pandas type held them."""
-        hashes = pd.util.hash_array(self._rows.bad)
-        for name in variables:
-            column = self._rows.frame[name]
-            if self.kinds[name] == "numeric":
-                words = [code for code in self.special_codes.get(name, ()) if isinstance(code, str)]
-                numbers, word_rows = as_numbers(column, words)
-                parts = [np.where(np.isnan(numbers), np.nan, numbers.astype(float) + 0.0), *word_rows]
-            else:
-                parts = [] if self.kinds[name] == "unsupported" else [_text_hashes(column)[0]]
-            for part in parts:
-                hashes = pd.util.hash_array(hashes) ^ pd.util.hash_array(part)
-        return hashes
-
-    def fingerprint(self) -> str:
-        """SHA-256 over the rows in order: their variables, outcomes, weights, customers and dates."""
-        return self._remembered("fingerprint", self._fingerprint)
-
-    def _remembered(self, key: str, compute: Callable[[], Summary]) -> Summary:
-        if key not in self._known:
-            self._known[key] = compute()
-        return self._known[key]
-
-    def _fingerprint(self) -> str:
-        rows, names = self._rows, sorted(self.variables)
-        digest = hashlib.sha256("\0".join(names).encode(errors="replace"))
-        for part in (self.row_hashes(names), rows.weight, rows.key, rows.date):
-            if part is not None:
-                digest.update(part.tobytes())
-        return digest.hexdigest()
+        return self.remembered(
+            ("folds", count, seed), lambda: Partition.stratified(self.summarise, [1 / count] * count, seed, "folds")
+        )
 
     def __repr__(self) -> str:
         excluded = "".join(
@@ -298,13 +360,15 @@ def check_sample(sample: object, option: str = "sample") -> None:
         )
 
 
-def _with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
+def _with_text_names(frame: Any) -> pd.DataFrame:
     check_frame(frame)
     names = pd.Index([str(label) for label in frame.columns])
     if names.has_duplicates:
         raise ScorecardError(f"Several columns are named {names[names.duplicated()][0]!r}. Rename or drop all but one.")
     # A copy, lazy where pandas allows it, so that later edits to the user's frame do not reach the sample.
-    return frame.set_axis(names, axis="columns")
+    frame = frame.set_axis(names, axis="columns")
+    frame.attrs = {}
+    return frame
 
 
 def _checked_codes(variable: str, codes: Sequence[Any], kind: str) -> tuple[Code, ...]:
@@ -317,26 +381,16 @@ def _checked_codes(variable: str, codes: Sequence[Any], kind: str) -> tuple[Code
     return checked
 
 
-def read_weights(column: pd.Series, needed: np.ndarray) -> np.ndarray:
-    weights = as_numbers(column)[0].astype(float)
-    if (wrong := needed & ~(np.isfinite(weights) & (weights >= 0))).any():
-        value = weights[wrong][0]
-        raise ScorecardError(
-            f"Weight column {column.name!r} is {'missing' if np.isnan(value) else f'{value:g}'} in "
-            f"{first_row(column, wrong)} ({wrong.sum():,} such rows in all). "
-            "Give every row a weight that is finite and not negative."
-        )
-    return weights
-
-
-def _text_hashes(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """A hash of each value's text, and which values are missing."""
-    positions, texts = distinct_texts(column)
-    distinct = np.array(texts, dtype=object)
-    return pd.util.hash_array(distinct, categorize=False)[positions], (distinct == "")[positions]
-
-
-def _customer_keys(column: pd.Series) -> np.ndarray:
-    hashes, missing = _text_hashes(column)
-    # A row without an id is a customer of its own.
-    return np.where(missing, np.arange(len(column), dtype=np.uint64), hashes)
+def _size(batch: Batch) -> tuple[Counts, int, Largest, Largest, tuple[Largest, Largest] | None]:
+    """Totals, customers, and the ranges of weights and days, each low end negated so that the largest can be kept."""
+    totals = Counts.tally(np.zeros(len(batch.bad), dtype=np.uint8), 1, batch.bad, batch.weight).total
+    customers = len(batch.bad) if batch.customer is None else int(batch.customer.max()) + 1
+    weights = np.ones(1) if batch.weight is None else batch.weight
+    days = np.array([]) if batch.date is None else batch.date[~np.isnat(batch.date)].astype(int)
+    return (
+        totals,
+        customers,
+        Largest(weights.max()),
+        Largest(-weights.min()),
+        (Largest(-days.min()), Largest(days.max())) if len(days) else None,
+    )

@@ -1,8 +1,8 @@
 """Each bin's log-odds: from the coefficients on WoE, or fitted bin by bin."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.cross_fit import encode
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.model.columns import DesignBatch
+from scorecard_kit.model.derivatives import residuals
+from scorecard_kit.model.design import Design, woe_term
 from scorecard_kit.model.logit import LogitFit
 
 # How far a bin is expected to lie from the WoE model, in log-odds: the standard deviation of a normal prior.
@@ -30,16 +33,28 @@ def woe_effects(logit: LogitFit, binning: Binning) -> BinEffects:
     return BinEffects(float(logit.params[0]), {name: slope * binning[name].woe for name, slope in slopes})
 
 
+def _derivatives(effects: np.ndarray, batch: DesignBatch) -> tuple[float, np.ndarray, np.ndarray]:
+    from scipy import sparse
+
+    index = np.ascontiguousarray(batch.x, dtype=np.int32)
+    index[:, 0] = 0
+    x = sparse.csr_array(
+        (np.ones(index.size), index.ravel(), np.arange(0, index.size + 1, index.shape[1])), (len(index), len(effects))
+    )
+    log_odds = x @ effects
+    residual, variance = residuals(batch, log_odds)
+    misfit = batch.weight @ np.logaddexp(0, (1 - 2 * batch.bad) * log_odds)
+    return float(misfit), x.T @ residual, (x.T @ x.multiply(variance[:, None])).toarray()
+
+
 def fit_bin_effects(sample: Sample, binning: Binning, prior: BinEffects, repetition: float) -> BinEffects:
     """Maximise log-likelihood - sum((effect - prior effect)²) / (2 * PRIOR_SPREAD²), with effects in WoE order.
 
     The unknowns are each variable's effect in its safest bin and the rise from each bin to the next riskier one.
     The order is then a bound of zero on the rises, and each Newton step is a bounded least-squares problem.
     """
-    from scipy import sparse
     from scipy.linalg import block_diag, cholesky, solve_triangular
     from scipy.optimize import lsq_linear
-    from scipy.special import expit
 
     names = list(prior.by_bin)
     # Bins of equal WoE share an effect. Levels run from the safest to the riskiest.
@@ -54,15 +69,12 @@ def fit_bin_effects(sample: Sample, binning: Binning, prior: BinEffects, repetit
         seen = binning[name].counts.rows > 0
         centre[offset + level_of[name][seen]] = prior.by_bin[name][seen]
 
-    batches: list[tuple[Any, np.ndarray, np.ndarray]] = []
-    for number, batch in enumerate(sample.batches()):
-        cells = [
-            o + level_of[n][encode(sample, binning[n]).cells[number]] for n, o in zip(names, offsets, strict=False)
-        ]
-        index = np.column_stack([np.zeros(len(batch.bad), dtype=int), *cells]).ravel()
-        starts = np.arange(0, len(index) + 1, len(names) + 1)
-        x = sparse.csr_array((np.ones(len(index)), index, starts), shape=(len(batch.bad), len(centre)))
-        batches.append((x, batch.bad.astype(float), sample.relative_weights(batch)))
+    # Each row's place among the effects stands where its WoE would.
+    places = {
+        name: [replace(woe_term(encode(sample, binning[name])), table=(offset + level_of[name]).astype(float))]
+        for name, offset in zip(names, offsets, strict=False)
+    }
+    design = Design.of_terms(sample, places)
 
     # Weights and repeats make the rows worth less than their number, so the prior counts for more.
     worth = repetition * float(sample.totals.design_effect / (sample.totals.count / sample.totals.rows))
@@ -71,26 +83,25 @@ def fit_bin_effects(sample: Sample, binning: Binning, prior: BinEffects, repetit
     lower = np.zeros(len(centre))
     lower[[0, *offsets[:-1]]] = -np.inf
 
-    def loss(effects: np.ndarray) -> float:
-        misfit = sum(weight @ np.logaddexp(0, (1 - 2 * bad) * (x @ effects)) for x, bad, weight in batches)
-        return float(misfit + precision @ (effects - centre) ** 2 / 2)
+    def at(effects: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        """The loss, its downhill gradient and its curvature, in one pass."""
+        misfit, gradient, curvature = design.summarise(partial(_derivatives, effects), range(len(names)))
+        loss = float(misfit + precision @ (effects - centre) ** 2 / 2)
+        return loss, gradient + precision * (centre - effects), curvature + np.diag(precision)
 
     effects = centre
+    loss, gradient, curvature = at(effects)
     for step in range(_MAX_STEPS):
-        gradient, curvature = precision * (centre - effects), np.diag(precision)
-        for x, bad, weight in batches:
-            risk = expit(x @ effects)
-            gradient = gradient + x.T @ (weight * (bad - risk))
-            curvature = curvature + (x.T @ x.multiply((weight * risk * (1 - risk))[:, None])).toarray()
         root = cholesky(curvature)
         aim = root @ effects + solve_triangular(root, gradient, trans="T")
         move = accumulate @ lsq_linear(root @ accumulate, aim, bounds=(lower, np.inf), method="bvls").x - effects
-        # The first step is taken whole, because the prior itself may break the order when signs were not checked.
-        while step and np.abs(move).max() > 1e-8 and loss(effects + move) > loss(effects):
-            move = move / 2
-        effects = effects + move
         if np.abs(move).max() <= 1e-7:
+            effects = effects + move
             break
+        # The first step is taken whole, because the prior itself may break the order when signs were not checked.
+        while (there := at(effects + move))[0] > loss * (1 + 1e-12) and step and np.abs(move).max() > 1e-8:
+            move = move / 2
+        effects, (loss, gradient, curvature) = effects + move, there
     else:
         raise ScorecardError(f"fit='bins' did not converge in {_MAX_STEPS} steps. Use fit='woe'.")
 

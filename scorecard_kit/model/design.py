@@ -1,106 +1,104 @@
 """The columns that a logistic regression sees: WoE, or raw values with indicators."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.cross_fit import Folds, encode, fold_of_rows
+from scorecard_kit.binning.cross_fit import Encoding, Folds, encode_all
+from scorecard_kit.binning.variable import cells
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.progress import progress
 from scorecard_kit.data.batch import sum_by_customer
-from scorecard_kit.data.sample import Sample, check_sample
-from scorecard_kit.model.raw_terms import Term, raw_terms
+from scorecard_kit.data.sample import Sample, Summary, check_sample
+from scorecard_kit.model.columns import Columns, DesignBatch, Term
+from scorecard_kit.model.raw_terms import raw_terms
 
 _COLLINEAR = 1e-10  # the share of a column's variance that the others must leave unexplained
-
-
-@dataclass(frozen=True, eq=False)
-class DesignBatch:
-    x: np.ndarray
-    bad: np.ndarray  # 0.0 or 1.0
-    weight: np.ndarray  # with a mean of 1 over the whole sample
-    customer: np.ndarray | None
-
-    def with_intercept(self, columns: Sequence[int]) -> "DesignBatch":
-        x = np.ones((len(self.bad), len(columns) + 1), order="F")
-        for place, column in enumerate(columns, start=1):
-            x[:, place] = self.x[:, column]
-        return DesignBatch(x, self.bad, self.weight, self.customer)
+_DESIGNS_KEPT = 2
+LARGE = 100_000  # rows, from which passes are worth saving
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
     """Columns for some variables. Raw columns are held standardised, as (value - centre) / scale."""
 
-    batches: tuple[DesignBatch, ...]
-    terms: list[str]
-    centre: np.ndarray
-    scale: np.ndarray
+    kept: Columns
+    definitions: list[Term]
     columns: Mapping[str, list[int]]  # by variable
-    unusable: Mapping[str, str]  # the variables without columns, and why
+    rows: int
+    bad_rate: float
     robust: bool  # weights differ or customers repeat, so variances must be sandwiches
+    repeats: bool
+    passes_are_dear: bool
+    unusable: Mapping[str, str] = field(default_factory=dict)  # the variables without columns, and why
     on_woe: bool = False
-    folds: Folds | None = None
-    fold_of_rows: Sequence[np.ndarray] = ()  # by batch
+    folds: Folds | None = None  # set where the WoE is out of fold
     freedom: Mapping[str, int] = field(default_factory=dict)  # of each variable's WoE
+    known: dict[Hashable, Any] = field(default_factory=dict)  # fits and tests, which stepwise runs share
 
     @classmethod
-    def of_terms(cls, sample: Sample, by_variable: Mapping[str, list[Term]]) -> "Design":
+    def of_terms(
+        cls, sample: Sample, by_variable: Mapping[str, list[Term]], split: Folds | None = None, **facts: Any
+    ) -> "Design":
+        """`split` gives each row a fold."""
         terms = [term for own in by_variable.values() for term in own]
         numbers = iter(range(len(terms)))
-        batches = []
-        for number, batch in enumerate(sample.batches()):
-            x = np.empty((len(batch.bad), len(terms)), order="F")
-            for place, term in enumerate(terms):
-                x[:, place] = (term.values(number) - term.centre) / term.scale
-            batches.append(DesignBatch(x, batch.bad.astype(float), sample.relative_weights(batch), batch.customer))
         return cls(
-            batches=tuple(batches),
-            terms=[term.name for term in terms],
-            centre=np.array([term.centre for term in terms]),
-            scale=np.array([term.scale for term in terms]),
+            kept=Columns.of(sample, terms, sample.folds(split.count, split.seed) if split else None),
+            definitions=terms,
             columns={variable: [next(numbers) for _ in own] for variable, own in by_variable.items()},
-            unusable={},
+            rows=sample.rows,
+            bad_rate=sample.bad_rate,
             robust=sample.needs_robust_tests,
+            repeats=sample.customers < sample.rows,
+            passes_are_dear=sample.rows > LARGE or sample.streamed_from is not None,
+            **facts,
         )
 
     @classmethod
-    def of_columns(cls, sample: Sample, columns: Mapping[str, np.ndarray]) -> "Design":
-        """From columns that vary and have a value for every row of a sample in memory."""
+    def of_arrays(cls, sample: Sample, variable: str, arrays: Sequence[np.ndarray]) -> "Design":
+        """One variable, from columns that vary and have a value for every row of a sample in memory."""
 
-        def term(name: str, values: np.ndarray) -> Term:
-            return Term(name, lambda _: values, float(values.mean()), float(values.std()))
+        def term(values: np.ndarray) -> Term:
+            return Term(variable, object(), sample.target, lambda *_: (values - values.mean()) / values.std())
 
-        return cls.of_terms(sample, {name: [term(name, values)] for name, values in columns.items()})
+        return cls.of_terms(sample, {variable: list(map(term, arrays))})
 
-    @cached_property
-    def rows(self) -> int:
-        return sum(len(batch.bad) for batch in self.batches)
+    @property
+    def terms(self) -> list[str]:
+        return [term.name for term in self.definitions]
 
-    @cached_property
-    def bad_rate(self) -> float:
-        return float(sum(batch.weight @ batch.bad for batch in self.batches) / self.rows)
+    def summarise(self, summary: Callable[[DesignBatch], Summary], columns: Sequence[int]) -> Summary:
+        """One pass, over the intercept and these columns. As in `Sample.summarise`, `summary` must stand alone."""
+        return self.kept.summarise(summary, [self.definitions[column] for column in columns])
 
     @cached_property
     def repetition(self) -> float:
         """How many rows carry the information of one independent row; 1 unless customers repeat."""
-        residuals = [(batch.weight * (batch.bad - self.bad_rate), batch.customer) for batch in self.batches]
-        by_customer = sum((sum_by_customer(residual, customer) ** 2).sum() for residual, customer in residuals)
-        return max(float(by_customer / sum((residual**2).sum() for residual, _ in residuals)), 1.0)
+        bad_rate = self.bad_rate
+
+        def squares(batch: DesignBatch) -> np.ndarray:
+            residual = batch.weight * (batch.bad - bad_rate)
+            return np.array([(part**2).sum() for part in (sum_by_customer(residual, batch.customer), residual)])
+
+        return max(float(np.divide(*self.summarise(squares, []))), 1.0) if self.repeats else 1.0
+
+    @cached_property
+    def moments(self) -> np.ndarray:
+        """The weighted mean product of each pair of columns, the intercept first."""
+        return (
+            self.summarise(lambda batch: weighted_products(batch.x, batch.weight), range(len(self.definitions)))
+            / self.rows
+        )
 
     @cached_property
     def correlation(self) -> np.ndarray:
         """Weighted Pearson correlations between the columns."""
-        mean = sum(batch.weight @ batch.x for batch in self.batches) / self.rows
-        products = np.zeros((len(self.terms),) * 2)
-        for batch in self.batches:
-            for start in range(0, len(batch.bad), 50_000):  # in slices, so that no second matrix is held
-                rows = slice(start, start + 50_000)
-                centred = (batch.x[rows] - mean) * np.sqrt(batch.weight[rows, None])
-                products += centred.T @ centred
+        mean = self.moments[0, 1:] / self.moments[0, 0]
+        products = self.moments[1:, 1:] / self.moments[0, 0] - np.outer(mean, mean)
         spread = np.sqrt(np.diag(products))
         return np.clip(products / np.outer(spread, spread), -1, 1)
 
@@ -169,29 +167,56 @@ def candidates(sample: Sample, binning: Binning | None, variables: Sequence[str]
     return names
 
 
+def weighted_products(x: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    scaled = x * np.sqrt(weight)[:, None]
+    return scaled.T @ scaled
+
+
+def woe_term(encoding: Encoding) -> Term:
+    bins, partition, parts = encoding.classes, encoding.partition, encoding.folds
+    return Term(
+        bins.variable,
+        (bins, partition),
+        bins.variable,
+        lambda batch, fold: cells(bins, batch, fold if parts > 1 else None, parts),
+        encoding.woe,
+    )
+
+
 def build_design(
-    sample: Sample, binning: Binning | None, variables: Sequence[str], folds: Folds | None = None
+    sample: Sample,
+    binning: Binning | None,
+    variables: Sequence[str],
+    folds: Folds | None = None,
+    split: Folds | None = None,
 ) -> Design:
-    """WoE columns with a binning, out of fold with `folds` too; raw columns without."""
-    terms, unusable, freedom = {}, {}, {}
-    for name in progress(variables, "Cross-fitting" if folds else "Preparing"):
-        if binning is None:
-            own, reason = raw_terms(sample, name)
-        else:
-            own, reason, freedom[name] = _woe_terms(sample, binning, name, folds)
-        if own:
-            terms[name] = own
-        else:
-            unusable[name] = reason
-    design = Design.of_terms(sample, terms)
-    design = replace(design, unusable=unusable, on_woe=binning is not None, freedom=freedom)
-    return replace(design, folds=folds, fold_of_rows=fold_of_rows(sample, folds)) if folds else design
-
-
-def _woe_terms(sample: Sample, binning: Binning, name: str, folds: Folds | None) -> tuple[list[Term], str, int]:
-    if name in binning.skipped:
-        return [], binning.skipped[name], 0
-    for encoding in (encode(sample, binning[name]), encode(sample, binning[name], folds)):
-        if np.ptp(encoding.woe[encoding.counts.rows > 0]) < 1e-12:
-            return [], binning[name].note or "Its WoE is the same for every row.", 0
-    return [Term(name, encoding.column)], "", encoding.freedom
+    """WoE with a binning, out of fold with `folds` too; raw columns without. `split` is as in `Design.of_terms`."""
+    if binning is None:
+        terms, unusable = raw_terms(sample, variables)
+        return Design.of_terms(sample, terms, split, unusable=unusable)
+    binned = [binning[name] for name in variables if name not in binning.skipped]
+    encodings = {
+        own.classes.variable: (own, used)
+        for own, used in zip(encode_all(sample, binned), encode_all(sample, binned, folds), strict=True)
+    }
+    varying = {name: used for name, (own, used) in encodings.items() if own.varies and used.varies}
+    unusable = {
+        name: binning.skipped.get(name) or binning[name].note or "Its WoE is the same for every row."
+        for name in variables
+        if name not in varying
+    }
+    recent: dict[object, Design] = sample.remembered("designs", dict)
+    if (key := (*varying.values(), *unusable.items(), folds, split)) not in recent:
+        facts = {
+            "unusable": unusable,
+            "on_woe": True,
+            "folds": folds,
+            "freedom": {name: each.freedom for name, each in varying.items()},
+        }
+        recent[key] = Design.of_terms(
+            sample, {name: [woe_term(each)] for name, each in varying.items()}, folds or split, **facts
+        )
+    for old in list(recent)[:-_DESIGNS_KEPT]:
+        if old != key:
+            del recent[old]
+    return recent[key]

@@ -171,8 +171,8 @@ def coefficient_table(logit: LogitFit) -> pd.DataFrame:
     from scipy.special import ndtr
 
     design, used = logit.design, logit.used
-    to_raw = np.diag([1.0, *(1 / design.scale[used])])
-    to_raw[0, 1:] = -design.centre[used] / design.scale[used]
+    to_raw = np.diag([1.0, *(1 / design.definitions[column].scale for column in used)])
+    to_raw[0, 1:] = [-design.definitions[column].centre / design.definitions[column].scale for column in used]
     estimate = to_raw @ logit.params
     error = np.sqrt(np.diag(to_raw @ logit.covariance @ to_raw.T))
     terms = [design.terms[column] for column in used]

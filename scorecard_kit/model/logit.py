@@ -3,19 +3,21 @@
 import math
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from scorecard_kit.core.counts import count_by_value, gini, gini_within
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.data.batch import sum_by_customer
-from scorecard_kit.model.design import Design, DesignBatch
+from scorecard_kit.model.columns import DesignBatch
+from scorecard_kit.model.derivatives import Ranking, residuals
+from scorecard_kit.model.design import LARGE, Design
 
 _NEWTON_STEPS = 40
 _TOLERANCE = 1e-7  # on the last step; Newton's next would be about its square
+_NEGLIGIBLE, _SMALL = 1e-10, 1e-5  # steps that need no further pass; the second on large samples
 _FLAT = 1e-13  # information this small, relative to that of the null model, means a PD of 0 or 1
 
 
@@ -43,6 +45,9 @@ class LogitFit:
     log_likelihood: float
     iterations: int
     firth: bool
+    ranking: Ranking | None = None  # where the fit's last pass took it along
+    # By column, from its score test: the parameters one Newton step after it enters.
+    next_steps: dict[int, np.ndarray] = field(default_factory=dict)
 
     @property
     def variables(self) -> list[str]:
@@ -56,22 +61,18 @@ class LogitFit:
         """Where the variable's parameters are."""
         return [self.used.index(column) + 1 for column in self.columns[variable]]
 
-    def batches(self) -> list[DesignBatch]:
-        return [batch.with_intercept(self.used) for batch in self.design.batches]
-
     @cached_property
     def covariance(self) -> np.ndarray:
         """The inverse information; under weights or repeated customers, the sandwich (HC0, summed by customer)."""
-        from scorecard_kit.model.likelihood import residuals
-
-        inverse = np.linalg.inv(self.information)
+        inverse, params = np.linalg.inv(self.information), self.params
         if not self.design.robust or self.firth:  # under separation the residuals vanish, and a sandwich with them
             return inverse * self.design.repetition
-        meat = np.zeros_like(inverse)
-        for batch in self.batches():
-            scores = sum_by_customer(batch.x * residuals(batch, batch.x @ self.params)[0][:, None], batch.customer)
-            meat += scores.T @ scores
-        return inverse @ meat @ inverse
+
+        def meat(batch: DesignBatch) -> np.ndarray:
+            scores = sum_by_customer(batch.x * residuals(batch, batch.x @ params)[0][:, None], batch.customer)
+            return scores.T @ scores
+
+        return inverse @ self.design.summarise(meat, self.used) @ inverse
 
     def criterion(self, name: str) -> float:
         """AIC or BIC. Where customers repeat, the likelihood and the rows count each customer's information once."""
@@ -81,17 +82,11 @@ class LogitFit:
 
     @cached_property
     def gini(self) -> float:
-        # Rounded, so that rows with the same values tie whatever order their terms were added in.
-        parts = [(np.round(-(b.x @ self.params), 10), b.bad > 0, b.weight) for b in self.batches()]
-        if self.design.folds is None:
-            return gini(count_by_value(parts)[1])
-        by_batch = list(zip(parts, self.design.fold_of_rows, strict=True))
-        return gini_within(
-            count_by_value(
-                (score[folds == k], bad[folds == k], weight[folds == k]) for (score, bad, weight), folds in by_batch
-            )[1]
-            for k in range(self.design.folds.count)
+        params, folds = self.params, self.design.folds.count if self.design.folds else 1
+        ranking = self.ranking or self.design.summarise(
+            lambda batch: Ranking.of(batch, batch.x @ params, folds, True), self.used
         )
+        return ranking.gini
 
     def wrong_signs(self) -> list[str]:
         """The WoE variables whose coefficient would give the riskier bin more points."""
@@ -100,16 +95,31 @@ class LogitFit:
 
 def fit_logit(design: Design, variables: Sequence[str], start: LogitFit | None = None, firth: bool = False) -> LogitFit:
     """Maximise the likelihood in statsmodels, from `start` if given. Collinear variables are left out of the fit."""
+    if (key := ("fit", tuple(variables), firth)) not in design.known:
+        design.known[key] = _fit(design, variables, start, firth)
+    return design.known[key]
+
+
+def _warm_start(start: LogitFit, used: list[int]) -> np.ndarray:
+    """One Newton step from a fit with a column more or fewer."""
+    if used[:-1] == start.used and used and used[-1] in start.next_steps:
+        return start.next_steps[used[-1]]
+    params, gone = start.params, [place for place, column in enumerate(start.used, start=1) if column not in used]
+    if gone and not start.firth:
+        inverse = np.linalg.inv(start.information)
+        params = params - inverse[:, gone] @ np.linalg.solve(inverse[np.ix_(gone, gone)], params[gone])
+    earlier = dict(zip(start.used, params[1:], strict=True))
+    return np.array([params[0], *(earlier.get(column, 0.0) for column in used)])
+
+
+def _fit(design: Design, variables: Sequence[str], start: LogitFit | None, firth: bool) -> LogitFit:
     from scorecard_kit.model.likelihood import BatchLogit
 
     columns = {variable: own for variable, own in design.independent_columns(variables).items() if own}
     used = [column for own in columns.values() for column in own]
-    model = BatchLogit([batch.with_intercept(used) for batch in design.batches], firth)
+    model = BatchLogit(design, used, firth, 0.0 if firth else _SMALL if design.rows > LARGE else _NEGLIGIBLE)
     null = np.array([math.log(design.bad_rate / (1 - design.bad_rate))] + [0.0] * len(used))
-    warm = null
-    if start is not None:
-        earlier = dict(zip(start.used, start.params[1:], strict=True))
-        warm = np.array([start.params[0], *(earlier.get(column, 0.0) for column in used)])
+    warm = null if start is None else _warm_start(start, used)
 
     params, iterations = (None, 0) if firth else _newton(model, warm)
     if params is None or _is_flat(model, params):
@@ -119,7 +129,8 @@ def fit_logit(design: Design, variables: Sequence[str], start: LogitFit | None =
         params, iterations = (near.params, near.mle_retvals["iterations"]) if firth else _newton(model, near.params)
         if params is None or _is_flat(model, params):
             raise SeparationError(_separating_variable(model, near.params, columns))
-    return LogitFit(design, columns, params, model.information(params), model.plain_loglike(params), iterations, firth)
+    information, log_likelihood = model.information(params), model.plain_loglike(params)
+    return LogitFit(design, columns, params, information, log_likelihood, iterations, firth, model.ranking)
 
 
 def _maximise(model: Any, start: np.ndarray, **options: Any) -> Any:
@@ -141,24 +152,24 @@ def _flattest_direction(model: Any, params: np.ndarray) -> tuple[float, np.ndarr
     """Where the likelihood has least curvature, relative to the spread of the columns, and how little."""
     from scipy.linalg import eigh
 
-    spread = sum(batch.x.T @ (batch.x * batch.weight[:, None]) for batch in model.batches)
+    places = [0, *(column + 1 for column in model.used)]
+    spread = model.design.moments[np.ix_(places, places)] * model.design.rows
     curvature, directions = eigh(model.information(params), spread)
     return float(curvature[0]), directions[:, 0] * np.sqrt(np.diag(spread))
 
 
 def _is_flat(model: Any, params: np.ndarray) -> bool:
     # A PD within e^-25 of 0 or 1 is rare, and without one no direction can be flat.
-    extreme = any(np.abs(batch.x @ params).max() > 25 for batch in model.batches)
-    return extreme and _flattest_direction(model, params)[0] < _FLAT
+    model.information(params)
+    return model.furthest > 25 and _flattest_direction(model, params)[0] < _FLAT
 
 
 def _separating_variable(model: Any, params: np.ndarray, columns: Mapping[str, list[int]]) -> str:
     owners = [variable for variable, own in columns.items() for _ in own]
-    spread = np.sqrt(sum(batch.x[:, 1:].var(axis=0) for batch in model.batches))
+    moments = model.design.moments
+    spread = np.sqrt(np.diag(moments) - moments[0] ** 2)[1:][model.used]
     # The parameter that has run furthest along the flat direction.
     runaway = np.abs(params[1:] * spread) * (np.abs(_flattest_direction(model, params)[1][1:]) + 1e-3)
-    if (
-        max(np.abs(batch.x @ params).min() for batch in model.batches) > 8
-    ):  # every row is fitted: all directions are flat
+    if model.nearest > 8:  # every row is fitted, so all directions are flat
         runaway = np.abs(params[1:] * spread)
     return owners[int(np.argmax(runaway))]

@@ -7,8 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from scorecard_kit.binning.cross_fit import Encoding
 from scorecard_kit.data.batch import sum_by_customer
-from scorecard_kit.model.design import Design, DesignBatch
+from scorecard_kit.model.columns import DesignBatch
+from scorecard_kit.model.derivatives import residuals
+from scorecard_kit.model.design import Design
 from scorecard_kit.model.logit import LogitFit
 
 
@@ -75,53 +78,99 @@ def _quadratic(vector: np.ndarray, variance: np.ndarray) -> float:
 
 def score_tests(fit: LogitFit, variables: Sequence[str]) -> dict[str, Evidence]:
     """Rao's test for adding each variable to the fit, all from the one fit. Collinear variables are left out."""
-    from scorecard_kit.model.likelihood import residuals
+    if (key := ("tests", tuple(fit.used), fit.firth, tuple(variables))) not in fit.design.known:
+        fit.design.known[key] = _score_tests(fit, variables)
+    return fit.design.known[key]
 
-    design = fit.design
+
+def _score_tests(fit: LogitFit, variables: Sequence[str]) -> dict[str, Evidence]:
+    design, params, size = fit.design, fit.params, len(fit.params)
     columns = {name: own for name in variables if (own := design.new_columns(name, fit.used))}
-    fitted = [(batch, *residuals(batch, batch.x @ fit.params)) for batch in fit.batches()]
-
-    # One product gives every column's score and its overlap with the model.
-    products: Any = sum(
-        whole.x.T @ np.column_stack([residual, batch.x * variance[:, None]])
-        for whole, (batch, residual, variance) in zip(design.batches, fitted, strict=True)
+    if not columns:
+        return {}
+    ends = np.cumsum([len(own) for own in columns.values()]).tolist()
+    blocks, read = (
+        list(map(slice, [0, *ends], ends)),
+        [*fit.used, *(column for own in columns.values() for column in own)],
     )
-    overlap = products[:, 1:]
+
+    def products(batch: DesignBatch) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
+        """One product gives every column's score and its overlap with the model."""
+        residual, variance = residuals(batch, batch.x[:, :size] @ params)
+        weighted = batch.x[:, size:] * variance[:, None]
+        return residual @ batch.x, weighted.T @ batch.x[:, :size], _squares(batch.x[:, size:], blocks, weighted)
+
+    gradient, overlap, own_squares = design.summarise(products, read)
     explained = np.linalg.solve(fit.information, overlap.T)
-    scores = products[:, 0] - sum(residual @ batch.x for batch, residual, _ in fitted) @ explained
+    scores = gradient[size:] - gradient[:size] @ explained
+    classical = [
+        square - overlap[block] @ explained[:, block] for square, block in zip(own_squares, blocks, strict=True)
+    ]
+    variances = _robust_variances(fit, read, blocks, explained) if design.robust else [(each,) for each in classical]
 
     tests = {}
-    for name, own in columns.items():
-        if design.robust:
-            variances = _robust_variances(design, fitted, own, explained[:, own])
-        else:
-            parts = ((whole.x[:, own], v) for whole, (_, _, v) in zip(design.batches, fitted, strict=True))
-            variances = (sum(x.T @ (x * v[:, None]) for x, v in parts) - overlap[own] @ explained[:, own],)
-        chi_square = min(_quadratic(scores[own], variance) for variance in variances)
-        tests[name] = evidence(design, name, chi_square, len(own), bool(scores[own[0]] < 0))
+    for (name, own), block, plain, estimates in zip(columns.items(), blocks, classical, variances, strict=True):
+        chi_square = min(_quadratic(scores[block], variance) for variance in estimates)
+        tests[name] = evidence(design, name, chi_square, len(own), bool(scores[block][0] < 0))
+        if len(own) == 1 and plain[0, 0] > 0:
+            slope = scores[block][0] / plain[0, 0]
+            fit.next_steps[own[0]] = np.append(params - explained[:, block.start] * slope, slope)
     return tests
 
 
+def _squares(x: np.ndarray, blocks: Sequence[slice], other: np.ndarray | None = None) -> list[np.ndarray]:
+    """Each variable's own block of x' x, or of x' other."""
+    other = x if other is None else other
+    if len(blocks) == x.shape[1]:
+        return list(np.einsum("ij,ij->j", x, other)[:, None, None])
+    return [x[:, block].T @ other[:, block] for block in blocks]
+
+
 def _robust_variances(
-    design: Design, fitted: list[tuple[DesignBatch, np.ndarray, np.ndarray]], own: list[int], explained: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """Two estimates of the score's variance under weights or repeated customers; the test takes the larger.
+    fit: LogitFit, read: Sequence[int], blocks: Sequence[slice], explained: np.ndarray
+) -> list[tuple[np.ndarray, ...]]:
+    """Two estimates of each score's variance under weights or repeated customers; the test takes the larger.
 
     The sandwich is right in large samples but far too small for a bin that happens to have no bads. The pooled
     estimate, which spreads the residual variance over all rows, has no such blind spot.
     """
-    sandwich, together, apart = (np.zeros((len(own),) * 2) for _ in range(3))
-    moments = np.zeros(4)
-    for whole, (batch, residual, variance) in zip(design.batches, fitted, strict=True):
-        unexplained, spread = whole.x[:, own] - batch.x @ explained, np.sqrt(variance)
-        observed = sum_by_customer(unexplained * residual[:, None], batch.customer)
-        by_row = unexplained * spread[:, None]
-        by_customer = sum_by_customer(by_row, batch.customer)
-        sandwich += observed.T @ observed
-        together += by_customer.T @ by_customer
-        apart += by_row.T @ by_row
-        grouped = (sum_by_customer(part, batch.customer) for part in (residual, spread))
-        moments += [part @ part for part in (residual, spread, *grouped)]
+    params, size = fit.params, len(fit.params)
+
+    def sums(batch: DesignBatch) -> tuple[Any, ...]:
+        residual, variance = residuals(batch, batch.x[:, :size] @ params)
+        unexplained, spread = batch.x[:, size:] - (explained.T @ batch.x[:, :size].T).T, np.sqrt(variance)
+        by_row, grouped = (
+            unexplained * spread[:, None],
+            [sum_by_customer(part, batch.customer) for part in (residual, spread)],
+        )
+        apart = _squares(by_row, blocks)
+        return (
+            _squares(sum_by_customer(unexplained * residual[:, None], batch.customer), blocks),
+            apart if batch.customer is None else _squares(sum_by_customer(by_row, batch.customer), blocks),
+            apart,
+            np.array([part @ part for part in (residual, spread, *grouped)]),
+        )
+
+    *by_variable, moments = fit.design.summarise(sums, read)
     dispersion, pairs = moments[0] / moments[1], moments[3] - moments[1]
     within_customer = np.clip((moments[2] - moments[0]) / (dispersion * pairs), 0, 1) if pairs > 1e-9 else 0.0
-    return sandwich, dispersion * (within_customer * together + (1 - within_customer) * apart)
+    return [
+        (sandwich, dispersion * (within_customer * together + (1 - within_customer) * apart))
+        for sandwich, together, apart in zip(*by_variable, strict=True)
+    ]
+
+
+def lone_p_value(encoding: Encoding, weighted: bool) -> float:
+    """`score_tests` for a WoE by itself, which its counts settle without a pass unless customers repeat."""
+    from scipy.special import chdtrc
+
+    counts, rate = encoding.counts, float(encoding.counts.total.bad_rate)
+    centred, squared_residuals = (
+        encoding.woe - counts.share @ encoding.woe,
+        counts.sums[4] * rate**2 + counts.sums[5] * (1 - rate) ** 2,
+    )
+    variance = squared_residuals.sum() * (counts.share @ centred**2)
+    if weighted:
+        variance = max(variance, squared_residuals @ centred**2)
+    z = -float(counts.bads @ centred) / math.sqrt(variance)
+    return out_of_fold_p_value(z, encoding.freedom, encoding.folds) if encoding.partition else float(chdtrc(1, z**2))

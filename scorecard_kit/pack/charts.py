@@ -51,7 +51,7 @@ class ChartDrawer:
     def _marker(self, position: float, row: int, foot: bool = False) -> AnchorMarker:
         starts = [0.0, *accumulate(self.layout.widths[:-1])]
         column = max(place for place, start in enumerate(starts) if start <= position)
-        down = int((self.layout.rows[row].height - 2) * _EMU_PER_POINT) if foot else 0
+        down = int((self.layout.rows[row].height - 2) * _EMU_PER_POINT) if foot else 2 * _EMU_PER_POINT
         return AnchorMarker(col=column, colOff=int((position - starts[column]) * _EMU_PER_UNIT), row=row, rowOff=down)
 
     def _cells(self, series: Series, key: str) -> Reference:

@@ -16,6 +16,7 @@ from openpyxl.utils.exceptions import InvalidFileException
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.storage import FilePath, plain
 from scorecard_kit.data.files.workbooks import check_unpacked_size
+from scorecard_kit.data.fingerprint import fingerprint
 from scorecard_kit.pack.blocks import Sheet, Table
 from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.template import Template
@@ -33,6 +34,7 @@ def replay_record(results: Results, template: Template, about: About, sheets: Se
             "reading": sample.reading,
             "declaration": sample.declaration,
             "splits": sample.splits,
+            "streamed": sample.streamed_from is not None,
             "inference": sample.inference,
         }
         for name, sample in results.samples.items()
@@ -41,7 +43,7 @@ def replay_record(results: Results, template: Template, about: About, sheets: Se
     return {
         "version": FORMAT_VERSION,
         "samples": samples,
-        "fingerprints": {name: sample.fingerprint() for name, sample in results.samples.items()},
+        "fingerprints": {name: fingerprint(sample) for name, sample in results.samples.items()},
         "settings": results.settings,
         "policy": results.policy,
         "binning": results.binning.to_dict() if results.binning_supplied else None,

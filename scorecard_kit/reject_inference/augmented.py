@@ -13,7 +13,8 @@ from scorecard_kit.core.names import check_frame, column_of
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.values import distinct_texts
 from scorecard_kit.data.dates import as_dates
-from scorecard_kit.data.sample import Sample, check_sample, read_weights
+from scorecard_kit.data.row_reader import read_weights
+from scorecard_kit.data.sample import Sample, check_sample
 
 APPLICANT, WEIGHT, KNOWN_WEIGHT = "(applicant)", "(weight)", "(known weight)"
 
@@ -37,7 +38,7 @@ class Applicants:
         check_number("reject_weight", reject_weight, 0, optional=True, exclusive=True)
         if rejects.empty or accepts.inference:
             raise ScorecardError("Give accepts with known outcomes only, and at least one declined applicant.")
-        rows = accepts.every_row("Reject inference")
+        rows = accepts.in_memory()
         weights = np.full(len(rejects), reject_weight or 1.0)
         if accepts.weight and reject_weight is None:
             if accepts.weight not in rejects:

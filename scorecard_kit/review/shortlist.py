@@ -75,6 +75,8 @@ def review_shortlist(
         shuffles: The shuffled targets that each IV is held against.
     """
     samples, limits = checked_samples(sample, test, out_of_time), load_policy(policy)
+    for each in samples.values():
+        each.in_memory()  # the review resamples rows, so a streamed sample is refused before the work
     check_number("resamples", resamples, 0, whole=True)
     check_number("shuffles", shuffles, math.ceil(1 / max(limits["power"]["noise_warn"], 1e-4)) - 1, whole=True)
     check_number("seed", seed, 0, whole=True)

@@ -13,13 +13,17 @@ from scorecard_kit.selection.result import (
     Ranking,
     Rule,
     Selection,
+    needs_rows,
+    on_woe,
     ranked,
     ranking_inputs,
 )
 from scorecard_kit.selection.univariate import (
     SIGNIFICANCE,
     Measure,
+    by_moments,
     measure_each,
+    moments_of,
     split_variance,
     sums_of_squares,
 )
@@ -30,6 +34,7 @@ def _significant(method: str, measure: Measure, called: str, inputs: Inputs, rul
     return ranked(method, inputs, figures, unjudged, rule.or_else(max_p_value=SIGNIFICANCE), measure=called)
 
 
+@needs_rows(unless=by_moments)
 def anova_f(
     sample: Sample,
     binning: Binning | None = None,
@@ -41,6 +46,7 @@ def anova_f(
     return _significant("anova_f", _f_ratio, "F", *ranking_inputs(sample, binning, variables, options))
 
 
+@needs_rows(unless=by_moments)
 def pearson(
     sample: Sample,
     binning: Binning | None = None,
@@ -52,6 +58,7 @@ def pearson(
     return _significant("pearson", _pearson, "correlation", *ranking_inputs(sample, binning, variables, options))
 
 
+@needs_rows(unless=on_woe)
 def spearman(
     sample: Sample,
     binning: Binning | None = None,
@@ -63,6 +70,7 @@ def spearman(
     return _significant("spearman", _spearman, "rho", *ranking_inputs(sample, binning, variables, options))
 
 
+@needs_rows(unless=on_woe)
 def kendall(
     sample: Sample,
     binning: Binning | None = None,
@@ -101,7 +109,7 @@ def _spearman(inputs: Inputs, name: str) -> dict[str, float]:
         return np.where(np.isnan(raw), np.nan, ranks.take(np.searchsorted(groups[0][0], raw), mode="clip"))
 
     pooled = merge_ties(np.round(ranks, 14), Counts(np.hstack([counts.sums for _, counts in groups])))
-    return _as_correlation(split_variance(inputs, *pooled, by_row))
+    return _as_correlation(split_variance(inputs, moments_of(inputs, *pooled), by_row))
 
 
 def _kendall(inputs: Inputs, name: str) -> dict[str, float]:

@@ -17,20 +17,23 @@ from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import check_number
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.model.design import Design
+from scorecard_kit.model.design import Design, woe_term
 from scorecard_kit.model.logit import fit_logit
-from scorecard_kit.model.raw_terms import MAX_LEVELS, Term
+from scorecard_kit.model.raw_terms import MAX_LEVELS
 from scorecard_kit.model.significance import score_tests
 from scorecard_kit.selection.inputs import CONSTANT, CannotJudgeError, Inputs
 from scorecard_kit.selection.result import (
     Ranking,
     Selection,
+    needs_rows,
+    on_woe,
     ranked,
     ranking_inputs,
 )
 from scorecard_kit.selection.univariate import SIGNIFICANCE, measure_each
 
 
+@needs_rows()
 def chi_square(
     sample: Sample,
     binning: Binning | None = None,
@@ -48,6 +51,7 @@ def chi_square(
     return ranked("chi_square", inputs, figures, unjudged, rule.or_else(max_p_value=SIGNIFICANCE), measure="chi-square")
 
 
+@needs_rows()
 def mutual_information(
     sample: Sample,
     binning: Binning | None = None,
@@ -136,13 +140,14 @@ def independence_test(sample: Sample, classes: np.ndarray) -> dict[str, float]:
     if len(kept) < 2:
         return {"p_value": 1.0, "df": 0}
     if sample.needs_robust_tests:
-        terms = [Term(str(k), partial(lambda k, _: classes == k, k)) for k in range(1, len(kept))]
-        test = score_tests(fit_logit(Design.of_terms(sample, {"classes": terms}), []), ["classes"])["classes"]
+        design = Design.of_arrays(sample, "classes", [classes == k for k in range(1, len(kept))])
+        test = score_tests(fit_logit(design, []), ["classes"])["classes"]
         return {"p_value": test.p_value, "df": test.df}
     table = Counts.tally(classes, len(kept), rows.bad, None).sums[:2]
     return {"p_value": float(chi2_contingency(table).pvalue), "df": len(kept) - 1}
 
 
+@needs_rows(unless=on_woe)
 def auc(
     sample: Sample,
     binning: Binning | None = None,
@@ -166,16 +171,18 @@ def auc(
         else:
             classes = fine_classes(sample, name, 40, sample.kinds[name], sample.special_codes.get(name, ())).bins
             encoding = encode_out_of_fold(sample, classes, folds, partial(_tree_leaves, classes, depth))
-        if np.ptp(encoding.woe[encoding.counts.rows > 0]) < 1e-12:
+        if not encoding.varies:
             raise CannotJudgeError("It cannot be split, so it predicts the same for every row.")
-        design = Design.of_terms(sample, {name: [Term(name, encoding.column)]})
-        design = replace(design, folds=folds, freedom={name: encoding.freedom})
+        design = Design.of_terms(
+            sample, {name: [woe_term(encoding)]}, folds, folds=folds, freedom={name: encoding.freedom}
+        )
         return {
             "statistic": (1 + encoding.gini) / 2,
             "p_value": score_tests(fit_logit(design, []), [name])[name].p_value,
             "rmse": _squared_error(_bad_rates(encoding.woe, sample), encoding.counts) ** 0.5,
         }
 
+    replace(inputs, folds=folds).encodings()
     figures, unjudged = measure_each(inputs.in_sample(), measure, ["rmse"])
     inputs, rule = replace(inputs, folds=folds), rule.or_else(max_p_value=SIGNIFICANCE)
     return ranked("auc", inputs, figures, unjudged, rule, measure="AUC", settings={"depth": depth})

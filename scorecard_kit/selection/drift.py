@@ -17,12 +17,14 @@ from scorecard_kit.selection.inputs import CannotJudgeError, Fitting, Inputs
 from scorecard_kit.selection.result import (
     Selection,
     figures_table,
+    needs_rows,
     verdict,
 )
 
 _BASELINE_SHARE = 0.2
 
 
+@needs_rows()
 def stability(
     sample: Sample,
     binning: Binning | None = None,

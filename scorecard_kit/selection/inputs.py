@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.cross_fit import FOLDS, Folds, encode
-from scorecard_kit.binning.fine_classes import fine_classes, plain_bins
+from scorecard_kit.binning.cross_fit import FOLDS, Encoding, Folds, encode, encode_all
+from scorecard_kit.binning.fine_classes import plain_bins
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, count_by_value
 from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.progress import progress
-from scorecard_kit.core.values import as_numbers
 from scorecard_kit.data import draws
 from scorecard_kit.data.batch import Batch
 from scorecard_kit.data.kinds import BINNABLE
@@ -22,15 +21,20 @@ from scorecard_kit.data.profile import unbinnable_reason
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import Design, build_design, candidates
 from scorecard_kit.model.logit import fit_logit
-from scorecard_kit.model.significance import score_tests
+from scorecard_kit.model.raw_terms import raw_bins, raw_values
+from scorecard_kit.model.significance import lone_p_value, score_tests
 
 CONSTANT = "It does not vary among the rows that have a value."
+ONE_OUTCOME = "The rows that have a value are all of one outcome."
 INFINITE = "It holds infinite values, which have no mean. Pass a binning."
-_COLUMNS_AT_ONCE = 25
 
 
 class CannotJudgeError(Exception):
     """A method has nothing to say about one variable. The text is the reason in its table."""
+
+
+def draw_note(drawn: Sample, sample: Sample) -> str:
+    return f"It used a seeded draw of {drawn.rows:,} of the {sample.rows:,} rows." * (drawn.rows < sample.rows)
 
 
 class Fitting(TypedDict, total=False):
@@ -79,10 +83,11 @@ class Inputs:
 
     def limited(self, max_rows: int, *, favour_bads: bool = True, one_row_each: bool = False) -> "Inputs":
         """For a method that needs its rows in memory: at most about this many."""
-        sample = draws.one_row_each(self.sample, self.seed) if one_row_each else self.sample
-        note = "It used one row of each customer. " * (sample is not self.sample)
-        drawn = draws.at_most(sample, max_rows, self.seed, favour_bads=favour_bads)
-        note += f"It used a seeded draw of {drawn.rows:,} of the {sample.rows:,} rows." * (drawn is not sample)
+        sample, once = self.sample, one_row_each and self.sample.customers < self.sample.rows
+        wanted = int(max_rows * sample.rows / sample.customers) if once else max_rows
+        drawn = draws.at_most(sample, wanted, self.seed, favour_bads=favour_bads)
+        note = draw_note(drawn, sample) + " It used one row of each customer." * once
+        drawn = draws.one_row_each(drawn, self.seed) if once else drawn
         return replace(self, sample=drawn, settings=self.settings | {"max_rows": max_rows}, note=note.strip())
 
     def classes(self, name: str) -> Bins:
@@ -113,8 +118,8 @@ class Inputs:
     def each(self, task: str) -> Iterator[str]:
         yield from progress(self.names, task)
 
-    def design(self, names: Sequence[str] | None = None) -> Design:
-        return build_design(self.sample, self.binning, self.names if names is None else names, self.folds)
+    def design(self, split: Folds | None = None) -> Design:
+        return build_design(self.sample, self.binning, self.names, self.folds, split)
 
     def check_binnable(self, name: str) -> None:
         if self.binning is not None and name in self.binning.skipped:
@@ -122,17 +127,22 @@ class Inputs:
         if self.binning is None and self.sample.kinds[name] not in BINNABLE:
             raise CannotJudgeError(unbinnable_reason(self.sample.kinds[name]))
 
-    def raw_values(self, name: str, batch: Batch) -> np.ndarray:
-        """Numbers, or a two-level category as 0 and 1. Missing values and special codes are NaN."""
+    def raw_bins(self, name: str) -> Bins:
+        """Of a number, or of a two-level category, which counts as 0 and 1."""
         self.check_binnable(name)
-        codes = self.sample.special_codes.get(name, ())
-        if self.sample.kinds[name] == "numeric":
-            return as_numbers(batch.frame[name], codes)[0].astype(float, copy=False)
-        bins = fine_classes(self.sample, name, 2, "categorical", codes).bins
+        bins = raw_bins(self.sample, [name])[name]
         if bins.regular > 2:
             raise CannotJudgeError(f"Its {bins.regular:,} levels have no order as raw values. Pass a binning.")
-        level = bins.assign(batch.frame[name])
-        return np.where(level < bins.regular, level, np.nan)
+        return bins
+
+    def raw_values(self, name: str, batch: Batch) -> np.ndarray:
+        """Missing values and special codes are NaN."""
+        return raw_values(self.raw_bins(name), batch)
+
+    def encodings(self) -> dict[str, Encoding]:
+        """Of every variable that has bins. Asking for all at once takes one pass."""
+        binned = [self.binning[name] for name in self.names if name in self.binning] if self.binning else []
+        return {each.classes.variable: each for each in encode_all(self.sample, binned, self.folds)}
 
     def distribution(self, name: str) -> tuple[np.ndarray, Counts]:
         """The distinct WoE or raw values, ascending, with their counts. Raw values leave missing rows out."""
@@ -140,16 +150,16 @@ class Inputs:
         if self.binning is not None:
             values, counts = encode(self.sample, self.binning[name], self.folds).by_risk
             return values[counts.rows > 0], counts[counts.rows > 0]
-        parts = []
-        for batch in self.sample.batches():
-            raw = self.raw_values(name, batch)
-            known = ~np.isnan(raw)
-            parts.append((raw[known], batch.bad[known], None if batch.weight is None else batch.weight[known]))
-        values, counts = count_by_value(parts)
+        batch = self.sample.in_memory()
+        raw = self.raw_values(name, batch)
+        known = ~np.isnan(raw)
+        values, counts = count_by_value(
+            [(raw[known], batch.bad[known], None if batch.weight is None else batch.weight[known])]
+        )
         if len(values) < 2:
             raise CannotJudgeError(CONSTANT)
         if counts.total.pure:
-            raise CannotJudgeError("The rows that have a value are all of one outcome.")
+            raise CannotJudgeError(ONE_OUTCOME)
         return values, counts
 
     def distributions(self, name: str) -> list[tuple[np.ndarray, Counts]]:
@@ -161,15 +171,20 @@ class Inputs:
 
     def woe_p_values(self) -> pd.Series:
         """The score test of each variable's WoE on its own: calibrated out of fold, optimistic in sample."""
-        p_values: dict[str, float] = {}
-        for start in range(0, len(self.names), _COLUMNS_AT_ONCE):
-            design = self.design(self.names[start : start + _COLUMNS_AT_ONCE])
-            tests = score_tests(fit_logit(design, []), list(design.columns))
-            p_values |= {name: test.p_value for name, test in tests.items()} | dict.fromkeys(design.unusable, 1.0)
+        p_values = dict.fromkeys(self.names, 1.0)
+        if self.sample.customers < self.sample.rows:
+            design = self.design()
+            p_values |= {
+                name: test.p_value for name, test in score_tests(fit_logit(design, []), list(design.columns)).items()
+            }
+        else:
+            own = self.in_sample().encodings()
+            varying = {name: each for name, each in self.encodings().items() if each.varies and own[name].varies}
+            p_values |= {name: lone_p_value(each, self.sample.weighted) for name, each in varying.items()}
         return pd.Series(p_values, dtype=float)
 
     def score_p_value(self, values: np.ndarray) -> float:
         """The robust score test of one column against the outcome, on the rows where it is not NaN."""
         known = ~np.isnan(values)
-        design = Design.of_columns(self.sample.take(known), {"values": values[known]})
+        design = Design.of_arrays(self.sample.take(known), "values", [values[known]])
         return score_tests(fit_logit(design, []), ["values"])["values"].p_value

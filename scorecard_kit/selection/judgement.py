@@ -13,6 +13,7 @@ from scorecard_kit.selection.association import spearman
 from scorecard_kit.selection.inputs import Fitting, Inputs
 from scorecard_kit.selection.result import (
     Selection,
+    needs_rows,
     verdict,
 )
 from scorecard_kit.selection.univariate import SIGNIFICANCE
@@ -20,6 +21,7 @@ from scorecard_kit.selection.univariate import SIGNIFICANCE
 EXPECTED_DIRECTIONS = ("ascending", "descending")
 
 
+@needs_rows(unless=lambda _, __, options: not options.get("expected"))
 def business_rules(
     sample: Sample,
     binning: Binning | None = None,

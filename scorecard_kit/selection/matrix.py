@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecard_kit.binning.cross_fit import Folds, fold_of_rows
+from scorecard_kit.binning.cross_fit import Folds
 from scorecard_kit.core.counts import count_by_value, gini
 from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.data.batch import Gathered
 from scorecard_kit.selection.inputs import Inputs
 
 VALIDATION_FOLDS = 5
@@ -29,15 +30,24 @@ class Matrix:
 
     @classmethod
     def of(cls, inputs: Inputs) -> "Matrix":
-        design = inputs.design()
-        (batch,) = design.batches
-        x = batch.x - batch.weight @ batch.x / len(batch.x)
-        x /= np.sqrt(batch.weight @ x**2 / len(x))
         # Whole WoE folds are held out together.
-        fold = fold_of_rows(inputs.sample, inputs.folds or Folds(seed=inputs.settings["seed"]))[0] % VALIDATION_FOLDS
-        weight = np.round(batch.weight, 12)  # so that the scale of the weights cannot tip a split in a tree
+        design = inputs.design(inputs.folds or Folds(seed=inputs.settings["seed"]))
+        parts = design.summarise(lambda batch: Gathered([batch]), range(len(design.terms))).parts
+        x, bad, weight, fold = (
+            np.concatenate([getattr(part, field) for part in parts]) for field in ("x", "bad", "weight", "fold")
+        )
+        x = x[:, 1:] - weight @ x[:, 1:] / len(x)
+        x /= np.sqrt(weight @ x**2 / len(x))
+        weight = np.round(weight, 12)  # so that the scale of the weights cannot tip a split in a tree
         return cls(
-            x, batch.bad > 0, weight, fold, design.columns, design.terms, dict(design.unusable), bool(inputs.folds)
+            x,
+            bad > 0,
+            weight,
+            fold % VALIDATION_FOLDS,
+            design.columns,
+            design.terms,
+            dict(design.unusable),
+            bool(inputs.folds),
         )
 
     @property

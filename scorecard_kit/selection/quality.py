@@ -12,12 +12,14 @@ from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import check_number
 from scorecard_kit.core.values import as_numbers, distinct_texts
+from scorecard_kit.data.fingerprint import row_hasher
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.selection.dependence import independence_test
 from scorecard_kit.selection.inputs import CONSTANT, CannotJudgeError, Fitting, Inputs
 from scorecard_kit.selection.result import (
     Selection,
     figures_table,
+    needs_rows,
     verdict,
 )
 from scorecard_kit.selection.univariate import measure_each
@@ -57,6 +59,7 @@ def _value_codes(sample: Sample, name: str) -> np.ndarray:
     return coded
 
 
+@needs_rows()
 def missing_rate(
     sample: Sample,
     binning: Binning | None = None,
@@ -100,6 +103,7 @@ def missing_rate(
     )
 
 
+@needs_rows()
 def near_constant(
     sample: Sample,
     binning: Binning | None = None,
@@ -142,6 +146,7 @@ def near_constant(
     return _limit_share("near_constant", inputs, figures, reasons, words, **settings)
 
 
+@needs_rows()
 def duplicates(
     sample: Sample,
     binning: Binning | None = None,
@@ -173,7 +178,7 @@ def duplicates(
     }
     kept = [name for name, first in original.items() if first == name]
 
-    hashes = pd.Series(sample.row_hashes(inputs.names))
+    hashes = pd.Series(row_hasher(sample, inputs.names)(sample.in_memory()))
     first_row = hashes.index.to_series().groupby(hashes).transform("first")
     repeats, labels = np.flatnonzero(first_row != hashes.index), sample.in_memory().frame.index
     listed = pd.DataFrame({"row": list(labels[repeats]), "same_as": list(labels[first_row.to_numpy()[repeats]])})

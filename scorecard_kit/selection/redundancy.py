@@ -16,6 +16,7 @@ from scorecard_kit.selection.inputs import Fitting, Inputs
 from scorecard_kit.selection.result import (
     Selection,
     figures_table,
+    needs_rows,
     trail,
     verdict,
 )
@@ -31,6 +32,7 @@ def strongest_first(inputs: Inputs, forced: Sequence[str]) -> pd.Series:
     return iv[sorted(iv.index, key=lambda name: name not in forced)]
 
 
+@needs_rows(unless=lambda _, binning, options: binning is not None and options.get("correlation") != "spearman")
 def correlation_filter(
     sample: Sample,
     binning: Binning | None = None,

@@ -1,8 +1,9 @@
 """The one shape that every selection method returns."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,9 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import check_number
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.selection.inputs import Fitting, Inputs
+from scorecard_kit.selection.inputs import Fitting, Inputs, draw_note
 
+Method = TypeVar("Method", bound=Callable[..., "Selection"])
 STEP_COLUMNS = ["action", "variable", "statistic", "p_value", "aic", "bic"]
 
 
@@ -70,6 +72,31 @@ def verdict(
     table = pd.concat([common, own.drop(columns=common.columns, errors="ignore")], axis="columns")
     extras |= {"note": f"{note} {inputs.note}".strip(), "basis": inputs.basis, "rows_used": inputs.sample.rows}
     return Selection(method, table, list(selected), inputs.settings | dict(settings), **extras)
+
+
+def needs_rows(
+    unless: Callable[[Sample, Any, Mapping[str, Any]], bool] = lambda *_: False,
+) -> Callable[[Method], Method]:
+    """For a method that needs its rows in memory: on a streamed sample it runs on the draw, and its result says so.
+
+    `unless` takes the sample, the binning and the options, and tells the cases that stream after all.
+    """
+
+    def decorate(method: Method) -> Method:
+        @wraps(method)
+        def on_rows(sample: Sample, binning: Binning | None = None, **options: Any) -> Selection:
+            if not (isinstance(sample, Sample) and sample.streamed_from) or unless(sample, binning, options):
+                return method(sample, binning, **options)
+            result = method(sample.drawn(), binning, **options)
+            return replace(result, note=f"{result.note} {draw_note(sample.drawn(), sample)}".strip())
+
+        return cast(Method, on_rows)
+
+    return decorate
+
+
+def on_woe(sample: Sample, binning: Any, options: Mapping[str, Any]) -> bool:
+    return binning is not None
 
 
 def trail(steps: Sequence[Mapping[str, Any]], own_columns: Sequence[str] = ()) -> pd.DataFrame:

@@ -168,10 +168,11 @@ def bayesian_logistic(
             kept.append(name)
     columns = design.independent_columns(kept)
     used = [column for own in columns.values() for column in own]
-    model = BatchLogit([batch.with_intercept(used) for batch in design.batches])
+    model = BatchLogit(design, used)
 
-    moments = sum(batch.x.T @ (batch.x * batch.weight[:, None]) for batch in model.batches) / design.rows
-    mean = np.asarray(moments)[0]
+    places = [0, *(column + 1 for column in used)]
+    moments = design.moments[np.ix_(places, places)]
+    mean = moments[0]
     # The intercept's prior is on the log-odds at the means.
     precision = np.diag((np.diag(moments) - mean**2) / prior_spread**2) + np.outer(mean, mean) / _INTERCEPT_SPREAD**2
     mode = minimize(

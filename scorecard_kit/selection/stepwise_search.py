@@ -181,9 +181,8 @@ class Search:
         removes, enters = self.rules.direction != "forward", self.rules.direction != "backward" and not self.full
         self.refused = {}
         if self.rules.criterion == "p_value":
-            weakest = self._weakest() if removes else None
-            if weakest and weakest.evidence.p_value > self.rules.p_stay:
-                return weakest
+            if removes and any(self.test_to_stay(name).p_value > self.rules.p_stay for name in self._free):
+                return self._weakest()
             return self._strongest() if enters else None
         best = self._best_by_criterion([*(self._removals() if removes else ()), *(self._entries() if enters else ())])
         improves = best and self._criterion(best.fit) < self._criterion(self.model) - 1e-9

@@ -1,7 +1,7 @@
 """Power one variable at a time: IV, KS and BSS/WSS."""
 
-from collections.abc import Callable, Sequence
-from typing import Unpack
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,9 @@ from scorecard_kit.binning.variable import count_bins, iv_strength
 from scorecard_kit.core import counts as formulas
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.selection.inputs import INFINITE, CannotJudgeError, Inputs
-from scorecard_kit.selection.result import Ranking, Selection, figures_table, ranked, ranking_inputs
+from scorecard_kit.model.raw_terms import Moments, raw_bins, raw_moments
+from scorecard_kit.selection.inputs import CONSTANT, INFINITE, ONE_OUTCOME, CannotJudgeError, Inputs
+from scorecard_kit.selection.result import Ranking, Selection, figures_table, needs_rows, on_woe, ranked, ranking_inputs
 
 Measure = Callable[[Inputs, str], dict[str, float]]
 SIGNIFICANCE = 0.05
@@ -23,7 +24,9 @@ SIGNIFICANCE = 0.05
 def measure_each(inputs: Inputs, measure: Measure, columns: Sequence[str]) -> tuple[pd.DataFrame, dict[str, str]]:
     """The figures of each variable, and the reason for each that has none. Out of fold, `in_sample` stands beside."""
     rows, unjudged = {}, {}
-    for name in inputs.each("Cross-fitting" if inputs.folds else "Measuring"):
+    for each in (inputs.in_sample(), inputs):
+        each.encodings()
+    for name in inputs.each("Measuring"):
         try:
             rows[name] = measure(inputs, name)
             if inputs.folds:
@@ -36,6 +39,11 @@ def measure_each(inputs: Inputs, measure: Measure, columns: Sequence[str]) -> tu
     return figures, unjudged
 
 
+def by_moments(sample: Sample, binning: Binning | None, options: Mapping[str, Any]) -> bool:
+    """Sums of squares add up over batches. Only their robust test on raw values needs the rows."""
+    return binning is not None or not sample.needs_robust_tests
+
+
 def holds(inputs: Inputs, values: np.ndarray, counts: Counts) -> bool:
     """False where out-of-fold WoE is higher for bads than for goods, which counts as no power at all."""
     return inputs.folds is None or bool(formulas.share_gap(counts) @ values > 0)
@@ -45,6 +53,7 @@ def rows_left_out(inputs: Inputs, counts: Counts) -> float:
     return float(inputs.sample.rows - counts.rows.sum())
 
 
+@needs_rows(unless=on_woe)
 def information_value(
     sample: Sample,
     binning: Binning | None = None,
@@ -72,6 +81,7 @@ def _iv(inputs: Inputs, name: str) -> dict[str, float]:
     return {"statistic": max(float(formulas.share_gap(counts) @ values), 0.0) if len(values) > 1 else 0.0}
 
 
+@needs_rows(unless=on_woe)
 def ks(
     sample: Sample,
     binning: Binning | None = None,
@@ -106,6 +116,7 @@ def _ks(inputs: Inputs, name: str) -> dict[str, float]:
     return figures | {"rows_left_out": rows_left_out(inputs, counts)}
 
 
+@needs_rows(unless=by_moments)
 def discriminating_power(
     sample: Sample,
     binning: Binning | None = None,
@@ -127,34 +138,42 @@ def discriminating_power(
 
 
 def sums_of_squares(inputs: Inputs, name: str) -> dict[str, float]:
-    return split_variance(
-        inputs, *inputs.distribution(name), lambda: inputs.raw_values(name, inputs.sample.in_memory())
+    sample = inputs.sample
+    if inputs.binning is not None:
+        return split_variance(inputs, moments_of(inputs, *inputs.distribution(name)), lambda: np.array([]))
+    bins = inputs.raw_bins(name)
+    every = sample.remembered(
+        ("ordered", *inputs.names),
+        lambda: [each for each in raw_bins(sample, inputs.names).values() if each.regular <= 2],
+    )
+    moments = dict(zip(every, raw_moments(sample, every), strict=True))[bins]
+    if moments is None or moments.between + moments.within == 0:
+        raise CannotJudgeError(CONSTANT)
+    if not np.isfinite(moments.within):
+        raise CannotJudgeError(INFINITE)
+    if not moments.sizes.all():
+        raise CannotJudgeError(ONE_OUTCOME)
+    return split_variance(inputs, moments, lambda: inputs.raw_values(name, sample.in_memory()))
+
+
+def moments_of(inputs: Inputs, values: np.ndarray, counts: Counts) -> Moments:
+    return Moments.of(
+        values, counts.sums[:2] * (inputs.sample.rows / inputs.sample.totals.count), int(counts.rows.sum())
     )
 
 
-def split_variance(
-    inputs: Inputs, values: np.ndarray, counts: Counts, by_row: Callable[[], np.ndarray]
-) -> dict[str, float]:
-    """BSS, WSS and the F-test of these values. Only the robust test needs them `by_row`."""
-    sample = inputs.sample
-    if np.isinf(values).any():
-        raise CannotJudgeError(INFINITE)
-    classes = counts.sums[:2] * (sample.rows / sample.totals.count)
-    sizes = classes.sum(axis=1)
-    centred = values - values[len(values) // 2]  # so that a large offset costs no digits
-    means = classes @ centred / sizes
-    bss = float(sizes @ (means - sizes @ means / sizes.sum()) ** 2)
-    wss = float((classes * (centred - means[:, None]) ** 2).sum())
-    if len(values) < 2 or not holds(inputs, values, counts):
+def split_variance(inputs: Inputs, moments: Moments, by_row: Callable[[], np.ndarray]) -> dict[str, float]:
+    """BSS, WSS and the F-test. Only the robust test on raw values needs them `by_row`."""
+    bss, wss, direction = moments.between, moments.within, float(np.sign(np.diff(moments.means)[0]))
+    if inputs.folds and direction > 0:  # as in `holds`
         bss, wss = 0.0, bss + wss
-    power = bss / wss if wss > 0 else np.inf if bss > 0 else 0.0
+    power = bss / wss if wss > 1e-20 * bss else np.inf if bss > 0 else 0.0
     figures = {"statistic": power, "bss": bss, "wss": wss, "explained_variance": bss / (bss + wss) if bss else 0.0}
-    figures |= {"direction": float(np.sign(means[1] - means[0])), "rows_left_out": rows_left_out(inputs, counts)}
-    if inputs.binning is None and sample.needs_robust_tests:
+    figures |= {"direction": direction, "rows_left_out": float(inputs.sample.rows - moments.rows)}
+    if inputs.binning is None and inputs.sample.needs_robust_tests:
         figures["p_value"] = inputs.score_p_value(by_row())
     elif inputs.binning is None:
         from scipy.special import fdtrc
 
-        spare = counts.rows.sum() - 2
-        figures["p_value"] = float(fdtrc(1, spare, power * spare)) if spare > 0 else 1.0
+        figures["p_value"] = float(fdtrc(1, moments.rows - 2, power * (moments.rows - 2))) if moments.rows > 2 else 1.0
     return figures

@@ -12,7 +12,7 @@ from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.storage import FilePath, check_not_input, check_workbook_path
 from scorecard_kit.data.draws import hold_outs
 from scorecard_kit.data.profile import profile_columns
-from scorecard_kit.data.reading import read_table
+from scorecard_kit.data.reading import open_rows
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.pack.contents import About
 from scorecard_kit.pack.template import SHIPPED, load_template
@@ -50,7 +50,7 @@ class Project:
             if file and split.get(key):
                 raise ScorecardError(f"{str(self.path)!r} has both data.{key}_file and split.{key}. Keep one.")
         whole, test, later = (
-            file and Sample(read_table(file, **self._table("data", *_FILES)), **self._table("sample")) for file in files
+            file and Sample(open_rows(file, **self._table("data", *_FILES)), **self._table("sample")) for file in files
         )
         assert isinstance(whole, Sample)
         drawn = hold_outs(

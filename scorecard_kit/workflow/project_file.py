@@ -23,6 +23,7 @@ SCHEMA: dict[str, Any] = {
     "data": {
         **dict.fromkeys(("file", "test_file", "out_of_time_file", "sheet", "encoding", "separator", "decimal"), str),
         "header_row": int,
+        "stream": bool,
         "text": [str],
     },
     "sample": {

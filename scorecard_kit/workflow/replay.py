@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -10,6 +11,7 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.storage import FilePath
+from scorecard_kit.data.fingerprint import fingerprint
 from scorecard_kit.data.reading import read_table
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.pack.contents import About
@@ -86,7 +88,7 @@ def replay(
             options.pop("overrides", None)  # the recorded bins have them already
         template = template_with(record["template"], "The pack's template")
         about = About.from_options(record["about"], samples["development"].columns)
-        other_data = [name for name, sample in samples.items() if sample.fingerprint() != record["fingerprints"][name]]
+        other_data = [name for name, sample in samples.items() if fingerprint(sample) != record["fingerprints"][name]]
     except (KeyError, TypeError, AttributeError) as error:
         raise ScorecardError(
             f"The replay record of {str(pack)!r} is damaged ({error!r}). Use the pack as it was written."
@@ -122,8 +124,12 @@ def _samples(
                 raise ScorecardError(
                     f"The pack's {name} sample came from other data than development. Give them with {source}=."
                 )
-            frame = data if isinstance(data, pd.DataFrame) else read_table(data, **entry["reading"] | dict(reading))
-            whole[source] = Sample(frame, **entry["declaration"])
+            if entry["streamed"] and not isinstance(data, pd.DataFrame):
+                stream = Sample.from_parquet if isinstance(data, str | PathLike) else Sample.from_spark
+                whole[source] = stream(data, **entry["declaration"])
+            else:
+                frame = data if isinstance(data, pd.DataFrame) else read_table(data, **entry["reading"] | dict(reading))
+                whole[source] = Sample(frame, **entry["declaration"])
             whole[source].reading, whole[source].inference = entry["reading"], entry["inference"]
         sample = whole[source]
         for split in entry["splits"]:

@@ -17,7 +17,7 @@ from scorecard_kit.core.templates import shipped_text
 from scorecard_kit.core.values import as_numbers
 from scorecard_kit.data.dates import as_dates
 from scorecard_kit.data.kinds import kind_of
-from scorecard_kit.data.outcome import read_outcome
+from scorecard_kit.data.outcome import read_outcome, spelling_counts
 from scorecard_kit.data.profile import IDENTIFIER, likely_codes, profile_columns, unbinnable_reason
 from scorecard_kit.data.reading import read_table
 from scorecard_kit.data.sample import Sample
@@ -45,7 +45,7 @@ def starter_settings(
     target = match_name(target, frame.columns, "the data (--target)")
     outcomes = [f"{key} = {_toml(list(labels))}" for key, labels in (("bad", bad), ("good", good)) if labels]
     try:
-        read_outcome(frame[target], bad, good)
+        read_outcome(target, spelling_counts(frame[target]), bad, good)
     except ScorecardError as error:
         if outcomes:
             raise

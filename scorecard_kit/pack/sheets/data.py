@@ -101,6 +101,19 @@ def _periods(results: Results | ReviewResults, template: Template) -> list[Block
     return [table, Charts([Chart(table.title, template.heading("period"), template.heading("bad_rate"), series)])]
 
 
+def _what_was_drawn(results: Results | ReviewResults, template: Template) -> Paragraph | None:
+    sample = results.samples["development"]
+    if sample.drawn().rows == sample.rows:
+        return None
+    said = [
+        template.say("drawn", drawn=sample.drawn().rows, rows=sample.rows),
+        *[template.say("drawn_profile")] * bool(sample.streamed_from),
+    ]
+    if any(results.overlap.at[name, "rows"] < results.samples[name].rows for name in results.overlap.index):
+        said.append(template.say("drawn_overlap"))
+    return Paragraph(" ".join(said), template.name("drawn"))
+
+
 def data(results: Results | ReviewResults, about: About, template: Template) -> Sheet:
     sample, profile = results.samples["development"], results.profile
     codes = ["; ".join(map(level_text, sample.special_codes.get(name, ()))) for name in profile.index]
@@ -110,6 +123,7 @@ def data(results: Results | ReviewResults, about: About, template: Template) -> 
     main = template.table("columns", columns.reset_index(), named=["type"], kinds={"special_codes": "text"})
     blocks = [
         definitions(sample, about, template),
+        _what_was_drawn(results, template),
         *sample_tables(results.samples, results.overlap, template),
         *_periods(results, template),
         main,

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from scorecard_kit.data.fingerprint import fingerprint
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.pack.blocks import Sheet, Table
 from scorecard_kit.pack.contents import About, Results, ReviewResults
@@ -73,7 +74,7 @@ def library_versions() -> dict[str, str | None]:
 def provenance(samples: Mapping[str, Sample], template: Template) -> list[Table]:
     versions = library_versions()
     listed = pd.DataFrame({"item": versions.keys(), "fact": versions.values()})
-    fingerprints = {template.name(name): sample.fingerprint() for name, sample in samples.items()}
+    fingerprints = {template.name(name): fingerprint(sample) for name, sample in samples.items()}
     return [
         template.facts("fingerprints", fingerprints),
         template.table("versions", listed, kinds={"fact": "text"}, header=False),
