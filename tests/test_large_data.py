@@ -71,8 +71,8 @@ def test_counts_and_coefficients_equal_a_dataframes(declare, frame, roles):
     assert (streamed.rows, streamed.bads) == (len(frame), frame["bad"].sum())
     binning, again = sk.fit_binning(held, solver="exact"), sk.fit_binning(streamed, solver="exact")
     for name in VARIABLES:
-        pd.testing.assert_frame_equal(again[name].table, binning[name].table, check_exact=True)
-    expected, found = (sk.fit_model(sample, VARIABLES, binning=binning) for sample in (held, streamed))
+        pd.testing.assert_frame_equal(again.table(name), binning.table(name), check_exact=True)
+    expected, found = (sk.fit_model(sample, binning, variables=VARIABLES) for sample in (held, streamed))
     pd.testing.assert_frame_equal(found.coefficients, expected.coefficients, rtol=1e-8, atol=1e-8)
 
 
@@ -86,7 +86,7 @@ def test_develop_gives_a_dataframes_card(declare, frame, tmp_path):
     assert sorted(streamed.scorecard.variables) == sorted(VARIABLES)
     pd.testing.assert_frame_equal(streamed.scorecard.score(frame), held.scorecard.score(frame), atol=1e-8)
     streamed.to_excel(tmp_path / "pack.xlsx")
-    assert "Summary" in pd.ExcelFile(tmp_path / "pack.xlsx").sheet_names
+    assert "Summary" in pd.ExcelFile(tmp_path / "pack.xlsx", engine="openpyxl").sheet_names
 
 
 @pytest.mark.parametrize("order", ["bad", "opened"])

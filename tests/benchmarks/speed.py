@@ -28,7 +28,7 @@ def binning(columns):
     peer_seconds, peer = peer_binning(frame)
     print(f"BinningProcess {peer_seconds:.1f} s, mean IV {peer.summary()['iv'].mean():.5f}")
     for solver in ("optbinning", "exact"):
-        seconds, ours = timed(sk.fit_binning, sk.Sample(frame, "bad"), solver=solver, max_bins=8, min_share=0.02)
+        seconds, ours = timed(sk.fit_binning, sk.Sample(frame, "bad"), solver=solver, max_bins=8, min_bin_share=0.02)
         print(f"{solver} {seconds:.2f} s, {peer_seconds / seconds:.1f} times, mean IV {ours.summary['iv'].mean():.5f}")
 
 
@@ -47,7 +47,7 @@ def stepwise():
     frame = wide_portfolio(50_000, 50)
     frame = np.log1p(frame.fillna(frame.median())).assign(bad=frame["bad"])
     sk.selection.forward(sk.Sample(frame[:2000], "bad"))  # imports are not timed on either side
-    seconds, ours = timed(sk.selection.forward, sk.Sample(frame, "bad"), entry=0.05)
+    seconds, ours = timed(sk.selection.forward, sk.Sample(frame, "bad"), p_enter=0.05)
     peer_seconds, path = timed(refit_forward, frame)
     print(f"{seconds:.2f} s against {peer_seconds:.1f} s, {peer_seconds / seconds:.0f} times")
     print("the same variables:", set(path) == set(ours.selected))
