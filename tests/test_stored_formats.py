@@ -1,0 +1,47 @@
+"""Files saved in each format's first version still open, whole. Never regenerate them: add a migration."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import scorecard_kit as sk
+
+STORED = Path(__file__).with_name("stored")
+RECORDED_IV = {"utilisation": 0.5145440814, "housing": 0.0989205299, "age": 0.0378724842}
+
+
+@pytest.fixture(scope="module")
+def sample():
+    frame = sk.read_table(STORED / "loans.csv")
+    return sk.Sample(frame, "status", bad="Bad", good="Good", special_codes={"utilisation": [-9]})
+
+
+def test_a_card_gives_its_recorded_scores():
+    rows = sk.read_table(STORED / "card_v1_applicants.csv")
+    with pytest.warns(sk.ScorecardWarning, match="never saw"):
+        scored = sk.Scorecard.load(STORED / "card_v1.json").score(rows)
+    assert scored["score"].tolist() == rows["expected_score"].tolist()
+    assert scored["pd"].tolist() == pytest.approx(rows["expected_pd"].tolist(), rel=1e-12)
+
+
+def test_a_binning_keeps_its_bins_and_counts():
+    assert sk.Binning.load(STORED / "binning_v1.json").summary["iv"].to_dict() == pytest.approx(RECORDED_IV)
+
+
+def test_a_bins_workbook_gives_its_edits(sample):
+    edited = sk.read_bins(STORED / "bins_v1.xlsx", sample, sk.fit_binning(sample))
+    assert edited.table("age")["count"].tolist() == [235, 765, 483]
+
+
+def test_a_settings_file_runs(tmp_path):
+    for name in ("model_v1.toml", "loans.csv"):
+        shutil.copy(STORED / name, tmp_path)
+    sk.Project.load(tmp_path / "model_v1.toml").run()
+    assert "utilisation" in sk.Scorecard.load(tmp_path / "model_v1.json").variables
+
+
+def test_a_pack_replays():
+    replayed = sk.replay(STORED / "pack_v1.xlsx", STORED / "loans.csv")
+    assert not replayed.other_data
+    assert replayed.result.binning.summary["iv"].to_dict() == pytest.approx(RECORDED_IV)
