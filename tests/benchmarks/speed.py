@@ -3,6 +3,7 @@
 import resource
 import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +52,11 @@ def stepwise():
     peer_seconds, path = timed(refit_forward, frame)
     print(f"{seconds:.2f} s against {peer_seconds:.1f} s, {peer_seconds / seconds:.0f} times")
     print("the same variables:", set(path) == set(ours.selected))
+    if find_spec("toad"):
+        from toad.selection import stepwise as toad_stepwise
+
+        peer_seconds, _ = timed(toad_stepwise, frame, "bad", estimator="lr", direction="forward")
+        print(f"toad {peer_seconds:.1f} s, {peer_seconds / seconds:.0f} times")
 
 
 def developed(sample, folder):
