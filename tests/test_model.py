@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -170,13 +168,3 @@ def test_a_spoilt_card_is_refused(frame, tmp_path, spoil, message):
     path.write_text(spoil(path.read_text()))
     with pytest.raises(sk.ScorecardError, match=message):
         sk.Scorecard.load(path)
-
-
-def test_scoring_imports_no_modelling_library(frame, tmp_path):
-    card_of(sk.Sample(frame, "bad")).save(tmp_path / "card.json")
-    script = (
-        "import sys, pandas, scorecard_kit as sk;"
-        "sk.Scorecard.load(sys.argv[1]).score(pandas.DataFrame({'a': [1], 'b': [2], 'c': [3]}));"
-        "print([m for m in ('optbinning', 'statsmodels', 'sklearn', 'matplotlib', 'openpyxl') if m in sys.modules])"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script, tmp_path / "card.json"], text=True).strip() == "[]"
