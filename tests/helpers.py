@@ -10,6 +10,7 @@ import pytest
 
 import scorecard_kit as sk
 from scorecard_kit.binning.cross_fit import Folds, encode
+from scorecard_kit.core.applicants import expected_scores
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -67,9 +68,28 @@ def logistic_frame(rows, effects, seed=0, intercept=-1.5):
     return frame.assign(bad=(rng.random(rows) < 1 / (1 + np.exp(-log_odds))).astype(int))
 
 
-def card_of(sample, binning=None, **scaling):
+def loans_frame(rows, seed, **more_effects):
+    """A stationary book: six variables with slopes from 0.55 to 0.2, and about 5% bad."""
+    effects = {f"x{place}": slope for place, slope in enumerate(np.linspace(0.55, 0.2, 6))}
+    return logistic_frame(rows, effects | more_effects, seed, intercept=-3.35)
+
+
+def short_list_frame(seed):
+    """2,000 rows of seven real and five noise columns."""
+    real = {f"real_{place}": slope for place, slope in enumerate(np.linspace(0.6, 0.3, 7))}
+    return logistic_frame(2000, real | {f"noise_{place}": 0 for place in range(5)}, seed)
+
+
+def calibration_slope(card, frame):
+    import statsmodels.api as sm
+
+    risk = expected_scores(card, frame)["pd"]
+    return sm.Logit(frame["bad"], sm.add_constant(np.log(risk / (1 - risk)))).fit(disp=0).params.iloc[1]
+
+
+def card_of(sample, binning=None, shrink=True, **scaling):
     binning = binning or sk.fit_binning(sample, solver="exact")
-    return sk.scale(sk.fit_model(sample, binning, separation="firth"), **scaling)
+    return sk.scale(sk.fit_model(sample, binning, separation="firth", shrink=shrink), **scaling)
 
 
 def read_tables(path, **options):

@@ -37,7 +37,7 @@ def test_it_equals_a_general_optimiser(overlapping):
     order = {"type": "ineq", "fun": lambda params: falls @ params[1:]}
     best = minimize(loss, [slopes["intercept"], *prior], constraints=order, method="SLSQP", tol=1e-12).x
     np.testing.assert_allclose(
-        log_odds(sk.fit_model(sample, binning, fit="bins"), frame), best[0] + x @ best[1:], atol=1e-3
+        log_odds(sk.fit_model(sample, binning, fit="bins", shrink=False), frame), best[0] + x @ best[1:], atol=1e-3
     )
 
 

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import proportions_ztest
 
 import scorecard_kit as sk
-from scorecard_kit.binning.fine_classes import roundest
+from scorecard_kit.binning.cuts import roundest
 
 ZIGZAG = [(1, 200, 10), (2, 200, 40), (3, 200, 20), (4, 200, 60), (5, 200, 30)]
 
@@ -24,7 +24,7 @@ def test_case_1_table_transform_points_and_saved_card_agree(fit, tmp_path):
     assert binning.table("x")["woe"].round(4).tolist() == woe
     assert binning.transform(applicants)["x"].round(4).tolist() == woe
     assert round(binning.summary.at["x", "iv"], 4) == 1.0339
-    card = card_of(sample, binning, decimals=6)
+    card = card_of(sample, binning, shrink=False, decimals=6)
     card.save(tmp_path / "card.json")
     scored = sk.Scorecard.load(tmp_path / "card.json").score(applicants)
     assert scored["score"].tolist() == card.points["points"].tolist()
@@ -48,7 +48,7 @@ def test_case_3_a_pure_missing_bin_is_finite_and_flagged(fit):
 @pytest.mark.parametrize("bad_rate", [0.02, 0.5, 0.9])
 def test_a_lone_row_never_looks_like_the_other_outcome(bad_rate):
     rest = (1, 1000, int(1000 * bad_rate))
-    woe = sk.fit_binning(sample_of(rest, (-1, 1, 0), (-2, 1, 1), special_codes=[-1, -2])).table("x")["woe"]
+    woe = sk.fit_binning(sample_of(rest, (-1, 1, 0), (-2, 1, 1), bad=1, special_codes=[-1, -2])).table("x")["woe"]
     assert woe[1] > 0 > woe[2]
 
 

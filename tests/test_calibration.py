@@ -132,7 +132,7 @@ def test_an_existing_pd_with_gaps(developed, rows):
 def test_a_shift_undoes_oversampling(tmp_path):
     population = logistic_frame(60_000, {"a": 0.8, "b": 0.5}, intercept=-3.5)
     card = card_of(sk.Sample(population[(population["bad"] == 1) | (population.index % 10 == 0)], "bad"))
-    shifted = sk.shift(card, population["bad"].mean())
+    shifted = sk.shift(card, population["bad"].mean(), oversampled=True)
     figures = sk.validate(shifted, test=sk.Sample(population, "bad")).performance.iloc[0]
     assert figures["mean_pd"] == pytest.approx(figures["bad_rate"], rel=0.04)
     assert figures["psi"] < 0.01

@@ -84,7 +84,7 @@ def test_a_reversed_association_is_no_power():
 
 
 def test_entry_levels():
-    assert [entry_level(place, 50) for place in (1, 2, 10, 45)] == [0.001, 0.0061, 0.035, 0.2]
+    assert [entry_level(place, 50) for place in (1, 2, 10, 45)] == [0.001, 0.0061, 0.035, 0.05]
     assert entry_level(1, 1) == 0.05
 
 

@@ -20,15 +20,12 @@ def test_every_column_has_its_stage_and_reason(developed, loans):
     assert list(developed.findings) == ["check", "variable", "value", "threshold", "status", "message"]
 
 
-def test_it_only_makes_public_calls(developed, loans):
+def test_an_analyst_can_repeat_each_selection_and_the_fit(developed, loans):
     dev = loans[0]
     binning = sk.fit_binning(dev)
     for method, result in developed.selections.items():
         assert sk.selection.METHODS[method](dev, binning, **result.settings).selected == result.selected
-    assert (
-        sk.scale(sk.fit_model(dev, binning, variables=developed.selections["bidirectional"].selected))
-        == developed.scorecard
-    )
+    assert sk.scale(sk.fit_model(dev, developed.binning, variables=developed.model.variables)) == developed.scorecard
 
 
 def test_the_hold_out_changes_nothing_and_no_frame_is_modified(developed, loans):

@@ -3,13 +3,14 @@
 import subprocess
 import sys
 from pathlib import Path
+from unicodedata import normalize
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
 from engines import run_pmml, run_sql
-from helpers import card_of, read_shared
+from helpers import card_of, read_shared, sample_of
 
 import scorecard_kit as sk
 from scorecard_kit.cli import main
@@ -72,6 +73,17 @@ def test_public_portfolios(run, portfolio, request):
     assert_agrees(run, card, edge_applicants(card))
 
 
+def test_case_is_ignored_in_every_script(run):
+    levels = ["rent", "São Paulo", "Ärztin", "Großkunde", "business", "İzmir", "οδός", "a*[b]?é"]
+    levels += ["съешь же ещё этих мягких французских булок да выпей чаю"]
+    sample = sample_of(*((level, 200, 10 + 12 * place) for place, level in enumerate(levels)))
+    card = card_of(sample, sk.fit_binning(sample).override(sample, "x", groups=[[level] for level in levels]))
+    spellings = (str, str.upper, str.lower, str.title, str.swapcase, lambda text: normalize("NFD", text.upper()))
+    known = pd.DataFrame({"x": [spell(level) for level in levels for spell in spellings]})
+    assert card.score(known)["score"].tolist() == card.points["points"][: len(levels)].repeat(len(spellings)).tolist()
+    assert_agrees(run, card, pd.concat([known, pd.DataFrame({"x": ["Sao Paulo", "IZMIR", "ABBÉ"]})], ignore_index=True))
+
+
 def random_card(seed):
     rng, rows = np.random.default_rng(seed), 3000
     names, risk = [str(name) for name in rng.permutation(NAMES)[:5]], rng.normal(size=(5, rows))
@@ -85,12 +97,13 @@ def random_card(seed):
     frame = pd.DataFrame(dict(zip(names, columns, strict=True))).assign(
         bad=rng.logistic(size=rows) < 0.7 * risk.sum(axis=0) - 1
     )
-    sample = sk.Sample(frame, "bad", categorical=[names[3]], special_codes={names[0]: [-9], names[2]: ["X'"]})
+    roles = {"categorical": [names[3]], "case_sensitive": [names[1]] if seed < 3 else []}
+    sample = sk.Sample(frame, "bad", **roles, special_codes={names[0]: [-9], names[2]: ["X'"]})
     binning = sk.fit_binning(sample, solver="exact").override(
         sample, names[2], cuts=[-1 / 3, 0.1 + 0.2, 0.7], merge={"missing": 0}
     )
     card = card_of(sample, binning, decimals=seed % 3, unseen=["neutral", "worst", "error"][seed % 3])
-    return sk.shift(card, 0.05) if seed % 2 else card, frame[names]
+    return sk.shift(card, 0.05, oversampled=True) if seed % 2 else card, frame[names]
 
 
 @pytest.mark.parametrize("seed", range(6))

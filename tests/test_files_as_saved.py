@@ -165,11 +165,7 @@ def test_levels_that_differ_by_spaces_form_or_case():
         frame["x"] > 0, np.resize(["São Paulo", " Sa\u0303o\xa0 Paulo"], 1200), np.resize(["hull", "Hull"], 1200)
     )
     result = sk.develop(sk.Sample(frame.drop(columns="x"), " BAD"), solver="exact")
-    assert sorted(level for group in result.binning["town"].bins.groups for level in group) == [
-        "Hull",
-        "São Paulo",
-        "hull",
-    ]
+    assert sorted(level for group in result.binning["town"].bins.groups for level in group) == ["São Paulo", "hull"]
     assert result.findings["message"].str.contains("differ only by case").any()
     assert result.scorecard.score(pd.DataFrame({"TOWN ": ["São Paulo", "Sa\u0303o   Paulo"]}))["score"].nunique() == 1
 

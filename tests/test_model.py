@@ -22,7 +22,7 @@ def frame():
 def fit_on_woe(frame, **roles):
     sample = sk.Sample(frame, "bad", **roles)
     binning = sk.fit_binning(sample, solver="exact")
-    return sk.fit_model(sample, binning), sm.add_constant(binning.transform(frame))
+    return sk.fit_model(sample, binning, shrink=False), sm.add_constant(binning.transform(frame))
 
 
 def test_the_fit_equals_statsmodels_logit(frame):
@@ -108,21 +108,23 @@ def test_points_reproduce_the_model(frame):
 
 def test_case_12_unseen_values_get_neutral_points_and_are_reported():
     sample = sample_of(("own", 500, 25), ("rent", 400, 100), (None, 100, 40))
-    card, applicants = card_of(sample, decimals=6), pd.DataFrame({"x": ["boat", "own", "boat"]})
+    card, applicants = card_of(sample, shrink=False, decimals=6), pd.DataFrame({"x": ["boat", "own", "boat"]})
     with pytest.warns(sk.ScorecardWarning, match="'x' in 2 of 3 rows"):
         scored = card.score(applicants)
     assert scored["pd"][0] == pytest.approx(sample.bad_rate)
     assert scored["score"][0] == card.points.set_index("bin").at["Unseen", "points"]
     assert scored.attrs["unseen"] == {"x": 2}
     with pytest.warns(sk.ScorecardWarning, match="worst points"):
-        assert card_of(sample, unseen="worst", decimals=6).score(applicants)["pd"][0] == pytest.approx(0.4)
+        assert card_of(sample, shrink=False, unseen="worst", decimals=6).score(applicants)["pd"][0] == pytest.approx(
+            0.4
+        )
     with pytest.raises(sk.ScorecardError, match="'x' has 'boat' in row 1"):
         card_of(sample, unseen="error").score(applicants)
 
 
 def test_case_12_a_missing_value_that_development_never_had_is_neutral():
     sample = sample_of((1, 500, 25), (2, 500, 125))
-    card, missing = card_of(sample, decimals=6), pd.DataFrame({"x": [None]})
+    card, missing = card_of(sample, shrink=False, decimals=6), pd.DataFrame({"x": [None]})
     with pytest.warns(sk.ScorecardWarning, match="neutral"):
         assert card.score(missing)["pd"][0] == pytest.approx(0.15)
     assert card.points.set_index("bin").at["Missing", "by_policy"]

@@ -45,7 +45,7 @@ def awkward_pack(tmp_path_factory):
         **{LONG_NAME: np.array(AWKWARD)[pd.qcut(frame.pop("x"), len(AWKWARD), labels=False)]}, town=town
     )
     sample = sk.Sample(frame, "bad")
-    binning = sk.fit_binning(sample).override(
+    binning = sk.fit_binning(sample, max_bins=2).override(
         sample, LONG_NAME, groups=[[level] for level in AWKWARD], reason="=HYPERLINK(1)"
     )
     path = tmp_path_factory.mktemp("awkward") / "pack.xlsx"

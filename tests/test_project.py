@@ -59,6 +59,7 @@ def test_from_init_through_an_edited_bin_to_a_pack(capsys):
     ):
         assert f"# {suggestion}" in text
         text = text.replace(f"# {suggestion}", suggestion)
+    text = text.replace('# force_in = ["age"]', 'force_in = ["age"]')
     Path("model.toml").write_text(text.replace('# bad = ""', 'bad = "Bad"').replace('# good = ""', 'good = "Good"'))
     assert main(["init", "loans.csv", "--target", "status"]) == 2  # it would replace that work
     assert main(["bins", "model.toml"]) == 0
@@ -147,3 +148,33 @@ def test_a_mistake_names_its_sheet_and_cell(written, sheet, key, value, reason, 
     cell = edit(sheet, key, value, reason)
     with pytest.raises(sk.ScorecardError, match=f"sheet '{sheet}', cell {cell}: .*{message}"):
         sk.read_bins("bins.xlsx", *written)
+
+
+def test_edits_that_are_not_switched_on_are_pointed_out(capsys):
+    Path("model.toml").write_text(START + '[binning]\n# edits = "bins.xlsx"\n')
+    assert main(["bins", "model.toml"]) == main(["develop", "model.toml"]) == 0
+    assert capsys.readouterr().err == ""
+    edit("Cuts", ["utilisation"], "30; 60")
+    assert main(["develop", "model.toml"]) == 0
+    assert "'bins.xlsx' has edits that are not used" in capsys.readouterr().err
+
+
+def test_an_edit_changes_one_variable_and_keeps_the_settings():
+    Path("model.toml").write_text(START + '[binning]\nmax_bins = 4\nsolver = "exact"\n')
+    before = sk.Project.load("model.toml").develop()
+    assert main(["bins", "model.toml"]) == 0
+    edit("Missing and special", ["income", "Missing"], "20000")
+    edit("Cuts", ["utilisation"], "30; 30.5; 60")
+    Path("model.toml").write_text(Path("model.toml").read_text() + 'edits = "bins.xlsx"\n')
+    after = sk.Project.load("model.toml").run()
+    assert (after.settings["max_bins"], after.settings["solver"]) == (4, "exact")
+    assert after.binning["utilisation"].bins.cuts == (30, 30.5, 60)
+    assert after.binning["housing"] == before.binning["housing"]
+    assert sk.replay("model.xlsx", "loans.csv").same
+
+
+def test_a_reason_alone_keeps_bins_from_being_joined(written):
+    cuts = written[1]["utilisation"].bins.cuts
+    edit("Cuts", ["utilisation"], "; ".join(f"{cut:g}" for cut in cuts), "Agreed")
+    Path("model.toml").write_text(START + 'binning.edits = "bins.xlsx"\nscorecard.min_log_odds_gap = 0.5\n')
+    assert sk.Project.load("model.toml").develop().binning["utilisation"].bins.cuts == cuts

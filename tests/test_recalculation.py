@@ -23,6 +23,8 @@ def awkward_development(**options):
     )
     frame["kind"] = np.array(LEVELS)[pd.qcut(frame["kind"], 8, labels=False)]
     frame.loc[frame.index[frame["bad"] == 0][:12], "x"] = np.nan  # a bin without bads
+    frame.loc[frame.index[frame["bad"] == 1][:6], "coded"] = np.nan  # a thin one with the bads to be below neutral
+    frame["town"] = np.where(frame["bad"] + rng.normal(size=5000) > 0.5, "São Paulo", "Großenhain")
     sample = sk.Sample(
         frame.assign(w=rng.uniform(1, 3, 5000)), "bad", weight="w", special_codes={"coded": [-9, "X", 99]}
     )
@@ -51,6 +53,7 @@ def test_the_formulas_agree(options, tmp_path):
     result.to_excel(path)
     card = result.scorecard
     by_hand = {"x": ["NA", 0.1, -1e9, 1e9], "kind": ["OWN", " own ", "o", "1"], "coded": [" X", "null", 99, 0]}
+    by_hand["town"] = ["SÃO PAULO", "GROSSENHAIN", "großenhain", "Sao Paulo"]
     applicants = pd.concat(
         [edge_applicants(card).astype(object), pd.DataFrame(by_hand, dtype=object)], ignore_index=True
     )

@@ -158,7 +158,8 @@ def test_no_variable_stays_with_the_wrong_sign(direction, cross_fit):
     result = stepwise(sample, binning, direction=direction, cross_fit=cross_fit)
     assert result.selected == ["main"]
     assert "sign" in result.table.at["echo", "reason"]
-    assert stepwise(sample, binning, direction=direction, cross_fit=cross_fit, force_in=["echo"]).selected == ["echo"]
+    forced = stepwise(sample, binning, direction=direction, cross_fit=cross_fit, force_in=["echo"])
+    assert set(forced.selected) == {"echo", "main"}
 
 
 def test_the_sign_check_is_repeated_on_the_final_fit():
@@ -167,8 +168,8 @@ def test_the_sign_check_is_repeated_on_the_final_fit():
     assert len(stepwise(sample, binning, cross_fit=False, sign_check=False).selected) == 2
     with pytest.warns(sk.ScorecardWarning, match="echo: Wrong sign"):
         assert sk.fit_model(sample, binning).variables == ["main"]
-    with pytest.warns(sk.ScorecardWarning, match="main: It reverses the sign of echo"):
-        assert sk.fit_model(sample, binning, force_in=["echo"]).variables == ["echo"]
+    with pytest.raises(sk.ScorecardError, match="'echo' is forced in.*wrong sign.*force_in=, leave out 'main'"):
+        sk.develop(sample, force_in=["echo"])
     with pytest.raises(sk.ScorecardError, match="'echo' is forced in.*wrong sign"):
         sk.fit_model(sample, binning, force_in=["echo", "main"])
 

@@ -1,5 +1,6 @@
 """The bins of all variables: tables, WoE, overrides, saving and loading."""
 
+import math
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
@@ -11,12 +12,12 @@ from scorecard_kit.binning import hand_made
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_all, count_bins
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
-from scorecard_kit.core.findings import findings_table
+from scorecard_kit.core.findings import WARN, Finding, findings_table
 from scorecard_kit.core.names import column_of, match_name
 from scorecard_kit.core.storage import FilePath, load_json, save_json
 from scorecard_kit.data.sample import Sample, check_sample
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SUMMARY_COLUMNS = ["iv", "ks", "gini", "bins", "trend", "strength", "type", "solver", "note"]
 
 
@@ -66,8 +67,15 @@ class Binning:
 
     @property
     def findings(self) -> pd.DataFrame:
-        """Broken trends, variables left in one bin, and bins that are empty, pure or thin."""
-        return findings_table(finding for variable in self.binned.values() for finding in variable.findings())
+        """Broken trends, variables left in one bin, bins that are empty, pure or thin, and unexplained overrides."""
+        return findings_table(finding for name in self.binned for finding in self.findings_on(name))
+
+    def findings_on(self, variable: str) -> list[Finding]:
+        found = self[variable].findings()
+        if any(entry.variable == variable and not entry.reason.strip() for entry in self.override_log):
+            message = "Its bins were changed by hand without a reason. Give the override one, with reason=."
+            found.append(Finding("override_reason", variable, math.nan, math.nan, WARN, message))
+        return found
 
     @property
     def overrides(self) -> pd.DataFrame:
@@ -124,8 +132,10 @@ class Binning:
             bins = hand_made.with_merges(bins, merge)
         new = replace(old, bins=bins, counts=count_bins(sample, bins))
         if cuts is not None or groups is not None:
-            new = replace(new, solver=BY_HAND, note="")
-        entry = Override(name, str(reason), hand_made.describe(old.bins), hand_made.describe(bins), old.iv, new.iv)
+            new = replace(new, solver=BY_HAND, note="", rare_levels=())
+        entry = Override(
+            name, str(reason or ""), hand_made.describe(old.bins), hand_made.describe(bins), old.iv, new.iv
+        )
         return replace(self, binned={**self.binned, name: new}, override_log=(*self.override_log, entry))
 
     def recount(self, sample: Sample) -> "Binning":

@@ -7,7 +7,8 @@ import numpy as np
 
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.binning.exact_solver import solve_exactly
-from scorecard_kit.binning.fine_classes import RARE_LEVEL_ROWS, RARE_LEVEL_SHARE, FineClasses
+from scorecard_kit.binning.fine_classes import FineClasses
+from scorecard_kit.binning.levels import order_levels
 from scorecard_kit.binning.optbinning_solver import solve_with_optbinning
 from scorecard_kit.binning.problem import Problem, Starts
 from scorecard_kit.binning.trend import choose_trend
@@ -26,6 +27,7 @@ class Solution:
 
     problem: Problem
     class_of: np.ndarray  # for each regular fine bin, its class in the problem
+    rare: np.ndarray  # the levels that were pooled
     free_classes: int  # how many classes or levels had their own bad rate to go by
     starts: Starts
     trend: str
@@ -53,7 +55,8 @@ class Solution:
     def variable(self, fine: Bins, fine_counts: Counts, note: str = "") -> BinnedVariable:
         bins = self.bins(fine)
         counts = fine_counts.regroup(self.grouping(fine), len(bins))
-        return BinnedVariable(bins, counts, self.problem.constraints, self.solver, note)
+        rare_levels = tuple(fine.groups[place][0] for place in np.flatnonzero(self.rare))
+        return BinnedVariable(bins, counts, self.problem.constraints, self.solver, note, rare_levels)
 
 
 def solve(problem: Problem, trend: str, solver: str) -> tuple[Starts | None, str, str]:
@@ -66,7 +69,9 @@ def solve(problem: Problem, trend: str, solver: str) -> tuple[Starts | None, str
     # optbinning has no exemption from its floors, and would merge a large pure bin away.
     if solver == "optbinning" and exact and not any(problem.exempt[span] for span in pairwise(problem.edges(exact))):
         edges = _prebin_edges(problem, exact)
-        chosen = solve_with_optbinning(replace(problem, classes=problem.bins(tuple(edges[1:-1]))), trend)
+        chosen = solve_with_optbinning(
+            replace(problem, classes=problem.bins(tuple(edges[1:-1])), rare_pool=None), trend
+        )
         if chosen and problem.allows(answer := tuple(edges[start] for start in chosen), trend):
             return answer, trend, solver
     return exact, trend, "exact"
@@ -87,36 +92,29 @@ def coarse_classes(fine: FineClasses, counts: Counts, constraints: Constraints, 
         # An empty class joins the one before it.
         class_of, trend = np.maximum(np.cumsum(regular.rows > 0) - 1, 0), constraints.trend
         flag_share, free_classes = fine.flag_share, int((regular.rows > 0).sum())
+        rare, rare_pool = np.zeros(len(regular), dtype=bool), None
     else:
-        (class_of, free_classes), trend = order_levels(regular, total, constraints), "ascending"
+        order, trend = order_levels(regular, total, constraints, fine.rows_per_customer), "ascending"
+        class_of, free_classes, rare, rare_pool = order.class_of, order.free_levels, order.rare, order.rare_pool
         flag_share = 1 - regular.share.max() if regular.rows.any() else 1.0
     classes = regular.regroup(class_of, class_of.max(initial=0) + 1)
-    problem = Problem(classes, total, constraints, flag_share, fine.rows_per_customer)
-    starts, trend, solver = solve(problem, trend, solver)
-    return Solution(problem, class_of, free_classes, starts or (), trend, solver, feasible=starts is not None)
+    problem = Problem(
+        classes, total, constraints, flag_share, fine.rows_per_customer, constraints.min_turn_share, rare_pool
+    )
+    best, trend, solver = solve(problem, trend, solver)
+    starts = _join_alike(problem, best or (), trend)
+    return Solution(problem, class_of, rare, free_classes, starts, trend, solver, feasible=best is not None)
 
 
-def order_levels(levels: Counts, total: Counts, constraints: Constraints) -> tuple[np.ndarray, int]:
-    """Each level's class, in order of bad rate, and how many levels there are once the rare ones are pooled."""
-    if not levels.rows.any():
-        return np.zeros(len(levels), dtype=int), 0
-    threshold = constraints.rare_level_share
-    if threshold is None:
-        asked = 1.0 if constraints.min_bin_share is None else constraints.min_bin_share
-        threshold = min(RARE_LEVEL_SHARE, RARE_LEVEL_ROWS / float(total.rows), asked)
-    rare = (np.round(levels.count / total.count, 12) < threshold) | (levels.rows == 0)
-    unit_of = np.unique(np.where(rare, -1, np.arange(len(levels))), return_inverse=True)[1]
-    units = levels.regroup(unit_of, unit_of.max() + 1)
-    # Units with the same bad rate share a class. So does an empty pool, which is taken to be average.
-    rate = np.round(np.nan_to_num(units.bad_rate, nan=float(total.bad_rate)), 12)
-    known = np.unique(rate[units.rows > 0])
-    rank = np.abs(rate[:, None] - known).argmin(axis=1) if (units.rows == 0).any() else np.searchsorted(known, rate)
-    limit = constraints.class_count
-    if len(known) > limit:
-        share = units.regroup(rank, len(known)).share
-        middles = np.round(np.cumsum(share) - share / 2, 12)
-        rank = np.unique((middles * limit).astype(int), return_inverse=True)[1][rank]
-    return rank[unit_of], int((units.rows > 0).sum())
+def _join_alike(problem: Problem, starts: Starts, trend: str) -> Starts:
+    """Join neighbours that chance could have set apart, the closest first, while the constraints still hold."""
+    apart = problem.standard_errors_apart(starts)
+    for place in np.argsort(apart, kind="stable"):
+        if apart[place] >= problem.constraints.min_standard_errors:
+            break
+        if problem.allows(joined := starts[:place] + starts[place + 1 :], trend):
+            return _join_alike(problem, joined, trend)
+    return starts
 
 
 def obstacles(solution: Solution, kind: str) -> list[str]:

@@ -8,6 +8,8 @@ from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
 
 TRENDS = ("auto", "monotone", "ascending", "descending", "peak", "valley", "none")
 MAX_FINE_CLASSES = 100
+# Binnings and replay records of format version 1 do not name these limits. Their bins were made with these values.
+VERSION_1_LIMITS = {"min_standard_errors": 0.0, "min_turn_share": 0.0, "cut_rounding": 0.1}
 
 
 @dataclass(frozen=True)
@@ -17,15 +19,18 @@ class Constraints:
     Attributes:
         max_bins, min_bins: How many bins there may be.
         min_bin_share: The least share of the whole sample in a bin. By default 1.5% of the rows with a regular
-            value, and less where that would hide a rare flag.
+            value and at least 30 rows, and less where that would hide a rare flag.
         min_bads, min_goods: The least number of bad and of good rows in a bin. A large bin that is all but pure
             is exempt, because merging it away would hide the strongest signal of all.
         min_gap: The least difference in bad rate between neighbours.
         max_p_value: The largest two-sided p-value for the difference between neighbours.
+        min_standard_errors: Of the best bins, neighbours that differ by fewer standard errors are then joined.
         trend: How the bad rate moves as a numeric variable rises. "auto" is monotone unless the data clearly
             show one turn, and "monotone" picks the better direction.
-        rare_level_share: Levels with a smaller share are pooled. By default 1%, or 200 rows if that is less.
+        min_turn_share: The least share of the regular rows in the bin at the top of a peak or the foot of a valley.
+        rare_level_share: Levels with a smaller share are pooled. By default those too small to show their own risk.
         fine_classes: How many classes the cuts are chosen among.
+        cut_rounding: How far a cut may move, in fine classes, to land on a round number.
     """
 
     max_bins: int = 10
@@ -38,6 +43,9 @@ class Constraints:
     trend: str = "auto"
     rare_level_share: float | None = None
     fine_classes: int = 40
+    min_standard_errors: float = 0.5
+    min_turn_share: float = 0.1
+    cut_rounding: float = 0.4
 
     def __post_init__(self) -> None:
         check_number("max_bins", self.max_bins, 1, MAX_FINE_CLASSES, whole=True)
@@ -50,6 +58,9 @@ class Constraints:
         check_choice("trend", self.trend, TRENDS)
         check_number("rare_level_share", self.rare_level_share, 0, 1, optional=True)
         check_number("fine_classes", self.fine_classes, 2, MAX_FINE_CLASSES, whole=True)
+        check_number("min_standard_errors", self.min_standard_errors, 0)
+        check_number("min_turn_share", self.min_turn_share, 0, 1)
+        check_number("cut_rounding", self.cut_rounding, 0, 0.5)
 
     @property
     def class_count(self) -> int:

@@ -1,13 +1,13 @@
 """Out-of-fold WoE: each row gets the WoE of bins that were made without its fold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from scorecard_kit.binning.coarse_classes import coarse_classes
-from scorecard_kit.binning.fine_classes import FineClasses, fine_classes, levels_of
+from scorecard_kit.binning.fine_classes import NEAR_QUANTILES, FineClasses, fine_classes, levels_of
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_all
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, gini_within, merge_ties, weight_of_evidence
@@ -71,10 +71,7 @@ def encode(sample: Sample, variable: BinnedVariable, folds: Folds | None = None)
 def encode_all(sample: Sample, variables: Sequence[BinnedVariable], folds: Folds | None = None) -> list[Encoding]:
     """One pass counts for all the variables and, since fine classes do not depend on the outcome, for all the folds."""
     known: dict[object, Encoding] = sample.remembered(("encodings", folds), dict)
-    keys = [
-        (each.bins, each.woe.tobytes() if folds is None else (each.constraints, each.solver == BY_HAND))
-        for each in variables
-    ]
+    keys = [(each.bins, each.woe.tobytes()) if folds is None else _what_the_folds_use(each) for each in variables]
     new = {key: variable for key, variable in zip(keys, variables, strict=True) if key not in known}
     if folds is None:
         for (key, variable), counts in zip(
@@ -90,11 +87,21 @@ def encode_all(sample: Sample, variables: Sequence[BinnedVariable], folds: Folds
     return [known[key] for key in keys]
 
 
-def _classes(sample: Sample, variable: BinnedVariable) -> FineClasses:
+def _what_the_folds_use(variable: BinnedVariable) -> Hashable:
+    """Automatic bins are searched for again in each fold, so their own cuts and groups play no part."""
     bins = variable.bins
     if variable.solver == BY_HAND:
-        return FineClasses(bins, 1.0)
-    return fine_classes(sample, bins.variable, variable.constraints.class_count, bins.kind, bins.special_codes)
+        return bins
+    return bins.variable, bins.kind, bins.special_codes, bins.case_sensitive, bins.regular > 1, variable.constraints
+
+
+def _classes(sample: Sample, variable: BinnedVariable) -> FineClasses:
+    if variable.solver == BY_HAND:
+        return FineClasses(variable.bins, 1.0)
+    # Round cuts depend on the unit: a variable and its rescaled copy would get other WoE, and could both be selected.
+    limits = variable.constraints
+    rounding = limits.cut_rounding if limits.cut_rounding <= NEAR_QUANTILES else 0.0
+    return fine_classes(sample, variable.bins, limits.class_count, rounding)
 
 
 def _joined(variable: BinnedVariable, fine: FineClasses, training: Counts) -> tuple[np.ndarray, int]:

@@ -23,7 +23,9 @@ def solve_exactly(problem: Problem, trend: str) -> Starts | None:
         layer = np.empty_like(first)
         for phase, ways in enumerate(phases):
             before = reduce(np.maximum, (problem.best_before(best[-1][phase], way) for way in ways))
-            layer[phase] = np.maximum(before + gains, layer[phase - 1]) if phase else before + gains
+            layer[phase] = before + gains
+            if phase:
+                np.maximum(layer[phase], layer[phase - 1], out=layer[phase], where=problem.can_turn)
         best.append(layer)
 
     totals = np.array([layer[-1, :, end].max() for layer in best])
@@ -36,7 +38,8 @@ def solve_exactly(problem: Problem, trend: str) -> Starts | None:
     start = int(np.argmax(best[used][phase, :, end]))
     for bins in range(used, 0, -1):
         starts.append(start)
-        phase = int(np.argmax(best[bins][: phase + 1, start, end]))
+        if problem.can_turn[start, end]:
+            phase = int(np.argmax(best[bins][: phase + 1, start, end]))
         allowed = reduce(np.logical_or, (problem.steps[way][:, start, end] for way in phases[phase]))
         earlier = np.where(allowed, best[bins - 1][phase, :, start], -np.inf)
         start, end = int(np.argmax(earlier)), start

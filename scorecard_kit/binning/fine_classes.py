@@ -1,21 +1,22 @@
 """The classes that bins are built from. They are made without looking at the outcome."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scorecard_kit.binning.cuts import fine_cuts
 from scorecard_kit.binning.variable import count_bins
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.names import column_of
-from scorecard_kit.core.values import Code, as_numbers, distinct_texts, level_text
+from scorecard_kit.core.values import Code, as_numbers, level_key
+from scorecard_kit.data.batch import combine
+from scorecard_kit.data.outcome import spelling_counts
 from scorecard_kit.data.sample import Sample
 
-RARE_LEVEL_SHARE, RARE_LEVEL_ROWS = 0.01, 200
+SMALL_LEVEL_SHARE, SMALL_LEVEL_ROWS = 0.01, 200
 MAX_LEVELS, _ROOM_FOR_CODES = 100_000, 1000
-_SPIKE_SHARE = 0.1  # a value this common is a class of its own
-_ROUNDING_ROOM = 0.1  # how far, in classes, a cut may move to land on a round number
+NEAR_QUANTILES = 0.1  # a rounding of the cuts that leaves the classes all but equal
 
 
 @dataclass(frozen=True)
@@ -29,45 +30,68 @@ class FineClasses:
 class _Levels:
     """A summary that stops growing once it is past the limit."""
 
-    known: frozenset[str]
+    rows: dict[str, int]
 
     def __add__(self, other: "_Levels") -> "_Levels":
-        return self if len(self.known) > MAX_LEVELS + _ROOM_FOR_CODES else _Levels(self.known | other.known)
+        return self if len(self.rows) > MAX_LEVELS + _ROOM_FOR_CODES else _Levels(combine(self.rows, other.rows))
 
 
-def levels_of(sample: Sample, variables: Sequence[str]) -> dict[str, frozenset[str]]:
-    """Every level in any row, blank included. One pass serves all the variables."""
-    known: dict[str, frozenset[str]] = sample.remembered("levels", dict)
+def levels_of(sample: Sample, variables: Sequence[str]) -> dict[str, Mapping[str, int]]:
+    """The rows of every spelling of every level, blank included. One pass serves all the variables."""
+    known: dict[str, Mapping[str, int]] = sample.remembered("levels", dict)
     if new := [name for name in variables if name not in known]:
         found = sample.summarise(
-            lambda batch: [_Levels(frozenset(distinct_texts(column_of(batch.frame, name))[1])) for name in new], new
+            lambda batch: [_Levels(spelling_counts(column_of(batch.frame, name))) for name in new], new
         )
-        known |= {name: levels.known for name, levels in zip(new, found, strict=True)}
+        known |= {name: levels.rows for name, levels in zip(new, found, strict=True)}
     return {name: known[name] for name in variables}
 
 
-def fine_classes(sample: Sample, variable: str, count: int, kind: str, codes: tuple[Code, ...]) -> FineClasses:
+def unsplit(sample: Sample, variable: str, kind: str | None = None) -> Bins:
+    """A variable as the sample declares it, before it has cuts or groups."""
+    return Bins(
+        variable,
+        kind or sample.kinds[variable],
+        special_codes=sample.special_codes.get(variable, ()),
+        case_sensitive=variable in sample.case_sensitive,
+    )
+
+
+def fine_classes(sample: Sample, like: Bins, count: int, rounding: float = NEAR_QUANTILES) -> FineClasses:
     """About `count` intervals of a numeric variable, or a class for each level of a categorical one.
 
-    In a large sample the intervals come from its draw.
+    `like` gives the variable, its type and its special codes. In a large sample the intervals come from its draw.
     """
-    if kind == "categorical":
-        levels = sorted(levels_of(sample, [variable])[variable] - {"", *codes})
-        return FineClasses(Bins(variable, "categorical", groups=tuple((v,) for v in levels), special_codes=codes), 1.0)
-    found = sample.remembered(
-        ("intervals", variable, count, codes), lambda: _intervals(sample.drawn(), variable, count, codes)
-    )
+    variable, codes = like.variable, like.special_codes
+    if like.kind == "categorical":
+        found = FineClasses(replace(like, groups=tuple((level,) for level in _levels(sample, like)), homes=()), 1.0)
+    else:
+        known: dict[float, FineClasses] = sample.remembered(("intervals", variable, count, codes), dict)
+        if rounding not in known:
+            # The folds will ask for unrounded cuts, and one sort of the column serves both.
+            known |= _intervals(sample.drawn(), variable, count, {rounding, 0.0}, codes)
+        found = known[rounding]
     return replace(found, rows_per_customer=sample.rows / sample.customers)
 
 
-def _intervals(sample: Sample, variable: str, count: int, codes: tuple[Code, ...]) -> FineClasses:
+def _levels(sample: Sample, like: Bins) -> list[str]:
+    """The regular levels, each in its commonest spelling."""
+    rows = levels_of(sample, [like.variable])[like.variable]
+    spelling_of: dict[str, str] = {}
+    for spelling in sorted(rows, key=lambda spelling: (-rows[spelling], spelling)):
+        spelling_of.setdefault(level_key(spelling, like.case_sensitive), spelling)
+    own_bins = {level_key(str(code), like.case_sensitive) for code in ("", *like.special_codes)}
+    return sorted(spelling for key, spelling in spelling_of.items() if key not in own_bins)
+
+
+def _intervals(sample: Sample, variable: str, count: int, roundings: set[float], codes: tuple[Code, ...]) -> dict[float, FineClasses]:
     rows = sample.in_memory()
     column = column_of(rows.frame, variable)
     numbers = as_numbers(column, codes)[0]
     regular = ~np.isnan(numbers)
     numbers, finite = numbers[regular], numbers[np.isfinite(numbers)]
     if not len(finite):
-        return FineClasses(Bins(variable, "numeric", special_codes=codes), 1.0)
+        return dict.fromkeys(roundings, FineClasses(Bins(variable, "numeric", special_codes=codes), 1.0))
     if len(finite) < len(numbers):
         numbers = np.clip(numbers, finite.min(), finite.max())
     if sample.weighted and rows.weight is not None:
@@ -78,68 +102,19 @@ def _intervals(sample: Sample, variable: str, count: int, codes: tuple[Code, ...
     share = mass / mass.sum()
     commonest = int(np.argmax(np.round(share, 12)))
     flag_share = float(max(share[:commonest].sum(), share[commonest + 1 :].sum()))
-    bins = Bins(variable, "numeric", cuts=_cuts(values, share, count), special_codes=codes)
-    return FineClasses(bins, flag_share)
+    cuts = {rounding: fine_cuts(values, share, count, rounding) for rounding in roundings}
+    return {
+        rounding: FineClasses(Bins(variable, "numeric", cuts=own, special_codes=codes), flag_share)
+        for rounding, own in cuts.items()
+    }
 
 
 def plain_bins(sample: Sample, variable: str, kind: str | None = None) -> Bins:
     """Bins for measures on raw values: about ten intervals, or the levels with the rare ones pooled."""
-    bins = fine_classes(
-        sample, variable, 11, kind or sample.kinds[variable], sample.special_codes.get(variable, ())
-    ).bins
+    bins = fine_classes(sample, unsplit(sample, variable, kind), 11).bins
     if bins.kind == "numeric":
         return bins
     rows = count_bins(sample, bins).rows[: bins.regular]
-    rare = rows < min(RARE_LEVEL_SHARE * sample.rows, RARE_LEVEL_ROWS)
+    rare = rows < min(SMALL_LEVEL_SHARE * sample.rows, SMALL_LEVEL_ROWS)
     pooled = tuple(bins.groups[i][0] for i in np.flatnonzero(rare))
     return replace(bins, groups=(*(bins.groups[i] for i in np.flatnonzero(~rare)), *[pooled] * bool(pooled)), homes=())
-
-
-def _cuts(values: np.ndarray, share: np.ndarray, count: int) -> tuple[float, ...]:
-    def value(position: int) -> float:
-        return float(level_text(values[position]))  # through text, so that a float32 0.7 is 0.7
-
-    def cut_before(position: int, first: int, last: int) -> float:
-        return roundest(value(first - 1), value(last), value(position))
-
-    if len(values) <= count:
-        return tuple(cut_before(position, position, position) for position in range(1, len(values)))
-
-    # A common value fills one class however large it is; the other values share the remaining classes.
-    cap = 1 / count
-    for _ in range(count):
-        common = share > cap
-        cap = share[~common].sum() / (count - common.sum())
-        if (share > cap).sum() == common.sum():
-            break
-    capped = np.minimum(share, cap)
-    # Where each value starts, in classes. Rounded so that the scale of the weights cannot tip a tie.
-    starts = np.round((np.cumsum(capped) - capped) / capped.sum() * (count - 1), 9)
-
-    spikes = np.flatnonzero(np.round(share, 12) >= _SPIKE_SHARE)
-    fixed = [int(edge) for edge in np.union1d(spikes, spikes + 1) if 0 < edge < len(values)]
-    cuts = {edge: cut_before(edge, edge, edge) for edge in fixed}
-    # The two end classes are half as large as the others, because risk changes fastest in the tails.
-    for target in np.arange(count - 1) + 0.5:
-        after = min(int(np.searchsorted(starts, target)), len(values) - 1)
-        nearest = after - int(after > 1 and target - starts[after - 1] < starts[after] - target)
-        if nearest in cuts or any(abs(starts[edge] - target) < 0.5 for edge in fixed):
-            continue
-        first = min(int(np.searchsorted(starts, target - _ROUNDING_ROOM)), nearest)
-        last = max(int(np.searchsorted(starts, target + _ROUNDING_ROOM, side="right")) - 1, nearest)
-        cut = cut_before(nearest, first, last)
-        cuts.setdefault(int(np.searchsorted(values, values.dtype.type(cut))), cut)
-    return tuple(sorted(cuts.values()))
-
-
-def roundest(above: float, up_to: float, near: float) -> float:
-    """The number with the fewest digits in (above, up_to], and of several such the nearest to `near`."""
-    if above < 0 <= up_to:
-        return 0.0
-    magnitude = math.floor(math.log10(max(abs(above), abs(up_to))))
-    for exponent in range(magnitude, max(magnitude - 16, -300), -1):
-        multiple = math.floor(near / 10.0**exponent)
-        candidates = [float(f"{multiple + step}e{exponent}") for step in (0, 1)]
-        if fitting := [number for number in candidates if above < number <= up_to]:
-            return min(fitting, key=lambda number: abs(number - near))
-    return near

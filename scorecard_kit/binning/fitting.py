@@ -6,13 +6,15 @@ from typing import Any
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.coarse_classes import SOLVERS, Solution, coarse_classes, obstacles
 from scorecard_kit.binning.constraints import Constraints
-from scorecard_kit.binning.fine_classes import MAX_LEVELS, fine_classes, levels_of
+from scorecard_kit.binning.fine_classes import MAX_LEVELS, fine_classes, levels_of, unsplit
 from scorecard_kit.binning.variable import count_all
 from scorecard_kit.core.errors import ScorecardError, check_choice
 from scorecard_kit.core.progress import progress
 from scorecard_kit.data.kinds import BINNABLE
 from scorecard_kit.data.profile import unbinnable_reason
 from scorecard_kit.data.sample import Sample, check_sample
+
+EXPECTED_DIRECTIONS = ("ascending", "descending")
 
 
 def fit_binning(
@@ -21,6 +23,7 @@ def fit_binning(
     variables: Sequence[str] | None = None,
     solver: str = "optbinning",
     constraints: Mapping[str, Mapping[str, Any]] | None = None,
+    expected: Mapping[str, str] | None = None,
     **limits: Any,
 ) -> Binning:
     """Bin each variable for the largest IV that its constraints allow.
@@ -32,6 +35,7 @@ def fit_binning(
     Args:
         solver: "optbinning", or "exact" for the built-in dynamic programme, which is much faster.
         constraints: Limits for single variables: `{"age": {"trend": "descending", "max_bins": 4}}`.
+        expected: "ascending" or "descending" by variable. It is the trend, unless a constraint names another.
         limits: Limits for all variables, by the names in `Constraints`: `max_bins=6, min_bin_share=0.05`.
     """
     check_sample(sample)
@@ -44,11 +48,14 @@ def fit_binning(
         if sample.kinds[name] == "categorical" and options.get("trend", "auto") not in ("auto", "none"):
             raise ScorecardError(f"{name!r} is categorical, so it has no trend. Order its levels with groups= instead.")
     applied = {name: shared.changed(own.get(name, {})) for name in sample.candidates(variables)}
+    for name, direction in expected_directions(sample, expected).items():
+        if name in applied and sample.kinds[name] == "numeric" and applied[name].trend in ("auto", "monotone"):
+            applied[name] = applied[name].changed({"trend": direction})
 
     skipped = {name: unbinnable_reason(sample.kinds[name]) for name in applied if sample.kinds[name] not in BINNABLE}
     levels_of(sample, [name for name in applied if sample.kinds[name] == "categorical"])
     classes = {
-        name: fine_classes(sample, name, limited.class_count, sample.kinds[name], sample.special_codes.get(name, ()))
+        name: fine_classes(sample, unsplit(sample, name), limited.class_count, limited.cut_rounding)
         for name, limited in applied.items()
         if name not in skipped
     }
@@ -73,6 +80,17 @@ def fit_binning(
     if blocked and all(variable.bins.regular <= 1 for variable in binned.values()):
         raise blocked[0]
     return Binning(binned, skipped)
+
+
+def expected_directions(sample: Sample, expected: Mapping[str, str] | None) -> dict[str, str]:
+    """The declared directions of the bad rate, checked, by each variable's own name."""
+    if not isinstance(expected, Mapping | None):
+        raise ScorecardError(
+            f"expected={expected!r} is not valid. Give each variable with its direction, as in {{'age': 'ascending'}}."
+        )
+    for name, direction in (expected or {}).items():
+        check_choice(f"expected[{name!r}]", direction, EXPECTED_DIRECTIONS)
+    return {sample.candidates([name])[0]: direction for name, direction in (expected or {}).items()}
 
 
 def _cannot_bin(variable: str, why: str) -> ScorecardError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,7 @@ from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.names import as_list
 from scorecard_kit.core.numbers import parse_numbers
-from scorecard_kit.core.values import as_code, is_number, level_text, match_levels
+from scorecard_kit.core.values import as_code, is_number, level_key, level_text, match_levels
 from scorecard_kit.data.sample import Sample
 
 
@@ -26,11 +27,14 @@ def with_cuts(bins: Bins, cuts: Sequence[float]) -> Bins:
 
 
 def with_groups(bins: Bins, groups: Sequence[Sequence[Any]], sample: Sample) -> Bins:
-    """Bins from groups of levels. A group may hold None, for missing, and special codes."""
+    """Bins from groups of levels. A group may hold None, for missing, and special codes.
+
+    Case is ignored, unless the variable is case-sensitive or the groups set two spellings of a level apart.
+    """
     name = bins.variable
     codes = tuple(level_text(code) for code in bins.special_codes)
     own_bins = ["", *codes]
-    present = sorted(levels_of(sample, [name])[name] - set(own_bins))
+    present = sorted(levels_of(sample, [name])[name].keys() - set(own_bins))
 
     def level(value: Any) -> str:
         position = match_levels([value], present, name)[0]
@@ -43,10 +47,6 @@ def with_groups(bins: Bins, groups: Sequence[Sequence[Any]], sample: Sample) -> 
     if given.has_duplicates:
         twice = given[given.duplicated()][0] or None
         raise ScorecardError(f"Level {twice!r} of {name!r} is in more than one place. Put each level in one group.")
-    if left_out := [level for level in present if level not in given]:
-        unknown = [level for level in given if level not in present and level not in own_bins]
-        hint = f" They name {listing(unknown)}, which the sample does not have." if unknown else ""
-        raise ScorecardError(f"The groups of {name!r} leave out {listing(left_out)}.{hint} Put every level in a group.")
 
     named.sort(key=lambda group: set(group) <= set(own_bins))  # groups without a level of their own go last
     regular = tuple(filter(None, (tuple(level for level in group if level not in own_bins) for group in named)))
@@ -54,7 +54,17 @@ def with_groups(bins: Bins, groups: Sequence[Sequence[Any]], sample: Sample) -> 
         next((index for index, group in enumerate(named) if extra in group), len(named) + place)
         for place, extra in enumerate(own_bins)
     ]
-    return Bins(name, "categorical", groups=regular, special_codes=codes, homes=_renumbered(homes, len(regular)))
+    grouped = Bins(name, "categorical", (), regular, codes, _renumbered(homes, len(regular)), case_sensitive=True)
+    if name not in sample.case_sensitive and not (bins.kind == "categorical" and bins.case_sensitive):
+        grouped = grouped.ignoring_case()
+
+    key = partial(level_key, case_sensitive=grouped.case_sensitive)
+    placed, in_sample = set(map(key, [*given, *own_bins])), set(map(key, [*present, *own_bins]))
+    if left_out := [level for level in present if key(level) not in placed]:
+        unknown = [level for level in given if key(level) not in in_sample]
+        hint = f" They name {listing(unknown)}, which the sample does not have." if unknown else ""
+        raise ScorecardError(f"The groups of {name!r} leave out {listing(left_out)}.{hint} Put every level in a group.")
+    return grouped
 
 
 def with_merges(bins: Bins, merge: Mapping[Any, Any]) -> Bins:

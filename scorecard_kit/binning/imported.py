@@ -46,6 +46,9 @@ def from_optbinning(fitted: Any, sample: Sample) -> Binning:
         )
         regular = len(cuts) + 1 if kind == "numeric" else len(groups)
         homes = (regular, *(regular + number for number, codes in enumerate(code_groups, start=1) for _ in codes))
-        bins = Bins(name, kind, cuts, groups, tuple(code for codes in code_groups for code in codes), homes)
+        codes = tuple(code for codes in code_groups for code in codes)
+        bins = Bins(name, kind, cuts, groups, codes, homes, case_sensitive=True)
+        if name not in sample.case_sensitive:
+            bins = bins.ignoring_case()
         binned[name] = BinnedVariable(bins, count_bins(sample, bins), Constraints(), IMPORTED)
     return Binning(binned)

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
 from scorecard_kit.binning.constraints import Constraints
+from scorecard_kit.core.bins import THIN_ROWS
 from scorecard_kit.core.counts import Counts, information_values, ratio
 
 DEFAULT_MIN_SHARE = 0.015
+_SMALL_SAMPLE_SHARE = 0.05  # stands in for the least number of rows where that would be more
 SMALLEST_FLAG_ROWS = 20
 # A bin is all but pure if it has a twentieth, or less, of the bads (or goods) that the overall rate would give it.
 # It is large if that would be 20 rows, or if it would be 5 and the bin holds half of the other outcome.
@@ -30,6 +33,13 @@ PHASES: dict[str, list[tuple[int, ...]]] = {
 Starts = tuple[int, ...]  # the first fine class of every bin but the first
 
 
+class RarePool(NamedTuple):
+    """The class that holds the rare levels, and the lowest bad rate that their rows are evidence for."""
+
+    place: int
+    least_bad_rate: float
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Fine classes in order, with the constraints on joining them.
@@ -43,6 +53,8 @@ class Problem:
     constraints: Constraints
     flag_share: float = 1.0
     rows_per_customer: float = 1.0
+    min_turn_share: float = 0.0
+    rare_pool: RarePool | None = None
 
     @cached_property
     def min_count(self) -> float:
@@ -50,7 +62,8 @@ class Problem:
             return float(self.constraints.min_bin_share * self.total.count)
         regular = self.classes.total
         flag = max(self.flag_share * regular.count, SMALLEST_FLAG_ROWS * self.row_weight)
-        return float(min(DEFAULT_MIN_SHARE * regular.count, flag))
+        not_thin = min(THIN_ROWS * self.row_weight, _SMALL_SAMPLE_SHARE * self.total.count)
+        return float(min(max(DEFAULT_MIN_SHARE * regular.count, not_thin), flag))
 
     @property
     def row_weight(self) -> float:
@@ -88,8 +101,34 @@ class Problem:
     def gains(self) -> np.ndarray:
         """The IV of each possible bin; minus infinity where it is not allowed."""
         allowed = (self._large_enough & self._meets_floors) | self.exempt
+        if self.rare_pool:
+            allowed &= ~self._flatters_rare_levels(self.rare_pool, allowed)
         allowed[0, -1] = True  # one bin for everything is the answer when nothing else is
         return np.where(allowed, information_values(self.spans, self.total), -np.inf)
+
+    def _flatters_rare_levels(self, pool: RarePool, allowed: np.ndarray) -> np.ndarray:
+        """The bins that hold the pool and are safer than its evidence. A pool that can be a bin speaks for itself."""
+        flatters, alone = np.zeros_like(allowed), (pool.place, pool.place + 1)
+        if not allowed[alone] or self.spans.rows[alone] < THIN_ROWS:
+            holding = np.s_[: pool.place + 1, pool.place + 1 :]
+            flatters[holding] = self.spans.bad_rate[holding] < pool.least_bad_rate - _TOLERANCE
+        return flatters
+
+    @cached_property
+    def can_turn(self) -> np.ndarray:
+        """The bins at which a trend may turn: those wider than a spike. At either end nothing turns."""
+        wide = self.spans.count >= self.min_turn_share * self.classes.total.count * (1 - _TOLERANCE)
+        wide[0, :] = wide[:, -1] = True
+        return wide
+
+    def standard_errors_apart(self, starts: Starts) -> np.ndarray:
+        """The pooled z of each pair of neighbours, allowing for weights and repeated customers."""
+        bins = self.bins(starts)
+        first, second = bins[:-1], bins[1:]
+        pair = first + second
+        spread = pair.bad_rate * (1 - pair.bad_rate) * pair.design_effect * self.rows_per_customer
+        error = np.sqrt(spread * (1 / first.count + 1 / second.count))
+        return np.round(np.nan_to_num(ratio(np.abs(second.bad_rate - first.bad_rate), error)), 9)
 
     @cached_property
     def steps(self) -> dict[int, np.ndarray]:
@@ -145,5 +184,7 @@ class Problem:
         for neighbours in zip(edges, edges[1:], edges[2:], strict=False):
             while phases and not any(self.steps[way][neighbours] for way in phases[0]):
                 phases.pop(0)
+                if not self.can_turn[neighbours[:2]]:
+                    return False
         in_range = self.constraints.min_bins <= len(starts) + 1 <= self.constraints.max_bins
         return bool(phases) and in_range and self.iv(starts) > -np.inf

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.binning.constraints import Constraints
+from scorecard_kit.binning.constraints import VERSION_1_LIMITS, Constraints
 from scorecard_kit.binning.trend import follows, observed_trend
-from scorecard_kit.core.bins import Bins
+from scorecard_kit.core.bins import THIN_ROWS, Bins
 from scorecard_kit.core.counts import Counts, gini, information_values, ks, merge_ties, share_gap, weight_of_evidence
 from scorecard_kit.core.findings import WARN, Finding
 from scorecard_kit.core.names import column_of
@@ -20,7 +20,6 @@ from scorecard_kit.data.batch import Batch, Partition
 from scorecard_kit.data.sample import Sample
 
 BY_HAND = "by hand"
-THIN_ROWS = 30
 _STRENGTHS = ((0.02, "not useful"), (0.1, "weak"), (0.3, "medium"), (0.5, "strong"), (math.inf, "very strong"))
 
 
@@ -63,6 +62,7 @@ class BinnedVariable:
     constraints: Constraints
     solver: str  # which solver chose the cuts or groups, or BY_HAND
     note: str = ""  # why there is one regular bin only
+    rare_levels: tuple[str, ...] = ()  # those that were pooled, and grouped as one
 
     @property
     def woe(self) -> np.ndarray:
@@ -80,6 +80,11 @@ class BinnedVariable:
         """The bins that tables list: those with rows, and every hand-made one."""
         by_hand = (np.arange(len(self.bins)) < self.bins.regular) & (self.solver == BY_HAND)
         return (self.counts.rows > 0) | by_hand
+
+    @property
+    def solid(self) -> np.ndarray:
+        """The bins whose own rows set their points."""
+        return (self.counts.rows > 0) & ~self.bins.thin(self.counts.rows)
 
     @property
     def trend(self) -> str:
@@ -146,6 +151,10 @@ class BinnedVariable:
             held = f"Bin {label} has {rows:,.0f} row{'s' * (rows != 1)}"
             if flag == "empty":
                 found.append(Finding("empty_bin", name, 0, 1, WARN, f"{held}, so its WoE is set to 0."))
+            elif self.bins.thin(self.counts.rows)[index]:
+                check = "thin_bin" if flag == "thin" else "pure_bin"
+                message = f"{held}, too few to earn points of its own. A card treats its values as unseen."
+                found.append(Finding(check, name, rows, THIN_ROWS, WARN, message))
             elif flag == "thin":
                 found.append(Finding("thin_bin", name, rows, THIN_ROWS, WARN, f"{held}, too few for a reliable WoE."))
             else:
@@ -161,9 +170,16 @@ class BinnedVariable:
             "constraints": asdict(self.constraints),
             "solver": self.solver,
             "note": self.note,
+            "rare_levels": self.rare_levels,
         }
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "BinnedVariable":
-        counts, constraints = counts_from_dict(stored["development"]), Constraints(**stored["constraints"])
-        return cls(Bins.from_dict(stored), counts, constraints, stored["solver"], stored["note"])
+        return cls(
+            Bins.from_dict(stored),
+            counts_from_dict(stored["development"]),
+            Constraints(**VERSION_1_LIMITS | stored["constraints"]),
+            stored["solver"],
+            stored["note"],
+            tuple(stored.get("rare_levels", ())),
+        )

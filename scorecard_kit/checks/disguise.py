@@ -1,7 +1,6 @@
 """Does a variable give the outcome away in part of its range, or stand for a date or an id?"""
 
 import math
-import re
 
 import numpy as np
 import pandas as pd
@@ -10,13 +9,9 @@ from scorecard_kit.binning.fine_classes import plain_bins
 from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding
-from scorecard_kit.core.values import as_numbers
 from scorecard_kit.data.sample import Sample
 
 _LEAST_ROWS = 30
-_DATE_NAME = re.compile(r"(?i)date|(?:^|[\W_])(?:dt|day|ts|time|timestamp)(?:$|[\W_])")
-# Days as SAS and Excel count them, and Unix seconds and milliseconds, from about 1990 to 2040.
-_DATE_RANGES = ((10_950, 29_300), (32_800, 51_200), (6.3e8, 2.2e9), (6.3e11, 2.2e12))
 
 
 def giveaway_finding(variable: BinnedVariable, policy: Policy) -> Finding:
@@ -85,10 +80,6 @@ def disguise_finding(sample: Sample, name: str, policy: Policy) -> Finding:
             "It follows the order of the rows. Unless the file was sorted by it, it is an id or a date in disguise."
         )
         return found(with_order, WARN, message)
-    if sample.kinds[name] == "numeric" and _DATE_NAME.search(name):
-        values = pd.Series(as_numbers(rows.frame[name], sample.special_codes.get(name, ()))[0]).dropna()
-        if len(values) and any(values.between(*span).all() for span in _DATE_RANGES):
-            return found(math.nan, WARN, "Its name and its range are those of a date stored as a number.")
     return found(
         np.fmax(with_date, with_order),
         PASS,

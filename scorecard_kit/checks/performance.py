@@ -117,7 +117,7 @@ def _stability(validation: Validation, name: str, policy: Policy) -> Iterator[Fi
     for row in variables[variables["unseen_rows"] > 0].itertuples():
         share = row.unseen_rows / figures["rows"]
         message = (
-            f"{row.unseen_rows:,} of the rows {where} have a value that development never saw, and got points by "
-            "policy."
+            f"{row.unseen_rows:,} of the rows {where} have a value that development never saw, or too seldom, "
+            "and got points by policy."
         )
         yield Finding("unseen_values", row.variable, share, most, PASS if share <= most else WARN, message)

@@ -71,6 +71,7 @@ def protected_findings(
         own = Sample(
             pd.DataFrame({"x": rows.frame[column].array, "bad": rows.bad}),
             "bad",
+            bad=True,
             categorical=["x"] * (column in sample.categorical),
         )
         bins = plain_bins(own, "x", "numeric" if own.kinds["x"] == "numeric" else "categorical")

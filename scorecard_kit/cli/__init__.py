@@ -25,7 +25,7 @@ _FLAGS: tuple[str, ...] = (
     "date",
     "date_format",
 )
-_FLAGS += ("special_codes", "categorical", "ignore", "force_in", "keep", "prefix")
+_FLAGS += ("special_codes", "categorical", "ignore", "force_in", "keep", "prefix", "weight", "case_sensitive")
 
 
 class _Parser(argparse.ArgumentParser):

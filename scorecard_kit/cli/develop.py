@@ -14,7 +14,6 @@ from scorecard_kit.cli.samples import (
     read_sample,
 )
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.findings import FAIL
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.draws import hold_outs
 from scorecard_kit.data.simulate import simulated_sample
@@ -30,7 +29,7 @@ _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
     "min_bin_share": {"type": float, "help": "the least share of the sample in a bin (default: about 0.015)"},
     "solver": {"choices": SOLVERS, "help": "for the cuts"},
     "criterion": {"choices": CRITERIA, "help": "for stepwise"},
-    "p_enter": {"type": float, "help": "the p-value to enter (default: set by the number of candidates)"},
+    "p_enter": {"type": float, "help": "the p-value to enter (default: 0.05, or less for many candidates)"},
     "p_stay": {"type": float, "help": "the p-value to stay (default: the same)"},
     "max_variables": {"type": int, "help": "the most variables in the card"},
     "fit": {"choices": FITS, "help": "one coefficient for each variable's WoE, or points for each bin"},
@@ -57,6 +56,7 @@ def add_commands(commands: Any) -> None:
             **options | {"help": described, "metavar": None if "choices" in options else "N"},
         )
     model.add_argument("--no-cross-fit", action="store_true", help="select on in-sample WoE, as SAS does")
+    model.add_argument("--no-shrink", action="store_true", help="do not shrink the log-odds for new applicants")
     checks = parser.add_argument_group("validation")
     checks.add_argument("--segment", metavar="COLUMN", help="also validate each of its values")
     checks.add_argument("--existing-score", metavar="COLUMN", help="the score in use, to compare with")
@@ -105,6 +105,7 @@ def _develop(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> 
     options = {name: value for name in _MODEL_OPTIONS if (value := getattr(arguments, name)) is not None}
     options |= {"force_in": arguments.force_in, "seed": arguments.seed, "cross_fit": not arguments.no_cross_fit}
     options |= {"segment": arguments.segment, "existing_score": arguments.existing_score}
+    options["shrink"] = not arguments.no_shrink
     options["existing_higher_is_safer"] = not arguments.existing_higher_is_riskier
     samples = hold_outs(read_sample(arguments), arguments.test, arguments.out_of_time, arguments.seed)
     result = develop(*samples, policy=arguments.policy, chain=arguments.chain or None, **options)
@@ -147,6 +148,4 @@ def _finish(result: Development, arguments: argparse.Namespace, about: dict[str,
 
 def _report(result: Development, *written: FilePath | None) -> None:
     print(result)
-    for finding in result.findings[result.findings["status"] == FAIL].itertuples():
-        print(f"  Failed: {finding.variable}{': ' * bool(finding.variable)}{finding.message}")
     print(f"Wrote {' and '.join(str(path) for path in written if path)}")

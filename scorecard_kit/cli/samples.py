@@ -44,6 +44,7 @@ def add_sample_arguments(parser: argparse.ArgumentParser, or_settings: bool = Fa
     )
     add_list(group, "--ignore", "columns that are not candidates")
     add_list(group, "--categorical", "columns of numbers that are categories")
+    add_list(group, "--case-sensitive", "columns in which A and a are two levels")
     add_list(group, "--protected", "columns that must not decide a loan")
     group.add_argument(
         "--special-codes",
@@ -93,7 +94,18 @@ def read_sample(arguments: argparse.Namespace) -> Sample:
         column, _, values = entry.rpartition(":")
         for name in [match_name(column, frame.columns, "the data (--special-codes)")] if column else frame.columns:
             codes.setdefault(name, []).extend(names(values))
-    roles = ("bad", "good", "weight", "id", "date", "date_format", "ignore", "categorical", "protected")
+    roles = (
+        "bad",
+        "good",
+        "weight",
+        "id",
+        "date",
+        "date_format",
+        "ignore",
+        "categorical",
+        "case_sensitive",
+        "protected",
+    )
     return Sample(frame, arguments.target, special_codes=codes, **{role: getattr(arguments, role) for role in roles})
 
 

@@ -1,7 +1,7 @@
 """Bins as plain data, and the one lookup from a value to its bin."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -10,10 +10,21 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.values import Code, as_numbers, distinct_values, level_text, match_levels, number_text
+from scorecard_kit.core.values import (
+    Code,
+    as_numbers,
+    distinct_values,
+    fold_case,
+    level_key,
+    level_text,
+    match_levels,
+    number_text,
+)
 
 MISSING, UNSEEN = "Missing", "Unseen"
 LEVELS_IN_A_LABEL = 12
+THIN_ROWS = 30  # fewer rows than this give no reliable WoE
+BADS_AS_EVIDENCE = 5  # yet this many bads among them show that they are riskier than average
 _ROWS_IN_CACHE = 32_768
 
 
@@ -32,6 +43,7 @@ class Bins:
     special_codes: tuple[Code, ...] = ()
     homes: tuple[int, ...] = ()  # the bin of missing, then of each special code; by default one each
     closed_above: tuple[int, ...] = ()  # the intervals that include their upper end; only others' cards have them
+    case_sensitive: bool = False  # whether 'Rent' and 'rent' are two levels
 
     def __post_init__(self) -> None:
         if not self.homes:
@@ -41,12 +53,30 @@ class Bins:
             raise ScorecardError(
                 f"The cuts of {self.variable!r} are {list(self.cuts)}. Give finite numbers in rising order, each once."
             )
-        levels = pd.Index(self._levels[0], dtype=object)
-        if levels.has_duplicates:
+        if self.kind == "numeric":
+            object.__setattr__(self, "case_sensitive", True)  # a word among numbers is a code only as declared
+        levels = self._levels[0]
+        repeated = pd.Index([level_key(level, self.case_sensitive) for level in levels], dtype=object).duplicated()
+        if repeated.any():
             raise ScorecardError(
-                f"Level {levels[levels.duplicated()][0]!r} of {self.variable!r} is in more than one place. "
+                f"Level {levels[repeated.argmax()]!r} of {self.variable!r} is in more than one place. "
                 "Put each level in one group."
             )
+
+    def ignoring_case(self) -> "Bins":
+        """The same bins for every spelling of a level, unless they set two spellings apart: case then has a meaning."""
+        spellings: dict[str, tuple[str, int]] = {}
+        for level, place in zip(*self._levels, strict=False):
+            first, first_place = spellings.setdefault(fold_case(level), (level, place))
+            if first_place != place or (first != level and level in self.special_codes):
+                return self
+        kept = {level for level, _ in spellings.values()}
+        groups = tuple(tuple(level for level in group if level in kept) for group in self.groups)
+        return replace(self, groups=groups, case_sensitive=False)
+
+    def thin(self, rows: np.ndarray) -> np.ndarray:
+        """The bins of missing, special or unseen values that have too few of these rows to set their own points."""
+        return (np.arange(len(self)) >= self.regular) & (rows < THIN_ROWS)
 
     @property
     def edges(self) -> list[tuple[float, bool]]:
@@ -75,7 +105,7 @@ class Bins:
         if self.kind == "categorical":
             positions, values = distinct_values(column)
             levels, bins = self._levels
-            return bins[match_levels(values, levels, self.variable)].astype(index_type)[positions]
+            return bins[match_levels(values, levels, self.variable, self.case_sensitive)].astype(index_type)[positions]
         numbers, special_rows = as_numbers(column, self.special_codes)
         starts, above = np.array(self.cuts, dtype=numbers.dtype), list(self.closed_above)
         starts[above] = np.nextafter(starts[above], starts.dtype.type(np.inf))
@@ -103,7 +133,9 @@ class Bins:
         return [" or ".join(part) for part in parts]
 
     def to_dict(self) -> dict[str, Any]:
-        regular = {"cuts": self.cuts} if self.kind == "numeric" else {"groups": self.groups}
+        regular: dict[str, Any] = {"cuts": self.cuts}
+        if self.kind == "categorical":
+            regular = {"groups": self.groups, "case_sensitive": self.case_sensitive}
         specials = [{"code": code, "bin": home} for code, home in zip(self.special_codes, self.homes[1:], strict=True)]
         return {
             "variable": self.variable,
@@ -124,6 +156,7 @@ class Bins:
             special_codes=tuple(special["code"] for special in stored["special"]),
             closed_above=tuple(stored.get("closed_above", ())),
             homes=(stored["missing_bin"], *(special["bin"] for special in stored["special"])),
+            case_sensitive=stored.get("case_sensitive", True),  # format version 1 matched every level exactly
         )
 
 

@@ -80,6 +80,10 @@ class Counts:
         return self.good_rows + self.bad_rows
 
     @property
+    def squared_weights(self) -> np.ndarray:
+        return self.sums[4] + self.sums[5]
+
+    @property
     def share(self) -> np.ndarray:
         return ratio(self.count, self.count.sum())
 

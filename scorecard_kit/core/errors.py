@@ -28,7 +28,7 @@ def suggestion(wanted: object, known: Iterable[str]) -> str:
     return f"Did you mean {by_folded[nearest[0]]!r}?" if nearest else f"Choose from {listing(by_folded.values(), 15)}."
 
 
-def check_choice(option: str, value: object, choices: Sequence[str]) -> None:
+def check_choice(option: str, value: object, choices: Sequence[object]) -> None:
     if value not in choices:
         raise ScorecardError(f"{option}={value!r} is not known. Choose from {listing(choices, len(choices))}.")
 

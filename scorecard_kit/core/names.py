@@ -1,5 +1,6 @@
 """Matching the column names that users give to the columns that exist."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,6 +15,11 @@ def as_list(value: Any) -> list[Any]:
     if value is None:
         return []
     return list(value) if pd.api.types.is_list_like(value) else [value]
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a column's name in small letters: "openDate", "OPEN_DATE" and "open date 2" all give two."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def match_name(wanted: object, names: Iterable[str], place: str) -> str:

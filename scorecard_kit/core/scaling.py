@@ -1,11 +1,12 @@
 """What a score means."""
 
 import math
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
 
-from scorecard_kit.core.errors import check_number
+from scorecard_kit.core.errors import ScorecardWarning, check_number
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,16 @@ class Scaling:
         if decimals is None:
             decimals = max(0, math.ceil(round(1 - math.log10(pdo), 9)))
         return cls(float(base_score), float(base_odds), float(pdo), int(decimals))
+
+    def warn_if_upside_down(self) -> None:
+        if self.base_odds is not None and self.base_odds < 1:
+            meant = f"{1 / self.base_odds:.4g}"
+            warnings.warn(
+                f"base_odds={self.base_odds:.4g} says that most applicants at the base score are bad: the odds are "
+                f"goods to one bad. Did you mean {meant} goods to a bad? Then give base_odds={meant}.",
+                ScorecardWarning,
+                stacklevel=3,
+            )
 
     @property
     def known(self) -> bool:

@@ -17,7 +17,7 @@ from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.core.storage import FilePath, counts_from_dict, counts_to_dict, load_json, save_json
 from scorecard_kit.core.values import first_row
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BASE_POINTS = "Base points"
 UNSEEN_POLICIES = ("neutral", "worst", "error")
 
@@ -30,7 +30,7 @@ class Characteristic:
     points: tuple[float, ...]
     unrounded_points: tuple[float, ...]
     counts: Counts  # in development
-    by_policy: tuple[bool, ...]  # the bins that no development row fell in, whose points come from the card's policy
+    by_policy: tuple[bool, ...]  # the bins with no or too few development rows, whose points come from the policy
     points_by_band: tuple[float, ...] = ()  # the mean in each narrow band of development scores
     reason: str = ""  # the bank's wording
 
@@ -87,17 +87,18 @@ class Scorecard:
             tables.append(pd.DataFrame({**base, "unrounded_points": self.base_points, "by_policy": False}))
         return pd.concat(tables, ignore_index=True)
 
-    def assign(self, frame: pd.DataFrame) -> dict[str, np.ndarray]:
-        """Each row's bin, by variable."""
+    def assign(self, frame: pd.DataFrame, *, measuring: bool = False) -> dict[str, np.ndarray]:
+        """Each row's bin, by variable. In `measuring` a sample, no value that development had is refused."""
         assigned = {}
         for variable, part in self.characteristics.items():
             column = column_of(frame, variable)
             assigned[variable] = part.bins.assign(column)
-            if self.unseen_policy == "error" and (unseen := part.unseen[assigned[variable]]).any():
+            refused = part.unseen & (part.counts.rows == 0) if measuring else part.unseen
+            if self.unseen_policy == "error" and (unseen := refused[assigned[variable]]).any():
                 raise ScorecardError(
                     f"Column {variable!r} has {column[unseen].tolist()[0]!r} in {first_row(column, unseen)}, which "
-                    f"development never saw ({unseen.sum():,} such rows). Correct the value, or scale the card "
-                    "with unseen='neutral' or unseen='worst'."
+                    f"development never saw, or too seldom to set its points ({unseen.sum():,} such rows). Correct "
+                    "the value, or scale the card with unseen='neutral' or unseen='worst'."
                 )
         return assigned
 
@@ -107,8 +108,8 @@ class Scorecard:
         return self.scaling.total(sum(parts, np.full(1, self.base_points)))
 
     def total_points(self, frame: pd.DataFrame) -> np.ndarray:
-        """The scores alone, with no report of unseen values."""
-        return self.add_points(self.assign(frame))
+        """The scores alone, for measuring a sample. Unseen values are not reported."""
+        return self.add_points(self.assign(frame, measuring=True))
 
     def score(self, frame: pd.DataFrame, *, points: bool = False) -> pd.DataFrame:
         """`score` and `pd` on the frame's index; with `points=True`, also `<variable>_points`.
@@ -191,7 +192,7 @@ class Scorecard:
             where = ", ".join(
                 f"{name!r} in {count:,} of {len(assigned[name]):,} rows" for name, count in unseen.items()
             )
-            message = f"Values that development never saw got {self.unseen_policy} points: {where}."
+            message = f"Values that development never saw, or too seldom, got {self.unseen_policy} points: {where}."
             warnings.warn(message, ScorecardWarning, stacklevel=3)
         return unseen
 

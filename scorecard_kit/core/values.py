@@ -42,6 +42,15 @@ def level_text(value: object) -> str:
     return str(value).strip().removesuffix(" 00:00:00")
 
 
+def fold_case(text: str) -> str:
+    """The form in which levels that differ only by case are equal. In capitals, ß is SS and both sigmas are one."""
+    return text.lower().replace("ß", "ss").replace("\u03c2", "\u03c3")
+
+
+def level_key(text: str, case_sensitive: bool) -> str:
+    return text if case_sensitive else fold_case(text)
+
+
 def distinct_values(column: pd.Series) -> tuple[np.ndarray, list[object]]:
     """Each row's position in a list of the distinct values. The list ends with None, for the missing rows."""
     positions, distinct = pd.factorize(column)
@@ -140,14 +149,17 @@ def spelled_as_numbers(levels: Sequence[str]) -> bool:
     )
 
 
-def match_levels(values: Sequence[object], levels: Sequence[str], variable: str) -> np.ndarray:
+def match_levels(
+    values: Sequence[object], levels: Sequence[str], variable: str, case_sensitive: bool = True
+) -> np.ndarray:
     """Each value's position in `levels`, or -1.
 
     Text matches by spelling, so '01' is not '001'. Where either side was held as numbers, which have no
     spelling, they match by value.
     """
     texts = [level_text(value) for value in values]
-    positions = pd.Index(levels, dtype=object).get_indexer(pd.Index(texts, dtype=object))
+    known = pd.Index([level_key(level, case_sensitive) for level in levels], dtype=object)
+    positions = known.get_indexer(pd.Index([level_key(text, case_sensitive) for text in texts], dtype=object))
     unmatched = [i for i in np.flatnonzero(positions < 0).tolist() if texts[i]]
     if not unmatched:
         return positions

@@ -9,9 +9,16 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.names import as_list
+from scorecard_kit.core.names import as_list, words_of
 from scorecard_kit.core.numbers import MISSING_WORDS, parse_numbers
 from scorecard_kit.core.values import distinct_texts, level_text, match_levels
+
+_MOST_ONES = 0.6  # a larger share of bads is likelier to be a target the wrong way up
+_GOOD_WORDS = {"good", "goods", "paid", "repaid", "paidoff", "repay", "performing", "creditworthy", "creditability"}
+_GOOD_WORDS |= {"solvent", "approved", "accepted", "ontime", "nondefault", "isgood", "goodloan", "fullypaid"}
+_BAD_WORDS = {"bad", "bads", "default", "defaulted", "defaulter", "delinquent", "late", "arrears", "chargeoff"}
+_NEGATIONS = {"no", "not", "non", "never"}
+_PLAINLY_GOOD_LABELS = _GOOD_WORDS | _NEGATIONS | {"g", "n", "false", "current"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +46,25 @@ def spelling_counts(column: pd.Series) -> dict[str, int]:
     return dict(counts)
 
 
+def doubt_that_one_is_bad(name: str, share_of_ones: float) -> str:
+    """Why 1 may mean repaid in this 0/1 target, or nothing."""
+    words = set(words_of(name))
+    says_good, says_bad, negated = (bool(words & kind) for kind in (_GOOD_WORDS, _BAD_WORDS, _NEGATIONS))
+    if says_good != says_bad and says_good != negated:
+        return "Its name suggests that 1 is a good loan."
+    if share_of_ones > _MOST_ONES:
+        return f"{share_of_ones:.0%} of its rows are 1, which suggests that 1 is a good loan."
+    return ""
+
+
+def _blanks_may_be_good(blanks: Mapping[str, int], other_label: str, other_rows: int) -> bool:
+    """As among None, 30 DPD and 90 DPD, where the rows that read as missing are those without arrears."""
+    if other_label in ("0", "1"):
+        return False
+    plainly_good = bool(set(words_of(other_label)) & _PLAINLY_GOOD_LABELS)
+    return not plainly_good and ("none" in map(str.lower, blanks) or sum(blanks.values()) > other_rows)
+
+
 def read_outcome(name: str, spellings: Mapping[str, int], bad: Any, good: Any) -> Outcome:
     """Only 0/1 and False/True say by themselves which is bad."""
     texts = list(spellings)
@@ -62,7 +88,9 @@ def read_outcome(name: str, spellings: Mapping[str, int], bad: Any, good: Any) -
     if not labels:
         raise ScorecardError(f"Target {name!r} is missing in every row. Give rows whose outcome is known.")
     if len(labels) == 1:
-        raise ScorecardError(f"{has} A sample needs both goods and bads; check the target column and any filter.")
+        words = [spelling for spelling, text in zip(spellings, texts, strict=True) if spelling and not text]
+        hint = f" If {words[0]!r} is an outcome, name it in good= or bad=." if words else ""
+        raise ScorecardError(f"{has} A sample needs both goods and bads; check the target column and any filter.{hint}")
     if len(labels) > 2 and (bad is None or good is None):
         raise ScorecardError(
             f"{has} Say which are which with bad= and good=; the others are then excluded and counted."
@@ -70,6 +98,10 @@ def read_outcome(name: str, spellings: Mapping[str, int], bad: Any, good: Any) -
     if bad is None and good is None:
         if set(labels) != {"0", "1"}:
             raise ScorecardError(f"{has} Say which one is bad with bad=.")
+        if doubt := doubt_that_one_is_bad(name, rows["1"] / rows.sum()):
+            raise ScorecardError(
+                f"{has} {doubt} Say which is bad: bad=0 if 1 means repaid, or bad=1 if it means defaulted."
+            )
         bad = 1
 
     def find(option: str, wanted: Any) -> list[str]:
@@ -86,6 +118,14 @@ def read_outcome(name: str, spellings: Mapping[str, int], bad: Any, good: Any) -
     if not (bad_labels and good_labels):
         if not others:
             raise ScorecardError(f"{has} All are given as one outcome. Name only the bad ones in bad=.")
+        blanks = {spelling: count for (spelling, count), text in zip(spellings.items(), texts, strict=True) if not text}
+        if bad_labels and _blanks_may_be_good(blanks, others[0], rows[others[0]]):
+            spelling = max(blanks, key=blanks.__getitem__)
+            remedy = f"name {spelling!r} there too" if spelling else "first fill them with a label"
+            raise ScorecardError(
+                f"{has} It also has {repr(spelling) if spelling else 'blanks'} ({blanks[spelling]:,}), which may mean "
+                f"no outcome or no arrears. Say which labels are good with good=. If those rows are good, {remedy}."
+            )
         bad_labels, good_labels, others = bad_labels or others, good_labels or others, []
 
     return Outcome(dict(zip(spellings, texts, strict=True)), bad_labels, good_labels, others)

@@ -79,6 +79,7 @@ def read_points_table(
     scaling = Scaling(None, None, None, max(decimals, 0))
     if (base_score, base_odds, pdo) != (None, None, None):
         scaling = Scaling.checked(base_score, base_odds, pdo, scaling.decimals)  # type: ignore[arg-type]
+        scaling.warn_if_upside_down()
     return Scorecard(parts, scaling, unseen, (), Counts(np.zeros((len(FIELDS), 0))), float(base))
 
 
@@ -169,8 +170,9 @@ def _characteristic(name: str, rows: list[_Row], categorical: bool) -> Character
         "numeric" if numeric else "categorical",
         special_codes=codes,
         homes=tuple(map(in_order.index, holders)),
+        case_sensitive=True,
         **layout,
-    )
+    ).ignoring_case()
     stated = np.array([row.points for row in in_order] + [own["\0"].points if "\0" in own else np.nan] * (not numeric))
     points = tuple(np.where(np.isnan(stated), np.nanmin(stated), stated).tolist())
     return Characteristic(

@@ -9,12 +9,15 @@ import pandas as pd
 from scorecard_kit.core.errors import listing
 from scorecard_kit.core.numbers import parse_numbers
 from scorecard_kit.core.threads import in_parallel
-from scorecard_kit.core.values import as_numbers, distinct_texts, level_text, number_text
+from scorecard_kit.core.values import as_numbers, distinct_texts, level_key, level_text, number_text
 from scorecard_kit.data.dates import look_like_dates
+from scorecard_kit.data.day_counts import day_count_format
 from scorecard_kit.data.sample import Sample
 
 _ID_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|key|uuid)$|^id[\W_]|^unnamed: \d+$|^index$)|[a-z](?:Id|ID)$")
-_USUAL_CODES = (-999999, -99999, -9999, -999, -99, -9, -8, -7, -1, 999, 9999, 99999, 999999, 9999999, 365243)
+# Nines that may end in 5 to 8, as 98 and 99999999 do; eights or sevens; small negatives; and the limits of old fields.
+_CODE_LIKE = re.compile(r"-?9+[5-9](?:\.9+)?|-?8{3,}|-?7{3,}|-?1{4,}|-[1789]|255|32767|65535|2147483647|365243")
+_FURTHEST_CODES = 10  # at each end of the range
 _MANY_LEVELS = 50
 IDENTIFIER = "An identifier"
 _NAMES_ROWS = f"{IDENTIFIER}: it names rows and does not describe them. If it is a code, declare it categorical."
@@ -65,6 +68,8 @@ def _profile_numbers(column: pd.Series, sample: Sample, share: np.ndarray) -> di
     missing = np.isnan(numbers) & ~special
     values, rows = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
     unusable = _without_variation(len(values) + sum(bool(mask.any()) for mask in special_rows), bool(missing.any()))
+    if not unusable and day_count_format(name, values, rows):
+        unusable = unbinnable_reason("date")
     if not unusable and len(values) > 2 and np.isfinite(values).all() and (values == np.round(values)).all():
         if _is_identifier(name, values, int(rows.sum())):
             unusable = _NAMES_ROWS
@@ -89,13 +94,24 @@ def _is_identifier(name: str, values: np.ndarray, rows: int) -> bool:
 
 
 def likely_codes(values: np.ndarray, rows: np.ndarray) -> list[float]:
-    """Customary codes, such as -999, that recur and stand apart from all the other values."""
-    usual = np.isin(values, _USUAL_CODES) & (rows >= 5)
-    others = values[~usual]
-    if len(others) < 5:
+    """Customary codes, such as -999 or 98, that recur and stand apart from all the other values."""
+    ends = [place for place in range(len(values))[:_FURTHEST_CODES] if values[place] < 0]
+    ends += [place for place in range(len(values))[-_FURTHEST_CODES:] if values[place] > 0]
+    suspects = [place for place in ends if _CODE_LIKE.fullmatch(level_text(values[place]))]
+    others = np.delete(values, suspects)
+    if len(others) < 2:
         return []
     low, high = others[0], others[-1]
-    return [float(code) for code in values[usual] if code < min(0, 2 * low) or code > 2 * abs(high)]
+    # A few whole numbers, such as -1, 0 and 1, are a scale and not amounts with a code.
+    least_gap = 0 if len(others) >= 5 else 10
+    codes = []
+    for place in suspects:
+        code, long = float(level_text(values[place])), abs(values[place]) >= 9990
+        apart = code < min(-least_gap, 2 * low) or code > 2 * abs(high) + least_gap
+        # Amounts have a long tail, so a long code need only lie beyond it; and far out, one row shows it.
+        if (rows[place] >= 5 and (apart or (long and not low <= code <= high))) or (long and apart):
+            codes.append(code)
+    return codes
 
 
 def _profile_levels(column: pd.Series, sample: Sample, share: np.ndarray) -> dict[str, Any]:
@@ -108,7 +124,10 @@ def _profile_levels(column: pd.Series, sample: Sample, share: np.ndarray) -> dic
         .groupby(np.array(texts, dtype=object), sort=False)
         .sum()
     )
-    levels = by_text.drop("")
+    spellings = by_text.drop("").sort_values("rows", ascending=False, kind="stable")
+    keys = pd.Index([level_key(text, name in sample.case_sensitive) for text in spellings.index], dtype=object)
+    levels = spellings.groupby(keys, sort=False).sum().set_axis(spellings.index[~keys.duplicated()])
+    codes = [level_key(str(code), name in sample.case_sensitive) for code in sample.special_codes.get(name, ())]
     unusable = _without_variation(len(levels), bool(by_text["rows"][""]))
     if sample.kinds[name] == "date":
         unusable = unbinnable_reason("date")
@@ -125,16 +144,16 @@ def _profile_levels(column: pd.Series, sample: Sample, share: np.ndarray) -> dic
         numbers, unreadable = parse_numbers(list(levels.index))
         if unreadable.any() and levels["rows"][~np.isnan(numbers)].sum() >= 0.9 * levels["rows"].sum():
             caution = f"Mostly numbers, but binned as categories because of {levels.index[unreadable][0]!r}."
-    folded = levels.index.str.casefold()
-    if not unusable and folded.has_duplicates:
-        twins = listing(levels.index[folded == folded[folded.duplicated()][0]])
+    if not unusable and keys.has_duplicates:
+        twins = listing(spellings.index[keys == keys[keys.duplicated()][0]])
         caution = (
-            f"{caution} The levels {twins} differ only by case, and are kept apart. If they are one, make them so."
+            f"{caution} The levels {twins} differ only by case, and are taken as one. If case has a meaning here, name "
+            "the column in case_sensitive=."
         ).strip()
     return {
         "distinct": len(levels),
         "missing_share": by_text["share"][""],
-        "special_share": levels["share"][levels.index.isin(sample.special_codes.get(name, ()))].sum(),
+        "special_share": spellings["share"][keys.isin(codes)].sum(),
         "unusable": unusable,
         "caution": caution,
     }

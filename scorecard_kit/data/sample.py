@@ -14,7 +14,7 @@ from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.names import as_list, check_frame, match_name, match_names
 from scorecard_kit.core.storage import FilePath
-from scorecard_kit.core.values import Code, as_code, level_text
+from scorecard_kit.core.values import Code, as_code, level_key, level_text
 from scorecard_kit.data.batch import Batch, Gathered, Largest, Partition, draw, joined
 from scorecard_kit.data.dates import as_day, is_day_first, spelled_days
 from scorecard_kit.data.kinds import kind_of
@@ -39,6 +39,7 @@ class Sample:
         date, date_format: The date of each row, and its `strptime` spelling where that is ambiguous.
         ignore: Columns that are not candidates.
         categorical: Columns to treat as categories although they hold numbers.
+        case_sensitive: Columns in which "A" and "a" are two levels. In the others they are one.
         special_codes: Values that are codes and not amounts, by column, or one list for every column.
         protected: Columns, such as sex, that must not decide a loan. `develop` leaves them out and looks for proxies.
     """
@@ -58,6 +59,7 @@ class Sample:
         categorical: Sequence[str] = (),
         special_codes: Mapping[str, Sequence[Any]] | Sequence[Any] | None = None,
         protected: Sequence[str] = (),
+        case_sensitive: Sequence[str] = (),
     ) -> None:
         streamed = not isinstance(frame, pd.DataFrame) and isinstance(frame, Source)
         self.reading: dict[str, Any] = dict(frame.attrs.get("reading", {})) if isinstance(frame, pd.DataFrame) else {}
@@ -72,6 +74,7 @@ class Sample:
         self.ignore = match_names(ignore, self.columns, "the data (ignore=)")
         self.categorical = match_names(categorical, self.columns, "the data (categorical=)")
         self.protected = match_names(protected, self.columns, "the data (protected=)")
+        self.case_sensitive = match_names(case_sensitive, self.columns, "the data (case_sensitive=)")
         self.roles = self._roles()
         self.variables = [name for name in self.columns if name not in self.roles]
 
@@ -88,7 +91,7 @@ class Sample:
             for name in self.variables
         }
         self.special_codes = {
-            name: _checked_codes(name, codes, self.kinds[name])
+            name: _checked_codes(name, codes, self.kinds[name], name in self.case_sensitive)
             for name, codes in declared.items()
             if name in self.kinds
         }
@@ -192,7 +195,7 @@ class Sample:
         """The arguments that make this sample from the rows supplied, before any split."""
         roles = {
             name: getattr(self, name)
-            for name in ("weight", "id", "date", "date_format", "ignore", "categorical", "protected")
+            for name in ("weight", "id", "date", "date_format", "ignore", "categorical", "case_sensitive", "protected")
         }
         codes = {name: [level_text(code) for code in codes] for name, codes in self.special_codes.items()}
         return {
@@ -371,8 +374,11 @@ def _with_text_names(frame: Any) -> pd.DataFrame:
     return frame
 
 
-def _checked_codes(variable: str, codes: Sequence[Any], kind: str) -> tuple[Code, ...]:
-    checked = tuple(dict.fromkeys(as_code(code, kind) for code in codes))
+def _checked_codes(variable: str, codes: Sequence[Any], kind: str, case_sensitive: bool) -> tuple[Code, ...]:
+    distinct: dict[Code, Code] = {}
+    for code in (as_code(code, kind) for code in codes):
+        distinct.setdefault(level_key(str(code), case_sensitive) if kind == "categorical" else code, code)
+    checked = tuple(distinct.values())
     if any(code in ("", np.inf, -np.inf) for code in checked):
         raise ScorecardError(
             f"special_codes for {variable!r} is {list(codes)}. Leave out blanks, NaN and infinity: "

@@ -43,9 +43,11 @@ class WoETransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         bad: Any = None,
         categorical: Sequence[str] | None = None,
         special_codes: Any = None,
+        case_sensitive: Sequence[str] | None = None,
     ) -> None:
         self.max_bins, self.min_bin_share, self.trend, self.solver = max_bins, min_bin_share, trend, solver
         self.options, self.bad, self.categorical, self.special_codes = options, bad, categorical, special_codes
+        self.case_sensitive = case_sensitive
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "WoETransformer":
         binning = fit_binning(
@@ -83,9 +85,11 @@ class VariableSelector(SelectorMixin, BaseEstimator):
         bad: Any = None,
         categorical: Sequence[str] | None = None,
         special_codes: Any = None,
+        case_sensitive: Sequence[str] | None = None,
     ) -> None:
         self.method, self.options, self.woe = method, options, woe
         self.bad, self.categorical, self.special_codes = bad, categorical, special_codes
+        self.case_sensitive = case_sensitive
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "VariableSelector":
         check_choice("method", self.method, list(METHODS))
@@ -132,10 +136,12 @@ class ScorecardClassifier(ClassifierMixin, BaseEstimator):
         bad: Any = None,
         categorical: Sequence[str] | None = None,
         special_codes: Any = None,
+        case_sensitive: Sequence[str] | None = None,
     ) -> None:
         self.max_bins, self.min_bin_share, self.solver = max_bins, min_bin_share, solver
         self.p_enter, self.max_variables, self.fit_by = p_enter, max_variables, fit_by
         self.options, self.bad, self.categorical, self.special_codes = options, bad, categorical, special_codes
+        self.case_sensitive = case_sensitive
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "ScorecardClassifier":
         sample = as_sample(self, X, y, sample_weight)

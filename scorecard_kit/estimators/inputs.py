@@ -9,6 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from scorecard_kit.core.errors import ScorecardError, listing
+from scorecard_kit.data.outcome import doubt_that_one_is_bad
 from scorecard_kit.data.sample import Sample
 
 _TARGET, _WEIGHT = "(target)", "(weight)"
@@ -36,6 +37,7 @@ def as_sample(estimator: Any, x: Any, y: Any, sample_weight: Any) -> Sample:
     """Sets `classes_`, and `bad_index_`: the place in it of the class that is modelled as bad."""
     if y is None:
         raise ScorecardError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
+    target_name = str(getattr(y, "name", ""))
     frame, y = as_frame(estimator, x, fitting=True), column_or_1d(y, warn=True)
     check_classification_targets(check_array(y, ensure_2d=False, dtype=None, input_name="y"))
     check_consistent_length(frame, y)
@@ -51,6 +53,7 @@ def as_sample(estimator: Any, x: Any, y: Any, sample_weight: Any) -> Sample:
         1 if estimator.bad is None else classes.tolist().index(estimator.bad),
     )
     columns = {_TARGET: y == classes[estimator.bad_index_]}
+    estimator._doubt = doubt_that_one_is_bad(target_name, float(columns[_TARGET].mean()))
     if sample_weight is not None:
         columns[_WEIGHT] = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
         if columns[_WEIGHT].shape != y.shape:
@@ -59,7 +62,8 @@ def as_sample(estimator: Any, x: Any, y: Any, sample_weight: Any) -> Sample:
                 "rows."
             )
     roles = {"categorical": estimator.categorical or (), "special_codes": estimator.special_codes}
-    return Sample(frame.assign(**columns), _TARGET, weight=_WEIGHT if _WEIGHT in columns else None, **roles)
+    roles["case_sensitive"] = estimator.case_sensitive or ()
+    return Sample(frame.assign(**columns), _TARGET, bad=True, weight=_WEIGHT if _WEIGHT in columns else None, **roles)
 
 
 def if_bad_is_known(estimator: Any, result: Any) -> Any:
@@ -68,6 +72,8 @@ def if_bad_is_known(estimator: Any, result: Any) -> Any:
         raise UndeclaredBadError(
             f"y has the labels {listing(estimator.classes_.tolist())}. Say which is bad with bad=, and fit again."
         )
+    if estimator.bad is None and estimator._doubt:
+        raise UndeclaredBadError(f"y is 0 or 1. {estimator._doubt} Say which is bad with bad=, and fit again.")
     return result
 
 

@@ -154,7 +154,7 @@ def _add_fields(dictionary: Element, derived: Element, part: Characteristic, own
         )
     fields = {"text": f"{name} (as a level)"}
     level = _add(derived, "DerivedField", name=fields["text"], optype="categorical", dataType="string")
-    held = _apply(_apply(level, "trimBlanks"), "replace")
+    held = _apply(_apply(level if part.bins.case_sensitive else _case_folded(level), "trimBlanks"), "replace")
     _add(spaced := _apply(held, "replace"), "FieldRef", field=name)
     for parent, pattern, new in ((spaced, _SPACES_PATTERN, " "), (held, _CONTROL_PATTERN, _STAND_IN)):
         _constant(parent, pattern)
@@ -173,6 +173,16 @@ def _add_fields(dictionary: Element, derived: Element, part: Characteristic, own
         _constant(matches, _NUMBER_PATTERN)
         _add(choice, "FieldRef", field=fields["text"])
     return fields
+
+
+def _case_folded(parent: Element) -> Element:
+    """As `fold_case` does it. What is to be folded goes into the element returned."""
+    sigma = _apply(parent, "replace")
+    lowered = _apply(_apply(sigma, "replace"), "lowercase")
+    for call, old, new in ((sigma, "\u03c2", "\u03c3"), (sigma[0], "ß", "ss")):
+        _constant(call, old)
+        _constant(call, new)
+    return lowered
 
 
 def _add_attributes(characteristic: Element, own: list[Rule], variable: str, fields: dict[str, str]) -> None:

@@ -3,13 +3,14 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from scorecard_kit.core.numbers import parse_numbers
 from scorecard_kit.core.scorecard import Characteristic
-from scorecard_kit.core.values import level_text, spelled_as_numbers
+from scorecard_kit.core.values import fold_case, level_key, level_text, spelled_as_numbers
 
 # What Python's split() takes for a space, for a character class.
 SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
@@ -49,7 +50,8 @@ def rules(part: Characteristic, policy: str) -> Iterator[Rule]:
     levels = [level for group, _ in groups for level in group]
     number_of = dict(zip(levels, parse_numbers(levels)[0].tolist(), strict=True))
     times, test = Counter(number_of.values()), "number" if spelled_as_numbers(levels) else "typed number"
-    yield from (Rule("text", spellings(group), points(place)) for group, place in groups)
+    for group, place in groups:
+        yield Rule("text", spellings([level_key(level, bins.case_sensitive) for level in group]), points(place))
     # As in Python, codes match by value where either side holds them as numbers, unless two levels have that value.
     if unclear := [number for number, count in times.items() if count > 1 and np.isfinite(number)]:
         yield Rule("typed number", unclear, None)
@@ -57,6 +59,20 @@ def rules(part: Characteristic, policy: str) -> Iterator[Rule]:
         if numbers := [number for level in group if abs(number := number_of[level]) < 2**53 and times[number] == 1]:
             yield Rule(test, numbers, points(place))
     yield Rule("else", None, points(len(bins) - 1))
+
+
+def letters_to_fold(texts: list[str]) -> dict[str, str]:
+    """The letters that `fold_case` changes into a part of these texts, each with what it becomes."""
+    everything = "\n".join(texts)
+    present = set(everything)
+    return {letter: small for letter, small in _foldings().items() if small[0] in present and small in everything}
+
+
+@cache
+def _foldings() -> dict[str, str]:
+    last_cased = 0x1E943
+    letters = (letter for letter in map(chr, range(last_cased + 1)) if unicodedata.is_normalized("NFC", letter))
+    return {letter: small for letter in letters if (small := fold_case(letter)) != letter}
 
 
 def spellings(levels: list[Any]) -> list[str]:

@@ -55,6 +55,30 @@ def as_level(column: Any, dialect: str) -> Any:
     return call("TRIM", call("REGEXP_REPLACE", value, pattern, " ", *["g"] * (dialect != "spark")))
 
 
+def is_among(level: Any, texts: list[str], folded: dict[str, str], dialect: str) -> list[Any]:
+    """Tests of which one holds if the level is among `texts`, once the letters in `folded` are made small.
+
+    No engine's LOWER can be trusted beyond ASCII, and under a Turkish locale not even that far.
+    """
+    for letter, small in folded.items():
+        if len(small) > 1:
+            level = call("REPLACE", level, letter, small)
+    single = {letter: small for letter, small in folded.items() if len(small) == 1}
+    if not single:
+        return [level.isin(*map(text, texts))]
+    if dialect != "sqlite":
+        return [call("TRANSLATE", level, "".join(single), "".join(single.values())).isin(*map(text, texts))]
+
+    # SQLite has no TRANSLATE. Its LOWER knows ASCII alone, and its GLOB takes a choice of letters.
+    def choice(mark: str) -> str:
+        others = "".join(letter for letter, small in single.items() if small == mark and not letter.isascii())
+        return f"[{mark}{others}]" if others or mark in "*?[" else mark
+
+    lowered, plain = call("LOWER", level), [each for each in texts if each.isascii()]
+    tests = [lowered.isin(*map(text, plain))] if plain else []
+    return tests + [call("GLOB", text("".join(map(choice, each))), lowered) for each in texts if not each.isascii()]
+
+
 def as_number(column: Any, dialect: str, flag: bool) -> Any:
     """NULL where it is no number. Through text, so that a single-precision 0.7 is 0.7."""
     double, folded = exp.DataType.build("double"), call("LOWER", call("TRIM", as_text(column)))

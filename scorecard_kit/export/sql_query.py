@@ -8,7 +8,7 @@ from scorecard_kit.core.errors import ScorecardError, check_choice
 from scorecard_kit.core.names import as_list, match_name
 from scorecard_kit.core.numbers import MISSING_WORDS, TRUTH_WORDS
 from scorecard_kit.core.scorecard import Characteristic, Scorecard
-from scorecard_kit.export.rules import rules
+from scorecard_kit.export.rules import letters_to_fold, rules
 
 DIALECTS = ("sqlite", "duckdb", "postgres", "spark")
 _LONGEST_POSTGRES_NAME = 63
@@ -131,7 +131,10 @@ def _points(part: Characteristic, policy: str, source: Any, value: Any, dialect:
             coded = not numeric and any(rule.test.endswith("number") for rule in rules(part, policy))
             holds = exp.or_(source.is_(exp.Null()), words if numeric else value.eq(""), *[not_a_number] * coded)
         elif test == "text":
-            holds = level.isin(*map(of.text, operand))
+            folded = {} if part.bins.case_sensitive else letters_to_fold(operand)
+            *earlier, holds = of.is_among(level, operand, folded, dialect)
+            for each in earlier:
+                case = case.when(each, result)
         elif test in ("number", "typed number"):
             holds = number.isin(*map(of.number, operand))
             holds = exp.and_(of.has_number_type(source, dialect), holds) if test == "typed number" else holds

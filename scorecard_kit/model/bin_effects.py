@@ -8,6 +8,7 @@ import numpy as np
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.cross_fit import encode
+from scorecard_kit.core.bins import BADS_AS_EVIDENCE
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.columns import DesignBatch
@@ -31,6 +32,21 @@ class BinEffects:
 def woe_effects(logit: LogitFit, binning: Binning) -> BinEffects:
     slopes = zip(logit.variables, logit.params[1:], strict=True)
     return BinEffects(float(logit.params[0]), {name: slope * binning[name].woe for name, slope in slopes})
+
+
+def with_thin_bins_capped(effects: BinEffects, binning: Binning) -> BinEffects:
+    """A thin bin of missing or special values is neutral, unless it has the bads to show that it is riskier.
+
+    Even then it is no riskier than the variable's worst solid bin. A few rows must not decide what happens to
+    every applicant on the day that a feed fails.
+    """
+    by_bin = {}
+    for name, own in effects.by_bin.items():
+        variable = binning[name]
+        evident = np.where(variable.counts.bad_rows >= BADS_AS_EVIDENCE, own, 0.0)
+        capped = np.clip(evident, 0.0, own[variable.solid].max(initial=0.0))
+        by_bin[name] = np.where(variable.bins.thin(variable.counts.rows), capped, own)
+    return replace(effects, by_bin=by_bin)
 
 
 def _derivatives(effects: np.ndarray, batch: DesignBatch) -> tuple[float, np.ndarray, np.ndarray]:

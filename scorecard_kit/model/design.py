@@ -17,7 +17,7 @@ from scorecard_kit.model.columns import Columns, DesignBatch, Term
 from scorecard_kit.model.raw_terms import raw_terms
 
 _COLLINEAR = 1e-10  # the share of a column's variance that the others must leave unexplained
-_DESIGNS_KEPT = 2
+_DESIGNS_KEPT = 3
 LARGE = 100_000  # rows, from which passes are worth saving
 
 
@@ -29,6 +29,7 @@ class Design:
     definitions: list[Term]
     columns: Mapping[str, list[int]]  # by variable
     rows: int
+    scarcer_rows: int  # the bads, or the goods if they are fewer
     bad_rate: float
     robust: bool  # weights differ or customers repeat, so variances must be sandwiches
     repeats: bool
@@ -51,6 +52,7 @@ class Design:
             definitions=terms,
             columns={variable: [next(numbers) for _ in own] for variable, own in by_variable.items()},
             rows=sample.rows,
+            scarcer_rows=min(sample.bads, sample.rows - sample.bads),
             bad_rate=sample.bad_rate,
             robust=sample.needs_robust_tests,
             repeats=sample.customers < sample.rows,

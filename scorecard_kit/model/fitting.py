@@ -9,17 +9,23 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning, check_counted_on
-from scorecard_kit.binning.cross_fit import encode
+from scorecard_kit.binning.cross_fit import FOLDS, Folds, encode
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.model.bin_effects import BinEffects, fit_bin_effects, woe_effects
+from scorecard_kit.model.bin_effects import BinEffects, fit_bin_effects, with_thin_bins_capped, woe_effects
 from scorecard_kit.model.design import Design, build_design, candidates
 from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit
+from scorecard_kit.model.shrinkage import shrinkage_factor, shrunk
 from scorecard_kit.model.significance import wald_test
 
 FITS = ("woe", "bins")
+WRONG_SIGN = "Wrong sign: beside the other variables it would reward its riskier bins."
 Z_95 = NormalDist().inv_cdf(0.975)
+
+
+class ForcedSignError(ScorecardError):
+    """A forced variable would reward its riskier bins."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -32,6 +38,7 @@ class Model:
         statistics: The fit as a whole.
         left_out: Variables that were asked for and are not in the model, with the reason.
         effects: Each bin's log-odds, which `scale` turns into points. None on raw values.
+        shrinkage: The factor, at most 1, that is in those log-odds and not in the coefficients.
     """
 
     variables: list[str]
@@ -41,6 +48,7 @@ class Model:
     left_out: Mapping[str, str]
     fit: str
     effects: BinEffects | None
+    shrinkage: float
     binning: Binning | None
     sample: Sample
 
@@ -49,7 +57,18 @@ class Model:
 
     def __repr__(self) -> str:
         notes = "".join(f"\nLeft out {name}: {reason}" for name, reason in self.left_out.items())
-        return f"Model on {self.sample.rows:,} rows, fit={self.fit!r}\n{self.coefficients.round(4).to_string()}{notes}"
+        heading = f"Model on {self.sample.rows:,} rows, fit={self.fit!r}, shrinkage {self.shrinkage:.3f}"
+        return f"{heading}\n{self.coefficients.round(4).to_string()}{notes}"
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A fit without its report, which is all that trying a list of variables needs."""
+
+    logit: LogitFit
+    left_out: dict[str, str]
+    effects: BinEffects | None = None
+    shrinkage: float = 1.0
 
 
 def fit_model(
@@ -61,6 +80,10 @@ def fit_model(
     force_in: Sequence[str] = (),
     sign_check: bool = True,
     separation: str = "error",
+    shrink: bool = True,
+    cross_fit: bool = True,
+    folds: int = FOLDS,
+    seed: int = 0,
 ) -> Model:
     """Fit the variables' WoE, or their raw values if there is no binning.
 
@@ -70,9 +93,12 @@ def fit_model(
     Args:
         fit: "woe" gives each variable one coefficient. "bins" then frees each bin's points, held to the order of
             its WoE and shrunk toward that fit.
-        force_in: Variables that must stay: others give way to them, and it is an error if that is not enough.
+        force_in: Variables that must stay. It is an error if one cannot be fitted, or has the wrong sign.
         sign_check: Leave out a variable whose coefficient would reward its riskier bins.
         separation: "error", or "firth" to fit by Firth's penalised likelihood if the data are separated.
+        shrink: Multiply the log-odds by `.shrinkage`, so that the PDs hold on new applicants. The coefficients
+            and the ranking stay as they are.
+        cross_fit, folds, seed: The out-of-fold WoE that the shrinkage is estimated on. Without it there is none.
     """
     check_choice("fit", fit, FITS)
     check_choice("separation", separation, ("error", "firth"))
@@ -80,36 +106,60 @@ def fit_model(
         raise ScorecardError("fit='bins' needs bins. Pass a binning from fit_binning.")
     forced = candidates(sample, binning, force_in)
     names = list(dict.fromkeys([*forced, *candidates(sample, binning, variables)]))
-    design = build_design(sample, binning, names)
-    for name in design.columns if binning is not None else ():
-        _check_same_rows(sample, binning, name)
-
-    left_out = unfit_variables(design, names, forced)
-    kept = [name for name in names if name not in left_out]
-    logit = _fit(design, kept, separation)
-    while sign_check and design.on_woe and logit.wrong_signs():
-        name, left_out[name] = sign_offender(logit, forced)
-        logit = _fit(design, [other for other in logit.variables if other != name], separation)
-    reasons = " ".join(f"{name}: {reason}" for name, reason in left_out.items())
+    shrinkage_folds = Folds(folds, seed) if shrink and cross_fit else None
+    found = estimate(sample, binning, names, forced, fit, shrinkage_folds, sign_check, separation)
+    logit = found.logit
+    reasons = " ".join(f"{name}: {reason}" for name, reason in found.left_out.items())
     if not logit.variables:
         raise ScorecardError(f"No variable is left to fit. {reasons or 'The list of variables is empty.'}")
-    if left_out:
+    if sign_check and binning is not None and logit.wrong_signs():
+        raise _forced_sign_error(logit)
+    if found.left_out:
         warnings.warn(f"Left out of the model. {reasons}", ScorecardWarning, stacklevel=2)
-
-    effects = None if binning is None else woe_effects(logit, binning)
-    if binning is not None and effects is not None and fit == "bins":
-        effects = fit_bin_effects(sample, binning, effects, design.repetition)
     return Model(
         variables=logit.variables,
         coefficients=coefficient_table(logit),
         contributions=_contributions(logit),
-        statistics=_statistics(logit, sample),
-        left_out=left_out,
+        statistics=_statistics(logit, sample) | {"shrinkage": found.shrinkage},
+        left_out=found.left_out,
         fit="raw" if binning is None else fit,
-        effects=effects,
+        effects=found.effects,
+        shrinkage=found.shrinkage,
         binning=binning,
         sample=sample,
     )
+
+
+def estimate(
+    sample: Sample,
+    binning: Binning | None,
+    names: Sequence[str],
+    forced: Sequence[str],
+    fit: str,
+    shrinkage_folds: Folds | None,
+    sign_check: bool = True,
+    separation: str = "firth",
+) -> Estimate:
+    """The work of `fit_model`. A forced variable stays here whatever its sign."""
+    design = build_design(sample, binning, names)
+    for name in design.columns if binning is not None else ():
+        _check_same_rows(sample, binning, name)
+    left_out = unfit_variables(design, names, forced)
+    logit = fit_despite_separation(design, [name for name in names if name not in left_out], separation)
+    while sign_check and design.on_woe and (name_to_go := sign_offender(logit, forced)):
+        left_out[name_to_go] = WRONG_SIGN
+        logit = fit_despite_separation(design, [name for name in logit.variables if name != name_to_go], separation)
+    if binning is None or not logit.variables:
+        return Estimate(logit, left_out)
+
+    effects = woe_effects(logit, binning)
+    if fit == "bins":
+        effects = fit_bin_effects(sample, binning, effects, design.repetition)
+    effects = with_thin_bins_capped(effects, binning)
+    if shrinkage_folds is None:
+        return Estimate(logit, left_out, effects)
+    factor = shrinkage_factor(logit, build_design(sample, binning, logit.variables, shrinkage_folds))
+    return Estimate(logit, left_out, shrunk(effects, factor, design), factor)
 
 
 def _check_same_rows(sample: Sample, binning: Binning | None, name: str) -> None:
@@ -137,7 +187,7 @@ def unfit_variables(design: Design, variables: Sequence[str], forced: Sequence[s
     return {name: unfit[name] for name in variables if name in unfit}
 
 
-def _fit(design: Design, variables: Sequence[str], separation: str) -> LogitFit:
+def fit_despite_separation(design: Design, variables: Sequence[str], separation: str = "firth") -> LogitFit:
     try:
         return fit_logit(design, variables)
     except SeparationError:
@@ -146,25 +196,27 @@ def _fit(design: Design, variables: Sequence[str], separation: str) -> LogitFit:
         return fit_logit(design, variables, firth=True)
 
 
-def sign_offender(logit: LogitFit, forced: Sequence[str]) -> tuple[str, str]:
-    """The variable to remove from a fit with a wrong sign, and why."""
-    wrong = logit.wrong_signs()
-    if free := [name for name in wrong if name not in forced]:
-        worst = max(free, key=lambda name: abs(wald_test(logit, name).statistic))
-        return worst, "Wrong sign: beside the other variables it would reward its riskier bins."
-    others = [name for name in logit.variables if name not in forced]
-    if not others:
-        raise ScorecardError(
-            f"{wrong[0]!r} is forced in, but its coefficient has the wrong sign, so it would reward its riskier "
-            "bins. Take it, or the forced variable that it overlaps with, out of force_in=."
-        )
+def sign_offender(logit: LogitFit, forced: Sequence[str]) -> str | None:
+    """The variable to remove for its wrong sign, if any. None goes for the sign of a forced one."""
+    free = [name for name in logit.wrong_signs() if name not in forced]
+    return max(free, key=lambda name: abs(wald_test(logit, name).statistic), default=None)
 
-    def pull(name: str) -> float:
+
+def _forced_sign_error(logit: LogitFit) -> ForcedSignError:
+    name = logit.wrong_signs()[0]
+    own = logit.positions(name)[0]
+
+    def pull(other: str) -> float:
         """About how far the forced variable's coefficient would fall without this one."""
-        own, other = logit.positions(wrong[0])[0], logit.positions(name)[0]
-        return float(logit.covariance[own, other] / logit.covariance[other, other] * logit.params[other])
+        place = logit.positions(other)[0]
+        return float(logit.covariance[own, place] / logit.covariance[place, place] * logit.params[place])
 
-    return max(others, key=pull), f"It reverses the sign of {wrong[0]}, which is forced in."
+    rival = max((other for other in logit.variables if other != name), key=pull, default=None)
+    or_without = f", leave out {rival!r}, which does most to turn it round," if rival else ""
+    return ForcedSignError(
+        f"{name!r} is forced in, but in the final fit its coefficient has the wrong sign ({logit.params[own]:+.2g}), "
+        f"so it would reward its riskier bins. Take it out of force_in={or_without} or give it other bins."
+    )
 
 
 def coefficient_table(logit: LogitFit) -> pd.DataFrame:

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from scorecard_kit.binning.fine_classes import fine_classes, levels_of
-from scorecard_kit.binning.variable import THIN_ROWS, count_all
-from scorecard_kit.core.bins import Bins
+from scorecard_kit.binning.fine_classes import fine_classes, levels_of, unsplit
+from scorecard_kit.binning.variable import count_all
+from scorecard_kit.core.bins import THIN_ROWS, Bins
 from scorecard_kit.core.threads import in_parallel
 from scorecard_kit.core.values import as_numbers
 from scorecard_kit.data.batch import Batch
-from scorecard_kit.data.kinds import BINNABLE
 from scorecard_kit.data.profile import unbinnable_reason
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.columns import Term
@@ -72,13 +71,10 @@ def raw_bins(sample: Sample, variables: Sequence[str]) -> dict[str, Bins]:
     levels_of(sample, [name for name in variables if sample.kinds[name] == "categorical"])
     found = {}
     for name in variables:
-        kind, codes = sample.kinds[name], sample.special_codes.get(name, ())
-        if kind in BINNABLE:
-            found[name] = (
-                Bins(name, kind, special_codes=codes)
-                if kind == "numeric"
-                else fine_classes(sample, name, 2, kind, codes).bins
-            )
+        if sample.kinds[name] == "numeric":
+            found[name] = unsplit(sample, name)
+        elif sample.kinds[name] == "categorical":
+            found[name] = fine_classes(sample, unsplit(sample, name), 2).bins
     return found
 
 

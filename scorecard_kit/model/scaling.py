@@ -33,23 +33,24 @@ def scale(
     Args:
         decimals: Of the printed points, which are the points used. By default none, or as many as it takes to
             make one step a tenth of `pdo` or less.
-        unseen: For values that development never saw: "neutral" points (those of WoE 0), the variable's "worst"
-            points, or an "error" when scoring.
+        unseen: For values that development never saw, and for missing or special values that it saw in under 30
+            rows: "neutral" points (those of WoE 0), the variable's "worst" points, or an "error" when scoring.
     """
     check_choice("unseen", unseen, UNSEEN_POLICIES)
     scaling = Scaling.checked(base_score, base_odds, pdo, decimals)
+    scaling.warn_if_upside_down()
     if not isinstance(model, Model) or model.effects is None or model.binning is None:
         raise ScorecardError("Points need a model on bins. Make one with fit_model(sample, binning, variables=...).")
     neutral = (scaling.offset - scaling.factor * model.effects.intercept) / len(model.variables)
     characteristics = {}
     for name, effects in model.effects.by_bin.items():
         variable = model.binning[name]
-        points, seen = neutral - scaling.factor * effects, variable.counts.rows > 0
+        points, by_policy = neutral - scaling.factor * effects, ~variable.solid
         if unseen == "worst":
-            points[~seen] = points[seen].min()
+            points[by_policy] = points[variable.solid].min(initial=neutral)
         rounded = np.round(points, scaling.decimals) + 0.0
         characteristics[name] = Characteristic(
-            variable.bins, tuple(rounded.tolist()), tuple(points.tolist()), variable.counts, tuple((~seen).tolist())
+            variable.bins, tuple(rounded.tolist()), tuple(points.tolist()), variable.counts, tuple(by_policy.tolist())
         )
     return with_development(Scorecard(characteristics, scaling, unseen, (), model.sample.totals), model.sample)
 
@@ -60,7 +61,7 @@ def with_development(card: Scorecard, sample: Sample) -> Scorecard:
     parts = card.characteristics
 
     def summary(batch: Batch) -> tuple[ByValue, list[Counts], dict[float, np.ndarray]]:
-        assigned = card.assign(batch.frame)
+        assigned = card.assign(batch.frame, measuring=True)
         scores, index = np.unique(card.add_points(assigned), return_inverse=True)
         weight = 1.0 if batch.weight is None else batch.weight
         points = [np.bincount(index, np.array(part.points)[assigned[name]] * weight) for name, part in parts.items()]
@@ -90,14 +91,15 @@ def with_development(card: Scorecard, sample: Sample) -> Scorecard:
     return replace(card, characteristics=counted, development_scores=scores, development_counts=by_score.counts)
 
 
-def shift(card: Scorecard, default_rate: float, *, oversampled: bool = True) -> Scorecard:
+def shift(card: Scorecard, default_rate: float, *, oversampled: bool | None = None) -> Scorecard:
     """Add the same base points to every score, so that the mean PD is `default_rate` and the scaling still holds.
 
     The points are rounded as the card's are, so the rate is met to within half a step of the score.
 
     Args:
-        oversampled: Development had too many bads. Its goods and bads are then first reweighted to `default_rate`,
-            and stay so as the baseline for stability. False keeps its mix of applicants, for a change of climate.
+        oversampled: Must be given. True if development had too many bads: its goods and bads are then first
+            reweighted to `default_rate`, and stay so as the baseline for stability. False keeps its mix of
+            applicants, for a change of climate.
     """
     from scipy.optimize import brentq
 
@@ -105,6 +107,13 @@ def shift(card: Scorecard, default_rate: float, *, oversampled: bool = True) -> 
     if not (card.scaling.known and card.development_scores):
         raise ScorecardError("A shift needs the card's scaling and development sample. Give read_points_table both.")
     total = card.development_counts.total
+    if not isinstance(oversampled, bool | np.bool_):
+        raise ScorecardError(
+            f"Development is {total.bad_rate:.1%} bad. Say why the rate is to be {default_rate:.1%}, since the points "
+            "differ. Give oversampled=True if bads were oversampled and not weighted back: real applicants are then "
+            "safer than development's, and the rate is met on them. Give oversampled=False if development is the real "
+            "mix and the climate has changed: the rate is then met on applicants like development's."
+        )
     factor = default_rate / (1 - default_rate) * float(total.goods / total.bads) if oversampled else 1.0
 
     def reweighted(counts: Counts) -> Counts:

@@ -56,7 +56,7 @@ def _unseen(
         for row in table.itertuples():
             share = row.unseen_rows / figures[where]["rows"]
             message = (
-                f"{row.unseen_rows:,} of the rows {where} have a value that development never saw, and got points by "
-                "policy."
+                f"{row.unseen_rows:,} of the rows {where} have a value that development never saw, or too seldom, "
+                "and got points by policy."
             )
             yield Finding("unseen_values", row.variable, share, most, WARN if share > most else PASS, message)

@@ -83,6 +83,19 @@ class EditedRow(NamedTuple):
     reason: str
     cells: Mapping[str, str]  # where "variable", "level", "now" and "reason" stand, in words
 
+    @property
+    def changed(self) -> bool:
+        return level_text(self.now).replace("; ", ";") != self.was.replace("; ", ";")
+
+
+def is_bin_workbook(path: Path) -> bool:
+    """Without loading it, since it may be any large workbook."""
+    try:
+        with zipfile.ZipFile(path) as package, package.open("docProps/custom.xml") as properties:
+            return _VERSION_PROPERTY.encode() in properties.read(100_000)
+    except (OSError, KeyError, zipfile.BadZipFile):
+        return False
+
 
 def read_bin_workbook(path: FilePath) -> dict[str, list[EditedRow]]:
     template, file = load_template(), Path(path).expanduser()

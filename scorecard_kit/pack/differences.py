@@ -13,19 +13,22 @@ from scorecard_kit.pack.record import StoredPack
 
 # What is typed after the pack is written, or says where and with what it was made.
 _NOT_COMPARED = ("about", "sign_offs", "contents", "versions", "formulas", "fingerprints")
+# What a later version words differently, or has more rows of.
+_TABLES_THAT_GROW = ("sample_settings", "settings", "thresholds", "findings", "open_findings")
+_PROSE = ("reason", "message", "note", "caution")
 _TOLERANCE = 1e-6  # relative; far below what any cell shows, and above what another processor changes
 
 
 def differences(stored: StoredPack, sheets: Sequence[Sheet]) -> tuple[pd.DataFrame, int]:
     """Each cell that differs, and how many were compared."""
     rows: list[tuple[Any, ...]] = []
-    compared = 0
+    compared, passed_over = 0, _NOT_COMPARED + (_TABLES_THAT_GROW if stored.is_earlier else ())
     for sheet in sheets:
         for block in sheet.blocks:
-            if isinstance(block, Paragraph):
+            if isinstance(block, Paragraph) and not stored.is_earlier:
                 absent = [line for line in safe_text(block.text).split("\n") if line and line not in stored.texts]
                 rows += [(sheet.name, block.heading, "", "", None, line) for line in absent]
-            elif isinstance(block, Table) and block.name not in _NOT_COMPARED:
+            elif isinstance(block, Table) and block.name not in passed_over:
                 for row, column, before, after in _pairs(stored, block):
                     compared += 1
                     if not _same(before, after):
@@ -51,6 +54,8 @@ def _pairs(stored: StoredPack, table: Table) -> Iterator[tuple[str, str, Any, An
         }
         label = " / ".join(str(value) for value in list((before or after).values())[:2] if isinstance(value, str))
         for column in table.columns:
+            if stored.is_earlier and column.key in _PROSE:
+                continue
             live = isinstance(after.get(column.key), Formula | Entry | Link) or column.kind == "entry"
             if column.key in keys and not live and (before.get(column.key), after.get(column.key)) != (None, None):
                 yield (

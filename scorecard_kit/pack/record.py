@@ -21,7 +21,7 @@ from scorecard_kit.pack.blocks import Sheet, Table
 from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.template import Template
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _PREFIX, _CHUNK = "scorecard_kit.replay.", 250  # Excel cuts a property at 255 characters
 _LARGEST_RECORD = 200_000_000
 
@@ -66,6 +66,10 @@ class StoredPack:
     record: dict[str, Any]
     tables: dict[str, list[list[Any]]]  # the cells of each defined name
     texts: set[str]  # of every cell
+
+    @property
+    def is_earlier(self) -> bool:
+        return bool(self.record["version"] < FORMAT_VERSION)
 
 
 def read_pack(path: FilePath) -> StoredPack:

@@ -22,11 +22,11 @@ from scorecard_kit.validation.discrimination import delong_test
 _MOST_LEFT_OUT = 30
 
 
-def shortlist_model(sample: Sample, binning: Binning, names: Sequence[str]) -> Model:
+def shortlist_model(sample: Sample, binning: Binning, names: Sequence[str], seed: int) -> Model:
     """The variables as listed, wrong signs and all. Only a copy is left out."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ScorecardWarning)  # the findings report the copies
-        return fit_model(sample, binning, variables=names, sign_check=False, separation="firth")
+        return fit_model(sample, binning, variables=names, sign_check=False, separation="firth", seed=seed)
 
 
 def gains(

@@ -12,7 +12,7 @@ from scorecard_kit.binning.fine_classes import fine_classes
 from scorecard_kit.binning.variable import BY_HAND
 from scorecard_kit.checks.policy import SAMPLE_NAMES, Policy, grade
 from scorecard_kit.core.counts import Counts, gini, information_values, ks, merge_ties, weight_of_evidence
-from scorecard_kit.core.findings import PASS, WARN, Finding, not_tested
+from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
 from scorecard_kit.core.progress import progress
 from scorecard_kit.data.draws import bootstrap_counts, shuffled_rows
 from scorecard_kit.data.sample import Sample
@@ -77,7 +77,7 @@ def noise_table(sample: Sample, binning: Binning, names: Sequence[str], shuffles
         if by_hand:  # whoever made them saw the outcome, so noise gets the same freedom
             freedom = {"trend": "none"} if variable.trend == "none" else {}
             limits = limits.changed({"max_bins": min(max(variable.bins.regular, limits.min_bins), 100), **freedom})
-        fine = fine_classes(sample, name, limits.class_count, variable.bins.kind, variable.bins.special_codes)
+        fine = fine_classes(sample, variable.bins, limits.class_count, limits.cut_rounding)
         classes, own, null = fine.bins.assign(rows.frame[name]), variable.bins.assign(rows.frame[name]), []
         for _ in range(shuffles):
             donor = shuffled_rows(rows, rng)
@@ -107,6 +107,8 @@ def power_findings(power: pd.DataFrame, hold_outs: Sequence[str], policy: Policy
             "in twenty "
             f"gives {row['noise_iv']:.3f} or more."
         )
+        if status == FAIL and row.get("joint_p_value", 1.0) <= policy["model"]["max_p_value"]:
+            status, message = WARN, f"{message} Yet beside the other variables it adds beyond chance, out of fold."
         yield Finding("noise", name, row["noise_p_value"], threshold, status, message)
 
         if not hold_outs:

@@ -44,10 +44,9 @@ def selection_frequency(
 
 def _rebinned(variable: BinnedVariable, sample: Sample) -> BinnedVariable:
     """Under the same constraints. Where these rows cannot meet them, it has one bin and is not picked."""
-    bins, limits = variable.bins, variable.constraints
-    fine = fine_classes(sample, bins.variable, limits.class_count, bins.kind, bins.special_codes)
+    fine = fine_classes(sample, variable.bins, variable.constraints.class_count, rounding=0.0)
     counts = count_bins(sample, fine.bins)
-    return coarse_classes(fine, counts, limits, "exact").variable(fine.bins, counts)
+    return coarse_classes(fine, counts, variable.constraints, "exact").variable(fine.bins, counts)
 
 
 def frequency_findings(

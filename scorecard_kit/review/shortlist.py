@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from scorecard_kit import selection
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.constraints import Constraints
-from scorecard_kit.binning.fitting import fit_binning
+from scorecard_kit.binning.fitting import expected_directions, fit_binning
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
 from scorecard_kit.checks.each_variable import soundness_findings, too_good_findings
 from scorecard_kit.checks.performance import performance_findings
@@ -27,6 +28,7 @@ from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.name_lists import listed_names
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.data.undeclared_weights import check_no_undeclared_weight
 from scorecard_kit.model.scaling import scale
 from scorecard_kit.review.joint import (
     challenge_findings,
@@ -39,6 +41,7 @@ from scorecard_kit.review.joint import (
 from scorecard_kit.review.power import noise_table, power_findings, power_table
 from scorecard_kit.review.reselection import frequency_findings, selection_frequency
 from scorecard_kit.review.verdicts import Review, verdict_table
+from scorecard_kit.selection.stepwise_search import TooManyCandidatesError
 from scorecard_kit.validation.validate import validate
 from scorecard_kit.workflow.develop import checked_samples, develop
 from scorecard_kit.workflow.funnel import NothingQualifiesError
@@ -84,10 +87,11 @@ def review_shortlist(
     if not listed:
         raise ScorecardError("The shortlist is empty. Name at least one variable.")
     protected = match_names([*sample.protected, *as_list(protected)], sample.columns, "the sample (protected=)")
-    expected = selection.business_rules(sample, variables=[], expected=expected).settings["expected"]
+    expected = expected_directions(sample, expected)
     hold_outs = {label: each for label, each in samples.items() if label != "development"}
 
     profile = profile_columns(sample)
+    check_no_undeclared_weight(sample, profile, listed)
     usable = list(profile.index[profile["unusable"] == ""])
     binning = _bins_for(sample, usable, binning, solver)
     names, leaking = [name for name in listed if name in usable], leaks(binning, usable, limits)
@@ -110,12 +114,11 @@ def review_shortlist(
     ]
 
     power = power_table(samples, binning, names, usable, seed).join(noise_table(sample, binning, names, shuffles, seed))
-    findings += power_findings(power, list(hold_outs), limits)
-    findings += [finding for name in names for finding in binning[name].findings()]
+    findings += [finding for name in names for finding in binning.findings_on(name)]
     findings += soundness_findings(samples, binning, joint, expected, protected, limits)
     stability, drifts = _stability(samples, binning, joint, limits)
     clusters = selection.clustering(sample, binning, variables=joint).table
-    power = power.join(clusters["cluster"]).drop(columns=power.filter(like="gini_error").columns)
+    power = power.join(clusters["cluster"])
 
     strongest = list(selection.information_value(sample, binning, variables=joint + others, seed=seed).table.index)
     pool = [name for place, name in enumerate(strongest) if place < _MOST_IN_STEPWISE or name in joint]
@@ -130,7 +133,7 @@ def review_shortlist(
     model = validation = challenger = None
     left_out, challenge = pd.DataFrame(columns=["gini_gain", "p_value"]), pd.DataFrame()
     if any(np.ptp(binning[name].woe) > 0 for name in joint):
-        model = shortlist_model(sample, binning, [name for name in strongest if name in joint])
+        model = shortlist_model(sample, binning, [name for name in strongest if name in joint], seed)
         inside, left_out = gains(sample, binning, model, others, seed)
         power = power.join(inside.rename(columns={"p_value": "joint_p_value"})).join(
             model.coefficients.iloc[1:][["estimate", "vif"]]
@@ -148,6 +151,7 @@ def review_shortlist(
         challenge = challenge_table(card, challenger, hold_outs) if challenger else challenge
     else:
         findings.append(not_tested("joint_checks", "No variable is left for a model."))
+    findings = [*power_findings(power, list(hold_outs), limits), *findings]
     lacking = "There is no hold-out sample." if not hold_outs else "There is no challenger to compare with."
     findings += list(challenge_findings(challenge, limits)) or [not_tested("challenger", lacking)]
 
@@ -158,7 +162,7 @@ def review_shortlist(
     return Review(
         verdicts=verdict_table(listed, table),
         findings=table,
-        power=power,
+        power=power.drop(columns=power.filter(like="gini_error").columns),
         correlation=selection.correlation_filter(sample, binning, variables=joint, seed=seed).details["correlation"],
         stability=stability,
         selections=selections,
@@ -221,7 +225,8 @@ def _selections(
     runs = {}
     for method in progress([*USUAL_METHODS, "bayesian_logistic"], "Selecting", "method"):
         options = {"candidates_tried": max(tried, 1)} if method in ("forward", "backward", "bidirectional") else {}
-        runs[method] = selection.METHODS[method](sample, binning, variables=names, seed=seed, **options)
+        with suppress(TooManyCandidatesError):  # backward then has no vote
+            runs[method] = selection.METHODS[method](sample, binning, variables=names, seed=seed, **options)
     return runs
 
 

@@ -8,10 +8,10 @@ from typing import Unpack
 import numpy as np
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.coarse_classes import order_levels
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.binning.cross_fit import Folds, encode, encode_out_of_fold
-from scorecard_kit.binning.fine_classes import fine_classes
+from scorecard_kit.binning.fine_classes import fine_classes, unsplit
+from scorecard_kit.binning.levels import order_levels
 from scorecard_kit.binning.variable import count_bins
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts
@@ -70,7 +70,7 @@ def _classes(inputs: Inputs, name: str) -> Bins:
     """As `Inputs.classes`, but a category with few levels keeps them all."""
     sample = inputs.sample
     if inputs.binning is None and sample.kinds[name] == "categorical":
-        levels = fine_classes(sample, name, MAX_LEVELS, "categorical", sample.special_codes.get(name, ())).bins
+        levels = fine_classes(sample, unsplit(sample, name), MAX_LEVELS).bins
         if levels.regular <= MAX_LEVELS:
             return levels
     return inputs.classes(name)
@@ -169,7 +169,7 @@ def auc(
         if binning is not None:
             encoding = encode(sample, binning[name], folds)
         else:
-            classes = fine_classes(sample, name, 40, sample.kinds[name], sample.special_codes.get(name, ())).bins
+            classes = fine_classes(sample, unsplit(sample, name), 40).bins
             encoding = encode_out_of_fold(sample, classes, folds, partial(_tree_leaves, classes, depth))
         if not encoding.varies:
             raise CannotJudgeError("It cannot be split, so it predicts the same for every row.")
@@ -195,7 +195,8 @@ def _tree_leaves(classes: Bins, depth: int, training: Counts) -> tuple[np.ndarra
     regular, leaves = training[: classes.regular], np.arange(len(classes))
     place, free = leaves[: classes.regular].copy(), int((regular.rows > 0).sum())
     if classes.kind == "categorical":
-        place, free = order_levels(regular, training.total, Constraints())
+        order = order_levels(regular, training.total, Constraints())
+        place, free = order.class_of, order.free_levels
     if free > 1:
         x = np.tile(place, 2).astype(np.float32)[:, None]
         tree = DecisionTreeClassifier(max_depth=depth, min_weight_fraction_leaf=0.02, random_state=0)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.core.errors import ScorecardError, check_choice
+from scorecard_kit.binning.fitting import expected_directions
+from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.selection.association import spearman
 from scorecard_kit.selection.inputs import Fitting, Inputs
@@ -17,8 +18,6 @@ from scorecard_kit.selection.result import (
     verdict,
 )
 from scorecard_kit.selection.univariate import SIGNIFICANCE
-
-EXPECTED_DIRECTIONS = ("ascending", "descending")
 
 
 @needs_rows(unless=lambda _, __, options: not options.get("expected"))
@@ -41,13 +40,12 @@ def business_rules(
     """
     names = Inputs.of(sample, binning, variables, fitting).names
     rules = {
-        option: _by_variable(sample, option, given)
-        for option, given in (("include", include), ("exclude", exclude), ("expected", expected))
+        "include": _with_reasons(sample, "include", include),
+        "exclude": _with_reasons(sample, "exclude", exclude),
+        "expected": expected_directions(sample, expected),
     }
     for name in rules["include"].keys() & rules["exclude"].keys():
         raise ScorecardError(f"{name!r} is in both include= and exclude=. Put it in one.")
-    for name, direction in rules["expected"].items():
-        check_choice(f"expected[{name!r}]", direction, EXPECTED_DIRECTIONS)
     inputs = Inputs.of(sample, None, list(dict.fromkeys([*names, *rules["include"]])), fitting)
 
     tested = spearman(sample, variables=[name for name in inputs.names if name in rules["expected"]]).table
@@ -83,12 +81,11 @@ def business_rules(
     return verdict("business_rules", inputs, figures, selected, selected, reasons, rules)
 
 
-def _by_variable(sample: Sample, option: str, given: Mapping[str, str] | None) -> dict[str, str]:
+def _with_reasons(sample: Sample, option: str, given: Mapping[str, str] | None) -> dict[str, str]:
     if given and not (
         isinstance(given, Mapping) and all(isinstance(text, str) and text.strip() for text in given.values())
     ):
-        example = "ascending" if option == "expected" else "the reason"
         raise ScorecardError(
-            f"{option}={given!r} is not valid. Give each variable with its text, as in {{'age': {example!r}}}."
+            f"{option}={given!r} is not valid. Give each variable with its text, as in {{'age': 'the reason'}}."
         )
     return {sample.candidates([name])[0]: text for name, text in (given or {}).items()}

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.core.bins import Bins
+from scorecard_kit.binning.fine_classes import unsplit
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import check_number
-from scorecard_kit.core.values import as_numbers, distinct_texts
+from scorecard_kit.core.values import as_numbers, distinct_texts, level_key
 from scorecard_kit.data.fingerprint import row_hasher
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.selection.dependence import independence_test
@@ -49,7 +49,8 @@ def _value_codes(sample: Sample, name: str) -> np.ndarray:
     column = sample.in_memory().frame[name]
     if sample.kinds[name] != "numeric":
         positions, texts = distinct_texts(column)
-        return np.unique(np.array(texts, dtype=object), return_inverse=True)[1][positions]
+        levels = [level_key(text, name in sample.case_sensitive) for text in texts]
+        return np.unique(np.array(levels, dtype=object), return_inverse=True)[1][positions]
     codes = sample.special_codes.get(name, ())
     numbers, special_rows = as_numbers(column, codes)
     ranks = pd.factorize(numbers, sort=True)[0]
@@ -80,11 +81,7 @@ def missing_rate(
     def measure(_: Inputs, name: str) -> dict[str, float]:
         if sample.kinds[name] == "unsupported":
             inputs.check_binnable(name)
-        kind, codes = (
-            "numeric" if sample.kinds[name] == "numeric" else "categorical",
-            sample.special_codes.get(name, ()),
-        )
-        bins = Bins(name, kind, special_codes=codes)
+        bins = unsplit(sample, name, "numeric" if sample.kinds[name] == "numeric" else "categorical")
         index = bins.assign(rows.frame[name])
         missing = index == bins.homes[0]
         counts = Counts.tally(missing, 2, rows.bad, rows.weight)

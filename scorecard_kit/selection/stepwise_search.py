@@ -9,14 +9,19 @@ from typing import Any, NamedTuple
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
 from scorecard_kit.core.progress import progress
 from scorecard_kit.model.design import Design
-from scorecard_kit.model.fitting import sign_offender, unfit_variables
+from scorecard_kit.model.fitting import WRONG_SIGN, sign_offender, unfit_variables
 from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit
 from scorecard_kit.model.significance import Evidence, evidence, score_tests, wald_test
 
 DIRECTIONS = ("forward", "backward", "bidirectional")
 CRITERIA = ("p_value", "aic", "bic")
-FALSE_DISCOVERY_RATE, FIRST_ENTRY, LOOSEST_LEVEL = 0.15, 0.05, 0.2
+FALSE_DISCOVERY_RATE, FIRST_ENTRY, LOOSEST_LEVEL = 0.15, 0.05, 0.05
 SEPARATION = "Separation: some of its values are all good or all bad, so it has no finite coefficient."
+_ROWS_FOR_A_TERM = 5  # with fewer of the rarer outcome, a full model can separate by chance
+
+
+class TooManyCandidatesError(ScorecardError):
+    """Backward selection has no full model to start from."""
 
 
 @dataclass(frozen=True)
@@ -122,15 +127,44 @@ class Search:
                 self.firth = True
                 fit = self._fit([*self.model.variables, name])
             self._take(Move("enter", name, wald_test(fit, name), fit, "Forced in."))
-        while self.rules.direction == "backward":
+        if self.rules.direction == "backward":
+            self.model = self.start = self._full_model()
+
+    def _full_model(self) -> LogitFit:
+        """Every candidate but the collinear ones and those that separate."""
+        scarce = self.design.scarcer_rows
+        while True:
             names = [name for name in dict.fromkeys(self.forced + self.pool) if name not in self.barred]
-            self.barred |= unfit_variables(self.design, names, self.forced)
+            unfit = unfit_variables(self.design, names, self.forced)
+            kept = [name for name in names if name not in unfit]
+            terms = sum(len(self.design.columns[name]) for name in kept)
+            if terms >= scarce and len(kept) > len(self.forced) + 1:
+                raise self._too_many(names)
             try:
-                self.model = self.start = self._fit([name for name in names if name not in self.barred])
-                return
+                fit = self._fit(kept)
             except SeparationError as error:
-                free = [name for name in names if name not in self.forced and name not in self.barred]
-                self.barred[error.variable if error.variable in free else free[-1]] = SEPARATION
+                free = [name for name in kept if name not in self.forced]
+                blamed = error.variable if error.variable in free else free[-1]
+                if terms * _ROWS_FOR_A_TERM > scarce and not self._separates_alone(blamed):
+                    raise self._too_many(names) from error
+                self.barred[blamed] = SEPARATION
+            else:
+                self.barred |= unfit
+                return fit
+
+    def _separates_alone(self, name: str) -> bool:
+        try:
+            fit_logit(self.design, [name])
+        except SeparationError:
+            return True
+        return False
+
+    def _too_many(self, names: Sequence[str]) -> TooManyCandidatesError:
+        return TooManyCandidatesError(
+            f"Backward selection starts from a full model, and {len(names):,} candidates are too many for "
+            f"{self.design.rows:,} rows with {self.design.scarcer_rows:,} of the rarer outcome. Screen them first and "
+            "pass fewer in variables=, or select forward or bidirectionally."
+        )
 
     def _take(self, move: Move) -> None:
         self.model = fit = move.fit
@@ -193,9 +227,8 @@ class Search:
         rules, model = self.rules, self.model
         if not self._free:
             return None
-        if self.check_signs and model.wrong_signs():
-            name, reason = sign_offender(model, self.forced)
-            return Move("remove", name, self.test_to_stay(name), self._without(name), reason)
+        if self.check_signs and (name := sign_offender(model, self.forced)):
+            return Move("remove", name, self.test_to_stay(name), self._without(name), WRONG_SIGN)
         if rules.max_vif is not None:
             vif = self.design.vif(model.columns)
             name = max(reversed(self._free), key=lambda free: round(vif[free], 9))
@@ -247,11 +280,11 @@ class Search:
         except SeparationError:
             self.refused[name] = SEPARATION
             return None
-        reversed_now = (
-            [other for other in fit.wrong_signs() if other not in self.model.wrong_signs()] if self.check_signs else []
-        )
+        # A forced variable's sign is judged in the final fit, and keeps no other variable out.
+        excused = [*self.forced, *self.model.wrong_signs()]
+        reversed_now = [other for other in fit.wrong_signs() if other not in excused] if self.check_signs else []
         # Only the bidirectional search can remove a variable that the newcomer turns round.
-        stuck = [other for other in reversed_now if other in (name, *self.forced) or self.rules.direction == "forward"]
+        stuck = [other for other in reversed_now if other == name or self.rules.direction == "forward"]
         if stuck:
             self.refused[name] = (
                 "Wrong sign beside the others." if name in stuck else f"It would reverse the sign of {stuck[0]}."

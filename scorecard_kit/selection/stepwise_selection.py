@@ -7,7 +7,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.core.errors import check_number
+from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import candidates
 from scorecard_kit.model.fitting import coefficient_table
@@ -45,7 +45,8 @@ def stepwise(
         criterion: "p_value" as SAS does it (score test to enter, Wald test to stay, stop when a model would
             repeat), or "aic" or "bic" as R's `step` does.
         p_enter, p_stay: By default 0.05 in sample. Out of fold, the default allows for the number of candidates,
-            so that few entrants are noise however long the list. `p_stay` follows `p_enter` unless given.
+            so that few entrants are noise however long the list, and is at most 0.05. `p_stay` follows `p_enter`
+            unless given.
         candidates_tried: For that default: how many candidates there were before any screen on the outcome.
         force_in: Variables that enter first and never leave.
         max_variables, max_vif: Limits on the model's size and on any variable's variance inflation.
@@ -117,25 +118,30 @@ def _reason(name: str, search: Search, steps: pd.DataFrame, to_enter: Evidence |
     return f"It would not lower the {rules.criterion.upper()}."
 
 
+def _going(direction: str, options: dict[str, Any]) -> dict[str, Any]:
+    if (asked := options.get("direction", direction)) != direction:
+        raise ScorecardError(
+            f"{direction} cannot run with direction={asked!r}. Leave direction= out, or give it to stepwise."
+        )
+    return options | {"direction": direction}
+
+
 def forward(
     sample: Sample, binning: Binning | None = None, *, variables: Sequence[str] | None = None, **options: Any
 ) -> Selection:
     """`stepwise` from no variables, adding only."""
-    options["direction"] = "forward"
-    return stepwise(sample, binning, variables=variables, **options)
+    return stepwise(sample, binning, variables=variables, **_going("forward", options))
 
 
 def backward(
     sample: Sample, binning: Binning | None = None, *, variables: Sequence[str] | None = None, **options: Any
 ) -> Selection:
     """`stepwise` from all variables, removing only."""
-    options["direction"] = "backward"
-    return stepwise(sample, binning, variables=variables, **options)
+    return stepwise(sample, binning, variables=variables, **_going("backward", options))
 
 
 def bidirectional(
     sample: Sample, binning: Binning | None = None, *, variables: Sequence[str] | None = None, **options: Any
 ) -> Selection:
     """`stepwise` from no variables, adding and removing."""
-    options["direction"] = "bidirectional"
-    return stepwise(sample, binning, variables=variables, **options)
+    return stepwise(sample, binning, variables=variables, **_going("bidirectional", options))

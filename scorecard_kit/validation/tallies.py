@@ -40,7 +40,7 @@ class Tallies:
     def __call__(self, batch: Batch) -> tuple[dict[Group, tuple[ByValue, dict[str, Counts]]], ByValue, Largest, float]:
         """By group, the counts by score and by bin; then the scores without rounding, and the largest and total gap."""
         card, parts = self.card, self.card.characteristics
-        assigned = card.assign(batch.frame)
+        assigned = card.assign(batch.frame, measuring=True)
         score, by_group = card.add_points(assigned), {}
         for key, mask in self.groups(batch).items():
             rows = slice(None) if key == ALL else np.flatnonzero(mask)

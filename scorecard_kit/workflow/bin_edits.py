@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +22,8 @@ from scorecard_kit.data.sample import Sample, check_sample
 
 if TYPE_CHECKING:
     from scorecard_kit.pack.bin_workbook import EditedRow
+
+EditedRows = dict[str, dict[str, list["EditedRow"]]]  # by variable, then by sheet
 
 
 def write_bins(binning: Binning, sample: Sample, path: FilePath) -> None:
@@ -40,35 +44,53 @@ def write_bins(binning: Binning, sample: Sample, path: FilePath) -> None:
 
 def read_bins(path: FilePath, sample: Sample, binning: Binning) -> Binning:
     """The binning with the workbook's edits as overrides. A variable is edited if it has a change or a reason."""
+    for override in as_overrides(edited_rows(path), sample, binning):
+        binning = binning.override(sample, **override)
+    return binning
+
+
+def edited_rows(path: FilePath) -> EditedRows:
+    """The rows of each variable that has a change or a reason."""
     from scorecard_kit.pack.bin_workbook import read_bin_workbook
 
     sheets = read_bin_workbook(path)
-    by_variable: dict[str, dict[str, list[EditedRow]]] = {}
+    by_variable: EditedRows = {}
     for key, rows in sheets.items():
         for row in rows:
             by_variable.setdefault(row.variable, {sheet: [] for sheet in sheets})[key].append(row)
-    for name, own in by_variable.items():
-        rows = [row for part in own.values() for row in part]
-        changed, reasons = (
-            [row for row in rows if level_text(row.now) != row.was],
-            dict.fromkeys(row.reason for row in rows if row.reason),
-        )
-        if not (changed or reasons):
-            continue
+    return {
+        name: own for name, own in by_variable.items() if any(row.changed or row.reason for row in chain(*own.values()))
+    }
+
+
+def as_overrides(edited: EditedRows, sample: Sample, binning: Binning) -> list[dict[str, Any]]:
+    """The arguments of `Binning.override` for each edit that `binning` does not have as an override already."""
+    overrides, overridden = [], {entry.variable for entry in binning.override_log}
+    for name, own in edited.items():
+        rows = list(chain(*own.values()))
         with _blaming(rows[0].cells["variable"]):
-            before = binning[name].bins
-        edit = _edit(before, sample, own["edit_cuts"], own["edit_groups"], own["edit_merges"])
-        after = binning.override(sample, name, **edit, reason=" ".join(reasons))
-        if (
-            hand_made.describe(after[name].bins) != hand_made.describe(before)
-            or after[name].counts != binning[name].counts
-        ):
-            if not reasons:
-                raise ScorecardError(
-                    f"In {changed[0].cells['reason']}: the bins of {name!r} were changed without a reason. Give one."
-                )
-            binning = after
-    return binning
+            before = binning[name]
+        edit = _edit(before.bins, sample, own["edit_cuts"], own["edit_groups"], own["edit_merges"])
+        reason = " ".join(dict.fromkeys(row.reason for row in rows if row.reason))
+        if not reason:
+            cell = next(row for row in rows if row.changed).cells["reason"]
+            raise ScorecardError(f"In {cell}: the bins of {name!r} were changed without a reason. Give one.")
+        if name not in overridden or binning.override(sample, name, **edit)[name].bins != before.bins:
+            overrides.append({"variable": name, **edit, "reason": reason})
+    return overrides
+
+
+def edited_workbooks(folder: Path) -> list[Path]:
+    """The bins workbooks in a folder in which a cell was changed."""
+    from scorecard_kit.pack.bin_workbook import is_bin_workbook
+
+    def has_changes(path: Path) -> bool:
+        try:
+            return any(row.changed for own in edited_rows(path).values() for row in chain(*own.values()))
+        except ScorecardError:
+            return True  # a sheet or a column is gone, so someone has been at it
+
+    return [path for path in sorted(folder.glob("*.xlsx")) if is_bin_workbook(path) and has_changes(path)]
 
 
 @contextmanager
@@ -110,7 +132,7 @@ def _edit(
             bins = hand_made.with_groups(bins, edit["groups"], sample)
     for row in (row for row in merges if level_text(row.now)):
         with _blaming(row.cells["now"]):
-            merge = {None if row.level == "Missing" else row.level: row.now}
+            merge = {"" if row.level == "Missing" else row.level: row.now}
             bins, edit["merge"] = hand_made.with_merges(bins, merge), edit["merge"] | merge
     return edit
 

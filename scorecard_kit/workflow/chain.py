@@ -8,7 +8,7 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.selection import METHODS, Selection
 from scorecard_kit.selection.agreement import numbered
-from scorecard_kit.selection.stepwise_search import DIRECTIONS
+from scorecard_kit.selection.stepwise_search import DIRECTIONS, LOOSEST_LEVEL, TooManyCandidatesError
 from scorecard_kit.workflow.funnel import Funnel
 from scorecard_kit.workflow.settings import Settings
 
@@ -40,7 +40,20 @@ def select(sample: Sample, binning: Binning, funnel: Funnel, settings: Settings)
         selections[method] = run(method, options)
         funnel.keep(stage_name, selections[method])
     for direction in DIRECTIONS:
-        selections[direction] = run(direction, {})
+        try:
+            selections[direction] = run(direction, {})
+        except TooManyCandidatesError:
+            if direction == settings.direction:
+                raise
+            continue
         rules["p_enter"] = selections[direction].settings["p_enter"]  # an automatic level is found once
     funnel.keep("stepwise", selections[settings.direction])
     return selections
+
+
+def level_to_stay(selections: Mapping[str, Selection], settings: Settings) -> float | None:
+    """The p-value that the final fit must meet. None in the textbook run, and where no p-value chose the variables."""
+    last = selections[settings.direction] if settings.chain is None else list(selections.values())[-1]
+    if last.method not in DIRECTIONS or last.settings["criterion"] != "p_value" or not last.settings["cross_fit"]:
+        return None
+    return max(last.settings["p_stay"], LOOSEST_LEVEL)

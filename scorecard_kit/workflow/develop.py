@@ -1,33 +1,34 @@
-"""From a sample to a validated scorecard. It only makes public calls, so an analyst can take over at any step."""
+"""From a sample to a validated scorecard."""
 
 import math
-import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from scorecard_kit import selection
-from scorecard_kit.binning.binning import Binning, check_counted_on
-from scorecard_kit.binning.fitting import fit_binning
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.fitting import expected_directions
 from scorecard_kit.checks.each_variable import in_brief, soundness_findings, too_good_findings
 from scorecard_kit.checks.performance import performance_findings
 from scorecard_kit.checks.policy import load_policy
 from scorecard_kit.checks.samples import column_findings, overlap_table, repeat_finding, sample_findings
 from scorecard_kit.checks.variables import leakage_findings, leaks, model_findings
-from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, listing
-from scorecard_kit.core.findings import WARN, Finding, findings_table
+from scorecard_kit.core.errors import ScorecardError, listing
+from scorecard_kit.core.findings import WARN, Finding, findings_table, not_tested
 from scorecard_kit.core.names import match_names
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample, check_sample
-from scorecard_kit.model.design import candidates
-from scorecard_kit.model.fitting import fit_model
+from scorecard_kit.data.undeclared_weights import check_no_undeclared_weight
 from scorecard_kit.model.scaling import scale
 from scorecard_kit.reject_inference.augmented import known_against_inferred, known_outcomes
+from scorecard_kit.selection import Selection
 from scorecard_kit.selection.stepwise_search import SEPARATION
 from scorecard_kit.validation.bands import score_bands
 from scorecard_kit.validation.validate import validate
-from scorecard_kit.workflow.chain import select
+from scorecard_kit.workflow.card_bins import bin_candidates, settings_used
+from scorecard_kit.workflow.chain import level_to_stay, select
 from scorecard_kit.workflow.development import Development
+from scorecard_kit.workflow.final_fit import final_fit
 from scorecard_kit.workflow.funnel import Funnel
 from scorecard_kit.workflow.settings import Settings
 
@@ -50,7 +51,8 @@ def develop(
         policy: A TOML file or a mapping that changes thresholds of templates/policy.toml.
         options: Any of `Settings`, and the binning limits of `Constraints`.
     """
-    settings, thresholds = Settings.from_options(options), load_policy(policy)
+    given, thresholds = binning, load_policy(policy)
+    settings = Settings.from_options(options).in_effect(bins_supplied=given is not None)
     samples = checked_samples(sample, test, out_of_time)
     funnel = Funnel(sample, sample.candidates(settings.forced))
     wanted = set(sample.candidates(settings.variables))
@@ -59,7 +61,7 @@ def develop(
     )
 
     funnel.drop("declared", dict.fromkeys(sample.protected, "A protected column."))
-    selection.business_rules(sample, variables=[], expected=settings.expected)  # checks them before the work
+    directions = expected_directions(sample, settings.expected)
     funnel.drop(
         "declared",
         dict.fromkeys(
@@ -69,18 +71,13 @@ def develop(
     match_names(settings.segment, sample.columns, "the sample (segment=)")
     wording = {sample.candidates([name])[0]: text for name, text in settings.reasons.items()}
     profile = profile_columns(sample)
+    check_no_undeclared_weight(sample, profile, funnel.forced)
     funnel.drop("data checks", profile.loc[profile["unusable"] != "", "unusable"].to_dict())
-    given, binning = binning, _bin(sample, binning, funnel, settings)
+    binning = bin_candidates(sample, given, funnel, settings)
     screened = list(funnel.remaining)
     funnel.drop("leakage", leaks(binning, screened, thresholds))
     selections = select(sample, binning, funnel, settings)
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ScorecardWarning)  # the funnel records what the final fit leaves out
-        model = fit_model(
-            sample, binning, variables=funnel.remaining, fit=settings.fit, force_in=funnel.forced, separation="firth"
-        )
-    funnel.drop("final fit", model.left_out)
+    model, binning = final_fit(sample, binning, funnel, settings, level_to_stay(selections, settings))
     card = scale(model, **settings.pick("base_score", "base_odds", "pdo", "decimals", "unseen"))
     card = card.with_reasons({name: text for name, text in wording.items() if name in card.variables})
     validation = validate(
@@ -104,8 +101,8 @@ def develop(
         *in_brief(by_variable),
         *column_findings(sample, profile.loc[[name for name in profile.index if name in wanted]]),
         *leakage_findings(binning, screened, card.variables, thresholds),
-        *(finding for name in dict.fromkeys(card.variables + overridden) for finding in binning[name].findings()),
-        *_separation_findings(funnel),
+        *(finding for name in dict.fromkeys(card.variables + overridden) for finding in binning.findings_on(name)),
+        *_findings_on_exits(funnel, selections, settings, directions),
         *model_findings(model, thresholds),
         *performance_findings(validation, thresholds),
     ]
@@ -120,7 +117,7 @@ def develop(
         samples=samples,
         profile=profile,
         overlap=overlap,
-        settings=settings.as_options(),
+        settings=settings_used(settings, given),
         policy=thresholds,
         correlation=selection.correlation_filter(sample, binning, variables=card.variables, cross_fit=False).details[
             "correlation"
@@ -148,42 +145,16 @@ def checked_samples(sample: Sample, test: Sample | None, out_of_time: Sample | N
     return samples
 
 
-def _bin(sample: Sample, given: Binning | None, funnel: Funnel, settings: Settings) -> Binning:
-    if given is None:
-        binning = fit_binning(
-            sample,
-            variables=[*funnel.remaining, *(entry["variable"] for entry in settings.overrides)],
-            solver=settings.solver,
-            constraints=settings.constraints,
-            **settings.limits,
-        )
-    elif settings.limits or settings.constraints:
-        raise ScorecardError(
-            f"binning= is used as it is, so {listing([*settings.limits] or ['constraints'])} would have no effect. "
-            "Pass limits to fit_binning instead."
-        )
-    else:
-        binning = given
-        for name in candidates(sample, given, None):
-            if name in given:
-                check_counted_on(given[name], sample)
-    for entry in settings.overrides:
-        binning = binning.override(sample, **entry)
-    reasons = {
-        name: binning.skipped.get(name, "Not in the binning supplied.")
-        for name in funnel.remaining
-        if name not in binning
-    }
-    for name in funnel.remaining:
-        if name in binning and (binning[name].counts.rows > 0).sum() < 2:
-            reasons[name] = (
-                binning[name].note or "It has one bin only: no level or range has enough rows to stand apart."
-            )
-    funnel.drop("binning", reasons, even_if_forced=True)
-    return binning
-
-
-def _separation_findings(funnel: Funnel) -> Iterator[Finding]:
-    for name in (name for name, (_, reason) in funnel.exits.items() if reason == SEPARATION):
-        message = f"{SEPARATION} It was left out; if it is no leak, make it a policy rule or force it in."
-        yield Finding("separation", name, math.nan, math.nan, WARN, message)
+def _findings_on_exits(
+    funnel: Funnel, selections: Mapping[str, Selection], settings: Settings, directions: Mapping[str, str]
+) -> Iterator[Finding]:
+    """What a reader would not expect to be missing: a variable that separates or was expected, or a stepwise run."""
+    for name, (stage, reason) in funnel.exits.items():
+        if reason == SEPARATION:
+            message = f"{SEPARATION} It was left out; if it is no leak, make it a policy rule or force it in."
+            yield Finding("separation", name, math.nan, math.nan, WARN, message)
+        elif name in directions and stage == "binning":
+            message = f"Its bad rate was expected to be {directions[name]}, and it was left out. {reason}"
+            yield Finding("direction", name, math.nan, math.nan, WARN, message)
+    if settings.chain is None and "backward" not in selections:
+        yield not_tested("backward", "Backward selection was not run: there are too many candidates for a full model.")

@@ -41,8 +41,13 @@ class Development(Results):
     def __repr__(self) -> str:
         variables, status = self.scorecard.variables, self.findings["status"]
         shown = self.validation.performance[["rows", "bad_rate", "gini", "ks", "psi"]].round(4)
+        still_open = [
+            "\n  " + ": ".join(filter(None, ["Failed" if row.status == FAIL else "Warning", row.variable, row.message]))
+            for row in self.findings[status.isin([FAIL, WARN])].itertuples()
+        ]
         return (
             f"Scorecard on {len(variables)} of {len(self.profile):,} candidates: {', '.join(variables)}\n\n"
             f"{shown.to_string(index_names=False)}\n\n{self._variable_table()}\n\n"
-            f"Findings: {(status == FAIL).sum()} failed, {(status == WARN).sum()} with a warning"
+            f"Shrinkage of the log-odds: {self.model.shrinkage:.3f}\n\n"
+            f"Findings: {(status == FAIL).sum()} failed, {(status == WARN).sum()} with a warning{''.join(still_open)}"
         )

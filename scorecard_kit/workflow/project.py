@@ -1,6 +1,7 @@
 """A model as one settings file."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,17 +9,19 @@ from typing import Any
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.fitting import fit_binning
-from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.storage import FilePath, check_not_input, check_workbook_path
 from scorecard_kit.data.draws import hold_outs
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.reading import open_rows
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.model.fitting import ForcedSignError
 from scorecard_kit.pack.contents import About
 from scorecard_kit.pack.template import SHIPPED, load_template
-from scorecard_kit.workflow.bin_edits import read_bins
+from scorecard_kit.workflow.bin_edits import as_overrides, edited_rows, edited_workbooks
 from scorecard_kit.workflow.develop import develop
 from scorecard_kit.workflow.development import Development
+from scorecard_kit.workflow.funnel import NothingQualifiesError
 from scorecard_kit.workflow.project_file import read_project_file
 
 _FILES = ("file", "test_file", "out_of_time_file")
@@ -59,24 +62,42 @@ class Project:
         return drawn[0], test or drawn[1], later or drawn[2]
 
     def binning(self) -> Binning:
-        """The bins with the file's overrides, and then the edits in its workbook."""
-        sample = self.samples[0]
-        profile, overrides = profile_columns(sample), self.settings.get("overrides", [])
-        usable = [*profile.index[profile["unusable"] == ""], *(entry.get("variable") for entry in overrides)]
-        binning = fit_binning(sample, variables=usable, **self._table("binning", "edits"))
+        """The bins that the model gives, as its pack shows them. Where it gives no card, the candidates'."""
+        try:
+            return self.develop().binning
+        except (NothingQualifiesError, ForcedSignError):
+            profile = profile_columns(self.samples[0])
+            return self._bins_of(list(profile.index[profile["unusable"] == ""]), self._overrides())
+
+    def _bins_of(self, names: Sequence[str], overrides: Sequence[Any]) -> Binning:
+        sample, variables = self.samples[0], [*names, *(entry.get("variable") for entry in overrides)]
+        expected = self._table("selection").get("expected")
+        binning = fit_binning(sample, variables=variables, expected=expected, **self._table("binning", "edits"))
         for entry in overrides:
             binning = binning.override(sample, **entry)
-        edits = self.file("binning", "edits")
-        return read_bins(edits, sample, binning) if edits else binning
+        return binning
+
+    def _overrides(self) -> list[dict[str, Any]]:
+        """The file's own, and then the edits in its workbook."""
+        own, sample = self.settings.get("overrides", []), self.samples[0]
+        if not (workbook := self.file("binning", "edits")):
+            return own
+        edited = edited_rows(workbook)
+        before = self._bins_of([name for name in edited if name in sample.variables], own)
+        return [*own, *as_overrides(edited, sample, before)]
 
     def develop(self) -> Development:
         """The results, with nothing written."""
+        for workbook in [] if self.file("binning", "edits") else edited_workbooks(self.path.parent):
+            warnings.warn(
+                f'{workbook.name!r} has edits that are not used. To apply them, put edits = "{workbook.name}" under '
+                f"[binning] in {self.path.name!r}, with no # before it.",
+                ScorecardWarning,
+                stacklevel=2,
+            )
         policy = self._table("validation").get("policy")
         options = self._table("selection") | self._table("scorecard", "out") | self._table("validation", "policy")
-        if self.file("binning", "edits"):
-            options["binning"] = self.binning()
-        else:
-            options |= self._table("binning", "edits") | {"overrides": self.settings.get("overrides", [])}
+        options |= self._table("binning", "edits") | {"overrides": self._overrides()}
         return develop(
             *self.samples, policy=self.file("validation", "policy") if isinstance(policy, str) else policy, **options
         )

@@ -16,6 +16,7 @@ _LABELS, _TEXTS = (*_VALUE, [_VALUE]), {ANY_NAME: str}
 _LIMITS = {
     **dict.fromkeys(("max_bins", "min_bins", "min_bads", "min_goods", "fine_classes"), int),
     **dict.fromkeys(("min_bin_share", "min_gap", "max_p_value", "rare_level_share"), _NUMBER),
+    **dict.fromkeys(("min_standard_errors", "min_turn_share", "cut_rounding"), _NUMBER),
     "trend": str,
 }
 SCHEMA: dict[str, Any] = {
@@ -29,7 +30,7 @@ SCHEMA: dict[str, Any] = {
     "sample": {
         **dict.fromkeys(("target", "weight", "id", "date", "date_format"), str),
         **dict.fromkeys(("bad", "good"), _LABELS),
-        **{key: [str] for key in ("ignore", "categorical", "protected")},
+        **{key: [str] for key in ("ignore", "categorical", "case_sensitive", "protected")},
         "special_codes": ([_VALUE], {ANY_NAME: [_VALUE]}),
     },
     "split": {"test": _NUMBER, "seed": int, "out_of_time": (str, datetime.date)},
@@ -49,6 +50,8 @@ SCHEMA: dict[str, Any] = {
     "scorecard": {
         **dict.fromkeys(("base_score", "base_odds", "pdo"), _NUMBER),
         **dict.fromkeys(("fit", "unseen", "out"), str),
+        "shrink": bool,
+        "min_log_odds_gap": _NUMBER,
         "decimals": int,
         "reasons": _TEXTS,
     },

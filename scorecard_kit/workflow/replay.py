@@ -16,8 +16,10 @@ from scorecard_kit.data.reading import read_table
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.pack.contents import About
 from scorecard_kit.pack.template import template_with
+from scorecard_kit.workflow.card_bins import BINNING_SETTINGS
 from scorecard_kit.workflow.develop import develop
 from scorecard_kit.workflow.development import Development
+from scorecard_kit.workflow.earlier_records import from_version_1
 from scorecard_kit.workflow.settings import Settings
 
 Data: TypeAlias = FilePath | pd.DataFrame
@@ -33,6 +35,7 @@ class Replay:
     other_data: list[str]  # the samples whose fingerprint differs
     other_versions: list[str]
     result: Development
+    earlier_format: bool = False  # its wording and its lists of settings were then not compared
 
     @property
     def same(self) -> bool:
@@ -44,6 +47,11 @@ class Replay:
             for name in self.other_data
         ]
         lines += [f"Made with another version: {text}." for text in self.other_versions]
+        if self.earlier_format:
+            lines.append(
+                "The pack has an earlier format, so its sentences, findings and settings are not compared. The "
+                "changelog lists the corrections since, which can move its figures."
+            )
         for row in self.differences.iloc[:limit].itertuples():
             place = ", ".join(str(part) for part in (row.sheet, row.table, row.row, row.column) if part)
             before, after = (
@@ -82,13 +90,16 @@ def replay(
     record, given = stored.record, {"development": data, "test": test, "out_of_time": out_of_time}
     try:
         samples = _samples(record["samples"], given, reading)
+        other_data = [name for name, sample in samples.items() if fingerprint(sample) != record["fingerprints"][name]]
+        if record["version"] == 1:
+            record = from_version_1(stored, samples["development"])
+            samples = _samples(record["samples"], given, reading)
         binning = record["binning"] and Binning.from_dict(record["binning"]).recount(samples["development"])
         options, policy = Settings.from_options(record["settings"]).changed_options(), dict(record["policy"])
-        if binning:
-            options.pop("overrides", None)  # the recorded bins have them already
+        if binning:  # it has its limits and its overrides already
+            options = {name: value for name, value in options.items() if name not in (*BINNING_SETTINGS, "overrides")}
         template = template_with(record["template"], "The pack's template")
         about = About.from_options(record["about"], samples["development"].columns)
-        other_data = [name for name, sample in samples.items() if fingerprint(sample) != record["fingerprints"][name]]
     except (KeyError, TypeError, AttributeError) as error:
         raise ScorecardError(
             f"The replay record of {str(pack)!r} is damaged ({error!r}). Use the pack as it was written."
@@ -107,7 +118,7 @@ def replay(
         for name, then in stored.tables.get("versions", ())
         if then != now.get(name)
     ]
-    return Replay(*differences(stored, build_sheets(result, template, about)), other_data, versions, result)
+    return Replay(*differences(stored, build_sheets(result, template, about)), other_data, versions, result, stored.is_earlier)
 
 
 def _samples(

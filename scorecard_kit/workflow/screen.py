@@ -1,5 +1,6 @@
 """Several selection methods side by side."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
@@ -8,6 +9,7 @@ import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.display import as_html
+from scorecard_kit.core.errors import ScorecardWarning
 from scorecard_kit.core.progress import progress
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.profile import profile_columns
@@ -17,6 +19,7 @@ from scorecard_kit.pack.template import load_template
 from scorecard_kit.selection import METHODS, Selection, compare
 from scorecard_kit.selection.agreement import by_label
 from scorecard_kit.selection.inputs import Fitting
+from scorecard_kit.selection.stepwise_search import TooManyCandidatesError
 from scorecard_kit.workflow.stages import read_stages
 
 USUAL_METHODS = ("information_value", "ks", "discriminating_power", "forward", "backward", "bidirectional", "lasso")
@@ -69,8 +72,12 @@ def screen(
     unusable = profile_columns(sample)["unusable"]
     set_aside = {name: unusable[name] for name in (sample.variables if variables is None else names) if unusable[name]}
     usable = [name for name in names if name not in set_aside]
-    runs = [
-        METHODS[stage.pop("method")](sample, binning, variables=usable, **{**fitting, **stage})
-        for stage in progress(stages, "Screening", "method")
-    ]
+    runs = []
+    for stage in progress(stages, "Screening", "method"):
+        try:
+            runs.append(METHODS[stage.pop("method")](sample, binning, variables=usable, **{**fitting, **stage}))
+        except TooManyCandidatesError as error:
+            if len(stages) == 1:
+                raise
+            warnings.warn(f"{error} It has no vote.", ScorecardWarning, stacklevel=2)
     return Screening(by_label(runs), set_aside)

@@ -1,12 +1,13 @@
 """Every choice that `develop` takes, as plain data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from scorecard_kit.binning.coarse_classes import SOLVERS
 from scorecard_kit.binning.constraints import CONSTRAINT_NAMES, Constraints
 from scorecard_kit.binning.cross_fit import FOLDS, Folds
+from scorecard_kit.binning.joining import MIN_LOG_ODDS_GAP
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number, listing, suggestion
 from scorecard_kit.core.names import as_list
 from scorecard_kit.core.scaling import Scaling
@@ -26,7 +27,8 @@ class Settings:
     Attributes:
         variables: The candidates; by default every column without a role.
         force_in: Variables that pass every screen and stay in the model.
-        expected: "ascending" or "descending" by variable: how the bad rate should move. A finding says if it does.
+        expected: "ascending" or "descending" by variable: how the bad rate should move. It is the trend of the
+            bins unless a constraint names another, and a finding says if the data contradict it.
         solver, constraints, limits: As in `fit_binning`. `limits` gathers `max_bins`, `min_bin_share` and the rest.
         overrides: Applied to the bins in turn. Each is a mapping of `variable` and the arguments of `Binning.override`.
         chain: Selection methods to run in turn, in place of the three screens and three stepwise runs. Each is a
@@ -36,7 +38,9 @@ class Settings:
         max_candidates: How many of the best by BSS/WSS go on to stepwise.
         direction: Which of the three stepwise runs gives the model.
         criterion, p_enter, p_stay, max_variables, max_vif, cross_fit, folds, seed: As in `selection.stepwise`.
-        fit: As in `fit_model`.
+        fit, shrink: As in `fit_model`. With `cross_fit=False` nothing is shrunk.
+        min_log_odds_gap: Neighbouring bins whose log-odds in the card differ by less are joined. By default 0.07,
+            or 0 with `cross_fit=False`. Bins that the analyst supplies or overrides are never joined.
         base_score, base_odds, pdo, decimals, unseen: As in `scale`.
         reasons: The bank's wording for each variable as a reason for a low score.
         grades, segment, existing_score, existing_higher_is_safer: As in `validate`.
@@ -63,6 +67,8 @@ class Settings:
     folds: int = FOLDS
     seed: int = 0
     fit: str = "woe"
+    shrink: bool = True
+    min_log_odds_gap: float | None = None
     base_score: float = 600
     base_odds: float = 50
     pdo: float = 20
@@ -97,6 +103,8 @@ class Settings:
         )
         Folds(self.folds, self.seed)
         check_choice("fit", self.fit, FITS)
+        check_choice("shrink", self.shrink, (True, False))
+        check_number("min_log_odds_gap", self.min_log_odds_gap, 0, optional=True)
         Scaling.checked(self.base_score, self.base_odds, self.pdo, self.decimals)
         check_choice("unseen", self.unseen, UNSEEN_POLICIES)
 
@@ -122,6 +130,25 @@ class Settings:
     def forced(self) -> list[str]:
         """`force_in`, and what a business rule includes."""
         return [*as_list(self.force_in), *(name for stage in self.chain or () for name in stage.get("include") or ())]
+
+    @property
+    def directions(self) -> dict[str, str]:
+        """`expected`, and what a business rule expects."""
+        declared = [*(stage.get("expected") for stage in self.chain or ()), self.expected]
+        return {name: way for each in declared if isinstance(each, Mapping) for name, way in each.items()}
+
+    def in_effect(self, bins_supplied: bool) -> "Settings":
+        """With the options that follow from others filled in."""
+        gap = self.min_log_odds_gap
+        if gap is None:
+            gap = MIN_LOG_ODDS_GAP if self.cross_fit and not bins_supplied else 0.0
+        idle = [*self.limits, *(["constraints"] if self.constraints else []), *(["min_log_odds_gap"] if gap else [])]
+        if bins_supplied and idle:
+            raise ScorecardError(
+                f"binning= is used as it is, so {listing(idle)} would have no effect. Pass limits to fit_binning "
+                "instead, or let develop fit the bins and give your own in overrides=."
+            )
+        return replace(self, min_log_odds_gap=gap, shrink=self.shrink and self.cross_fit)
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Settings":

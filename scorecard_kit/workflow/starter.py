@@ -14,8 +14,9 @@ from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import match_name
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.templates import shipped_text
-from scorecard_kit.core.values import as_numbers
+from scorecard_kit.core.values import as_numbers, has_number_type
 from scorecard_kit.data.dates import as_dates
+from scorecard_kit.data.day_counts import day_count_format
 from scorecard_kit.data.kinds import kind_of
 from scorecard_kit.data.outcome import read_outcome, spelling_counts
 from scorecard_kit.data.profile import IDENTIFIER, likely_codes, profile_columns, unbinnable_reason
@@ -58,12 +59,15 @@ def starter_settings(
         except ScorecardError as error:
             faults[name] = str(error)
     # The profile does not use the outcome, which may not be settled yet.
-    sample = Sample(frame.assign(**{target: np.arange(len(frame)) % 2}), target, ignore=list(faults))
+    sample = Sample(frame.assign(**{target: np.arange(len(frame)) % 2}), target, bad=1, ignore=list(faults))
     profile = profile_columns(sample)
     ids = list(profile.index[profile["unusable"].str.startswith(IDENTIFIER)])
     dates = list(profile.index[profile["unusable"] == unbinnable_reason("date")])
     roles = [f"# id = {_toml(name)}    # looks like an id; declare it if it is the customer" for name in ids]
-    roles += [f"# date = {_toml(name)}    # looks like a date" for name in dates]
+    for name in dates:
+        roles.append(f"# date = {_toml(name)}    # looks like a date")
+        if (counted := _day_count_format(frame[name])) in ("sas", "excel"):
+            roles.append(f"# date_format = {_toml(counted)}    # for a count of days")
     roles += [*map(_comment, faults.values()), f"# ignore = {_toml(list(faults))}"]
 
     numeric = list(profile.index[(profile["type"] == "numeric") & (profile["unusable"] == "")])
@@ -85,15 +89,19 @@ def starter_settings(
     )
 
 
+def _day_count_format(column: pd.Series) -> str | None:
+    if not has_number_type(column):
+        return None
+    return day_count_format(str(column.name), *np.unique(column.dropna().to_numpy(float), return_counts=True))
+
+
 def _code_lines(frame: pd.DataFrame, names: Sequence[str]) -> list[str]:
     lines = []
     for name in names:
         numbers = as_numbers(frame[name])[0]
         if codes := likely_codes(*np.unique(numbers[~np.isnan(numbers)], return_counts=True)):
-            lines.append(
-                f"# {_toml(name)} = {_toml([int(code) for code in codes])}    # in {np.isin(numbers, codes).sum():,} "
-                "rows"
-            )
+            spelled = [int(code) if code % 1 == 0 else code for code in codes]
+            lines.append(f"# {_toml(name)} = {_toml(spelled)}    # in {np.isin(numbers, codes).sum():,} rows")
     return lines
 
 

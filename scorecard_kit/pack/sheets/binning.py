@@ -8,6 +8,7 @@ import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.variable import BinnedVariable
+from scorecard_kit.core.bins import LEVELS_IN_A_LABEL
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.pack.blocks import Block, Cells, Chart, Formula, Paragraph, Series, Sheet, Table
 from scorecard_kit.pack.contents import About, Results
@@ -62,6 +63,12 @@ def bin_table(
     table = template.table(
         "bins", rows, fill=fill, headings=headings, kinds=kinds, named=["flag"], suffix=f"_{number}", total=True
     )
+
+    if rare := variable.rare_levels:
+        named = "; ".join(rare[:LEVELS_IN_A_LABEL])
+        if len(rare) > LEVELS_IN_A_LABEL:
+            named += template.say("more_rare_levels", count=len(rare) - LEVELS_IN_A_LABEL)
+        table = replace(table, note=f"{table.note} {template.say('rare_levels', levels=named)}")
 
     x = "bin" if frame["bin"][shown].str.len().max() <= _LONGEST_AXIS_LABEL else "number"
     series = [Series(template.heading("share"), x, "share", style="bar")]
@@ -123,6 +130,8 @@ def hold_out_bins(validation: Validation | None) -> dict[str, dict[str, pd.DataF
 
 def binning(results: Results, about: About, template: Template) -> Sheet:
     bins, blocks = hold_out_bins(results.validation), override_blocks(results.binning, template)
+    if gap := results.settings["min_log_odds_gap"]:
+        blocks.insert(0, Paragraph(template.say("joined_bins", gap=gap, points=gap * results.scorecard.scaling.factor)))
     for number, name in enumerate(results.scorecard.variables, start=1):
         blocks.append(
             bin_table(results.binning[name], bins.get(name, {}), number, template, about.descriptions.get(name, ""))

@@ -1,6 +1,6 @@
 """The Calculator sheet, which scores a typed applicant by formulas alone.
 
-Excel's own lookups ignore case and take * and ? for wildcards, so levels are matched with EXACT.
+Excel's own lookups take * and ? for wildcards and cannot heed case, so levels are matched with EXACT.
 """
 
 from dataclasses import dataclass
@@ -47,6 +47,8 @@ class _Lookup:
         if bins.kind == "categorical":
             levels, numbers = self.levels(cells), self.levels(cells, "number")
             typed = f'TRIM(SUBSTITUTE({value},_xlfn.UNICHAR(160)," "))'
+            if not bins.case_sensitive:
+                levels, typed = _case_folded(levels), _case_folded(typed)
             found = f"SUMPRODUCT(MAX(EXACT({levels},{typed})*{numbers}))"
             return f'IF({typed}="",{missing},IF({found}>0,{found},{self.first + len(self.keys)}))'
 
@@ -76,6 +78,11 @@ class _Lookup:
         if bins.kind == "categorical":
             return Entry(None if place is None else bins.groups[place][0], True, self.levels)
         return Entry(bins.cuts[place - 1] if place else bins.cuts[0] - 1 if bins.cuts else 0, False)
+
+
+def _case_folded(text: str) -> str:
+    """As `fold_case` does it."""
+    return f'SUBSTITUTE(SUBSTITUTE(LOWER({text}),"ß","ss"),"\u03c2","\u03c3")'
 
 
 def calculator(results: Results, about: About, template: Template) -> Sheet:

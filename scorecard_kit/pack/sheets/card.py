@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.core.bins import LEVELS_IN_A_LABEL
+from scorecard_kit.core.bins import BADS_AS_EVIDENCE, LEVELS_IN_A_LABEL
 from scorecard_kit.core.scorecard import Characteristic, Scorecard
 from scorecard_kit.model.bin_effects import PRIOR_SPREAD
 from scorecard_kit.pack.blocks import Block, Cells, Formula, Paragraph, Sheet, Styled
@@ -44,6 +44,7 @@ def model(results: Results, about: About, template: Template) -> Sheet:
     blocks = [
         Paragraph(by_bin, template.name("fit_bins")) if fitted.fit == "bins" else None,
         template.table("coefficients", terms, named=["sign"]),
+        Paragraph(_shrinkage(results, template), template.heading("shrinkage")),
         template.table(
             "contributions",
             contributions,
@@ -57,6 +58,13 @@ def model(results: Results, about: About, template: Template) -> Sheet:
         ),
     ]
     return template.sheet("model", blocks, portrait=True)
+
+
+def _shrinkage(results: Results, template: Template) -> str:
+    if not results.settings["shrink"]:
+        return template.say("not_shrunk")
+    assert results.model.effects is not None
+    return template.say("shrunk", shrinkage=results.model.shrinkage, intercept=results.model.effects.intercept)
 
 
 def _descriptions(names: list[str], about: About, template: Template) -> Block:
@@ -82,11 +90,13 @@ def scorecard(results: Results, about: About, template: Template) -> Sheet:
     figures |= dict(rounding[["largest_difference", "gini_unrounded", "gini"]])
     assert results.model.effects is not None
     figures |= {"intercept": Styled(results.model.effects.intercept, "four"), "variables": len(card.variables)}
+    figures["shrinkage"] = Styled(results.model.shrinkage, "four")
     points, parts = card.points, card.characteristics.values()
     points["goods"], points["bads"] = np.hstack([part.counts.sums[:2] for part in parts])
-    points["flag"] = [f"{card.unseen_policy} by policy" if unseen else None for unseen in points["by_policy"]]
+    points["flag"] = list(_policy_flags(card))
     by_bin = results.model.fit == "bins"
-    points["log_odds"] = np.concatenate([results.model.effects.by_bin[name] for name in card.variables])
+    log_odds = np.concatenate([results.model.effects.by_bin[name] for name in card.variables])
+    points["log_odds"] = log_odds / results.model.shrinkage
     points["estimate"] = results.model.coefficients["estimate"].loc[points["variable"]].to_numpy()
     points["points_rebuilt"] = list(_rebuilt_points(card, by_bin))
     points["agrees"] = Formula(
@@ -98,22 +108,34 @@ def scorecard(results: Results, about: About, template: Template) -> Sheet:
     columns = ["variable", "bin", "points", "goods", "bads", "bad_rate", "woe", "log_odds" if by_bin else "estimate"]
     columns += ["unrounded_points", "points_rebuilt", "agrees", "flag"]
     main = template.table("points", points[columns], named=["flag"], kinds={"flag": "word"}, grouped=True)
-    headings = {"gini": template.heading("gini_rounded")}
+    headings = {"gini": template.heading("gini_rounded"), "intercept": template.heading("card_intercept")}
     blocks = [template.table("scaling", pd.DataFrame([figures]), headings=headings, kinds={"gini": "four"}), main]
     return template.sheet("scorecard", blocks, portrait=True, main=main)
 
 
+def _policy_flags(card: Scorecard) -> Iterator[str | None]:
+    for part in card.characteristics.values():
+        for by_policy, rows in zip(part.by_policy, part.counts.rows, strict=True):
+            yield f"{card.unseen_policy} {'for few rows' if rows else 'by policy'}" if by_policy else None
+
+
 def _rebuilt_points(card: Scorecard, by_bin: bool) -> Iterator[Formula]:
     def points(first: int, part: Characteristic, place: int, cells: Cells) -> str:
-        if part.by_policy[place] and card.unseen_policy == "worst":
-            seen = (cells.at("points_rebuilt", first + int(row)) for row in np.flatnonzero(~part.unseen))
-            return f"MIN({','.join(seen)})"
-        offset, factor, intercept, count = (
-            cells.at(key, 0, "scaling") for key in ("offset", "factor", "intercept", "variables")
+        offset, factor, intercept, shrinkage, count = (
+            cells.at(key, 0, "scaling") for key in ("offset", "factor", "intercept", "shrinkage", "variables")
         )
+        neutral = f"({offset}-{factor}*{intercept})/{count}"
         woe = woe_formula(cells, first, first + len(part.bins) - 1, part.counts[place], part.counts.total)
         log_odds = cells.at("log_odds") if by_bin else f"{cells.at('estimate')}*({woe})"
-        return f"({offset}-{factor}*{intercept})/{count}-{factor}*{log_odds}"
+        own = f"{neutral}-{factor}*{shrinkage}*{log_odds}"
+        if not part.by_policy[place]:
+            return own
+        lowest = (
+            f"MIN({','.join(cells.at('points_rebuilt', first + int(row)) for row in np.flatnonzero(~part.unseen))})"
+        )
+        if card.unseen_policy == "worst":
+            return f"MIN({neutral},{lowest})"
+        return f"MIN({neutral},MAX({lowest},{own}))" if part.counts.bad_rows[place] >= BADS_AS_EVIDENCE else neutral
 
     first = 0
     for part in card.characteristics.values():
@@ -122,14 +144,16 @@ def _rebuilt_points(card: Scorecard, by_bin: bool) -> Iterator[Formula]:
 
 
 def levels(results: Results, about: About, template: Template) -> Sheet | None:
-    """Every level of the groups that are too long for a label."""
-    rows = [
-        {"variable": name, "level": level, "points": part.points[place]}
-        for name, part in results.scorecard.characteristics.items()
-        for place, group in enumerate(part.bins.groups)
-        if len(group) > LEVELS_IN_A_LABEL
-        for level in group
-    ]
+    """Every level of the groups that are too long for a label, and which of them were pooled as rare."""
+    rows = []
+    for name, part in results.scorecard.characteristics.items():
+        rare = set(results.binning[name].rare_levels)
+        rows += [
+            {"variable": name, "level": level, "points": part.points[place], "pooled": level in rare}
+            for place, group in enumerate(part.bins.groups)
+            if len(group) > LEVELS_IN_A_LABEL
+            for level in group
+        ]
     if not rows:
         return None
     table = template.table("levels", pd.DataFrame(rows), grouped=True)

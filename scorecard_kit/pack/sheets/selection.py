@@ -148,5 +148,7 @@ def stepwise(results: Results, about: About, template: Template) -> Sheet:
     method = " ".join(template.say(key) for key in ["own_chain"] * (settings["chain"] is not None) + said)
     if runs and settings["cross_fit"] and settings["criterion"] == "p_value" and settings["p_enter"] is None:
         method += f" {template.say('automatic_level', rate=FALSE_DISCOVERY_RATE)}"
+    if settings["chain"] is None and "backward" not in runs:
+        method += f" {template.say('no_backward')}"
     stages = [methods_table(selections, template)] * (settings["chain"] is not None)
     return template.sheet("stepwise", [*stages, *blocks, matrix], {"method": method}, main=matrix)

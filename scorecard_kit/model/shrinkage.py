@@ -1,0 +1,77 @@
+"""Making PDs hold on new applicants.
+
+Bins and coefficients are fitted on the same rows, so the fit's log-odds are too far apart. Out-of-fold WoE shows by how
+much.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from scorecard_kit.core.counts import ByValue, count_by_value
+from scorecard_kit.model.bin_effects import BinEffects
+from scorecard_kit.model.columns import DesignBatch, Term
+from scorecard_kit.model.design import LARGE, Design
+from scorecard_kit.model.logit import LogitFit
+
+LEAST_SHRINKAGE = 0.1  # at 0 or below, the card would be flat or upside down
+
+
+def shrinkage_factor(logit: LogitFit, out_of_fold: Design) -> float:
+    """The slope of a logit of the outcome on the fit's log-odds, computed from out-of-fold WoE. At most 1."""
+    from scipy.optimize import brentq
+
+    slopes = dict(zip(logit.variables, logit.params[1:], strict=True))
+    terms = [
+        replace(term, table=slopes[term.source] * term.table)
+        for term in out_of_fold.definitions
+        if term.table is not None
+    ]
+    log_odds = _count_by_sum(out_of_fold, terms)
+
+    def gradient(slope: float) -> float:
+        """Of the log-likelihood, with the best intercept for this slope. It falls as the slope grows."""
+        scaled = ByValue(slope * log_odds.values, log_odds.counts)
+        return float(log_odds.values @ _surplus_bads(scaled, _intercept(scaled)))
+
+    if gradient(LEAST_SHRINKAGE) <= 0:
+        return LEAST_SHRINKAGE
+    # Checked apart, since under separation the likelihood has no maximum to find.
+    if gradient(1.0) >= 0:
+        return 1.0
+    return float(brentq(gradient, LEAST_SHRINKAGE, 1.0, xtol=1e-10))
+
+
+def shrunk(effects: BinEffects, factor: float, design: Design) -> BinEffects:
+    """Every bin's log-odds times `factor`, with the intercept at which the mean PD is again the bad rate."""
+    by_bin = {name: factor * own for name, own in effects.by_bin.items()}
+    terms = [replace(term, table=by_bin[term.source]) for term in design.definitions if term.source in by_bin]
+    return BinEffects(_intercept(_count_by_sum(design, terms)), by_bin)
+
+
+def _count_by_sum(design: Design, terms: Sequence[Term]) -> ByValue:
+    """Goods and bads by the sum of these terms, in one pass. Rounding keeps a large sample's table small."""
+    decimals = 4 if design.rows > LARGE else 10
+
+    def count(batch: DesignBatch) -> ByValue:
+        sums = np.round(batch.x[:, 1:].sum(axis=1), decimals)
+        return ByValue(*count_by_value([(sums, batch.bad > 0, batch.weight)]))
+
+    return design.kept.summarise(count, terms)
+
+
+def _surplus_bads(log_odds: ByValue, intercept: float) -> np.ndarray:
+    from scipy.special import expit
+
+    return log_odds.counts.bads - log_odds.counts.count * expit(intercept + log_odds.values)
+
+
+def _intercept(log_odds: ByValue) -> float:
+    from scipy.optimize import brentq
+
+    total = log_odds.counts.total
+    overall, furthest = float(np.log(total.bads / total.goods)), float(np.abs(log_odds.values).max()) + 1
+    return float(
+        brentq(lambda intercept: _surplus_bads(log_odds, intercept).sum(), overall - furthest, overall + furthest)
+    )

@@ -1,0 +1,116 @@
+"""A few rows never set a card's best or worst points."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import as_frame, card_of, loans_frame, read_shared, read_tables, sample_of
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+
+import scorecard_kit as sk
+from scorecard_kit.core.applicants import expected_scores
+
+
+def points_of(card, variable):
+    return card.points[card.points["variable"] == variable].set_index("bin")
+
+
+@pytest.mark.parametrize("outcome", [0, 1])
+@pytest.mark.parametrize(("value", "label"), [(np.nan, "Missing"), (-99, "Special -99")])
+def test_one_blank_is_neutral_and_counts_as_unseen(outcome, value, label):
+    frame = loans_frame(10_000, seed=1)
+    frame.loc[frame.index[frame["bad"] == outcome][0], "x0"] = value
+    card = sk.develop(sk.Sample(frame, "bad", special_codes=[-99]), solver="exact").scorecard
+    assert points_of(card, "x0").at[label, "points"] == points_of(card, "x1").at["Missing", "points"]
+    with pytest.warns(sk.ScorecardWarning, match="'x0' in 10,000 of 10,000 rows"):
+        outage = card.score(frame.assign(x0=value))
+    assert outage.attrs["unseen"] == {"x0": 10_000}
+    assert outage["pd"].mean() == pytest.approx(frame["bad"].mean(), rel=0.1)
+
+
+def test_lending_clubs_lone_blank_is_neutral():
+    frame = read_shared("data/lending_club_2018.csv.gz")[["pct_tl_nvr_dlq", "grade", "loan_status"]]
+    table = points_of(card_of(sk.Sample(frame, "loan_status")), "pct_tl_nvr_dlq")
+    solid = table.loc[table["count"] >= 30, "points"]
+    assert 0 < table.at["Missing", "count"] < 30
+    assert solid.min() <= table.at["Missing", "points"] < solid.max()
+
+
+@pytest.mark.parametrize("fit", ["woe", "bins"])
+@pytest.mark.parametrize(("rows", "bads"), [(29, 0), (29, 4), (29, 6), (25, 25)])
+def test_a_thin_bin_lies_between_neutral_and_the_lowest_solid_bin(rows, bads, fit):
+    sample = sample_of((1, 2000, 100), (2, 2000, 600), (None, rows, bads), special_codes=[-9])
+    points = points_of(sk.scale(sk.fit_model(sample, sk.fit_binning(sample), fit=fit), decimals=4), "x")["points"]
+    neutral, lowest = points["Special -9"], points["[2, inf)"]
+    assert lowest <= points["Missing"] <= neutral
+    assert (points["Missing"] == neutral) == (bads < 5)
+    assert (points["Missing"] == lowest) == (bads == 25)
+
+
+def test_thirty_rows_set_their_own_points():
+    table = points_of(card_of(sample_of((1, 2000, 200), (2, 2000, 600), (None, 30, 1))), "x")
+    assert table["points"].idxmax() == "Missing"
+    assert not table.at["Missing", "by_policy"]
+
+
+def test_a_thin_bin_follows_the_policy_for_unseen_values():
+    sample, blank = sample_of((1, 2000, 100), (2, 2000, 600), (None, 3, 0)), pd.DataFrame({"x": [None]})
+    worst = points_of(sk.develop(sample, unseen="worst").scorecard, "x")["points"]
+    assert worst["Missing"] == worst["[2, inf)"]
+    strict = sk.develop(sample, unseen="error")  # the development rows themselves are still measured
+    assert strict.validation.performance.at["development", "rows"] == 4003
+    with pytest.raises(sk.ScorecardError, match="too seldom"):
+        strict.scorecard.score(blank)
+
+
+def dealers(spread, seed, rows=14_400, levels=180):
+    """Development and new rows, with a real effect of this spread for each dealer."""
+    rng = np.random.default_rng(seed)
+    effect, dealer, x = rng.normal(0, spread, levels), rng.integers(0, levels, 3 * rows), rng.normal(size=3 * rows)
+    bad = rng.random(3 * rows) < expit(-2.2 + effect[dealer] + 0.2 * x)
+    frame = pd.DataFrame({"dealer": [f"D{number}" for number in dealer], "x": x, "bad": bad})
+    return frame[:rows], frame[rows:]
+
+
+def test_many_small_levels_keep_their_effect():
+    development, new = dealers(0.8, seed=0)
+    card = sk.develop(sk.Sample(development, "bad")).scorecard
+    assert 2 * roc_auc_score(new["bad"], expected_scores(card, new)["pd"]) - 1 > 0.35
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_many_levels_of_noise_stay_out(seed):
+    assert sk.develop(sk.Sample(dealers(0, seed)[0], "bad"), solver="exact").scorecard.variables == ["x"]
+
+
+@pytest.mark.parametrize("solver", ["optbinning", "exact"])
+@pytest.mark.parametrize(
+    "others",
+    [
+        [("own", 5000, 200), ("rent", 5000, 1000)],
+        [("own", 300, 6), ("rent", 9000, 900), ("other", 700, 200)],
+        [("own", 9000, 450), ("rent", 1000, 400)],
+    ],
+)
+@pytest.mark.parametrize("rare", [[("boat", 2, 0)], [("boat", 2, 0), ("tent", 9, 0), ("van", 6, 1)]])
+def test_a_few_rare_rows_do_not_earn_the_best_group(others, rare, solver):
+    card = sk.develop(sample_of(*others, *rare), solver=solver).scorecard
+    scores = card.score(pd.DataFrame({"x": ["boat", "own"]}))["score"]
+    assert scores[0] < scores[1]
+
+
+def test_a_large_pool_speaks_for_itself():
+    pool = [(f"town {number}", 10, number % 4 == 0) for number in range(80)]
+    variable = sk.fit_binning(sample_of(("north", 4000, 400), ("south", 4000, 800), *pool))["x"]
+    assert set(variable.bins.groups[0]) == set(variable.rare_levels) == {level for level, _, _ in pool}
+
+
+def test_the_pack_names_the_rare_levels(tmp_path):
+    import openpyxl
+
+    pool = [(f"town {number:02d}", 2, number % 2) for number in range(20)]
+    sk.develop(sample_of(("own", 5000, 200), ("rent", 5000, 1000), *pool)).to_excel(tmp_path / "pack.xlsx")
+    notes = [cell for row in openpyxl.load_workbook(tmp_path / "pack.xlsx")["Binning"].values for cell in row]
+    assert any("one pool: town 00; town 01" in str(note) for note in notes)
+    listed = as_frame(read_tables(tmp_path / "pack.xlsx")["levels"])
+    assert set(listed["Level"][listed["Pooled as rare"] == "Yes"]) == {level for level, _, _ in pool}
