@@ -1,8 +1,9 @@
-"""Files saved in each format's first version still open, whole. Never regenerate them: add a migration."""
+"""Files saved in each version of each format still open, whole. Never regenerate them: add a migration."""
 
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import scorecard_kit as sk
@@ -17,10 +18,11 @@ def sample():
     return sk.Sample(frame, "status", bad="Bad", good="Good", special_codes={"utilisation": [-9]})
 
 
-def test_a_card_gives_its_recorded_scores():
-    rows = sk.read_table(STORED / "card_v1_applicants.csv")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_card_gives_its_recorded_scores(version):
+    rows = sk.read_table(STORED / f"card_v{version}_applicants.csv")
     with pytest.warns(sk.ScorecardWarning, match="never saw"):
-        scored = sk.Scorecard.load(STORED / "card_v1.json").score(rows)
+        scored = sk.Scorecard.load(STORED / f"card_v{version}.json").score(rows)
     assert scored["score"].tolist() == rows["expected_score"].tolist()
     assert scored["pd"].tolist() == pytest.approx(rows["expected_pd"].tolist(), rel=1e-12)
 
@@ -45,3 +47,30 @@ def test_a_pack_replays():
     replayed = sk.replay(STORED / "pack_v1.xlsx", STORED / "loans.csv")
     assert not replayed.other_data
     assert replayed.result.binning.summary["iv"].to_dict() == pytest.approx(RECORDED_IV)
+
+
+def test_a_version_1_pack_replays_to_its_own_figures():
+    assert sk.replay(STORED / "pack_v1.xlsx", STORED / "loans.csv").same
+
+
+def test_version_1_matches_levels_in_their_exact_case_and_version_2_in_any():
+    spellings = pd.Series(["Owner", "OWNER"])
+    for version, bins_reached in ((1, 2), (2, 1)):
+        card = sk.Scorecard.load(STORED / f"card_v{version}.json")
+        binning = sk.Binning.load(STORED / f"binning_v{version}.json")
+        for bins in (card.characteristics["housing"].bins, binning["housing"].bins):
+            assert len(set(bins.assign(spellings))) == bins_reached
+
+
+def test_a_version_1_card_saved_again_keeps_its_matching(tmp_path):
+    card = sk.Scorecard.load(STORED / "card_v1.json")
+    card.save(tmp_path / "again.json")
+    assert sk.Scorecard.load(tmp_path / "again.json") == card
+
+
+def test_a_version_2_pack_replays_to_its_stored_card_and_binning():
+    result = sk.replay(STORED / "pack_v2.xlsx", STORED / "loans.csv").result
+    points = sk.Scorecard.load(STORED / "card_v2.json").points
+    assert result.scorecard.points["points"].tolist() == points["points"].tolist()
+    stored_iv = sk.Binning.load(STORED / "binning_v2.json").summary["iv"].to_dict()
+    assert result.binning.summary["iv"].to_dict() == pytest.approx(stored_iv)
