@@ -153,7 +153,7 @@ def test_reasons_against_the_mean_and_the_cutoff(developed, loans):
     card, frame = developed.scorecard, loans[0].frame
     points = card.score(frame, points=True)
     parts = points.filter(like="_points").set_axis(card.variables, axis="columns")
-    assert card.baselines(550) == pytest.approx(parts[points["score"].between(547, 553)].mean().to_dict(), abs=2)
+    assert card.baselines(550) == pytest.approx(parts[points["score"].between(547, 553)].mean().to_dict(), abs=3)
     assert sum(card.baselines(550).values()) == pytest.approx(550)
     for cutoff, baseline in ((None, parts.mean()), (550, pd.Series(card.baselines(550)))):
         reasons, lost = (

@@ -103,3 +103,11 @@ def test_a_copy_in_another_unit_never_enters_beside_its_original():
     result = bidirectional(sample, sk.fit_binning(sample, solver="exact"))
     assert result.selected == ["x"]
     assert result.table.at["scaled", "reason"].startswith("Collinear with x")
+
+
+def test_a_variable_that_gives_the_outcome_away_is_left_out_and_named():
+    frame = loans_frame(6000, seed=0)
+    frame["recovered"] = np.where((frame["bad"] == 1) & (frame.index % 2 == 0), 100.0 + frame.index, 0)
+    result = sk.develop(sk.Sample(frame, "bad"), solver="exact")
+    assert result.funnel.at["recovered", "stage"] == "leakage"
+    assert "It was left out" in result.findings.query("variable == 'recovered'")["message"].iloc[0]

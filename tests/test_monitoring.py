@@ -56,15 +56,15 @@ def test_rows_without_an_outcome_count_for_stability(developed, loans, outcomes,
     frame = frame.assign(
         status=frame["status"].mask(late),
         utilisation=frame["utilisation"].mask(late, 95),
-        housing=frame["housing"].mask(late & (frame.index % 2 == 0), "Boat"),
+        purpose=frame["purpose"].mask(late & (frame.index % 2 == 0), "Yacht"),
     )
     frame = frame[frame["status"] != "Bad"] if outcomes == "only goods" else frame
     result = sk.monitor(developed.scorecard, frame, **({"date": "opened"} if outcomes == "none" else ROLES))
     assert result.periods["rows"].sum() == len(frame)
-    assert {("variable_psi", "utilisation"), ("unseen_values", "housing")} <= set(
+    assert {("variable_psi", "utilisation"), ("unseen_values", "purpose")} <= set(
         zip(*still_open(result)[["check", "variable"]].T.to_numpy(), strict=True)
     )
-    assert result.new_levels.to_numpy().tolist() == [["housing", "Boat", (frame["housing"] == "Boat").sum()]]
+    assert result.new_levels.to_numpy().tolist() == [["purpose", "Yacht", (frame["purpose"] == "Yacht").sum()]]
     assert (result.findings.set_index("check").loc[["calibration"], "status"] == "not tested").all() == (
         outcomes != "some"
     )

@@ -150,11 +150,13 @@ def test_a_mistake_names_its_sheet_and_cell(written, sheet, key, value, reason, 
         sk.read_bins("bins.xlsx", *written)
 
 
-def test_edits_that_are_not_switched_on_are_pointed_out(capsys):
+@pytest.mark.parametrize("reason_alone", [False, True])
+def test_edits_that_are_not_switched_on_are_pointed_out(capsys, reason_alone):
     Path("model.toml").write_text(START + '[binning]\n# edits = "bins.xlsx"\n')
     assert main(["bins", "model.toml"]) == main(["develop", "model.toml"]) == 0
     assert capsys.readouterr().err == ""
-    edit("Cuts", ["utilisation"], "30; 60")
+    cuts = sk.Project.load("model.toml").develop().binning["utilisation"].bins.cuts
+    edit("Cuts", ["utilisation"], "; ".join(f"{cut:g}" for cut in cuts) if reason_alone else "30; 60")
     assert main(["develop", "model.toml"]) == 0
     assert "'bins.xlsx' has edits that are not used" in capsys.readouterr().err
 

@@ -26,13 +26,15 @@ def test_a_target_of_mostly_ones_must_say_which_is_bad(frame, spell):
     assert sk.Sample(turned, "outcome", bad=1).bads == (1 - frame["bad"]).sum()
 
 
-@pytest.mark.parametrize("name", ["good", "IS_GOOD", "paid", "fullyPaid", "loan repaid", "no_default"])
+@pytest.mark.parametrize("name", ["good", "IS_GOOD", "paid", "fullyPaid", "loan repaid", "no_default", "goodflag"])
 def test_a_target_named_for_the_goods_must_say_which_is_bad(frame, name):
     with pytest.raises(sk.ScorecardError, match="name suggests.*bad="):
         sk.Sample(frame.rename(columns={"bad": name}), name)
 
 
-@pytest.mark.parametrize("name", ["unpaid", "not.fully.paid", "good_bad", "default", "non_performing", "y2"])
+@pytest.mark.parametrize(
+    "name", ["unpaid", "not.fully.paid", "good_bad", "default", "non_performing", "failed_to_repay", "y2"]
+)
 def test_other_names_ask_nothing(frame, name):
     assert sk.Sample(frame.rename(columns={"bad": name}), name).bads == frame["bad"].sum()
 
@@ -46,7 +48,15 @@ def test_an_estimator_predicts_either_way_up_but_gives_no_doubtful_card(frame):
 
 @pytest.mark.parametrize(
     ("name", "of_bads", "of_goods"),
-    [("k", [1], [30]), ("k", [1], [10, 20, 37.5]), ("k", [0.2], [5.5]), ("SAMP_WT", [1, 2, 12], [10, 20, 40])],
+    [
+        ("k", [1], [30]),
+        ("k", [1], [10, 20, 37.5]),
+        ("k", [0.2], [5.5]),
+        ("k", [1, 1.2], [25, 30, 40]),
+        ("k", [1], RNG(0).uniform(20, 40, 999)),
+        ("k", [1], [0, *[30] * 99]),
+        ("SAMP_WT", [1, 2, 12], [10, 20, 40]),
+    ],
 )
 def test_an_undeclared_weight_is_a_question(frame, name, of_bads, of_goods):
     weights = np.where(frame["bad"], RNG(0).choice(of_bads, len(frame)), RNG(1).choice(of_goods, len(frame)))
@@ -62,8 +72,9 @@ def test_an_undeclared_weight_is_a_question(frame, name, of_bads, of_goods):
 
 def test_a_copy_of_the_target_is_a_leak_and_a_body_weight_a_variable(frame):
     others = {"copy": 1 + frame["bad"], "weight": (75 + 10 * frame["y"]).round()}
+    others["payment_freq"] = np.where(RNG(0).random(len(frame)) < 0.4 + 0.15 * frame["bad"], 1, 4)
     funnel = sk.develop(sk.Sample(frame.drop(columns="y").assign(**others), "bad"), solver="exact").funnel
-    assert funnel.loc[["copy", "weight"], "stage"].tolist() == ["leakage", "in model"]
+    assert funnel.loc[list(others), "stage"].tolist() == ["leakage", "in model", "in model"]
 
 
 def arrears(clean):
@@ -74,6 +85,12 @@ def arrears(clean):
 def test_a_label_that_reads_as_missing_may_be_the_good_one(clean):
     with pytest.raises(sk.ScorecardError, match=r"\(80\), which may mean.*good="):
         sk.Sample(arrears(clean), "status", bad="90 DPD")
+
+
+@pytest.mark.parametrize("middle", ["1", "Paid late", "Non-accrual", "Late not charged off"])
+def test_a_label_of_arrears_is_never_taken_for_good(middle):
+    with pytest.raises(sk.ScorecardError, match="good="):
+        sk.Sample(arrears("None").replace("30 DPD", middle), "status", bad="90 DPD")
 
 
 def test_none_can_be_named_as_good():
@@ -107,6 +124,16 @@ def test_a_count_of_days_is_set_aside_as_a_date(frame, first, name):
         ("cohort", (pd.date_range("2022-01", periods=30, freq="MS") - pd.Timestamp("1960")).days.repeat(100), True),
         ("dob", RNG(0).integers(-5000, 15_000, 3000), True),
         ("created_ts", RNG(0).integers(1.6e9, 1.7e9, 3000), True),
+        ("app_date", np.where(np.arange(3000) < 450, -1, day_counts(23_000)), True),
+        ("app_date", np.where(np.arange(3000) < 450, 2_958_465, day_counts(44_900)), True),
+        ("customer_since", RNG(0).integers(42_000, 45_000, 3000), True),
+        ("orig", 45_000 - RNG(0).exponential(400, 3000).round(), True),
+        ("v12", RNG(0).integers(18_600, 23_000, 3000), True),
+        ("snapshot", RNG(0).uniform(44_000, 45_000, 3000), True),
+        ("amount_disbursed", RNG(0).normal(19_000, 3000, 3000).round(), False),
+        ("disbursed", RNG(0).normal(19_000, 3000, 3000).round(-2), False),
+        ("income_at_time_of_application", RNG(0).normal(42_000, 3000, 3000).round(2), False),
+        ("zip", RNG(0).integers(33_000, 35_000, 3000), False),
         ("v1", RNG(0).normal(42_000, 600, 3000).round(), False),
         ("v2", RNG(0).lognormal(10, 0.15, 3000).round(), False),
         ("v3", RNG(0).integers(200, 230, 3000) * 100, False),
@@ -129,6 +156,8 @@ def test_likely_codes_are_suggested_by_init_and_the_findings(frame, tmp_path, mo
         "cards": np.where(coded, 99, rng.integers(0, 3, len(frame))),
         "amount": np.where(coded, 99_999_999, rng.lognormal(9, 2, len(frame)).round()),
         "age": rng.integers(18, 100, len(frame)),
+        "term": rng.choice([6, 12, 18, 24, 36, 96], len(frame)),
+        "months": np.where(coded, 999, rng.integers(0, 600, len(frame))),
         "change": rng.integers(-9, 10, len(frame)),
         "opened": day_counts(23_000),
     }
@@ -138,7 +167,7 @@ def test_likely_codes_are_suggested_by_init_and_the_findings(frame, tmp_path, mo
     for line in ('"late" = [96, 98]', '"cards" = [99]', '"amount" = [99999999]', 'date_format = "sas"'):
         assert f"# {line}" in text
     findings = sk.develop(sk.Sample(frame.assign(**columns), "bad"), solver="exact").findings
-    assert set(findings["variable"][findings["check"] == "column_values"]) == {"late", "cards", "amount"}
+    assert set(findings["variable"][findings["check"] == "column_values"]) == {"late", "cards", "amount", "months"}
 
 
 def test_a_shift_must_say_whether_bads_were_oversampled(hmeq):

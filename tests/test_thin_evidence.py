@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import as_frame, card_of, loans_frame, read_shared, read_tables, sample_of
+from helpers import as_frame, card_of, loans_frame, logistic_frame, read_shared, read_tables, sample_of
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
@@ -114,3 +114,19 @@ def test_the_pack_names_the_rare_levels(tmp_path):
     assert any("one pool: town 00; town 01" in str(note) for note in notes)
     listed = as_frame(read_tables(tmp_path / "pack.xlsx")["levels"])
     assert set(listed["Level"][listed["Pooled as rare"] == "Yes"]) == {level for level, _, _ in pool}
+
+
+def test_a_field_that_is_next_to_never_filled_sets_no_points():
+    frame = loans_frame(5000, seed=0).assign(note=np.nan)
+    frame.loc[[*frame.index[frame["bad"] == 1][:6], *frame.index[frame["bad"] == 0][:2]], "note"] = range(8)
+    assert sk.develop(sk.Sample(frame, "bad"), solver="exact").funnel.at["note", "stage"] == "binning"
+
+
+@pytest.mark.parametrize("outcome", [0, 1])
+def test_one_blank_customer_is_thin_however_many_rows_they_have(outcome):
+    customers = logistic_frame(500, {"x": 1.5}).rename_axis("customer").reset_index()
+    customers.loc[customers.index[customers["bad"] == outcome][0], "x"] = np.nan
+    card = card_of(sk.Sample(customers.loc[customers.index.repeat(36)], "bad", id="customer"))
+    blank, solid = card.points.iloc[-1], card.points["points"].iloc[:-1]
+    assert blank["by_policy"]
+    assert solid.min() <= blank["points"] < solid.max()

@@ -143,7 +143,8 @@ class Binning:
         check_sample(sample)
         counted = count_all(sample, [old.bins for old in self.binned.values()])
         binned = {
-            name: replace(old, counts=counts) for (name, old), counts in zip(self.binned.items(), counted, strict=True)
+            name: replace(old, counts=counts, rows_per_customer=sample.rows / sample.customers)
+            for (name, old), counts in zip(self.binned.items(), counted, strict=True)
         }
         return replace(self, binned=binned)
 

@@ -56,7 +56,10 @@ class Solution:
         bins = self.bins(fine)
         counts = fine_counts.regroup(self.grouping(fine), len(bins))
         rare_levels = tuple(fine.groups[place][0] for place in np.flatnonzero(self.rare))
-        return BinnedVariable(bins, counts, self.problem.constraints, self.solver, note, rare_levels)
+        problem = self.problem
+        return BinnedVariable(
+            bins, counts, problem.constraints, self.solver, note, rare_levels, problem.rows_per_customer
+        )
 
 
 def solve(problem: Problem, trend: str, solver: str) -> tuple[Starts | None, str, str]:

@@ -84,7 +84,9 @@ def _levels(sample: Sample, like: Bins) -> list[str]:
     return sorted(spelling for key, spelling in spelling_of.items() if key not in own_bins)
 
 
-def _intervals(sample: Sample, variable: str, count: int, roundings: set[float], codes: tuple[Code, ...]) -> dict[float, FineClasses]:
+def _intervals(
+    sample: Sample, variable: str, count: int, roundings: set[float], codes: tuple[Code, ...]
+) -> dict[float, FineClasses]:
     rows = sample.in_memory()
     column = column_of(rows.frame, variable)
     numbers = as_numbers(column, codes)[0]

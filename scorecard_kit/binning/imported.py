@@ -50,5 +50,7 @@ def from_optbinning(fitted: Any, sample: Sample) -> Binning:
         bins = Bins(name, kind, cuts, groups, codes, homes, case_sensitive=True)
         if name not in sample.case_sensitive:
             bins = bins.ignoring_case()
-        binned[name] = BinnedVariable(bins, count_bins(sample, bins), Constraints(), IMPORTED)
+        binned[name] = BinnedVariable(
+            bins, count_bins(sample, bins), Constraints(), IMPORTED, rows_per_customer=sample.rows / sample.customers
+        )
     return Binning(binned)

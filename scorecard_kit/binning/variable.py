@@ -63,6 +63,7 @@ class BinnedVariable:
     solver: str  # which solver chose the cuts or groups, or BY_HAND
     note: str = ""  # why there is one regular bin only
     rare_levels: tuple[str, ...] = ()  # those that were pooled, and grouped as one
+    rows_per_customer: float = 1.0
 
     @property
     def woe(self) -> np.ndarray:
@@ -82,9 +83,18 @@ class BinnedVariable:
         return (self.counts.rows > 0) | by_hand
 
     @property
+    def thin(self) -> np.ndarray:
+        """The bins with too few customers to set their own points: of missing, special or unseen values, and the
+        regular ones where next to no row has a regular value."""
+        few = self.counts.rows < THIN_ROWS * self.rows_per_customer
+        regular = np.arange(len(self.bins)) < self.bins.regular
+        mostly_absent = self.counts.rows[regular].sum() < THIN_ROWS * self.rows_per_customer and not few.all()
+        return few & (~regular | mostly_absent)
+
+    @property
     def solid(self) -> np.ndarray:
         """The bins whose own rows set their points."""
-        return (self.counts.rows > 0) & ~self.bins.thin(self.counts.rows)
+        return (self.counts.rows > 0) & ~self.thin
 
     @property
     def trend(self) -> str:
@@ -146,14 +156,15 @@ class BinnedVariable:
         if self.bins.kind == "numeric" and not follows(self.trend, wanted):
             shape = "rises and falls more than once" if self.trend == "none" else f"is {self.trend}, not {wanted}"
             found.append(Finding("trend", name, math.nan, math.nan, WARN, f"The bad rate across the bins {shape}."))
-        for index in np.flatnonzero(self.shown & (self.flags != "")):
+        for index in np.flatnonzero(self.shown & ((self.flags != "") | self.thin)):
             label, flag, rows = self.bins.labels[index], self.flags[index], float(self.counts.rows[index])
             held = f"Bin {label} has {rows:,.0f} row{'s' * (rows != 1)}"
             if flag == "empty":
                 found.append(Finding("empty_bin", name, 0, 1, WARN, f"{held}, so its WoE is set to 0."))
-            elif self.bins.thin(self.counts.rows)[index]:
-                check = "thin_bin" if flag == "thin" else "pure_bin"
-                message = f"{held}, too few to earn points of its own. A card treats its values as unseen."
+            elif self.thin[index]:
+                check = "pure_bin" if self.counts.pure[index] else "thin_bin"
+                too_few = "too few" if rows < THIN_ROWS else "which stand for too few customers"
+                message = f"{held}, {too_few} to earn points of its own. A card treats its values as unseen."
                 found.append(Finding(check, name, rows, THIN_ROWS, WARN, message))
             elif flag == "thin":
                 found.append(Finding("thin_bin", name, rows, THIN_ROWS, WARN, f"{held}, too few for a reliable WoE."))
@@ -171,6 +182,7 @@ class BinnedVariable:
             "solver": self.solver,
             "note": self.note,
             "rare_levels": self.rare_levels,
+            "rows_per_customer": self.rows_per_customer,
         }
 
     @classmethod
@@ -182,4 +194,5 @@ class BinnedVariable:
             stored["solver"],
             stored["note"],
             tuple(stored.get("rare_levels", ())),
+            stored.get("rows_per_customer", 1.0),
         )

@@ -13,7 +13,7 @@ from scorecard_kit.data.sample import Sample
 from scorecard_kit.selection import correlation_filter, stability
 
 _ALL_PASSED = {
-    "giveaway": "In no variable does being missing, or any bin, give the outcome away.",
+    "giveaway": "In no variable in use does being missing, or any bin, give the outcome away.",
     "disguise": "No variable is an id or a date in disguise.",
     "correlation": "No two variables repeat each other.",
     "fragile_correlation": "No large raw correlation rests on a few rows.",

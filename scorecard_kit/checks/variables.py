@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.checks.disguise import giveaway_finding
 from scorecard_kit.checks.policy import Policy, grade
 from scorecard_kit.core.counts import information_values
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding
@@ -36,6 +37,12 @@ def leaks(binning: Binning, names: Sequence[str], policy: Policy) -> dict[str, s
         for name in names
         if summary.at[name, "gini"] >= limits["gini"] or summary.at[name, "iv"] >= limits["iv"]
     }
+
+
+def giveaways(binning: Binning, names: Sequence[str], policy: Policy) -> dict[str, Finding]:
+    """The variables that give the outcome away in part of their range."""
+    findings = (giveaway_finding(binning[name], policy) for name in names)
+    return {finding.variable: finding for finding in findings if finding.status == FAIL}
 
 
 def leakage_findings(

@@ -74,10 +74,6 @@ class Bins:
         groups = tuple(tuple(level for level in group if level in kept) for group in self.groups)
         return replace(self, groups=groups, case_sensitive=False)
 
-    def thin(self, rows: np.ndarray) -> np.ndarray:
-        """The bins of missing, special or unseen values that have too few of these rows to set their own points."""
-        return (np.arange(len(self)) >= self.regular) & (rows < THIN_ROWS)
-
     @property
     def edges(self) -> list[tuple[float, bool]]:
         """Each cut, and whether it belongs to the interval below it."""

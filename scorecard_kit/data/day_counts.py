@@ -15,17 +15,21 @@ _RANGES = {
 }
 _BIRTHS = {"sas": (-18_000, 20_000), "excel": (3_600, 42_000)}
 _EPOCHS = {"sas": np.datetime64("1960-01-01"), "excel": np.datetime64("1899-12-30")}
-_NEARLY_ALL = 0.9  # old loans, and stand-ins such as 0 or 9999-12-31, lie outside
-_LONGEST_WINDOW, _FEWEST_DAYS, _FEWEST_MONTHS = 3_660, 50, 6
+_NEARLY_ALL = 0.9  # old loans lie outside
+_LONGEST_WINDOW, _FEWEST_DAYS, _FEWEST_MONTHS = 5_500, 50, 6
+_SPAN_OF_BIRTHS = 3_660
 
 _DATE_WORD = re.compile(
-    r"(?!(?:up|candi|man|vali|consoli|liqui)date$)\w*dat(?:e|um)|date\w*|\w{0,6}dte?|fecha|d|day|ts|time|timestamp"
-    r"|opened|issued|booked|closed|started|applied|originated|created|disbursed"
+    r"(?!(?:up|candi|man|vali|consoli|liqui)date$)\w*dat(?:e|um)|date\w*|\w{0,6}dte?|fecha|ts|timestamp"
+)
+# These name a date only where no word names an amount: "opened", and not "salary_when_opened".
+_EVENT_WORD = re.compile(
+    r"d|day|time|since|snapshot|opened|issued|booked|closed|started|applied|originated|created|disbursed"
 )
 _BIRTH_WORD = re.compile(r"dob|birth(?:date|day|dt)?|born")
 _AMOUNT_WORD = re.compile(
-    r"amount|amt|income|inc|salary|wage|pay|paid|balance|bal|limit|value|price|cost|debt|spend|total|sum|revenue"
-    r"|turnover|days|age|since|count|number|num|mileage|km"
+    r"amount|amt|income|inc|salary|wage|earnings|pay|paid|balance|bal|limit|value|price|cost|fee|tuition|rent|debt"
+    r"|spend|total|sum|revenue|turnover|principal|days|age|count|number|num|mileage|km|zip|zipcode|postcode|code"
 )
 
 
@@ -35,33 +39,42 @@ def day_count_format(name: str, values: np.ndarray, rows: np.ndarray) -> str | N
     # The last word that says anything decides: "last_pay_date" is a date, and "open_date_balance" an amount.
     telling = [word for word in words if _DATE_WORD.fullmatch(word) or _AMOUNT_WORD.fullmatch(word)]
     to_date = "to date" in " ".join(words) or "days" in words
-    if (
-        len(values) < 3
-        or to_date
-        or (telling and _AMOUNT_WORD.fullmatch(telling[-1]) and words[0] not in ("date", "dt"))
-    ):
+    named_amount = bool(telling and _AMOUNT_WORD.fullmatch(telling[-1]) and words[0] not in ("date", "dt"))
+    if len(values) < 3 or to_date or named_amount:
         return None
-    is_birth = any(map(_BIRTH_WORD.fullmatch, words)) and np.ptp(values) > _LONGEST_WINDOW
+    is_birth = any(map(_BIRTH_WORD.fullmatch, words)) and np.ptp(values) > _SPAN_OF_BIRTHS
+    is_event = any(map(_EVENT_WORD.fullmatch, words))
     for date_format, (low, high) in [*_RANGES.items(), *(_BIRTHS.items() if is_birth else ())]:
         inside = (low <= values) & (values <= high)
-        if rows[inside].sum() < _NEARLY_ALL * rows[values != 0].sum():
+        stand_in = ~inside & ((values <= 0) | (values > 10 * high))  # such as -1, or 9999-12-31
+        if inside.sum() < 3 or rows[inside].sum() < _NEARLY_ALL * rows[~stand_in].sum():
             continue
-        if telling or is_birth or _spread_like_dates(values[inside], rows[inside], date_format):
+        days, loans = values[inside], rows[inside]
+        if telling or is_birth or (is_event and not _like_money(days, loans)):
+            return date_format
+        if _spread_like_dates(days, loans, date_format):
             return date_format
     return None
 
 
+def _like_money(values: np.ndarray, rows: np.ndarray) -> bool:
+    """Mostly round numbers, or with cents. A time of day has more decimals."""
+    has_cents = (values != np.round(values)).any() and (np.abs(values - np.round(values, 2)) < 1e-9).all()
+    return bool(has_cents or rows[values % 5 == 0].sum() > 0.5 * rows.sum())
+
+
 def _spread_like_dates(values: np.ndarray, rows: np.ndarray, date_format: str) -> bool:
-    """Without a name to go by: the starts or ends of months, or days that fill a window of a few years."""
+    """Without a name to go by: the starts or ends of months, or days that fill a window up to its end."""
     if date_format not in _EPOCHS or (values != np.round(values)).any():
         return False
     days = _EPOCHS[date_format] + values.astype("timedelta64[D]")
     if len(days) >= _FEWEST_MONTHS and any((day == day.astype("datetime64[M]")).all() for day in (days, days + 1)):
         return True
-    first, lower, upper, last = values[
-        np.searchsorted(np.cumsum(rows), np.array([0.01, 0.25, 0.75, 0.99]) * rows.sum())
+    first, lower, upper, ninth, last = values[
+        np.searchsorted(np.cumsum(rows), np.array([0.01, 0.25, 0.75, 0.9, 0.99]) * rows.sum())
     ]
-    # Amounts thin out toward both ends, and favour round numbers. The middle half of a bell spans 0.29 of this range.
+    # Amounts thin out toward both ends. Of this range a bell's middle half spans 0.29, and its last tenth 0.22.
     even = upper - lower >= 0.35 * (last - first)
-    round_numbers = rows[values % 5 == 0].sum() > 0.5 * rows.sum()
-    return bool(len(values) >= _FEWEST_DAYS and last - first <= _LONGEST_WINDOW and even and not round_numbers)
+    growing = 0 < last - ninth <= 0.1 * (last - first) and rows.max() <= 0.02 * rows.sum()
+    in_a_window = len(values) >= _FEWEST_DAYS and last - first <= _LONGEST_WINDOW
+    return bool(in_a_window and (even or growing) and not _like_money(values, rows))

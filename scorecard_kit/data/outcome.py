@@ -1,5 +1,6 @@
 """Reading the target: which rows are bad, which good, and which have no usable outcome."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,10 +16,11 @@ from scorecard_kit.core.values import distinct_texts, level_text, match_levels
 
 _MOST_ONES = 0.6  # a larger share of bads is likelier to be a target the wrong way up
 _GOOD_WORDS = {"good", "goods", "paid", "repaid", "paidoff", "repay", "performing", "creditworthy", "creditability"}
-_GOOD_WORDS |= {"solvent", "approved", "accepted", "ontime", "nondefault", "isgood", "goodloan", "fullypaid"}
+_GOOD_WORDS |= {"solvent", "approved", "accepted", "ontime", "nondefault", "isgood", "fullypaid"}
 _BAD_WORDS = {"bad", "bads", "default", "defaulted", "defaulter", "delinquent", "late", "arrears", "chargeoff"}
 _NEGATIONS = {"no", "not", "non", "never"}
-_PLAINLY_GOOD_LABELS = _GOOD_WORDS | _NEGATIONS | {"g", "n", "false", "current"}
+_FAILURES = {"failed", "fail", "fails", "failure", "missed", "unable"}
+_PLAINLY_GOOD_WORDS = _GOOD_WORDS | {"g", "n", "no", "false", "current", "fully", "in", "full", "off", "loan", "payer"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +50,8 @@ def spelling_counts(column: pd.Series) -> dict[str, int]:
 
 def doubt_that_one_is_bad(name: str, share_of_ones: float) -> str:
     """Why 1 may mean repaid in this 0/1 target, or nothing."""
-    words = set(words_of(name))
-    says_good, says_bad, negated = (bool(words & kind) for kind in (_GOOD_WORDS, _BAD_WORDS, _NEGATIONS))
+    words = {re.sub(r"(?<=\w{3})(?:flag|flg|ind|loan|payer)$", "", word) for word in words_of(name)}
+    says_good, says_bad, negated = (bool(words & kind) for kind in (_GOOD_WORDS, _BAD_WORDS, _NEGATIONS | _FAILURES))
     if says_good != says_bad and says_good != negated:
         return "Its name suggests that 1 is a good loan."
     if share_of_ones > _MOST_ONES:
@@ -57,11 +59,13 @@ def doubt_that_one_is_bad(name: str, share_of_ones: float) -> str:
     return ""
 
 
-def _blanks_may_be_good(blanks: Mapping[str, int], other_label: str, other_rows: int) -> bool:
+def _blanks_may_be_good(blanks: Mapping[str, int], labels: list[str], other_label: str, other_rows: int) -> bool:
     """As among None, 30 DPD and 90 DPD, where the rows that read as missing are those without arrears."""
-    if other_label in ("0", "1"):
+    if "0" in labels:
         return False
-    plainly_good = bool(set(words_of(other_label)) & _PLAINLY_GOOD_LABELS)
+    words = words_of(other_label)
+    denies_bad = len(words) == 2 and words[0] in _NEGATIONS and words[1] in _BAD_WORDS
+    plainly_good = denies_bad or (bool(words) and set(words) <= _PLAINLY_GOOD_WORDS)
     return not plainly_good and ("none" in map(str.lower, blanks) or sum(blanks.values()) > other_rows)
 
 
@@ -119,7 +123,7 @@ def read_outcome(name: str, spellings: Mapping[str, int], bad: Any, good: Any) -
         if not others:
             raise ScorecardError(f"{has} All are given as one outcome. Name only the bad ones in bad=.")
         blanks = {spelling: count for (spelling, count), text in zip(spellings.items(), texts, strict=True) if not text}
-        if bad_labels and _blanks_may_be_good(blanks, others[0], rows[others[0]]):
+        if bad_labels and _blanks_may_be_good(blanks, labels, others[0], rows[others[0]]):
             spelling = max(blanks, key=blanks.__getitem__)
             remedy = f"name {spelling!r} there too" if spelling else "first fill them with a label"
             raise ScorecardError(

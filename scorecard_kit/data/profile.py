@@ -16,7 +16,7 @@ from scorecard_kit.data.sample import Sample
 
 _ID_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|key|uuid)$|^id[\W_]|^unnamed: \d+$|^index$)|[a-z](?:Id|ID)$")
 # Nines that may end in 5 to 8, as 98 and 99999999 do; eights or sevens; small negatives; and the limits of old fields.
-_CODE_LIKE = re.compile(r"-?9+[5-9](?:\.9+)?|-?8{3,}|-?7{3,}|-?1{4,}|-[1789]|255|32767|65535|2147483647|365243")
+_CODE_LIKE = re.compile(r"-?9+[5-9](?:\.9+)?|9{4,}\d|-?8{3,}|-?7{3,}|-?1{4,}|-[1789]|255|32767|65535|2147483647|365243")
 _FURTHEST_CODES = 10  # at each end of the range
 _MANY_LEVELS = 50
 IDENTIFIER = "An identifier"
@@ -69,7 +69,7 @@ def _profile_numbers(column: pd.Series, sample: Sample, share: np.ndarray) -> di
     values, rows = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
     unusable = _without_variation(len(values) + sum(bool(mask.any()) for mask in special_rows), bool(missing.any()))
     if not unusable and day_count_format(name, values, rows):
-        unusable = unbinnable_reason("date")
+        unusable = f"{unbinnable_reason('date')} If these are no counts of days, name it in force_in=."
     if not unusable and len(values) > 2 and np.isfinite(values).all() and (values == np.round(values)).all():
         if _is_identifier(name, values, int(rows.sum())):
             unusable = _NAMES_ROWS
@@ -107,7 +107,11 @@ def likely_codes(values: np.ndarray, rows: np.ndarray) -> list[float]:
     codes = []
     for place in suspects:
         code, long = float(level_text(values[place])), abs(values[place]) >= 9990
-        apart = code < min(-least_gap, 2 * low) or code > 2 * abs(high) + least_gap
+        # Beyond a filled range, as 99 is beyond ages up to 69, a smaller gap shows it.
+        beyond = 1.4 if len(others) >= 30 else 2
+        apart = code < min(-least_gap, 2 * low) or code > beyond * abs(high) + least_gap
+        if len(others) >= 3 and any((np.append(others, code) % step == 0).all() for step in (5, 6)):
+            continue  # one more step of a scale, as 96 is among terms of 12, 24 and 36
         # Amounts have a long tail, so a long code need only lie beyond it; and far out, one row shows it.
         if (rows[place] >= 5 and (apart or (long and not low <= code <= high))) or (long and apart):
             codes.append(code)

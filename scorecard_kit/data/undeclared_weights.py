@@ -11,8 +11,8 @@ from scorecard_kit.core.names import words_of
 from scorecard_kit.core.values import as_numbers
 from scorecard_kit.data.sample import Sample
 
-_WEIGHT_WORD = re.compile(r"(?:samp|sample|sampling|obs|case)?(?:weights?|wgt|wght|wt)|w|freq|peso|poids|gewicht")
-_MOST_STRATA = 50
+_WEIGHT_WORD = re.compile(r"(?:samp|sample|sampling|obs|case)?(?:weights?|wgt|wght|wt)|w|peso|poids|gewicht")
+_MOST_STRATA_OF_BADS, _TIMES_HEAVIER = 5, 3
 _NEARLY_ALL, _MOST = 0.9, 0.5
 
 
@@ -22,27 +22,29 @@ def check_no_undeclared_weight(sample: Sample, profile: pd.DataFrame, variables:
         if name not in variables:
             raise ScorecardError(
                 f"Column {name!r} is {evidence}. Is it the sampling weight? If so, declare it with weight={name!r}: "
-                "without it every PD would be wrong. If not, name it in ignore=."
+                "without it every PD would be wrong. If not, name it in ignore=, or in force_in= to model on it."
             )
 
 
 def undeclared_weights(sample: Sample, profile: pd.DataFrame) -> dict[str, str]:
-    """Positive columns that are constant for bads and larger for goods, or follow the outcome under a weight's name."""
+    """Columns that are all but constant for bads and larger for goods, or part the two under a weight's name."""
     if sample.weight is not None:
         return {}
-    complete = profile[(profile["minimum"] > 0) & (profile["missing_share"] + profile["special_share"] == 0)]
     found = {}
-    for name, distinct in complete["distinct"].items():
-        named = any(map(_WEIGHT_WORD.fullmatch, words_of(name)))
-        if distinct < 2 or not (named or distinct <= _MOST_STRATA):
-            continue
+    for name in profile.index[(profile["minimum"] >= 0) & (profile["distinct"] > 1)]:
         rows = sample.drawn().in_memory()
-        values = as_numbers(rows.frame[name])[0]
-        of_bads, of_goods = values[rows.bad], values[~rows.bad]
+        values = as_numbers(rows.frame[name], sample.special_codes.get(name, ()))[0]
+        positive = values > 0  # a few weights may be zero or blank
+        of_bads, of_goods = values[positive & rows.bad], values[positive & ~rows.bad]
+        if len(of_bads) < _NEARLY_ALL * rows.bad.sum() or len(of_goods) < _NEARLY_ALL * (~rows.bad).sum():
+            continue
         larger, smaller = (of_goods > of_bads.max()).mean(), (of_goods < of_bads.min()).mean()
-        by_shape = np.ptp(of_bads) == 0 and larger >= _NEARLY_ALL
-        by_name = named and (max(larger, smaller) >= _MOST or np.median(of_goods) >= 3 * np.median(of_bads))
-        if by_shape or by_name:
+        heavier = of_goods.mean() >= _TIMES_HEAVIER * of_bads.mean()
+        by_shape = larger >= _NEARLY_ALL and (
+            np.ptp(of_bads) == 0 or (heavier and len(np.unique(of_bads)) <= _MOST_STRATA_OF_BADS)
+        )
+        named = any(map(_WEIGHT_WORD.fullmatch, words_of(name))) or words_of(name) == ["freq"]
+        if by_shape or (named and (max(larger, smaller) >= _MOST or heavier)):
             found[name] = f"{_span(of_bads)} for bads and {_span(of_goods)} for goods"
     return found
 

@@ -45,7 +45,7 @@ def with_thin_bins_capped(effects: BinEffects, binning: Binning) -> BinEffects:
         variable = binning[name]
         evident = np.where(variable.counts.bad_rows >= BADS_AS_EVIDENCE, own, 0.0)
         capped = np.clip(evident, 0.0, own[variable.solid].max(initial=0.0))
-        by_bin[name] = np.where(variable.bins.thin(variable.counts.rows), capped, own)
+        by_bin[name] = np.where(variable.thin, capped, own)
     return replace(effects, by_bin=by_bin)
 
 

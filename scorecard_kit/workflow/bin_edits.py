@@ -1,7 +1,7 @@
 """Editing bins in Excel: out to a workbook, and back as logged overrides."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -80,15 +80,16 @@ def as_overrides(edited: EditedRows, sample: Sample, binning: Binning) -> list[d
     return overrides
 
 
-def edited_workbooks(folder: Path) -> list[Path]:
-    """The bins workbooks in a folder in which a cell was changed."""
+def edited_workbooks(folder: Path, reasons_in_use: Collection[str]) -> list[Path]:
+    """The bins workbooks in a folder in which a cell was changed, or a new reason given."""
     from scorecard_kit.pack.bin_workbook import is_bin_workbook
 
     def has_changes(path: Path) -> bool:
         try:
-            return any(row.changed for own in edited_rows(path).values() for row in chain(*own.values()))
+            rows = [row for own in edited_rows(path).values() for row in chain(*own.values())]
         except ScorecardError:
             return True  # a sheet or a column is gone, so someone has been at it
+        return any(row.changed or (row.reason and row.reason not in reasons_in_use) for row in rows)
 
     return [path for path in sorted(folder.glob("*.xlsx")) if is_bin_workbook(path) and has_changes(path)]
 

@@ -36,7 +36,7 @@ def bin_candidates(sample: Sample, given: Binning | None, funnel: Funnel, settin
             reasons[name] = binning.skipped.get(name, "Not in the binning supplied.")
         elif binning[name].solid.sum() < 2:
             reasons[name] = (
-                binning[name].note or "It has one bin only: no level or range has enough rows to stand apart."
+                binning[name].note or "It has one bin only: no level or range differs from the rest on enough rows."
             )
     funnel.drop("binning", reasons, even_if_forced=True)
     return binning

@@ -11,7 +11,7 @@ from scorecard_kit.checks.each_variable import in_brief, soundness_findings, too
 from scorecard_kit.checks.performance import performance_findings
 from scorecard_kit.checks.policy import load_policy
 from scorecard_kit.checks.samples import column_findings, overlap_table, repeat_finding, sample_findings
-from scorecard_kit.checks.variables import leakage_findings, leaks, model_findings
+from scorecard_kit.checks.variables import giveaways, leakage_findings, leaks, model_findings
 from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.findings import WARN, Finding, findings_table, not_tested
 from scorecard_kit.core.names import match_names
@@ -76,6 +76,8 @@ def develop(
     binning = bin_candidates(sample, given, funnel, settings)
     screened = list(funnel.remaining)
     funnel.drop("leakage", leaks(binning, screened, thresholds))
+    given_away = giveaways(binning, [name for name in funnel.remaining if name not in funnel.forced], thresholds)
+    funnel.drop("leakage", {name: finding.message for name, finding in given_away.items()})
     selections = select(sample, binning, funnel, settings)
     model, binning = final_fit(sample, binning, funnel, settings, level_to_stay(selections, settings))
     card = scale(model, **settings.pick("base_score", "base_odds", "pdo", "decimals", "unseen"))
@@ -101,6 +103,7 @@ def develop(
         *in_brief(by_variable),
         *column_findings(sample, profile.loc[[name for name in profile.index if name in wanted]]),
         *leakage_findings(binning, screened, card.variables, thresholds),
+        *(each._replace(status=WARN, message=f"{each.message} It was left out.") for each in given_away.values()),
         *(finding for name in dict.fromkeys(card.variables + overridden) for finding in binning.findings_on(name)),
         *_findings_on_exits(funnel, selections, settings, directions),
         *model_findings(model, thresholds),

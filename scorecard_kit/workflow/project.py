@@ -11,6 +11,7 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.fitting import fit_binning
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.storage import FilePath, check_not_input, check_workbook_path
+from scorecard_kit.core.values import level_text
 from scorecard_kit.data.draws import hold_outs
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.reading import open_rows
@@ -88,7 +89,8 @@ class Project:
 
     def develop(self) -> Development:
         """The results, with nothing written."""
-        for workbook in [] if self.file("binning", "edits") else edited_workbooks(self.path.parent):
+        reasons = [level_text(entry.get("reason")) for entry in self.settings.get("overrides", [])]
+        for workbook in [] if self.file("binning", "edits") else edited_workbooks(self.path.parent, reasons):
             warnings.warn(
                 f'{workbook.name!r} has edits that are not used. To apply them, put edits = "{workbook.name}" under '
                 f"[binning] in {self.path.name!r}, with no # before it.",

@@ -118,7 +118,9 @@ def replay(
         for name, then in stored.tables.get("versions", ())
         if then != now.get(name)
     ]
-    return Replay(*differences(stored, build_sheets(result, template, about)), other_data, versions, result, stored.is_earlier)
+    return Replay(
+        *differences(stored, build_sheets(result, template, about)), other_data, versions, result, stored.is_earlier
+    )
 
 
 def _samples(

@@ -62,7 +62,7 @@ def starter_settings(
     sample = Sample(frame.assign(**{target: np.arange(len(frame)) % 2}), target, bad=1, ignore=list(faults))
     profile = profile_columns(sample)
     ids = list(profile.index[profile["unusable"].str.startswith(IDENTIFIER)])
-    dates = list(profile.index[profile["unusable"] == unbinnable_reason("date")])
+    dates = list(profile.index[profile["unusable"].str.startswith(unbinnable_reason("date"))])
     roles = [f"# id = {_toml(name)}    # looks like an id; declare it if it is the customer" for name in ids]
     for name in dates:
         roles.append(f"# date = {_toml(name)}    # looks like a date")
