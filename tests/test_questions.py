@@ -126,6 +126,7 @@ def test_a_count_of_days_is_set_aside_as_a_date(frame, first, name):
         ("created_ts", RNG(0).integers(1.6e9, 1.7e9, 3000), True),
         ("app_date", np.where(np.arange(3000) < 450, -1, day_counts(23_000)), True),
         ("app_date", np.where(np.arange(3000) < 450, 2_958_465, day_counts(44_900)), True),
+        ("first_credit_line_date", RNG(0).integers(5000, 23_000, 3000), True),
         ("customer_since", RNG(0).integers(42_000, 45_000, 3000), True),
         ("orig", 45_000 - RNG(0).exponential(400, 3000).round(), True),
         ("v12", RNG(0).integers(18_600, 23_000, 3000), True),

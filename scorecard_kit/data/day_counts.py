@@ -13,6 +13,7 @@ _RANGES = {
     "seconds": (6.3e8, 2.2e9),
     "milliseconds": (6.3e11, 2.2e12),
 }
+_SINCE_1965 = {"sas": (1_800, 29_300), "excel": (23_700, 51_200)}  # only where the name says that it is a date
 _BIRTHS = {"sas": (-18_000, 20_000), "excel": (3_600, 42_000)}
 _EPOCHS = {"sas": np.datetime64("1960-01-01"), "excel": np.datetime64("1899-12-30")}
 _NEARLY_ALL = 0.9  # old loans lie outside
@@ -44,7 +45,8 @@ def day_count_format(name: str, values: np.ndarray, rows: np.ndarray) -> str | N
         return None
     is_birth = any(map(_BIRTH_WORD.fullmatch, words)) and np.ptp(values) > _SPAN_OF_BIRTHS
     is_event = any(map(_EVENT_WORD.fullmatch, words))
-    for date_format, (low, high) in [*_RANGES.items(), *(_BIRTHS.items() if is_birth else ())]:
+    further_back = _BIRTHS if is_birth else _SINCE_1965 if telling else {}
+    for date_format, (low, high) in [*_RANGES.items(), *further_back.items()]:
         inside = (low <= values) & (values <= high)
         stand_in = ~inside & ((values <= 0) | (values > 10 * high))  # such as -1, or 9999-12-31
         if inside.sum() < 3 or rows[inside].sum() < _NEARLY_ALL * rows[~stand_in].sum():
