@@ -7,7 +7,7 @@ from helpers import card_of, logistic_frame
 import scorecard_kit as sk
 from scorecard_kit.cli import main
 from scorecard_kit.core.applicants import expected_scores
-from scorecard_kit.data.files import delimited, for_card
+from scorecard_kit.data.files import chunks, delimited
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def loans():
 @pytest.fixture(autouse=True)
 def small_chunks(loans, monkeypatch, tmp_path):
     monkeypatch.setattr(delimited, "_BLOCK_BYTES", 8000)
-    monkeypatch.setattr(for_card, "CHUNK_ROWS", 700)
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 700)
     monkeypatch.chdir(tmp_path)
     loans[0].save("card.json")
     loans[1].to_csv("in.csv", index=False, sep=";", decimal=",")

@@ -26,6 +26,7 @@ _FLAGS: tuple[str, ...] = (
     "date_format",
 )
 _FLAGS += ("special_codes", "categorical", "ignore", "force_in", "keep", "prefix", "weight", "case_sensitive")
+_FLAGS += ("skip_rows", "overwrite", "columns")
 
 
 class _Parser(argparse.ArgumentParser):

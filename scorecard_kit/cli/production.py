@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from scorecard_kit import export
-from scorecard_kit.cli.samples import FORMATS, add_list, add_reading_arguments, check_outputs, reading_options
+from scorecard_kit.cli.outputs import check_outputs
+from scorecard_kit.cli.samples import FORMATS, add_list, add_reading_arguments, reading_options
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import atomic_write

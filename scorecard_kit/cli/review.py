@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.cli.outputs import check_outputs
 from scorecard_kit.cli.samples import (
     add_list,
     add_sample_arguments,
     add_split_arguments,
-    check_outputs,
     read_sample,
 )
 from scorecard_kit.core.errors import ScorecardError

@@ -5,10 +5,8 @@ from typing import Any
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import as_list, match_name
-from scorecard_kit.core.storage import check_not_input, check_workbook_path
 from scorecard_kit.data.reading import open_rows
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.pack.template import load_template
 
 FORMATS = "CSV, TSV, Excel, Parquet or SAS"
 
@@ -107,14 +105,3 @@ def read_sample(arguments: argparse.Namespace) -> Sample:
         "protected",
     )
     return Sample(frame, arguments.target, special_codes=codes, **{role: getattr(arguments, role) for role in roles})
-
-
-def check_outputs(arguments: argparse.Namespace) -> None:
-    """Before the work, so that a slip does not cost a long run."""
-    given = vars(arguments)
-    check_not_input(
-        [given.get("file"), given.get("bins"), *given.get("shortlist", ())], given.get("out"), given.get("card")
-    )
-    load_template(given.get("template"))
-    if given.get("out"):
-        check_workbook_path(given["out"])

@@ -4,7 +4,8 @@ import argparse
 from typing import Any
 
 from scorecard_kit.binning.fitting import fit_binning
-from scorecard_kit.cli.samples import add_list, add_sample_arguments, check_outputs, read_sample
+from scorecard_kit.cli.outputs import check_outputs
+from scorecard_kit.cli.samples import add_list, add_sample_arguments, read_sample
 from scorecard_kit.selection import METHODS
 from scorecard_kit.workflow.screen import USUAL_METHODS, screen
 from scorecard_kit.workflow.stages import read_stages

@@ -19,6 +19,7 @@ from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import level_text
 from scorecard_kit.data.files.columns import typed_columns
 from scorecard_kit.data.files.delimited import Delimited, read_lines, split_lines
+from scorecard_kit.data.files.parquet import parquet_frame
 from scorecard_kit.data.files.tables import delimited_chunks, workbook_columns
 from scorecard_kit.data.files.workbooks import sheet_rows
 
@@ -95,7 +96,7 @@ def read_table(
     with opened(path, encoding) as (file, kind):
         if kind in ("parquet", "sas"):
             frame = typed_table(
-                pd.read_parquet(file) if kind == "parquet" else pd.read_sas(file, encoding=encoding), kind
+                parquet_frame(file) if kind == "parquet" else pd.read_sas(file, encoding=encoding), kind
             )
         else:
             source = Delimited.open(file, encoding, separator, header_row) if kind == "text" else None
