@@ -47,6 +47,15 @@ def postgres():
 
 
 @pytest.fixture(scope="session")
+def mysql():
+    """A connection to a MariaDB server of our own, whose collation ignores case and accents."""
+    from engines import mariadb_server
+
+    with mariadb_server() as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
 def spark(tmp_path_factory):
     from engines import spark_session
 

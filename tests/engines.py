@@ -1,25 +1,18 @@
-"""Real engines for the exports to run on."""
+"""Servers of our own for the tests to run on."""
 
 import os
 import shutil
 import socket
-import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import closing, contextmanager
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
-import duckdb
-import pandas as pd
 import psycopg
-import pyarrow as pa
+import pymysql
 from helpers import unavailable
-from psycopg import sql
-
-import scorecard_kit as sk
-
-TABLE = 'new "applications"'
 
 
 @contextmanager
@@ -51,6 +44,29 @@ def postgres_server():
             control("stop", "-m", "immediate")
 
 
+@contextmanager
+def mariadb_server():
+    found = shutil.which("mariadbd") or shutil.which("mariadbd", path="/usr/sbin")
+    if not found:
+        unavailable("needs a MariaDB server")
+    user = ["--user=root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--no-defaults", f"--datadir={folder}", f"--socket={folder}/socket", "--skip-networking"]
+        server = subprocess.Popen([found, *options, "--skip-grant-tables", *user], stderr=subprocess.DEVNULL)
+        try:
+            for _ in range(600):
+                if Path(folder, "socket").exists() or server.poll() is not None:
+                    break
+                time.sleep(0.1)
+            with pymysql.connect(unix_socket=f"{folder}/socket", user="tester", autocommit=True) as connection:
+                connection.cursor().execute("CREATE DATABASE risk CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci")
+                connection.select_db("risk")
+                yield connection
+        finally:
+            server.kill()
+            server.wait()
+
+
 def needs_java():
     if not shutil.which("java"):
         unavailable("needs Java")
@@ -77,54 +93,3 @@ def spark_session(folder):
     )
     session.sparkContext.setLogLevel("ERROR")
     return session
-
-
-def as_arrow(frame):
-    """With row numbers. A column of numbers and words becomes text, as a database would hold it."""
-    mixed = {name: frame[name].map(str, na_action="ignore") for name in frame if frame[name].dtype == object}
-    return pa.Table.from_pandas(frame.assign(**mixed).assign(n=range(len(frame))), preserve_index=False)
-
-
-def run_sql(card, frame, dialect, connection=None):
-    """The export's score and pd for each row."""
-    table, query = as_arrow(frame), sk.export.sql(card, TABLE, dialect, keep=["n"])
-    kinds = {"double": "double precision", "float": "real", "int64": "bigint", "bool": "boolean"}
-    columns = sql.SQL(", ").join(
-        sql.Identifier(field.name) + sql.SQL(" " + kinds.get(str(field.type), "text")) for field in table.schema
-    )
-    name, rows = sql.Identifier(TABLE).as_string(), list(zip(*table.to_pydict().values(), strict=True))
-    create = f"CREATE TABLE {name} ({columns.as_string()})"
-    if dialect == "spark":
-        connection.createDataFrame(table).createOrReplaceTempView(f"`{TABLE}`")
-        found = connection.sql(query).collect()
-    elif dialect == "duckdb":
-        found = (
-            duckdb.connect()
-            .register("source", table)
-            .execute(f"CREATE TABLE {name} AS FROM source")
-            .execute(query)
-            .fetchall()
-        )
-    elif dialect == "sqlite":
-        with closing(sqlite3.connect(":memory:")) as database:
-            database.execute(create).executemany(
-                f"INSERT INTO {name} VALUES ({', '.join('?' * table.num_columns)})", rows
-            )
-            found = database.execute(query).fetchall()
-    else:
-        connection.execute(f"DROP TABLE IF EXISTS {name}; {create}")
-        with connection.cursor().copy(f"COPY {name} FROM STDIN") as copy:
-            for row in rows:
-                copy.write_row(row)
-        found = connection.execute(query).fetchall()
-    return pd.DataFrame(
-        [row[-2:] for row in sorted(found, key=lambda row: row[0])], columns=["score", "pd"], dtype=float
-    )
-
-
-def run_pmml(card, frame, **options):
-    needs_java()
-    from pypmml import Model
-
-    model = Model.fromString(sk.export.pmml(card, **options))
-    return pd.DataFrame([dict(model.predict(row)) for row in as_arrow(frame).to_pylist()])

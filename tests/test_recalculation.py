@@ -9,7 +9,7 @@ from helpers import as_frame, libreoffice, logistic_frame, read_tables
 import scorecard_kit as sk
 from scorecard_kit.core.applicants import edge_applicants, expected_scores
 
-LEVELS = ["own", "Own", "o*", "o?n", "01", "001", "=1+1", "two  spaces"]
+LEVELS = ["own", "Own", "o*", "o?n", "01", "007", "=1+1", "two  spaces"]
 
 
 def awkward_development(**options):
@@ -25,9 +25,9 @@ def awkward_development(**options):
     frame.loc[frame.index[frame["bad"] == 0][:12], "x"] = np.nan  # a bin without bads
     frame.loc[frame.index[frame["bad"] == 1][:6], "coded"] = np.nan  # a thin one with the bads to be below neutral
     frame["town"] = np.where(frame["bad"] + rng.normal(size=5000) > 0.5, "São Paulo", "Großenhain")
-    sample = sk.Sample(
-        frame.assign(w=rng.uniform(1, 3, 5000)), "bad", weight="w", special_codes={"coded": [-9, "X", 99]}
-    )
+    frame["branch"] = np.where(frame["bad"] + rng.normal(size=5000) > 0.5, 10, 0.5)
+    roles = {"weight": "w", "categorical": ["branch"], "special_codes": {"coded": [-9, "X", 99]}}
+    sample = sk.Sample(frame.assign(w=rng.uniform(1, 3, 5000)), "bad", **roles)
     binning = sk.fit_binning(sample, solver="exact").override(sample, "kind", groups=[[level] for level in LEVELS])
     return sk.develop(sample, binning=binning.override(sample, "x", cuts=[-1, 0.1, 0.3, 50]), **options)
 
@@ -52,7 +52,8 @@ def test_the_formulas_agree(options, tmp_path):
     result, path = awkward_development(**options), tmp_path / "pack.xlsx"
     result.to_excel(path)
     card = result.scorecard
-    by_hand = {"x": ["NA", 0.1, -1e9, 1e9], "kind": ["OWN", " own ", "o", "1"], "coded": [" X", "null", 99, 0]}
+    by_hand = {"x": ["NA", 0.1, -1e9, 1e9], "kind": ["OWN", " own ", 7, "1"], "coded": [" X", "null", 99, 0]}
+    by_hand["branch"] = [10, "10.0", "1e1", "50%"]
     by_hand["town"] = ["SÃO PAULO", "GROSSENHAIN", "großenhain", "Sao Paulo"]
     applicants = pd.concat(
         [edge_applicants(card).astype(object), pd.DataFrame(by_hand, dtype=object)], ignore_index=True
@@ -70,6 +71,13 @@ def test_the_formulas_agree(options, tmp_path):
     ]
     np.testing.assert_allclose(found[:-1], expected_scores(card, applicants)[["score", "pd"]])
     assert found[-1][0] == "Check the values"
+
+    ((_, table),) = book.defined_names["calculator"].destinations
+    with pytest.warns(sk.ScorecardWarning):
+        reasons = card.reasons(applicants, top=len(card.variables)).filter(regex="^reason")
+    for number, expected in reasons.iterrows():
+        rows = as_frame([[cell.value for cell in row] for row in book[f"Applicant {number}"][table]])
+        assert rows.dropna(subset="Reason").sort_values("Reason")["Variable"].tolist() == expected.dropna().tolist()
 
 
 def test_a_changed_count_does_not_agree(developed, tmp_path):

@@ -13,7 +13,8 @@ from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.names import as_list
 from scorecard_kit.core.numbers import parse_numbers
-from scorecard_kit.core.values import as_code, is_number, level_key, level_text, match_levels
+from scorecard_kit.core.rules import match_levels
+from scorecard_kit.core.values import as_code, is_number, level_key, level_text
 from scorecard_kit.data.sample import Sample
 
 

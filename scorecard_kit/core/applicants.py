@@ -2,27 +2,40 @@
 
 import warnings
 from decimal import Decimal
+from itertools import count, filterfalse
 from typing import Any
+from unicodedata import combining, normalize
 
 import pandas as pd
 
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardWarning
 from scorecard_kit.core.scorecard import Scorecard
-from scorecard_kit.core.values import level_text, number_text
+from scorecard_kit.core.values import level_key, number_text
+
+_WITH_ACCENTS = str.maketrans("aeiou", "áéíóú")
+
+
+def _levels(bins: Bins, every_level: bool) -> list[Any]:
+    rules = bins.rules
+    levels = [level for group in bins.groups for level in (group if every_level else group[:1])]
+    if every_level:  # what a database's collation may take for the same level, or for another
+        firsts = [group[0] for group in bins.groups]
+        unaccented = ("".join(filterfalse(combining, normalize("NFD", level))) for level in firsts)
+        levels += [*(level.swapcase() for level in firsts), *unaccented]
+        levels += [spelling for level in firsts[:1] for spelling in (f"{level} ", level.translate(_WITH_ACCENTS))]
+    # Where the levels are numbers, so is the unseen one: a column of numbers could hold no other.
+    are_numbers = bool(rules.numbers) and len(rules.numbers) == len(rules.texts)
+    start = int(max(rules.numbers)) + 1 if are_numbers else 0
+    others = (str(number) if are_numbers else f"Never seen {number or ''}".strip() for number in count(start))
+    unseen = next(text for text in others if level_key(text, bins.case_sensitive) not in rules.texts)
+    return [*dict.fromkeys(levels), unseen, None, *bins.special_codes]
 
 
 def edge_values(bins: Bins, every_level: bool = True) -> list[Any]:
     """Each cut and the value just across it, or each level and an unseen one; then missing and each special code."""
     if bins.kind == "categorical":
-        known = {level for group in bins.groups for level in group} | set(map(level_text, bins.special_codes))
-        unseen = next(
-            text
-            for number in range(len(known) + 1)
-            if (text := f"Never seen{f' {number}' * bool(number)}") not in known
-        )
-        levels = [level for group in bins.groups for level in (group if every_level else group[:1])]
-        return [*levels, unseen, None, *bins.special_codes]
+        return _levels(bins, every_level)
     values: list[float] = []
     for cut, closed_above in bins.edges:
         exact = Decimal(number_text(cut))
@@ -51,4 +64,4 @@ def edge_applicants(card: Scorecard, *, every_level: bool = True) -> pd.DataFram
 def expected_scores(card: Scorecard, applicants: pd.DataFrame) -> pd.DataFrame:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ScorecardWarning)  # the unseen values are meant
-        return card.score(applicants, points=True)
+        return card.score(applicants, points=True, unseen=True)

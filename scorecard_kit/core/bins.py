@@ -1,4 +1,4 @@
-"""Bins as plain data, and the one lookup from a value to its bin."""
+"""Bins as plain data."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,22 +10,13 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.values import (
-    Code,
-    as_numbers,
-    distinct_values,
-    fold_case,
-    level_key,
-    level_text,
-    match_levels,
-    number_text,
-)
+from scorecard_kit.core.rules import Rules
+from scorecard_kit.core.values import Code, fold_case, level_key, level_text, number_text
 
 MISSING, UNSEEN = "Missing", "Unseen"
 LEVELS_IN_A_LABEL = 12
 THIN_ROWS = 30  # fewer rows than this give no reliable WoE
 BADS_AS_EVIDENCE = 5  # yet this many bads among them show that they are riskier than average
-_ROWS_IN_CACHE = 32_768
 
 
 @dataclass(frozen=True)
@@ -66,7 +57,7 @@ class Bins:
     def ignoring_case(self) -> "Bins":
         """The same bins for every spelling of a level, unless they set two spellings apart: case then has a meaning."""
         spellings: dict[str, tuple[str, int]] = {}
-        for level, place in zip(*self._levels, strict=False):
+        for level, place in zip(*self._levels, strict=True):
             first, first_place = spellings.setdefault(fold_case(level), (level, place))
             if first_place != place or (first != level and level in self.special_codes):
                 return self
@@ -88,28 +79,24 @@ class Bins:
         return max(self.regular, max(self.homes) + 1) + (self.kind == "categorical")
 
     @cached_property
-    def _levels(self) -> tuple[list[str], np.ndarray]:
-        """Every known level, blank and special codes included, and the bin of each, then the bin for unseen."""
+    def _levels(self) -> tuple[list[str], list[int]]:
+        """Every known level, blank and special codes included, and the bin of each."""
         levels = [level for group in self.groups for level in group]
         bins = [index for index, group in enumerate(self.groups) for _ in group]
         extra = ["", *map(level_text, self.special_codes)]
-        return levels + extra, np.array([*bins, *self.homes, len(self) - 1])
+        return levels + extra, [*bins, *self.homes]
 
-    def assign(self, column: pd.Series) -> np.ndarray:
-        """The number of each value's bin."""
-        index_type = np.min_scalar_type(len(self))
-        if self.kind == "categorical":
-            positions, values = distinct_values(column)
-            levels, bins = self._levels
-            return bins[match_levels(values, levels, self.variable, self.case_sensitive)].astype(index_type)[positions]
-        numbers, special_rows = as_numbers(column, self.special_codes)
-        starts, above = np.array(self.cuts, dtype=numbers.dtype), list(self.closed_above)
-        starts[above] = np.nextafter(starts[above], starts.dtype.type(np.inf))
-        index = _cuts_passed(starts, numbers, index_type)
-        for home, rows in zip(self.homes, [np.isnan(numbers), *special_rows], strict=True):
-            if rows.any():
-                index[rows] = home
-        return index
+    @cached_property
+    def rules(self) -> Rules:
+        if self.kind == "numeric":
+            codes = dict(zip(self.special_codes, self.homes[1:], strict=True))
+            return Rules.of_intervals(self.variable, self.edges, self.homes[0], codes)
+        levels = {level: place for level, place in zip(*self._levels, strict=True) if level}
+        return Rules.of_levels(self.variable, levels, self.homes[0], len(self) - 1, self.case_sensitive)
+
+    def assign(self, column: pd.Series, *, plain_numbers: bool = False) -> np.ndarray:
+        """The number of each value's bin. With `plain_numbers`, text such as 13.5% is refused and not read."""
+        return self.rules.assign(column, np.min_scalar_type(len(self)), plain_numbers)
 
     @cached_property
     def labels(self) -> list[str]:
@@ -154,18 +141,6 @@ class Bins:
             homes=(stored["missing_bin"], *(special["bin"] for special in stored["special"])),
             case_sensitive=stored.get("case_sensitive", True),  # format version 1 matched every level exactly
         )
-
-
-def _cuts_passed(starts: np.ndarray, numbers: np.ndarray, index_type: np.dtype) -> np.ndarray:
-    """How many of `starts` each number has reached."""
-    if len(numbers) < 100 * len(starts) or index_type.itemsize > 1:
-        return np.searchsorted(starts, numbers, side="right").astype(index_type)
-    # Comparing with every cut, a cache's worth of rows at a time, is several times faster than a binary search.
-    passed = np.zeros(len(numbers), dtype=np.uint8)
-    for first in range(0, len(numbers), _ROWS_IN_CACHE):
-        part = np.ascontiguousarray(numbers[first : first + _ROWS_IN_CACHE])
-        np.add.reduce((part >= starts[:, None]).view(np.uint8), axis=0, out=passed[first : first + _ROWS_IN_CACHE])
-    return passed
 
 
 def _group_label(levels: tuple[str, ...]) -> str:

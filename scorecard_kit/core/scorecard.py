@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,8 @@ from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_number
 from scorecard_kit.core.names import column_of, match_name
 from scorecard_kit.core.scaling import Scaling
-from scorecard_kit.core.storage import FilePath, counts_from_dict, counts_to_dict, load_json, save_json
-from scorecard_kit.core.values import first_row
+from scorecard_kit.core.storage import FilePath, checksum_of, counts_from_dict, counts_to_dict, load_json, save_json
+from scorecard_kit.core.values import as_numbers, first_row, has_number_type
 
 FORMAT_VERSION = 2
 BASE_POINTS = "Base points"
@@ -53,10 +53,16 @@ class Scorecard:
     development_scores: tuple[float, ...]  # distinct, ascending
     development_counts: Counts  # by score
     base_points: float = 0.0  # that everyone gets
+    _file_checksum: str = field(default="", init=False, compare=False)  # `replace` does not hand it on
 
     @property
     def variables(self) -> list[str]:
         return list(self.characteristics)
+
+    @property
+    def checksum(self) -> str:
+        """That of the card's saved file. Every export names it."""
+        return self._file_checksum or checksum_of("scorecard", FORMAT_VERSION, self._content())
 
     @property
     def reason_codes(self) -> list[str]:
@@ -88,11 +94,12 @@ class Scorecard:
         return pd.concat(tables, ignore_index=True)
 
     def assign(self, frame: pd.DataFrame, *, measuring: bool = False) -> dict[str, np.ndarray]:
-        """Each row's bin, by variable. In `measuring` a sample, no value that development had is refused."""
+        """Each row's bin, by variable. In `measuring` a sample, it is read as in development, and no value that
+        development had is refused."""
         assigned = {}
         for variable, part in self.characteristics.items():
             column = column_of(frame, variable)
-            assigned[variable] = part.bins.assign(column)
+            assigned[variable] = part.bins.assign(column, plain_numbers=not measuring)
             refused = part.unseen & (part.counts.rows == 0) if measuring else part.unseen
             if self.unseen_policy == "error" and (unseen := refused[assigned[variable]]).any():
                 raise ScorecardError(
@@ -101,6 +108,16 @@ class Scorecard:
                     "the value, or scale the card with unseen='neutral' or unseen='worst'."
                 )
         return assigned
+
+    def read_numbers(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A copy in which the card's amounts are numbers, where they were text such as 13.5%, $1,200 or (300)."""
+        converted = frame.copy(deep=False)
+        for variable, part in self.characteristics.items():
+            column, words = column_of(frame, variable), list(part.bins.rules.texts)
+            if part.bins.kind == "numeric" and not has_number_type(column):
+                numbers, word_rows = as_numbers(column, words)
+                converted[column.name] = np.where(np.any(word_rows, axis=0), column, numbers) if words else numbers
+        return converted
 
     def add_points(self, assigned: Mapping[str, np.ndarray]) -> np.ndarray:
         """The scores of rows whose bins are known."""
@@ -111,21 +128,32 @@ class Scorecard:
         """The scores alone, for measuring a sample. Unseen values are not reported."""
         return self.add_points(self.assign(frame, measuring=True))
 
-    def score(self, frame: pd.DataFrame, *, points: bool = False) -> pd.DataFrame:
+    def score(self, frame: pd.DataFrame, *, points: bool = False, unseen: bool = False) -> pd.DataFrame:
         """`score` and `pd` on the frame's index; with `points=True`, also `<variable>_points`.
 
         Rows that get points by the policy for unseen values draw a warning, and are counted by variable in
-        the result's `attrs["unseen"]`.
+        the result's `attrs["unseen"]`. `unseen=True` adds a column that counts each row's variables of that kind,
+        or all the variables where the row has no value at all.
         """
         assigned = self.assign(frame)
         score = self.add_points(assigned)
         columns = {"score": score, "pd": self.scaling.probability_of_default(score)}
+        if unseen:
+            columns["unseen"] = self._count_unseen(frame, assigned)
         if points:
             for variable, part in self.characteristics.items():
                 columns[f"{variable}_points"] = self.scaling.total(np.array(part.points))[assigned[variable]]
         scored = pd.DataFrame(columns, index=frame.index)
         scored.attrs["unseen"] = self._report_unseen(assigned)
         return scored
+
+    def _count_unseen(self, frame: pd.DataFrame, assigned: Mapping[str, np.ndarray]) -> np.ndarray:
+        by_policy, all_blank = np.zeros(len(frame), dtype=int), np.ones(len(frame), dtype=bool)
+        for name, part in self.characteristics.items():
+            by_policy += part.unseen[assigned[name]]
+            if all_blank.any():
+                all_blank &= part.bins.rules.missing_rows(column_of(frame, name))
+        return np.where(all_blank, len(self.characteristics), by_policy)
 
     def with_reasons(self, wording: Mapping[str, str]) -> "Scorecard":
         """The card with the bank's wording for each variable as a reason. It is saved and exported with the card."""
@@ -154,6 +182,17 @@ class Scorecard:
         scores = self.base_points + np.sum([part.points_by_band for part in parts.values()], axis=0)
         return {name: float(np.interp(cutoff, scores, part.points_by_band)) for name, part in parts.items()}
 
+    def ranking_baselines(self, cutoff: float | None = None) -> dict[str, float]:
+        """The baselines that every route ranks reasons by.
+
+        Each is a hair lower than the last, so that rounding errors never decide: of equal losses the earlier variable
+        comes first, and a loss of nothing is no reason.
+        """
+        return {
+            name: round(round(baseline, 6) - place * 1e-9, 9)
+            for place, (name, baseline) in enumerate(self.baselines(cutoff).items(), start=1)
+        }
+
     def reasons(
         self,
         frame: pd.DataFrame,
@@ -174,15 +213,14 @@ class Scorecard:
         parts, baselines = self.with_reasons(wording or {}).characteristics, self.baselines(cutoff)
         assigned = self.assign(frame)
         self._report_unseen(assigned)
-        lost = np.column_stack(
-            [(baselines[name] - np.array(part.points))[assigned[name]] for name, part in parts.items()]
-        )
-        order = np.argsort(-lost, axis=1, kind="stable")[:, :top]
+        points = np.column_stack([np.array(part.points)[assigned[name]] for name, part in parts.items()])
+        lost, ranked = list(baselines.values()) - points, list(self.ranking_baselines(cutoff).values()) - points
+        order, rows = np.argsort(-ranked, axis=1)[:, :top], np.arange(len(points))
         names, columns = np.array([part.reason or name for name, part in parts.items()], dtype=object), {}
         for place, which in enumerate(order.T, start=1):
-            loss = lost[np.arange(len(lost)), which]
-            columns[f"reason_{place}"] = np.where(loss > 1e-9, names[which], np.array(None))
-            columns[f"points_lost_{place}"] = np.where(loss > 1e-9, loss, np.nan)
+            is_reason = ranked[rows, which] > 0
+            columns[f"reason_{place}"] = np.where(is_reason, names[which], np.array(None))
+            columns[f"points_lost_{place}"] = np.where(is_reason, lost[rows, which], np.nan)
         return pd.DataFrame(columns, index=frame.index)
 
     def _report_unseen(self, assigned: Mapping[str, np.ndarray]) -> dict[str, int]:
@@ -198,6 +236,10 @@ class Scorecard:
 
     def save(self, path: FilePath) -> None:
         """Write the card as JSON. It holds counts by bin and by score, and no customer rows."""
+        save_json(path, "scorecard", FORMAT_VERSION, self._content())
+        object.__setattr__(self, "_file_checksum", "")
+
+    def _content(self) -> dict[str, Any]:
         content: dict[str, Any] = {"scaling": asdict(self.scaling), "unseen_policy": self.unseen_policy}
         content["base_points"] = self.base_points
         content["variables"] = [
@@ -213,7 +255,7 @@ class Scorecard:
             for part in self.characteristics.values()
         ]
         content["development"] = {"scores": self.development_scores, **counts_to_dict(self.development_counts)}
-        save_json(path, "scorecard", FORMAT_VERSION, content)
+        return content
 
     @classmethod
     def load(cls, path: FilePath) -> "Scorecard":
@@ -231,7 +273,7 @@ class Scorecard:
             for part in stored["variables"]
         }
         development = stored["development"]
-        return cls(
+        card = cls(
             characteristics,
             Scaling(**stored["scaling"]),
             stored["unseen_policy"],
@@ -239,6 +281,8 @@ class Scorecard:
             counts_from_dict(development),
             stored["base_points"],
         )
+        object.__setattr__(card, "_file_checksum", checksum_of("scorecard", stored["version"], stored))
+        return card
 
     def _repr_html_(self) -> str:
         return as_html(repr(self).partition("\n")[0], self.points.set_index(["variable", "bin"]))

@@ -70,6 +70,12 @@ def _checksum(content: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
+def checksum_of(kind: str, version: int, content: dict[str, Any]) -> str:
+    """The checksum that a file saved with this content has."""
+    document = {"format": f"scorecard_kit.{kind}", "version": version, **content}
+    return _checksum(json.loads(json.dumps(document, default=plain)))
+
+
 def save_json(path: FilePath, kind: str, version: int, content: dict[str, Any]) -> None:
     document = {"format": f"scorecard_kit.{kind}", "version": version, **content}
     document = json.loads(json.dumps(document, default=plain))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.numbers import TRUTH_WORDS, Readings, parse_numbers
+from scorecard_kit.core.numbers import Readings, parse_numbers
 
 Code = float | str
 
@@ -80,10 +80,13 @@ def first_row(column: pd.Series, mask: np.ndarray) -> str:
     return f"row {int(np.argmax(mask)) + 1:,} of {len(column):,}"
 
 
-def as_numbers(column: pd.Series, codes: Sequence[Code] = ()) -> tuple[np.ndarray, list[np.ndarray]]:
+def as_numbers(
+    column: pd.Series, codes: Sequence[Code] = (), plain: bool = False
+) -> tuple[np.ndarray, list[np.ndarray]]:
     """A column's numbers, and a mask of the rows for each special code. Missing and special rows are NaN.
 
-    A float32 column stays float32, so that its 0.7 can be compared with a float32 cut of 0.7.
+    A float32 column stays float32, so that its 0.7 can be compared with a float32 cut of 0.7. Percentages, currency
+    and thousands marks are read, or with `plain` refused.
     """
     words: dict[Code, np.ndarray] = {}
     if has_number_type(column):
@@ -97,6 +100,8 @@ def as_numbers(column: pd.Series, codes: Sequence[Code] = ()) -> tuple[np.ndarra
                 words[code], unreadable = is_code[positions], unreadable & ~is_code
         if unreadable.any():
             parsed = _formatted_numbers(column, positions, texts, unreadable)
+            if plain:
+                raise _not_plain(column, positions, texts, unreadable)
         numbers = parsed[positions]
     nowhere = np.zeros(len(numbers), dtype=bool)
     masks = [words.get(code, nowhere) if isinstance(code, str) else numbers == code for code in codes]
@@ -134,49 +139,17 @@ def _formatted_numbers(column: pd.Series, positions: np.ndarray, texts: list[str
     return readings.point
 
 
+def _not_plain(column: pd.Series, positions: np.ndarray, texts: list[str], not_plain: np.ndarray) -> ScorecardError:
+    rows = not_plain[positions]
+    return ScorecardError(
+        f"Column {column.name!r} has {texts[positions[np.argmax(rows)]]!r} in {first_row(column, rows)} "
+        f"({rows.sum():,} such rows in all). A card takes plain numbers, as its SQL and PMML do. Read the file with "
+        "read_table, or convert the frame with card.read_numbers(frame)."
+    )
+
+
 def as_code(value: object, kind: str) -> Code:
     """A special code in the form that a column of this kind is compared with."""
     text = level_text(value)
     number = parse_numbers([text])[0][0]
     return float(number) if kind == "numeric" and not np.isnan(number) else text
-
-
-def spelled_as_numbers(levels: Sequence[str]) -> bool:
-    """Whether the levels that read as numbers are spelled as a column of numbers would give them."""
-    pairs = zip(levels, parse_numbers(levels)[0], strict=True)
-    return all(
-        np.isnan(number) or level == number_text(number) or level.lower() in TRUTH_WORDS for level, number in pairs
-    )
-
-
-def match_levels(
-    values: Sequence[object], levels: Sequence[str], variable: str, case_sensitive: bool = True
-) -> np.ndarray:
-    """Each value's position in `levels`, or -1.
-
-    Text matches by spelling, so '01' is not '001'. Where either side was held as numbers, which have no
-    spelling, they match by value.
-    """
-    texts = [level_text(value) for value in values]
-    known = pd.Index([level_key(level, case_sensitive) for level in levels], dtype=object)
-    positions = known.get_indexer(pd.Index([level_key(text, case_sensitive) for text in texts], dtype=object))
-    unmatched = [i for i in np.flatnonzero(positions < 0).tolist() if texts[i]]
-    if not unmatched:
-        return positions
-    level_numbers = parse_numbers(levels)[0]
-    levels_are_numbers = spelled_as_numbers(levels)
-    by_number: dict[float, list[int]] = {}
-    for position, number in enumerate(level_numbers):
-        by_number.setdefault(number, []).append(position)
-    for i, number in zip(unmatched, parse_numbers([texts[i] for i in unmatched])[0], strict=True):
-        # Past 2**53 different codes share one float.
-        if number not in by_number or abs(number) >= 2**53 or not (levels_are_numbers or is_number(values[i])):
-            continue
-        if len(by_number[number]) > 1:
-            spellings = " or ".join(repr(levels[position]) for position in by_number[number])
-            raise ScorecardError(
-                f"Column {variable!r} holds the number {texts[i]}, which could be the level {spellings}. "
-                "Read the column as text."
-            )
-        positions[i] = by_number[number][0]
-    return positions

@@ -12,7 +12,8 @@ import pandas as pd
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import as_list, words_of
 from scorecard_kit.core.numbers import MISSING_WORDS, parse_numbers
-from scorecard_kit.core.values import distinct_texts, level_text, match_levels
+from scorecard_kit.core.rules import match_levels
+from scorecard_kit.core.values import distinct_texts, level_text
 
 _MOST_ONES = 0.6  # a larger share of bads is likelier to be a target the wrong way up
 _GOOD_WORDS = {"good", "goods", "paid", "repaid", "paidoff", "repay", "performing", "creditworthy", "creditability"}

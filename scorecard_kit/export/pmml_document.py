@@ -1,28 +1,34 @@
 """A card as a PMML 4.4 Scorecard."""
 
 import re
+import sys
 from importlib import metadata
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.numbers import MISSING_WORDS
+from scorecard_kit.core.rules import Test
 from scorecard_kit.core.scorecard import Characteristic, Scorecard
 from scorecard_kit.core.values import number_text
-from scorecard_kit.export.rules import Rule, rules
+from scorecard_kit.export.printing import Outcome, may_be_boolean, outcomes
 
 _OPERATORS = {"<": "lessThan", "<=": "lessOrEqual", ">": "greaterThan", ">=": "greaterOrEqual"}
 _OPPOSITES = {
     "isMissing": "isNotMissing",
+    "isNotMissing": "isMissing",
     "equal": "notEqual",
     "lessThan": "greaterOrEqual",
     "lessOrEqual": "greaterThan",
+    "greaterThan": "lessOrEqual",
+    "greaterOrEqual": "lessThan",
 }
 # XML cannot hold these, so in levels and in incoming values alike they become the replacement character.
 _CONTROL, _STAND_IN = r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", "\ufffd"
 # These are for the evaluator. They have no square brackets, at which pypmml cuts a constant short.
 _CONTROL_PATTERN, _SPACES_PATTERN = r"\p{Cc}|\uFFFE|\uFFFF", r"(\s|\p{Z}|\x1C|\x1D|\x1E|\x1F|\x85)+"
 _NUMBER_PATTERN = r"^(\+|-)?(\d+\.?\d*|\.\d+)((e|E)(\+|-)?\d+)?$"
+_NUMBER_WORDS = {"true": 1, "false": 0, r"\+?inf(inity)?": sys.float_info.max, "-inf(inity)?": -sys.float_info.max}
 
 
 def _add(parent: Element, tag: str, text: object = None, **attributes: Any) -> Element:
@@ -51,7 +57,7 @@ def pmml(card: Scorecard, *, name: str = "Scorecard", reasons: int = 4, cutoff: 
 
     root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
     _add(
-        _add(root, "Header", description=name),
+        _add(root, "Header", description=f"{name}, checksum {card.checksum}"),
         "Application",
         name="scorecard_kit",
         version=metadata.version("scorecard-kit"),
@@ -71,9 +77,9 @@ def pmml(card: Scorecard, *, name: str = "Scorecard", reasons: int = 4, cutoff: 
         _add(model, tag) for tag in ("MiningSchema", "Output", "LocalTransformations", "Characteristics")
     )
     _add_outputs(output, card, reasons)
-    baselines = card.baselines(cutoff) if reasons else {}
+    baselines = card.ranking_baselines(cutoff) if reasons else {}
     for code, (variable, part) in zip(card.reason_codes, card.characteristics.items(), strict=True):
-        own = list(rules(part, card.unseen_policy))
+        own = list(outcomes(part, card.unseen_policy, knows_types=False))
         fields = _add_fields(dictionary, derived, part, own)
         _add(schema, "MiningField", name=variable, invalidValueTreatment="returnInvalid")
         reason = {"reasonCode": code, "baselineScore": baselines[variable]} if reasons else {}
@@ -129,50 +135,56 @@ def _add_outputs(output: Element, card: Scorecard, reasons: int) -> None:
         )
 
 
-def _add_fields(dictionary: Element, derived: Element, part: Characteristic, own: list[Rule]) -> dict[str, str]:
+def _add_fields(dictionary: Element, derived: Element, part: Characteristic, own: list[Outcome]) -> dict[Test, str]:
     """Declare the input, and give the field that each kind of test reads."""
-    name, numeric = part.bins.variable, part.bins.kind == "numeric"
-    texts = [text for rule in own if rule.test == "text" for text in rule.operand]
-    numbers = [number for rule in own if rule.test == "number" for number in rule.operand]
-    # Levels that are all plain numbers are codes in a column of numbers. A flag is text, so that true can be 1.
-    flag = numeric and part.bins.cuts == (1,)
-    as_number = (not texts and not flag) or (not numeric and sorted(texts) == sorted(map(number_text, numbers)))
-    kinds = (
-        {"optype": "continuous", "dataType": "double"} if as_number else {"optype": "categorical", "dataType": "string"}
-    )
-    field = _add(dictionary, "DataField", name=name, **kinds)
-    words = {spell(word) for word in MISSING_WORDS for spell in (str.lower, str.upper, str.title)} | {"NaN"}
-    for word in sorted(words - set(texts)) if numeric else ():
-        _add(field, "Value", value=word, property="missing")
-    if as_number:
-        return {"number": name}
+    name, rules = part.bins.variable, part.bins.rules
+    if rules.is_numeric and not rules.texts and not may_be_boolean(part):  # a flag is text, so that true can be 1
+        field = _add(dictionary, "DataField", name=name, optype="continuous", dataType="double")
+        words = {spell(word) for word in MISSING_WORDS for spell in (str.lower, str.upper, str.title)} | {"NaN"}
+        for word in sorted(words):
+            _add(field, "Value", value=word, property="missing")
+        return {Test.NUMBER: name}
 
+    texts = [text for outcome in own if outcome.test is Test.TEXT for text in outcome.operand]
     if len(set(map(_spelled, texts))) < len(texts):
         raise ScorecardError(
             f"Levels of {name!r} differ only by control characters, which XML cannot hold. Clean the data, and "
             "develop again."
         )
-    fields = {"text": f"{name} (as a level)"}
-    level = _add(derived, "DerivedField", name=fields["text"], optype="categorical", dataType="string")
-    held = _apply(_apply(level if part.bins.case_sensitive else _case_folded(level), "trimBlanks"), "replace")
-    _add(spaced := _apply(held, "replace"), "FieldRef", field=name)
+    as_text = {"optype": "categorical", "dataType": "string"}
+    _add(dictionary, "DataField", name=name, **as_text)
+    fields = {Test.TEXT: f"{name} (as a level)"}
+    level = _add(derived, "DerivedField", name=fields[Test.TEXT], **as_text)
+    held = _apply(_apply(level if rules.case_sensitive else _case_folded(level), "trimBlanks"), "replace")
+    # JPMML's functions refuse a missing value, so it becomes blank text at the first.
+    _add(spaced := _add(held, "Apply", function="replace", mapMissingTo=""), "FieldRef", field=name)
     for parent, pattern, new in ((spaced, _SPACES_PATTERN, " "), (held, _CONTROL_PATTERN, _STAND_IN)):
         _constant(parent, pattern)
         _constant(parent, new)
-    if numeric:
-        fields["number"] = f"{name} (as a number)"
-        choice = _apply(
-            _add(derived, "DerivedField", name=fields["number"], optype="continuous", dataType="double"), "if"
-        )
-        for pattern, value in [("(?i)^true$", 1), ("(?i)^false$", 0)] * flag:
-            _add(matches := _apply(choice, "matches"), "FieldRef", field=fields["text"])
-            _constant(matches, pattern)
-            _constant(choice, value)
-            choice = _apply(choice, "if")
-        _add(matches := _apply(choice, "matches"), "FieldRef", field=fields["text"])
-        _constant(matches, _NUMBER_PATTERN)
-        _add(choice, "FieldRef", field=fields["text"])
+    if rules.is_numeric:
+        fields[Test.MISSING_WORD] = f"{name} (in small letters)"
+        small = _add(derived, "DerivedField", name=fields[Test.MISSING_WORD], **as_text)
+        _add(_apply(small, "lowercase"), "FieldRef", field=fields[Test.TEXT])
+    if rules.is_numeric or rules.numbers or rules.held_numbers:
+        fields[Test.NUMBER] = f"{name} (as a number)"
+        number = _add(derived, "DerivedField", name=fields[Test.NUMBER], optype="continuous", dataType="double")
+        _add_number(number, fields[Test.TEXT])
     return fields
+
+
+def _add_number(parent: Element, text_field: str) -> None:
+    """The number that the text spells, or else missing."""
+
+    def if_matches(parent: Element, pattern: str) -> Element:
+        choice = _apply(parent, "if")
+        _add(matches := _apply(choice, "matches"), "FieldRef", field=text_field)
+        _constant(matches, pattern)
+        return choice
+
+    for word, value in _NUMBER_WORDS.items():
+        parent = if_matches(parent, f"(?i)^{word}$")
+        _constant(parent, value)
+    _add(if_matches(parent, _NUMBER_PATTERN), "FieldRef", field=text_field)
 
 
 def _case_folded(parent: Element) -> Element:
@@ -185,33 +197,39 @@ def _case_folded(parent: Element) -> Element:
     return lowered
 
 
-def _add_attributes(characteristic: Element, own: list[Rule], variable: str, fields: dict[str, str]) -> None:
+def _predicates(outcome: Outcome, variable: str, fields: dict[Test, str]) -> list[dict[str, Any]]:
+    """Any of them makes the test hold. There are none where the field's type rules it out."""
+    test, operand = outcome.test, outcome.operand
+    if test is Test.MISSING:
+        blank = [{"field": fields[Test.TEXT], "operator": "equal", "value": ""}] if Test.TEXT in fields else []
+        return [{"field": variable, "operator": "isMissing"}, *blank]
+    if test is Test.COMPARE:
+        return [{"field": fields[Test.NUMBER], "operator": _OPERATORS[operand[0]], "value": operand[1]}]
+    if test is Test.ANY_NUMBER:
+        return [{"field": fields[Test.NUMBER], "operator": "isNotMissing"}]
+    return [{"field": fields[test], "operator": "equal", "value": value} for value in operand] if test in fields else []
+
+
+def _add_attributes(characteristic: Element, own: list[Outcome], variable: str, fields: dict[Test, str]) -> None:
     """A value that the card refuses matches no attribute, which makes the result invalid."""
     refused: list[dict[str, Any]] = []
-    for test, operand, points in own:
-        if test == "missing":
-            tests = [{"field": variable, "operator": "isMissing"}]
-            tests += [{"field": fields["text"], "operator": "equal", "value": ""}] if "text" in fields else []
-        elif test in ("text", "number") and test in fields:
-            tests = [{"field": fields[test], "operator": "equal", "value": value} for value in operand]
-        elif test == "any number":
-            tests = [{"field": fields["number"], "operator": "isNotMissing"}]
-        elif test in _OPERATORS:
-            tests = [{"field": fields["number"], "operator": _OPERATORS[test], "value": operand}]
-        elif test == "else":
-            tests = []
-        else:
+    for outcome in own:
+        predicates = _predicates(outcome, variable, fields)
+        if outcome.points is None:
+            refused += predicates
             continue
-        if points is None:
-            refused += tests
+        if not predicates and outcome.test is not Test.OTHERWISE:
             continue
-        parent = _add(characteristic, "Attribute", partialScore=points)
-        if refused and test in (*_OPERATORS, "any number", "else"):
+        parent = _add(characteristic, "Attribute", partialScore=outcome.points)
+        if refused and outcome.test is not Test.TEXT:
             parent = _add(parent, "CompoundPredicate", booleanOperator="and")
             for each in refused:
-                _add(parent, "SimplePredicate", **each | {"operator": _OPPOSITES[each["operator"]]})
-        parent = _add(parent, "CompoundPredicate", booleanOperator="or") if len(tests) > 1 else parent
-        for each in tests:
+                # Text that spells no number is not a refused number either.
+                unless = _add(parent, "CompoundPredicate", booleanOperator="surrogate")
+                _add(unless, "SimplePredicate", **each | {"operator": _OPPOSITES[each["operator"]]})
+                _add(unless, "True")
+        parent = _add(parent, "CompoundPredicate", booleanOperator="or") if len(predicates) > 1 else parent
+        for each in predicates:
             _add(parent, "SimplePredicate", **each)
-        if not tests:
+        if not predicates:
             _add(parent, "True")

@@ -1,17 +1,23 @@
-"""A card as one SELECT."""
+"""A card as one SELECT, which no other column of the table can confuse."""
 
-from collections.abc import Mapping, Sequence
-from functools import reduce
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
-from scorecard_kit.core.errors import ScorecardError, check_choice
-from scorecard_kit.core.names import as_list, match_name
-from scorecard_kit.core.numbers import MISSING_WORDS, TRUTH_WORDS
-from scorecard_kit.core.scorecard import Characteristic, Scorecard
-from scorecard_kit.export.rules import letters_to_fold, rules
+from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.names import as_list
+from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.export.dialect import Dialect
+from scorecard_kit.export.engines import dialect_named
+from scorecard_kit.export.printing import heading, reason_rankings, source_columns
+from scorecard_kit.export.sql_columns import POINTS, RANKS, TOTALS, VALUES, Stage, stages, stems
 
-DIALECTS = ("sqlite", "duckdb", "postgres", "spark")
-_LONGEST_POSTGRES_NAME = 63
+_ALIASES = {VALUES: "v", POINTS: "p", RANKS: "r", TOTALS: "s"}
+_REMARKS = {
+    VALUES: "Each variable as the card reads it",
+    POINTS: "Its points, NULL for a value that the card refuses, and how many values were unseen",
+    RANKS: "Its rank by points lost",
+    TOTALS: "The score is the sum of the points",
+}
 
 
 def sql(
@@ -21,128 +27,186 @@ def sql(
     *,
     keep: Sequence[str] | None = None,
     columns: Mapping[str, str] | None = None,
+    reasons: int = 0,
+    cutoff: float | None = None,
+    prefix: str = "",
+    trust_types: bool = True,
+    exact_names: bool = False,
+    name: str = "Scorecard",
 ) -> str:
-    """A SELECT that gives `<variable>_points`, `score` and `pd`. Where Python would raise an error, they are NULL.
+    """A SELECT that gives `<variable>_points`, `unseen`, `score` and `pd`. A refused value has a NULL score.
 
     Args:
         table: Its name, with dots between catalogue, schema and table; or those parts as a list.
-        dialect: "sqlite", "duckdb", "postgres" (or "postgresql") or "spark".
+        dialect: One of `DIALECTS`.
         keep: The table's columns to give as well. By default all, and each `<variable>_value` as the card read it.
         columns: The column that holds a variable, where it has another name.
+        reasons, cutoff: Add this many reasons, as in `Scorecard.reasons`.
+        prefix: For the new columns' names, where the table has such columns already.
+        trust_types: That an amount's column holds numbers. With False it may hold text, words for missing included.
+        exact_names: Quote every name as it is spelled. By default a table made without quotes is found too.
+        name: The card's, for the first comment.
     """
-    from sqlglot import exp
-
-    from scorecard_kit.export import sql_expressions as of
-
-    dialect = "postgres" if str(dialect).lower() == "postgresql" else str(dialect).lower()
-    check_choice("dialect", dialect, DIALECTS)
+    engine = dialect_named(dialect)
     parts = table.split(".") if isinstance(table, str) else list(table)
-    sources = {name: name for name in card.variables} | {
-        match_name(name, card.variables, "the card"): own for name, own in (columns or {}).items()
-    }
-    _check_names([*parts, *as_list(keep)], list(sources.values()), dialect)
-    if not 1 <= len(parts) <= 3 or not all(parts):
+    if not 1 <= len(parts) <= 3 or not all(parts) or any("\0" in part or "${" in part for part in parts):
         raise ScorecardError(f"table={table!r} is not valid. Give a name, as in 'risk.applications'.")
-
-    def column(name: str) -> Any:
-        return exp.column(name, "t", quoted=True)  # SQLite takes a lone quoted name that it does not know for text
-
-    def on_top_of(inner: Any, kept: list[Any], added: Mapping[str, Any]) -> Any:
-        source = inner.subquery("t") if isinstance(inner, exp.Select) else inner
-        return exp.select(*kept, *(exp.alias_(value, name, quoted=True) for name, value in added.items())).from_(source)
-
-    values, points = {}, {}
-    for place, (name, part) in enumerate(card.characteristics.items(), start=1):
-        stem = name
-        if dialect == "postgres" and len(name.encode()) + len("_points") > _LONGEST_POSTGRES_NAME:
-            stem = f"{name.encode()[:50].decode(errors='ignore')}_{place}"
-        source, flag = column(sources[name]), _is_flag(part)
-        values[f"{stem}_value"] = (
-            of.as_number(source, dialect, flag) if part.bins.kind == "numeric" else of.as_level(source, dialect)
-        )
-        points[f"{stem}_points"] = _points(part, card.unseen_policy, source, column(f"{stem}_value"), dialect)
-
-    scaling, double = card.scaling, exp.DataType.build("double")
-    terms = [*map(column, points), *[of.number(card.base_points)] * bool(card.base_points)]
-    total = reduce(lambda sum_, term: exp.Add(this=sum_, expression=term), terms)
-    score = exp.Cast(this=of.call("ROUND", total, scaling.decimals), to=double) if scaling.decimals else total
-    risk: Any = exp.Null()
-    if scaling.known:
-        log_odds = (exp.Cast(this=column("score"), to=double.copy()) - of.number(scaling.offset)) * of.number(
-            1 / scaling.factor
-        )
-        risk = exp.Div(
-            this=of.number(1),
-            expression=exp.paren(1 + of.call("EXP", log_odds)),
-            typed=dialect in ("sqlite", "postgres"),
-            safe=dialect != "postgres",
-        )
-
-    query = exp.table_(**dict(zip(("table", "db", "catalog"), reversed(parts), strict=False)), quoted=True, alias="t")
-    query = on_top_of(on_top_of(query, [exp.Star()], values), [exp.Star()], points)
-    query = on_top_of(
-        query, [exp.Star()] if keep is None else list(map(column, [*as_list(keep), *points])), {"score": score}
-    )
-    return on_top_of(query, [exp.Star()], {"pd": risk}).sql(dialect, pretty=True, max_text_width=160)
+    query = Query(card, engine, source_columns(card, columns), reasons, cutoff, prefix, trust_types, exact_names)
+    select = query.select(".".join(map(query.quoted, parts)), None if keep is None else as_list(keep))
+    return "\n".join([*(f"-- {line}" for line in heading(card, name)), select])
 
 
-def _check_names(others: list[str], variables: list[str], dialect: str) -> None:
-    for name in [*others, *variables]:
-        if "\0" in name or (dialect == "spark" and "${" in name):
-            raise ScorecardError(f"{name!r} cannot be a name in {dialect}. Rename it, and say so with columns=.")
-    folded = [name.lower() for name in variables]
-    if dialect != "postgres" and len(set(folded)) < len(folded):
-        twin = next(name for name in variables if folded.count(name.lower()) > 1)
-        raise ScorecardError(
-            f"{twin!r} differs from another variable only by case, which {dialect} ignores. Rename one, and develop "
-            "again."
+@dataclass(frozen=True)
+class Query:
+    card: Scorecard
+    dialect: Dialect
+    sources: Mapping[str, str]  # the column of each variable
+    reasons: int = 0
+    cutoff: float | None = None
+    prefix: str = ""
+    trust_types: bool = True
+    exact_names: bool = False
+
+    def quoted(self, name: str) -> str:
+        return self.dialect.quoted(name if self.exact_names else self.dialect.stored_name(name))
+
+    def result(self, name: str, stage: str | None = None) -> str:
+        """How a WHERE after a select with `keep` spells a column: a new one of this stage, or a kept one."""
+        return f"{_ALIASES.get(stage or '', 't') if self.dialect.lateral else 'c'}.{self.quoted(name)}"
+
+    def select(self, table: str, keep: list[str] | None) -> str:
+        """`table` is SQL: a name, or a subquery in brackets."""
+        self._check_names(keep or [])
+        source = f"{table}{self.dialect.table_alias}t"
+        return self._joined_to_each_row(source, keep) if self.dialect.lateral else self._stage_on_stage(source, keep)
+
+    def _stages(self, column: Callable[[str], str], refer: Callable[[str, str], str]) -> dict[str, Stage]:
+        return stages(
+            self.card,
+            self.dialect,
+            {variable: column(name) for variable, name in self.sources.items()},
+            stems(self.card, self.sources, self.dialect, self.prefix),
+            refer,
+            trusted=self.card.variables if self.trust_types else (),
+            rankings=reason_rankings(self.card, self.reasons, self.cutoff),
+            reasons=self.reasons,
+            prefix=self.prefix,
         )
 
+    def _outputs(self, found: Mapping[str, Stage], keep: list[str] | None) -> list[tuple[str, str]]:
+        """The new columns in order, each with its stage. Without `keep` they precede the table's own.
 
-def _is_flag(part: Characteristic) -> bool:
-    """Whether its column may well be boolean."""
-    levels = [level.lower() for group in part.bins.groups for level in group]
-    return (
-        bool({*TRUTH_WORDS, "0", "1"} & set(levels))
-        if levels
-        else all(0 <= cut <= 1 for cut in part.bins.cuts) and len(part.bins.cuts) < 2
-    )
+        Where the table has a `score` too, a program that asks for that name gets the first.
+        """
+        points, totals = ([(stage, name) for name in found[stage]] for stage in (POINTS, TOTALS))
+        if keep is None:
+            values = [(VALUES, name) for name in found[VALUES] if name.endswith("_value")]
+            return [*totals, points[-1], *points[:-1], *values]
+        for name in keep:
+            if name.lower() in (own.lower() for stage in found.values() for own in stage):
+                raise ScorecardError(
+                    f"keep= has {name!r}, which the query also makes. Name the new columns with prefix=, as in 'card_'."
+                )
+        return [*points, *totals]
 
+    def _joined_to_each_row(self, source: str, keep: list[str] | None) -> str:
+        """Each stage is a subquery with an alias of its own, so a name can only mean one column."""
+        either_case = self._in_either_case([*self.sources.values(), *(keep or [])])
 
-def _points(part: Characteristic, policy: str, source: Any, value: Any, dialect: str) -> Any:
-    from sqlglot import exp
+        def column(name: str) -> str:
+            return f"{'n' if name in either_case else 't'}.{self.quoted(name)}"
 
-    from scorecard_kit.export import sql_expressions as of
+        def refer(stage: str, name: str) -> str:
+            return f"{_ALIASES[stage]}.{self.quoted(name)}"
 
-    numeric, case = part.bins.kind == "numeric", exp.Case()
-    level = of.as_level(source, dialect) if numeric else value
-    number = value if numeric else of.as_number(source, dialect, _is_flag(part))
-    for test, operand, points in rules(part, policy):
-        result = exp.Null() if points is None else of.number(points)
-        if test == "else":
-            return case.else_(result)
-        if test == "missing":
-            codes = {code.lower() for code in part.bins.special_codes if isinstance(code, str)}
-            words = of.call("LOWER", of.call("TRIM", of.as_text(source))).isin(
-                *map(of.text, sorted(MISSING_WORDS - codes))
+        found = self._stages(column, refer)
+        outputs = [refer(stage, name) for stage, name in self._outputs(found, keep)]
+        lines = [_select([*outputs, "t.*"] if keep is None else [*map(column, keep), *outputs]), f"FROM {source}"]
+        if either_case:
+            lines.append(self._finding_either_case(either_case))
+        for stage, columns in found.items():
+            select = _select([f"{expression} AS {self.quoted(name)}" for name, expression in columns.items()])
+            lines += [
+                f"-- {_REMARKS[stage]}",
+                self.dialect.lateral.format(select=_indent(select), alias=_ALIASES[stage]),
+            ]
+        return "\n".join(lines)
+
+    def _in_either_case(self, names: list[str]) -> dict[str, str]:
+        """The names that PostgreSQL stores in small letters if the table was made without quotes, and how."""
+        if self.dialect.name != "postgres" or self.exact_names:
+            return {}
+        small = {name: name.encode().lower().decode() for name in names}  # it changes ASCII letters only
+        stored = list(small.values())
+        return {name: own for name, own in small.items() if own != name and stored.count(own) == 1}
+
+    def _finding_either_case(self, small: Mapping[str, str]) -> str:
+        """A name is sought in the nearest subquery first. If neither spelling is there, reading it is an error."""
+        quoted, literal = self.dialect.quoted, self.dialect.literal
+        absent = [f"CURRENT_SETTING({literal(f'no column {name}')}) AS {quoted(own)}" for name, own in small.items()]
+        unquoted = [f"{quoted(own)} AS {quoted(name)}" for name, own in small.items()]
+        return "\n".join(
+            [
+                "-- Each column as it is spelled here, or else in small letters",
+                "CROSS JOIN LATERAL (",
+                "  SELECT spelled.*",
+                f"  FROM (SELECT {', '.join(absent)}) AS absent,",
+                f"    LATERAL (SELECT {', '.join(unquoted)} FROM (SELECT t.*) AS own) AS small,",
+                f"    LATERAL (SELECT {', '.join(map(quoted, small))} FROM (SELECT t.*) AS own) AS spelled",
+                ") AS n",
+            ]
+        )
+
+    def _stage_on_stage(self, source: str, keep: list[str] | None) -> str:
+        """Each stage passes on the columns before it, so new names must not be mistaken for the table's."""
+        is_safe = keep is not None or self.dialect.first_name_wins
+        tag = "" if is_safe else f"_{self.card.checksum[:6]}"
+
+        def refer(stage: str, name: str) -> str:
+            return f"c.{self.quoted(name + tag)}"  # SQLite takes a lone quoted name that it does not know for text
+
+        found = self._stages(lambda name: f"t.{self.quoted(name)}", refer)
+        outputs = self._outputs(found, keep)
+        passed_on = ["t.*"] if keep is None else [f"t.{self.quoted(name)}" for name in keep]
+        tables = []
+        for stage, columns in found.items():
+            select = _select(
+                [*(f"{value} AS {self.quoted(name + tag)}" for name, value in columns.items()), *passed_on]
             )
-            # A database's NaN is missing too. As text it is a level like any other.
-            not_a_number = exp.and_(of.has_number_type(source, dialect), of.call("LOWER", value.copy()).eq("nan"))
-            coded = not numeric and any(rule.test.endswith("number") for rule in rules(part, policy))
-            holds = exp.or_(source.is_(exp.Null()), words if numeric else value.eq(""), *[not_a_number] * coded)
-        elif test == "text":
-            folded = {} if part.bins.case_sensitive else letters_to_fold(operand)
-            *earlier, holds = of.is_among(level, operand, folded, dialect)
-            for each in earlier:
-                case = case.when(each, result)
-        elif test in ("number", "typed number"):
-            holds = number.isin(*map(of.number, operand))
-            holds = exp.and_(of.has_number_type(source, dialect), holds) if test == "typed number" else holds
-        elif test == "any number":
-            holds = value.is_(exp.Null()).not_()
+            tables.append(f"-- {_REMARKS[stage]}\n{stage} AS (\n{_indent(select)}\n  FROM {source}\n)")
+            source, passed_on = f"{stage} AS c", ["c.*"]
+
+        if keep is not None:
+            last = [f"c.{self.quoted(name)}" for name in [*keep, *(name for _, name in outputs)]]
+        elif is_safe:
+            last = ["c.*"]
         else:
-            holds = {"<": exp.LT, "<=": exp.LTE, ">": exp.GT, ">=": exp.GTE}[test](
-                this=value.copy(), expression=of.number(operand)
-            )
-        case = case.when(holds, result)
-    return case
+            tagged = ", ".join(self.quoted(name + tag) for columns in found.values() for name in columns)
+            without = f" {self.dialect.star_without} ({tagged})" if self.dialect.star_without else ""
+            last = [*(f"{refer(stage, name)} AS {self.quoted(name)}" for stage, name in outputs), f"c.*{without}"]
+        return "\n".join(["WITH", ",\n".join(tables), _select(last), f"FROM {source}"])
+
+    def _check_names(self, keep: list[str]) -> None:
+        dialect, names = self.dialect, list(self.sources.values())
+        for name in [*names, *keep, f"{self.prefix}reason_1"]:
+            shortens = dialect.name == "postgres"  # it cuts a long name short, in the table and in the query alike
+            if not dialect.is_valid_name(name[:15] if shortens and "\0" not in name else name):
+                raise ScorecardError(
+                    f"{name!r} cannot be a column's name in {dialect.name}: it is too long, or has a character that "
+                    "is not allowed. Say what the column is called there with columns=."
+                )
+        stored = [self.quoted(name) if dialect.heeds_case_of_names else name.lower() for name in dict.fromkeys(names)]
+        for name, own in zip(dict.fromkeys(names), stored, strict=True):
+            if stored.count(own) > 1:
+                raise ScorecardError(
+                    f"{name!r} differs from another variable only by case, which {dialect.name} ignores. Say what "
+                    "each column is called there with columns=."
+                )
+
+
+def _indent(text: str) -> str:
+    return "  " + text.replace("\n", "\n  ")
+
+
+def _select(columns: Sequence[str]) -> str:
+    return "SELECT\n" + _indent(",\n".join(columns))

@@ -14,7 +14,7 @@ from scorecard_kit.pack.record import StoredPack
 # What is typed after the pack is written, or says where and with what it was made.
 _NOT_COMPARED = ("about", "sign_offs", "contents", "versions", "formulas", "fingerprints")
 # What a later version words differently, or has more rows of.
-_TABLES_THAT_GROW = ("sample_settings", "settings", "thresholds", "findings", "open_findings")
+_TABLES_THAT_GROW = ("sample_settings", "settings", "thresholds", "findings", "open_findings", "applicants", "lookup")
 _PROSE = ("reason", "message", "note", "caution")
 _TOLERANCE = 1e-6  # relative; far below what any cell shows, and above what another processor changes
 
@@ -28,7 +28,7 @@ def differences(stored: StoredPack, sheets: Sequence[Sheet]) -> tuple[pd.DataFra
             if isinstance(block, Paragraph) and not stored.is_earlier:
                 absent = [line for line in safe_text(block.text).split("\n") if line and line not in stored.texts]
                 rows += [(sheet.name, block.heading, "", "", None, line) for line in absent]
-            elif isinstance(block, Table) and block.name not in passed_over:
+            elif isinstance(block, Table) and not block.name.startswith(passed_over):
                 for row, column, before, after in _pairs(stored, block):
                     compared += 1
                     if not _same(before, after):

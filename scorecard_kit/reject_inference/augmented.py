@@ -48,9 +48,8 @@ class Applicants:
                 )
             weights = read_weights(rejects[accepts.weight], np.ones(len(rejects), dtype=bool))
         own = np.ones(accepts.rows) if rows.weight is None else rows.weight
-        return cls(
-            accepts, rejects, card, card.total_points(rows.frame), own, card.score(rejects)["score"].to_numpy(), weights
-        )
+        reject_scores = card.score(card.read_numbers(rejects))["score"].to_numpy()
+        return cls(accepts, rejects, card, card.total_points(rows.frame), own, reject_scores, weights)
 
     def reject_risk(self, odds_factor: float) -> np.ndarray:
         if not self.card.scaling.known:

@@ -3,80 +3,99 @@
 Excel's own lookups take * and ? for wildcards and cannot heed case, so levels are matched with EXACT.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.numbers import MISSING_WORDS
+from scorecard_kit.core.rules import Test
 from scorecard_kit.core.scorecard import Characteristic
-from scorecard_kit.core.values import level_text
+from scorecard_kit.core.values import level_key, level_text
 from scorecard_kit.pack.blocks import Cells, Entry, Formula, Sheet, Styled
 from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.sheets.rebuilt import quoted
 from scorecard_kit.pack.template import Template
 
+_NUMBER_MARKS = ",".join(f'"{mark}"' for mark in "0123456789.+-e")
+
 
 @dataclass(frozen=True)
 class _Lookup:
-    """A variable's rows of the lookup table: missing, its special codes, its intervals or levels, and then unseen."""
+    """A variable's rows of the lookup table: a row for each value of each step of its rules."""
 
     part: Characteristic
     first: int
 
-    @property
-    def keys(self) -> list[tuple[Any, int]]:
+    @cached_property
+    def keys(self) -> list[tuple[Test, Any, int | None]]:
+        """Each row's test, what is shown as its key, and its bin. An interval shows its lower end."""
         bins = self.part.bins
-        own = [(None, bins.homes[0]), *zip(bins.special_codes, bins.homes[1:], strict=True)]
-        if bins.kind == "numeric":
-            return [*own, *((low, place) for place, low in enumerate([None, *bins.cuts]))]
-        return [
-            *own,
-            *((level, place) for place, group in enumerate(bins.groups) for level in group),
-            (None, len(bins) - 1),
-        ]
+        keys: list[tuple[Test, Any, int | None]] = []
+        levels = [*(level for group in bins.groups for level in group), *map(level_text, bins.special_codes)]
+        spelling = {level_key(level, bins.case_sensitive): level for level in levels}
+        for test, operand, place in bins.rules.steps():
+            if test in (Test.TEXT, Test.NUMBER, Test.HELD_NUMBER):
+                keys += [(test, spelling[key] if test is Test.TEXT else key, place) for key in operand]
+            elif test is not Test.MISSING_WORD:
+                keys.append((test, bins.cuts[place - 1] if test is Test.COMPARE and place else None, place))
+        return keys
 
-    def levels(self, cells: Cells, key: str = "key") -> str:
-        return cells.span(key, self.first + 1, self.first + len(self.keys) - 2, "lookup")
+    def _rows(self, test: Test) -> list[int]:
+        return [self.first + row for row, (own, _, _) in enumerate(self.keys) if own is test]
+
+    def _span(self, cells: Cells, test: Test, column: str = "key", skip: int = 0) -> str:
+        rows = self._rows(test)
+        return cells.span(column, rows[skip], rows[-1], "lookup")
+
+    def _found(self, cells: Cells, test: Test, holds: Callable[[str], str], otherwise: str) -> str:
+        """The number of the row whose key meets the test."""
+        if not self._rows(test):
+            return otherwise
+        found = f"SUMPRODUCT(MAX({holds(self._span(cells, test))}*{self._span(cells, test, 'number')}))"
+        return f"IF({found}>0,{found},{otherwise})"
 
     def row(self, cells: Cells) -> str:
         """The number of the lookup row that the typed value falls in, or 0 if it cannot be read."""
-        bins, value, missing = self.part.bins, cells.at("value"), self.first + 1
-        if bins.kind == "categorical":
-            levels, numbers = self.levels(cells), self.levels(cells, "number")
-            typed = f'TRIM(SUBSTITUTE({value},_xlfn.UNICHAR(160)," "))'
-            if not bins.case_sensitive:
-                levels, typed = _case_folded(levels), _case_folded(typed)
-            found = f"SUMPRODUCT(MAX(EXACT({levels},{typed})*{numbers}))"
-            return f'IF({typed}="",{missing},IF({found}>0,{found},{self.first + len(self.keys)}))'
+        rules, value, missing = self.part.bins.rules, cells.at("value"), self.first + 1
+        text = f'TRIM(SUBSTITUTE({value},_xlfn.UNICHAR(160)," "))'
+        fold = str if rules.case_sensitive else _case_folded
+        is_held = f"OR(ISNUMBER({value}),ISLOGICAL({value}))"
 
-        lowest = missing + len(bins.special_codes) + 1
-        passed = (
-            f"+SUMPRODUCT(--({cells.span('key', lowest, lowest + len(bins.cuts) - 1, 'lookup')}<={value}*1))"
-            if bins.cuts
-            else ""
-        )
-        words = ",".join(map(quoted, sorted(MISSING_WORDS)))
-        of_number, of_text = (
-            f"{lowest}{passed}",
-            f"IF(SUMPRODUCT(--EXACT(LOWER(TRIM({value})),{{{words}}}))>0,{missing},0)",
-        )
-        for place, code in enumerate(bins.special_codes, start=missing):
-            key = cells.at("key", place, "lookup")
-            if isinstance(code, str):
-                of_text = f"IF(EXACT(TRIM({value}),{key}),{place + 1},{of_text})"
-            else:
-                of_number = f"IF({value}*1={key},{place + 1},{of_number})"
-        return f"IF(OR(ISNUMBER({value}),ISLOGICAL({value})),{of_number},{of_text})"
+        def by_text(otherwise: str) -> str:
+            return self._found(cells, Test.TEXT, lambda keys: f"EXACT({fold(keys)},{fold(text)})", otherwise)
+
+        if rules.is_numeric:
+            lowest = str((self._rows(Test.COMPARE) or self._rows(Test.ANY_NUMBER))[0] + 1)
+            if rules.edges:
+                lowest += f"+SUMPRODUCT(--({self._span(cells, Test.COMPARE, skip=1)}<={value}*1))"
+            words = ",".join(map(quoted, sorted(MISSING_WORDS)))
+            of_number = self._found(cells, Test.NUMBER, lambda keys: f"({keys}={value}*1)", lowest)
+            of_text = by_text(f"IF(SUMPRODUCT(--EXACT(LOWER({text}),{{{words}}}))>0,{missing},0)")
+            return f"IF({is_held},{of_number},{of_text})"
+
+        # Excel would also read 50% and dates as numbers, and takes the decimal mark from the computer's settings.
+        is_plain = f'SUMPRODUCT(LEN({text})-LEN(SUBSTITUTE(LOWER({text}),{{{_NUMBER_MARKS}}},"")))=LEN({text})'
+        is_plain = f'AND({is_plain},ISERROR(FIND("-",SUBSTITUTE(LOWER({text}),"e-",""),2)))'
+        spelled = f'IF({is_plain},IFERROR(_xlfn.NUMBERVALUE({text},".",","),""),"")'
+        truth = f'IF(LOWER({text})="true",1,IF(LOWER({text})="false",0,{spelled}))'
+        number = f"IF({is_held},{value}*1,{truth})"
+        unseen = str(self._rows(Test.OTHERWISE)[0] + 1)
+        formula = by_text(self._found(cells, Test.NUMBER, lambda keys: f"({keys}={number})", unseen))
+        held = f'IF({is_held},{value}*1,"")'
+        formula = self._found(cells, Test.HELD_NUMBER, lambda keys: f"({keys}={held})", formula)
+        return f'IF({text}="",{missing},{formula})'
 
     def entry(self) -> Entry:
         """The commonest bin, as a start."""
         bins = self.part.bins
         place = int(np.argmax(self.part.counts.count[: bins.regular])) if bins.regular else None
         if bins.kind == "categorical":
-            return Entry(None if place is None else bins.groups[place][0], True, self.levels)
+            choices = partial(self._span, test=Test.TEXT) if self._rows(Test.TEXT) else None
+            return Entry(None if place is None else bins.groups[place][0], True, choices)
         return Entry(bins.cuts[place - 1] if place else bins.cuts[0] - 1 if bins.cuts else 0, False)
 
 
@@ -90,18 +109,14 @@ def calculator(results: Results, about: About, template: Template) -> Sheet:
     rows: list[tuple[Any, ...]] = []
     for name, part in card.characteristics.items():
         lookup = _Lookup(part, len(rows))
-        for key, place in lookup.keys:
-            refused = card.unseen_policy == "error" and part.by_policy[place]
-            shown = level_text(key) if part.bins.kind == "categorical" else key
-            rows.append(
-                (
-                    name,
-                    Styled(shown, "label"),
-                    part.bins.labels[place],
-                    template.say("refused") if refused else part.points[place],
-                    len(rows) + 1,
-                )
-            )
+        for _, key, place in lookup.keys:
+            label = template.say("two_levels")
+            points: Any = template.say("refused")
+            if place is not None:
+                label = part.bins.labels[place]
+                refused = card.unseen_policy == "error" and part.by_policy[place]
+                points = points if refused else part.points[place]
+            rows.append((name, Styled(key, "label"), label, points, len(rows) + 1))
         applicant.append({"variable": name, "value": lookup.entry(), "lookup_row": Formula(lookup.row, "000")})
     last, count = len(rows) - 1, len(applicant)
 
@@ -109,10 +124,21 @@ def calculator(results: Results, about: About, template: Template) -> Sheet:
         row = cells.at("lookup_row")
         return f"IF({row}=0,{quoted(otherwise)},INDEX({cells.span(key, 0, last, 'lookup')},{row}))"
 
+    def lost(cells: Cells) -> str:
+        points = cells.at("points")
+        return f'IF(ISNUMBER({points}),{cells.at("baseline")}-{points},"")'
+
+    def rank(cells: Cells) -> str:
+        own, losses = cells.at("points_lost"), cells.span("points_lost", 0, count - 1)
+        return f'IF(AND(COUNT({losses})={count},N({own})>0),1+SUMPRODUCT(--({losses}>{own})),"")'
+
     longest = max((row[2] for row in rows), key=len)
     frame = pd.DataFrame(applicant).assign(
         bin=Formula(partial(looked_up, "bin", template.say("not_a_number")), longest),
         points=Formula(partial(looked_up, "points", "")),
+        baseline=list(card.ranking_baselines().values()),
+        points_lost=Formula(lost, "00.0"),
+        reason_rank=Formula(rank, "00"),
     )
 
     def score(cells: Cells) -> str:
@@ -134,8 +160,14 @@ def calculator(results: Results, about: About, template: Template) -> Sheet:
         template.table("calculated", pd.DataFrame([result])),
         template.table(
             "calculator",
-            frame[["variable", "value", "bin", "points", "lookup_row"]],
-            kinds={"value": "entry", "lookup_row": "integer"},
+            frame[["variable", "value", "bin", "points", "baseline", "points_lost", "reason_rank", "lookup_row"]],
+            kinds={
+                "value": "entry",
+                "baseline": "one",
+                "points_lost": "one",
+                "reason_rank": "integer",
+                "lookup_row": "integer",
+            },
         ),
         template.table(
             "lookup",

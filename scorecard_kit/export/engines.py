@@ -1,0 +1,282 @@
+"""How each SQL engine departs from the standard."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from scorecard_kit.core.errors import check_choice
+from scorecard_kit.export.dialect import Dialect, among, double
+from scorecard_kit.export.printing import COMMON_SPACES
+
+_MOST_TO_CONCAT = 254  # in SQL Server
+
+
+def _utf16_units(text: str) -> list[int]:
+    encoded = text.encode("utf-16-be")
+    return [int.from_bytes(encoded[first : first + 2]) for first in range(0, len(encoded), 2)]
+
+
+def _single_spaced(text: str, one: str, two: str) -> str:
+    """Without regular expressions: each space becomes two marks, and where those meet they cancel."""
+    return f"REPLACE(REPLACE(REPLACE({text}, ' ', {one}), {two}, ''), {one}, ' ')"
+
+
+class SQLite(Dialect):
+    name, text_type, double_type = "sqlite", "TEXT", "REAL"
+    longest_name, first_name_wins, knows_types, has_nan = 10_000, True, True, False
+
+    def tidy(self, text: str) -> str:
+        for space in COMMON_SPACES:
+            text = f"REPLACE({text}, CHAR({ord(space)}), ' ')"
+        return f"NULLIF(TRIM({_single_spaced(text, 'CHAR(1, 2)', 'CHAR(2, 1)')}), '')"
+
+    def folded(self, level: str, letters: Mapping[str, str]) -> str:
+        """Its LOWER knows ASCII alone, and it has no TRANSLATE. `is_level` sees to the other letters."""
+        level = self._replaced(level, {letter: small for letter, small in letters.items() if len(small) > 1})
+        return f"LOWER({level})" if letters else level
+
+    def is_level(self, level: str, texts: Sequence[str], letters: Mapping[str, str], case_sensitive: bool) -> list[str]:
+        def choice(mark: str) -> str:
+            others = "".join(letter for letter, small in letters.items() if small == mark and not letter.isascii())
+            return f"[{mark}{others}]" if others or mark in "*?[" else mark
+
+        exact = [text for text in texts if text.isascii() or case_sensitive]
+        tests = super().is_level(level, exact, letters, case_sensitive) if exact else []
+        patterns = ("".join(map(choice, text)) for text in texts if not (text.isascii() or case_sensitive))
+        return tests + [f"{level} GLOB {self.literal(pattern)}" for pattern in patterns]
+
+    def amount(self, column: str, precise: bool) -> str:
+        """A column has no fixed type here, and an imported CSV is all text."""
+        return f"COALESCE({self._spelled_number(column, '')}, NULLIF({column}, ''))"
+
+    def is_no_amount(self, value: str) -> str:
+        return f"TYPEOF({value}) IN ('text', 'blob')"
+
+    def _spelled_number(self, column: str, text: str) -> str:
+        # A cast never fails, but text equals its cast only if it is a number.
+        return f"CASE WHEN {self.as_double(column)} = {column} THEN {self.as_double(column)} END"
+
+    def holds_number(self, column: str) -> str:
+        return f"TYPEOF({column}) IN ('integer', 'real')"
+
+    def rows(self, names: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+        named = ", ".join(f"column{place} AS {name}" for place, name in enumerate(names, start=1))
+        values = ",\n".join(f"  ({', '.join(row)})" for row in rows)
+        return f"SELECT {named} FROM (VALUES\n{values}\n)"
+
+
+class DuckDB(Dialect):
+    name, longest_name, first_name_wins, knows_types, replaces_all = "duckdb", 10_000, True, True, ", 'g'"
+
+    def as_text(self, column: str) -> str:
+        return f"CAST({column} AS VARCHAR) COLLATE C"
+
+    def matches(self, text: str, pattern: str) -> str:
+        return f"REGEXP_MATCHES({text}, '{pattern}')"
+
+
+class Postgres(Dialect):
+    """Levels are compared as escaped UTF-8 bytes. So the query is ASCII, and means the same in every encoding."""
+
+    name, text_type, double_type = "postgres", "TEXT", "DOUBLE PRECISION"
+    longest_name, heeds_case_of_names, knows_types, replaces_all = 63, True, True, ", 'g'"
+    # OFFSET 0 keeps the planner from copying each expression into all its uses.
+    lateral = "CROSS JOIN LATERAL (\n{select}\n  OFFSET 0\n) AS {alias}"
+    space_pattern = r"[\s\u001c-\u001f\u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+"
+
+    @staticmethod
+    def _escaped(text: str) -> str:
+        return "".join(mark if mark.isascii() and mark != "\\" else f"\\+{ord(mark):06X}" for mark in text)
+
+    def quoted(self, name: str) -> str:
+        return super().quoted(name) if name.isascii() else f"U&{super().quoted(self._escaped(name))}"
+
+    def literal(self, text: str) -> str:
+        return super().literal(text) if text.isascii() else f"U&{super().literal(self._escaped(text))}"
+
+    def level_literal(self, text: str) -> str:
+        doubled = text.replace("\\", "\\\\").encode()
+        return self.literal("".join(chr(byte) if byte < 128 else f"\\{byte:o}" for byte in doubled))
+
+    def as_text(self, column: str) -> str:
+        return f'CAST({column} AS TEXT) COLLATE "C"'
+
+    def tidy(self, text: str) -> str:
+        return f"ENCODE(CONVERT_TO({super().tidy(text)}, 'UTF8'), 'escape')"
+
+    def folded(self, level: str, letters: Mapping[str, str]) -> str:
+        plain = {letter: small for letter, small in letters.items() if letter.isascii()}
+        level = self._replaced(level, {letter: small for letter, small in letters.items() if letter not in plain})
+        return self._translated(level, plain, self.literal)
+
+    def matches(self, text: str, pattern: str) -> str:
+        return f"{text} ~ '{pattern}'"
+
+    def holds_number(self, column: str) -> str:
+        return self.matches(f"CAST(PG_TYPEOF({column}) AS TEXT)", "int|double|real|numeric")
+
+
+class Spark(Dialect):
+    name, text_type, longest_name, knows_types = "spark", "STRING", 10_000, True
+    forbidden_in_names = r"\x00|\$\{"
+    lateral = "CROSS JOIN LATERAL (\n{select}\n) AS {alias}"
+
+    def literal(self, text: str) -> str:
+        parts = re.split(r"(?<=\$)(?=\{)", text)  # Spark would substitute a variable for ${name}
+        return " || ".join(map(super().literal, parts))
+
+    def amount(self, column: str, precise: bool) -> str:
+        """Stray text casts to NULL, and would pass for missing. It becomes NaN instead, which is refused."""
+        value = f"TRY_CAST({self.as_text(column) if precise else column} AS DOUBLE)"
+        return f"IF({column} IS NULL OR ISNAN({value}), NULL, COALESCE({value}, CAST('NaN' AS DOUBLE)))"
+
+    def is_no_amount(self, value: str) -> str:
+        return f"ISNAN({value})"
+
+
+class MySQL(Dialect):
+    """Its usual collations ignore case and accents, and a backslash depends on the server's mode."""
+
+    name, text_type, longest_name, has_nan = "mysql", "CHAR", 64, False
+    forbidden_in_names = r"[\x00\U00010000-\U0010ffff]| $"
+    space_pattern = "[[:space:]]+"
+
+    def literal(self, text: str) -> str:
+        plain = text.isascii() and text.isprintable() and "\\" not in text
+        return super().literal(text) if plain else f"_utf8mb4 X'{text.encode().hex().upper()}'"
+
+    def as_text(self, column: str) -> str:
+        return f"CONVERT({column} USING utf8mb4) COLLATE utf8mb4_bin"
+
+    def folded(self, level: str, letters: Mapping[str, str]) -> str:
+        """It has no TRANSLATE, and its LOWER would take the dotted capital I for a plain one."""
+        others = {letter: small for letter, small in letters.items() if not letter.isascii()}
+        dotted = {"\u0130": "i\u0307"} if "I" in letters else {}
+        return f"LOWER({self._replaced(level, others | dotted)})" if letters else level
+
+    def amount(self, column: str, precise: bool) -> str:
+        return f"CAST({column} AS CHAR)" if precise else column
+
+    def limit(self, value: float) -> str:
+        """Text is compared with a decimal after rounding, so that in MariaDB '0.71' <= 0.7."""
+        return double(value)
+
+    def is_no_amount(self, value: str) -> str:
+        return f"{value} NOT REGEXP '^[-+]?[0-9]*[.]?[0-9]+(e[-+]?[0-9]+)?$'"
+
+    def matches(self, text: str, pattern: str) -> str:
+        return f"{text} REGEXP '{pattern.replace('|inf|infinity', '')}'"  # it has no infinity
+
+    def rows(self, names: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+        in_one_character_set = [[re.sub("^'", "_utf8mb4 '", value) for value in row] for row in rows]
+        return self._union(names, in_one_character_set)
+
+
+class TransactSQL(Dialect):
+    name, text_type, double_type, longest_name, has_nan = "tsql", "NVARCHAR(4000)", "DOUBLE PRECISION", 128, False
+
+    def literal(self, text: str) -> str:
+        """In ASCII, since tools read a file without a byte-order mark in the local code page."""
+        parts = []
+        for plain, other in re.findall(r"([ -#%-~]+)|(.)", text, flags=re.DOTALL):  # sqlcmd substitutes for $(name)
+            parts += [f"N{super().literal(plain)}"] if plain else [f"NCHAR({unit})" for unit in _utf16_units(other)]
+        return self._joined(parts or ["N''"])
+
+    def _joined(self, parts: Sequence[str]) -> str:
+        if len(parts) > _MOST_TO_CONCAT:
+            parts = [*parts[: _MOST_TO_CONCAT - 1], self._joined(parts[_MOST_TO_CONCAT - 1 :])]
+        return parts[0] if len(parts) == 1 else f"CONCAT({', '.join(parts)})"
+
+    def as_text(self, column: str) -> str:
+        return f"CAST({column} AS {self.text_type}) COLLATE Latin1_General_100_BIN2"
+
+    def tidy(self, text: str) -> str:
+        spaced = self._translated(text, dict.fromkeys(COMMON_SPACES, " "), self.literal)
+        return f"NULLIF(TRIM({_single_spaced(spaced, 'CONCAT(CHAR(1), CHAR(2))', 'CONCAT(CHAR(2), CHAR(1))')}), '')"
+
+    def amount(self, column: str, precise: bool) -> str:
+        return column
+
+    def _spelled_number(self, column: str, text: str) -> str:
+        return f"TRY_CAST({column} AS DOUBLE PRECISION)"  # not from its text, which has six digits only
+
+
+class Oracle(Dialect):
+    name, text_type, double_type, longest_name = "oracle", "VARCHAR2(4000)", "BINARY_DOUBLE", 128
+    forbidden_in_names, capitalises_names, heeds_case_of_names, table_alias = r'[\x00"]', True, True, " "
+
+    def literal(self, text: str) -> str:
+        """In ASCII, whatever the client's NLS_LANG, and without the & that SQL*Plus would ask about."""
+        if re.fullmatch(r"[ -%'-~]*", text):
+            return super().literal(text)
+        escaped = re.sub(
+            r"[^ -%'-\[\]-~]", lambda mark: "".join(f"\\{unit:04X}" for unit in _utf16_units(mark[0])), text
+        )
+        return f"TO_CHAR(UNISTR({super().literal(escaped)}))"
+
+    def tidy(self, text: str) -> str:
+        """Empty text is NULL already."""
+        spaces = " || ".join(
+            f"CHR({ord(space)}{'' if space.isascii() else ' USING NCHAR_CS'})" for space in COMMON_SPACES
+        )
+        spaced = f"TRANSLATE({text}, {spaces}, '{' ' * len(COMMON_SPACES)}')"
+        return f"TRIM(REGEXP_REPLACE({spaced}, ' +', ' '))"
+
+    def is_level(self, level: str, texts: Sequence[str], letters: Mapping[str, str], case_sensitive: bool) -> list[str]:
+        """A session or a column may compare without regard to case or accents, but not their binary sort keys."""
+        if not case_sensitive and all(text.isascii() for text in texts):
+            return super().is_level(level, texts, letters, case_sensitive)
+        key = "NLSSORT({}, 'NLS_SORT=BINARY')".format
+        return [among(key(level), [key(self.literal(text)) for text in texts])]
+
+    def amount(self, column: str, precise: bool) -> str:
+        return f"CASE WHEN {column} <> CAST('NaN' AS BINARY_DOUBLE) THEN {column} END"
+
+    def _spelled_number(self, column: str, text: str) -> str:
+        # Not from its text, whose decimal mark is the session's.
+        return f"CAST({column} AS BINARY_DOUBLE DEFAULT NULL ON CONVERSION ERROR)"
+
+    def rows(self, names: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+        return self._union(names, rows, " FROM DUAL")
+
+
+class Snowflake(Dialect):
+    name, capitalises_names, heeds_case_of_names, star_without = "snowflake", True, True, "EXCLUDE"
+
+    def as_text(self, column: str) -> str:
+        return f"COLLATE(CAST({column} AS VARCHAR), '')"
+
+    def tidy(self, text: str) -> str:
+        spaces = " || ".join(f"CHR({ord(space)})" for space in COMMON_SPACES)
+        spaced = f"TRANSLATE({text}, {spaces}, '{' ' * len(COMMON_SPACES)}')"
+        return f"NULLIF(TRIM(REGEXP_REPLACE({spaced}, ' +', ' ')), '')"
+
+    def amount(self, column: str, precise: bool) -> str:
+        return super().amount(column, precise=False)  # it has no single precision
+
+
+class BigQuery(Dialect):
+    name, text_type, double_type, longest_name, star_without = "bigquery", "STRING", "FLOAT64", 300, "EXCEPT"
+    forbidden_in_names = r"""[\x00-\x1f!"$()*,./;?@\[\\\]^`{}~]"""
+
+    def as_text(self, column: str) -> str:
+        return f"COLLATE(CAST({column} AS STRING), '')"
+
+    def amount(self, column: str, precise: bool) -> str:
+        return f"IF(IS_NAN({column}), NULL, {column})"
+
+    def matches(self, text: str, pattern: str) -> str:
+        return f"REGEXP_CONTAINS({text}, '{pattern}')"
+
+    def rows(self, names: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+        return self._union(names, rows)
+
+
+_ALL = (SQLite, DuckDB, Postgres, Spark, MySQL, TransactSQL, Oracle, Snowflake, BigQuery)
+DIALECTS = tuple(dialect.name for dialect in _ALL)
+_OTHER_NAMES = {"postgresql": "postgres", "mariadb": "mysql", "sqlserver": "tsql", "mssql": "tsql"}
+
+
+def dialect_named(name: str) -> Dialect:
+    name = _OTHER_NAMES.get(str(name).lower(), str(name).lower())
+    check_choice("dialect", name, DIALECTS)
+    return _ALL[DIALECTS.index(name)]()
