@@ -72,6 +72,6 @@ def test_a_failure_leaves_the_earlier_output(loans, tmp_path, change, message, e
     change(loans[1]).to_csv("in.csv", index=False)
     (tmp_path / f"out.{ending}").write_text("earlier")
     with pytest.raises(sk.ScorecardError, match=message):
-        sk.score_file(loans[0], "in.csv", f"out.{ending}")
+        sk.score_file(loans[0], "in.csv", f"out.{ending}", overwrite=True)
     assert (tmp_path / f"out.{ending}").read_text() == "earlier"
     assert len(list(tmp_path.iterdir())) == 3

@@ -168,7 +168,7 @@ def test_case_27_a_failed_write_leaves_the_earlier_file_whole(
 
     monkeypatch.setattr(owner, call, fail)
     with pytest.raises(sk.ScorecardError, match=f"pack.xlsx.*{remedy}"):
-        developed.to_excel(path)
+        developed.to_excel(path, overwrite=True)
     assert path.read_bytes() == b"the earlier pack"
     assert list(tmp_path.iterdir()) == [path]
 

@@ -155,8 +155,8 @@ class Binning:
             "overrides": [asdict(entry) for entry in self.override_log],
         }
 
-    def save(self, path: FilePath) -> None:
-        save_json(path, "binning", FORMAT_VERSION, self.to_dict())
+    def save(self, path: FilePath, *, overwrite: bool = False) -> None:
+        save_json(path, "binning", FORMAT_VERSION, self.to_dict(), overwrite)
 
     @classmethod
     def load(cls, path: FilePath) -> "Binning":

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from scorecard_kit.binning.coarse_classes import SOLVERS
-from scorecard_kit.cli.outputs import check_outputs
+from scorecard_kit.cli.outputs import add_overwrite, check_outputs
 from scorecard_kit.cli.samples import (
     add_list,
     add_sample_arguments,
@@ -82,26 +82,26 @@ def _add_output_arguments(parser: argparse.ArgumentParser, default: str) -> Any:
     group.add_argument(
         "--template", metavar="TOML", help="your own layout and wording, or 'committee' for the short summary"
     )
+    add_overwrite(group)
     return group
 
 
 def _run_settings(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
     for name, value in vars(arguments).items():
-        if name not in ("file", "out", "card", "template", "run") and value != parser.get_default(name):
+        if name not in ("file", "out", "card", "template", "overwrite", "run") and value != parser.get_default(name):
             raise ScorecardError(
                 f"--{name.replace('_', '-')} cannot be given beside a settings file. Put it in {arguments.file!r}."
             )
     project = Project.load(arguments.file)
-    _report(
-        project.run(arguments.out, arguments.card, arguments.template), *project.outputs(arguments.out, arguments.card)
-    )
+    result = project.run(arguments.out, arguments.card, arguments.template, overwrite=arguments.overwrite)
+    _report(result, *project.outputs(arguments.out, arguments.card))
 
 
 def _develop(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
     if arguments.file.lower().endswith(".toml"):
         return _run_settings(parser, arguments)
     arguments.out = arguments.out or "pack.xlsx"
-    check_outputs(arguments)
+    check_outputs(arguments, "pack")
     options = {name: value for name in _MODEL_OPTIONS if (value := getattr(arguments, name)) is not None}
     options |= {"force_in": arguments.force_in, "seed": arguments.seed, "cross_fit": not arguments.no_cross_fit}
     options |= {"segment": arguments.segment, "existing_score": arguments.existing_score}
@@ -118,7 +118,7 @@ def _develop(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> 
 
 def _demo(arguments: argparse.Namespace) -> None:
     arguments.out = arguments.out or "demo_pack.xlsx"
-    check_outputs(arguments)
+    check_outputs(arguments, "pack")
     print("The demo's loans are simulated.")
     about = {
         "name": "Personal loans demo (simulated data)",
@@ -140,9 +140,9 @@ def _demo(arguments: argparse.Namespace) -> None:
 
 
 def _finish(result: Development, arguments: argparse.Namespace, about: dict[str, Any]) -> None:
-    result.to_excel(arguments.out, template=arguments.template, **about)
+    result.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite, **about)
     if arguments.card:
-        result.scorecard.save(arguments.card)
+        result.scorecard.save(arguments.card, overwrite=arguments.overwrite)
     _report(result, arguments.out, arguments.card)
 
 

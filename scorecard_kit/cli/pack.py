@@ -1,11 +1,9 @@
 """The replay and template commands."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
-from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.storage import atomic_write
+from scorecard_kit.cli.outputs import add_overwrite, write_new
 from scorecard_kit.core.templates import shipped_text
 from scorecard_kit.pack.template import SHIPPED
 from scorecard_kit.workflow.replay import replay
@@ -36,6 +34,7 @@ def add_commands(commands: Any) -> None:
         "name", choices=[*SHIPPED, "policy"], help="the full pack, the committee summary, or the thresholds"
     )
     parser.add_argument("--out", metavar="TOML", help="the copy (default: the same name, in this folder)")
+    add_overwrite(parser)
     parser.set_defaults(run=_template)
 
 
@@ -45,20 +44,5 @@ def _replay(arguments: argparse.Namespace) -> int:
     return 0 if outcome.same else DIFFERS
 
 
-def check_new(path: str) -> None:
-    """For a file that its owner goes on to edit, and that must therefore never be replaced."""
-    if Path(path).expanduser().exists():
-        raise ScorecardError(
-            f"{path!r} exists already, and may hold your changes. Move it, or choose another name with --out."
-        )
-
-
-def write_new(path: str, text: str) -> None:
-    check_new(path)
-    with atomic_write(path) as temporary:
-        temporary.write_text(text, encoding="utf-8")
-    print(f"Wrote {path}")
-
-
 def _template(arguments: argparse.Namespace) -> None:
-    write_new(arguments.out or f"{arguments.name}.toml", shipped_text(arguments.name))
+    write_new(arguments.out or f"{arguments.name}.toml", shipped_text(arguments.name), arguments.overwrite)

@@ -8,15 +8,16 @@ import pandas as pd
 import pyarrow as pa
 
 from scorecard_kit import export
-from scorecard_kit.cli.outputs import check_outputs
+from scorecard_kit.cli.outputs import add_overwrite, check_outputs
 from scorecard_kit.cli.samples import FORMATS, add_list, add_reading_arguments, reading_options
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.scorecard import Scorecard
-from scorecard_kit.core.storage import atomic_write
+from scorecard_kit.core.storage import atomic_write, check_not_input
 from scorecard_kit.core.values import level_text
 from scorecard_kit.monitoring.monitor import monitor
 from scorecard_kit.validation.validate import PERIODS
 from scorecard_kit.workflow.batch_scoring import score_file, write_tables
+from scorecard_kit.workflow.own_files import check_exported_file
 
 FAILED = 1
 _ROLES = {
@@ -33,6 +34,7 @@ def _command(commands: Any, name: str, summary: str, run: Any, reads_rows: bool 
     if reads_rows:
         parser.add_argument("file", metavar="FILE", help=f"the applicants: {FORMATS}")
         add_reading_arguments(parser, text=False)
+    add_overwrite(parser)
     parser.set_defaults(run=run)
     return parser
 
@@ -74,9 +76,9 @@ def add_commands(commands: Any) -> None:
 
 
 def _score(arguments: argparse.Namespace) -> None:
-    options = {name: getattr(arguments, name) for name in ("points", "reasons", "cutoff", "prefix")} | reading_options(
-        arguments
-    )
+    check_not_input([arguments.saved_card], arguments.out, overwrite=arguments.overwrite)
+    options = {name: getattr(arguments, name) for name in ("points", "reasons", "cutoff", "prefix", "overwrite")}
+    options |= reading_options(arguments)
     report = score_file(
         Scorecard.load(arguments.saved_card), arguments.file, arguments.out, keep=arguments.keep or None, **options
     )
@@ -104,10 +106,13 @@ def _export(arguments: argparse.Namespace) -> None:
         raise ScorecardError(
             f"Cannot make the folder {arguments.out!r}: {error.strerror}. Choose another with --out."
         ) from error
+    tables = [folder / f"{stem}.applicants.{ending}" for ending in ("csv", "parquet")]
+    check_not_input([arguments.saved_card], *texts, *tables, overwrite=arguments.overwrite)
+    for path in [*texts, *tables]:  # all before any, so that a refusal leaves no mixture of two cards
+        check_exported_file(path, arguments.overwrite)
     for path, text in texts.items():
         with atomic_write(path) as temporary:
             temporary.write_text(text, encoding="utf-8")
-    tables = [folder / f"{stem}.applicants.{ending}" for ending in ("csv", "parquet")]
     for path in tables:
         write_tables([pa.Table.from_pandas(rows, preserve_index=False)], path)
     print("\n".join(f"Wrote {path}" for path in [*texts, *tables]))
@@ -116,7 +121,7 @@ def _export(arguments: argparse.Namespace) -> None:
 def _monitor(arguments: argparse.Namespace) -> int:
     from scorecard_kit.data.files.for_card import chunks_for
 
-    check_outputs(arguments)
+    check_outputs(arguments, "monitoring")
     card = Scorecard.load(arguments.saved_card)
     roles = {role: getattr(arguments, role) for role in (*_ROLES, "bad", "good", "date_format")}
     kinds = {roles[role]: "numeric" if role == "weight" else "categorical" for role in _ROLES if roles[role]}
@@ -125,6 +130,6 @@ def _monitor(arguments: argparse.Namespace) -> int:
         [frame for _, frame in chunks_for(kinds, arguments.file, **reading_options(arguments))], ignore_index=True
     )
     result = monitor(card, frame, period=arguments.period, policy=arguments.policy, **roles)
-    result.to_excel(arguments.out, template=arguments.template, name=arguments.name)
+    result.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite, name=arguments.name)
     print(f"{result}\nWrote {arguments.out}")
     return FAILED if arguments.strict and result.failed else 0

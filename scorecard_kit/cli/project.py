@@ -3,10 +3,11 @@
 import argparse
 from typing import Any
 
-from scorecard_kit.cli.pack import check_new, write_new
+from scorecard_kit.cli.outputs import add_overwrite, check_new, write_new
 from scorecard_kit.cli.samples import FORMATS, add_reading_arguments, reading_options
-from scorecard_kit.core.storage import check_workbook_path
+from scorecard_kit.core.storage import check_not_input
 from scorecard_kit.workflow.bin_edits import write_bins
+from scorecard_kit.workflow.outputs import check_run
 from scorecard_kit.workflow.project import Project
 from scorecard_kit.workflow.starter import starter_settings
 
@@ -23,6 +24,7 @@ def add_commands(commands: Any) -> None:
         parser.add_argument(f"--{outcome}", action="append", metavar="LABEL", help=f"the {outcome} label; may repeat")
     parser.add_argument("--out", default="model.toml", metavar="TOML", help="the settings file (default: model.toml)")
     add_reading_arguments(parser)
+    add_overwrite(parser)
     parser.set_defaults(run=_init)
 
     parser = commands.add_parser(
@@ -34,24 +36,25 @@ def add_commands(commands: Any) -> None:
     )
     parser.add_argument("settings", metavar="TOML", help="the settings file")
     parser.add_argument("--out", default="bins.xlsx", metavar="XLSX", help="the workbook (default: bins.xlsx)")
+    add_overwrite(parser)
     parser.set_defaults(run=_bins)
 
 
 def _init(arguments: argparse.Namespace) -> None:
-    check_new(arguments.out)
+    check_not_input([arguments.file], arguments.out, overwrite=arguments.overwrite)
+    check_new(arguments.out, arguments.overwrite)
     text = starter_settings(
         arguments.file, arguments.target, arguments.out, arguments.bad, arguments.good, **reading_options(arguments)
     )
-    write_new(arguments.out, text)
+    write_new(arguments.out, text, arguments.overwrite)
     print(f"Look over its suggestions, then run: scorecard-kit develop {arguments.out}")
 
 
 def _bins(arguments: argparse.Namespace) -> None:
-    check_new(arguments.out)
-    check_workbook_path(arguments.out)
     project = Project.load(arguments.settings)
+    check_run(project.inputs, arguments.out, "bins", overwrite=arguments.overwrite)
     binning = project.binning()
-    write_bins(binning, project.samples[0], arguments.out)
+    write_bins(binning, project.samples[0], arguments.out, overwrite=arguments.overwrite)
     print(
         f"{binning}\nWrote {arguments.out}. To use your edits, name it as edits under [binning] in "
         f"{arguments.settings}."

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.cli.outputs import check_outputs
+from scorecard_kit.cli.outputs import add_overwrite, check_outputs
 from scorecard_kit.cli.samples import (
     add_list,
     add_sample_arguments,
@@ -41,11 +41,12 @@ def add_commands(commands: Any) -> None:
     group.add_argument("--template", metavar="TOML", help="your own layout and wording")
     group.add_argument("--name", metavar="TEXT", help="the model's name, for the workbook")
     group.add_argument("--strict", action="store_true", help=f"exit with {FAILED} if a check fails, for a pipeline")
+    add_overwrite(group)
     parser.set_defaults(run=_review)
 
 
 def _review(arguments: argparse.Namespace) -> int:
-    check_outputs(arguments)
+    check_outputs(arguments, "review")
     for name in set(arguments.ascending) & set(arguments.descending):
         raise ScorecardError(f"{name!r} is in both --ascending and --descending. Put it in one.")
     sample, test, out_of_time = hold_outs(read_sample(arguments), arguments.test, arguments.out_of_time, arguments.seed)
@@ -61,7 +62,11 @@ def _review(arguments: argparse.Namespace) -> int:
         seed=arguments.seed,
     )
     review.to_excel(
-        arguments.out, template=arguments.template, name=arguments.name, data_source=Path(arguments.file).name
+        arguments.out,
+        template=arguments.template,
+        overwrite=arguments.overwrite,
+        name=arguments.name,
+        data_source=Path(arguments.file).name,
     )
     print(f"{review}\nWrote {arguments.out}")
     return FAILED if arguments.strict and review.failed else 0

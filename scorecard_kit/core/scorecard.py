@@ -234,9 +234,9 @@ class Scorecard:
             warnings.warn(message, ScorecardWarning, stacklevel=3)
         return unseen
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write the card as JSON. It holds counts by bin and by score, and no customer rows."""
-        save_json(path, "scorecard", FORMAT_VERSION, self._content())
+        save_json(path, "scorecard", FORMAT_VERSION, self._content(), overwrite)
         object.__setattr__(self, "_file_checksum", "")
 
     def _content(self) -> dict[str, Any]:

@@ -1,11 +1,12 @@
-"""Writing files whole or not at all, and the versioned JSON that cards and binnings are stored in."""
+"""Writing files whole, and never over the user's work; and the versioned JSON of cards and binnings."""
 
 import hashlib
 import json
 import os
 import shutil
+import stat
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from scorecard_kit.core.counts import FIELDS, Counts
 from scorecard_kit.core.errors import ScorecardError
 
 FilePath = str | os.PathLike[str]
+_LARGEST_JSON = 500_000_000  # bytes; a larger file is data, and is not loaded to find that out
+_REMEDY = "Choose another name, or give overwrite=True to replace it."
 
 
 def check_destination(path: FilePath) -> Path:
@@ -23,14 +26,62 @@ def check_destination(path: FilePath) -> Path:
     destination = Path(path).expanduser().resolve()
     if destination.is_dir():
         raise ScorecardError(f"Cannot write {str(path)!r}: it is a folder. Give a file name.")
+    if destination.exists() and not destination.is_file():
+        raise ScorecardError(f"Cannot write {str(path)!r}: it is a device or a pipe. Give a file name.")
     if not destination.parent.is_dir():
         raise ScorecardError(f"Cannot write {str(path)!r}: its folder does not exist. Create it or choose another.")
     return destination
 
 
-def check_workbook_path(path: FilePath) -> None:
-    if check_destination(path).suffix.lower() != ".xlsx":
+def check_workbook_path(path: FilePath) -> Path:
+    destination = check_destination(path)
+    if destination.suffix.lower() != ".xlsx":
         raise ScorecardError(f"Cannot write the workbook to {str(path)!r}. Give a name that ends in .xlsx.")
+    return destination
+
+
+def check_replaceable(path: FilePath, objection: Callable[[Path], str | None], overwrite: bool) -> None:
+    """Refuse to replace a read-only file, or one for which `objection` says why it is not simply our own output."""
+    file = check_destination(path)
+    if overwrite or not file.exists():
+        return
+    # The mode counts too, because an administrator has access to every file.
+    if not (file.stat().st_mode & stat.S_IWUSR and os.access(file, os.W_OK)):
+        raise ScorecardError(f"Will not replace {str(path)!r}: it is read-only. {_REMEDY}")
+    try:
+        reason = objection(file) if file.stat().st_size else None
+    except OSError as error:
+        reason = f"it cannot be read to see what it holds ({error.strerror or error})"
+    if reason:
+        raise ScorecardError(f"Will not replace {str(path)!r}: {reason}. {_REMEDY}")
+
+
+def check_not_input(sources: Iterable[FilePath | None], *outputs: FilePath | None, overwrite: bool = False) -> None:
+    """Refuse an output that is an input or lies in an input folder. Two outputs can never share a file."""
+    inputs = [] if overwrite else [Path(source).expanduser() for source in sources if source]
+    earlier: list[Path] = []
+    for output in filter(None, outputs):
+        path = check_destination(output)
+        if any(_same_file(path, other) for other in earlier):
+            raise ScorecardError(f"Writing {str(output)!r} would replace another output. Give each a name of its own.")
+        earlier.append(path)
+        # A link in an input folder is read with that folder, wherever it leads.
+        folders = [*path.parents, *Path(output).expanduser().parent.resolve().joinpath(path.name).parents]
+        for source in inputs:
+            if _same_file(path, source):
+                raise ScorecardError(f"Writing {str(output)!r} would replace an input. {_REMEDY}")
+            if any(_same_file(folder, source) for folder in folders):
+                raise ScorecardError(
+                    f"Writing {str(output)!r} would change the input folder {str(source)!r}. Choose a place outside "
+                    "it, or give overwrite=True to write there."
+                )
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:  # one of them is not there yet
+        return one == other.resolve()
 
 
 @contextmanager
@@ -76,7 +127,25 @@ def checksum_of(kind: str, version: int, content: dict[str, Any]) -> str:
     return _checksum(json.loads(json.dumps(document, default=plain)))
 
 
-def save_json(path: FilePath, kind: str, version: int, content: dict[str, Any]) -> None:
+def check_json(path: FilePath, kind: str, overwrite: bool) -> None:
+    """Only a file that is as `save_json` left it may be replaced."""
+
+    def objection(file: Path) -> str | None:
+        try:
+            document = json.loads(file.read_bytes()) if file.stat().st_size < _LARGEST_JSON else None
+        except ValueError:
+            document = None
+        if not isinstance(document, dict) or not str(document.get("format")).startswith("scorecard_kit."):
+            return f"it is not a {kind} that scorecard_kit saved"
+        if document.pop("checksum", None) != _checksum(document):
+            return "it was changed after it was saved"
+        return None
+
+    check_replaceable(path, objection, overwrite)
+
+
+def save_json(path: FilePath, kind: str, version: int, content: dict[str, Any], overwrite: bool = False) -> None:
+    check_json(path, kind, overwrite)
     document = {"format": f"scorecard_kit.{kind}", "version": version, **content}
     document = json.loads(json.dumps(document, default=plain))
     text = json.dumps({**document, "checksum": _checksum(document)}, indent=2, ensure_ascii=False, allow_nan=False)
@@ -116,16 +185,3 @@ def counts_to_dict(counts: Counts) -> dict[str, list[float]]:
 
 def counts_from_dict(stored: dict[str, list[float]]) -> Counts:
     return Counts(np.array([stored.get(field, stored[FIELDS[i % 2]]) for i, field in enumerate(FIELDS)], dtype=float))
-
-
-def check_not_input(sources: Iterable[FilePath | None], *outputs: FilePath | None) -> None:
-    taken = [Path(source).expanduser() for source in sources if source]
-    for output in filter(None, outputs):
-        path = check_destination(output)
-        if any(
-            path == other.resolve() or (path.exists() and other.exists() and path.samefile(other)) for other in taken
-        ):
-            raise ScorecardError(
-                f"Writing {str(output)!r} would replace an input or another output. Choose another name."
-            )
-        taken.append(path)

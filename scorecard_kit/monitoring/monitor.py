@@ -40,12 +40,14 @@ class Monitoring(MonitoringResults):
     def failed(self) -> bool:
         return bool((self.findings["status"] == FAIL).any())
 
-    def to_excel(self, path: FilePath, *, template: FilePath | None = None, **about: Any) -> None:
-        """`template` and the analyst's text are as in `Development.to_excel`."""
+    def to_excel(
+        self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False, **about: Any
+    ) -> None:
+        """`template`, `overwrite` and the analyst's text are as in `Development.to_excel`."""
         from scorecard_kit.pack.monitoring_pack import write_monitoring
 
         write_monitoring(
-            self, path, load_template(template), About.from_options(about, list(self.stability["variable"]))
+            self, path, load_template(template), About.from_options(about, list(self.stability["variable"])), overwrite
         )
 
     def _table(self) -> pd.DataFrame:

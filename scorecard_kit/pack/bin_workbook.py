@@ -13,7 +13,7 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.hand_made import merges_of
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.storage import FilePath, check_workbook_path
+from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import level_text, number_text
 from scorecard_kit.data.files.workbooks import check_unpacked_size
 from scorecard_kit.pack.blocks import Entry
@@ -32,7 +32,6 @@ COLUMNS = {
 
 def write_bin_workbook(binning: Binning, by_level: Mapping[str, Mapping[str, Counts]], path: FilePath) -> None:
     """`by_level` has the counts of each variable's levels and special codes, and under "" of its missing values."""
-    check_workbook_path(path)
     template, reasons = load_template(), {entry.variable: entry.reason for entry in binning.override_log}
     rows: dict[str, list[list[Any]]] = {key: [] for key in COLUMNS}
 

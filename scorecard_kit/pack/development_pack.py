@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 from scorecard_kit.core.progress import progress
-from scorecard_kit.core.storage import FilePath, check_workbook_path
+from scorecard_kit.core.storage import FilePath
 from scorecard_kit.pack.blocks import Sheet
+from scorecard_kit.pack.carry_over import carry_over
 from scorecard_kit.pack.contents import About, Results
+from scorecard_kit.pack.earlier_workbook import check_workbook
 from scorecard_kit.pack.record import as_properties, replay_record
 from scorecard_kit.pack.sheets import (
     binning,
@@ -56,8 +58,10 @@ def build_sheets(results: Results, template: Template, about: About) -> list[She
     return [sheets[key] for key in template["sheets"] if key in sheets]
 
 
-def write_pack(results: Results, path: FilePath, template: Template, about: About) -> None:
-    check_workbook_path(path)
+def write_pack(results: Results, path: FilePath, template: Template, about: About, overwrite: bool) -> None:
+    typed = check_workbook(path, "pack", template, overwrite)
     sheets = build_sheets(results, template, about)
     record = as_properties(replay_record(results, template, about, sheets))
-    write_workbook(path, sheets, template, str(about.name) or template.say("unnamed"), record)
+    # After the record, since what people typed is no part of what replay builds again.
+    sheets, properties = carry_over(typed, sheets, template)
+    write_workbook(path, sheets, template, str(about.name) or template.say("unnamed"), record | properties)

@@ -81,6 +81,8 @@ def resolve(value: Any, kind: str) -> tuple[Any, str]:
         return safe_text(value) or None, kind if kind in TEXT_KINDS or kind.startswith("status ") else "right"
     if value is None or value is pd.NA or value != value:
         return None, kind
+    if kind == "entry":
+        return value, kind
     if isinstance(value, datetime.date):
         return value, "date"
     if not isinstance(value, int | float):
@@ -104,7 +106,7 @@ def shown(value: Any, kind: str) -> str:
         return value.text if isinstance(value, Link) else value
     if not isinstance(value, int | float) or kind in ("scientific", "p_value"):
         return "0" * (7 if kind == "p_value" else 10)
-    pattern = NUMBER_FORMATS[kind]
+    pattern = "General" if kind == "entry" else NUMBER_FORMATS[kind]
     if pattern == "General":
         return f"{value:.10g}"
     decimals = len(pattern.rstrip("%").partition(".")[2])

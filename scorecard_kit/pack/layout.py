@@ -14,7 +14,7 @@ TITLE_HEIGHT, HEADING_HEIGHT, LOGO_HEIGHT = 28.0, 20.0, 56.0
 SIDE_CHART_WIDTH, SIDE_CHART_HEIGHT, CHART_HEIGHT = 58, 188.0, 240.0
 _WIDEST = {"label": 30, "word": 22, "status": 14, "text": 52}
 _WIDEST_NAME = 52  # a name has no spaces to wrap at
-_TALLEST_FROZEN = 240
+_ENTRY_WIDTH, _TALLEST_FROZEN = 26, 240
 
 
 class Cell(NamedTuple):
@@ -73,11 +73,12 @@ def _needed_widths(table: Table, cells: list[list[tuple[Any, str]]], filtered: b
         whole, longest_word = text_width(heading), max(map(text_width, heading.split(" ")))
         header = max(longest_word, whole if whole < 9 else whole / 2.4) * 1.08 + 2.6 + 2 * filtered
         widest = _WIDEST_NAME if column.key == "variable" else _WIDEST.get(column.kind, math.inf)
-        widths.append(
-            26
-            if column.kind == "entry"
-            else max(min(content, widest), min(header, 26), 5 if column.key == "number" else 7.5)
-        )
+        if column.key == "response":
+            widths.append(max(min(content, _WIDEST["text"]), _ENTRY_WIDTH))
+        elif column.kind == "entry":
+            widths.append(_ENTRY_WIDTH)
+        else:
+            widths.append(max(min(content, widest), min(header, 26), 5 if column.key == "number" else 7.5))
     return widths
 
 

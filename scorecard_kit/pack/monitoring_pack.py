@@ -2,9 +2,11 @@
 
 import pandas as pd
 
-from scorecard_kit.core.storage import FilePath, check_workbook_path
+from scorecard_kit.core.storage import FilePath
 from scorecard_kit.pack.blocks import Block, Chart, Charts, Paragraph, Series, Sheet, Table
+from scorecard_kit.pack.carry_over import carry_over
 from scorecard_kit.pack.contents import About, MonitoringResults
+from scorecard_kit.pack.earlier_workbook import check_workbook
 from scorecard_kit.pack.sheets.calibration import FIGURES, grade_blocks
 from scorecard_kit.pack.sheets.front import findings_sheet, open_findings, verdict
 from scorecard_kit.pack.sheets.reproduction import settings_table
@@ -15,8 +17,10 @@ from scorecard_kit.pack.workbook import write_workbook
 _RANKING = ["known_rows", "bad_rows", "gini", "gini_low", "gini_high", "gini_drop_p_value", "ks", "ks_low", "ks_high"]
 
 
-def write_monitoring(results: MonitoringResults, path: FilePath, template: Template, about: About) -> None:
-    check_workbook_path(path)
+def write_monitoring(
+    results: MonitoringResults, path: FilePath, template: Template, about: About, overwrite: bool
+) -> None:
+    typed = check_workbook(path, "monitoring", template, overwrite)
     name = str(about.name) or template.say("unnamed")
     formulas = {
         template.heading(key): template["formulas"][key]
@@ -34,7 +38,8 @@ def write_monitoring(results: MonitoringResults, path: FilePath, template: Templ
             portrait=True,
         ),
     ]
-    write_workbook(path, sheets, template, name)
+    sheets, properties = carry_over(typed, sheets, template)
+    write_workbook(path, sheets, template, name, properties)
 
 
 def _by_period(key: str, figures: list[str], results: MonitoringResults, template: Template) -> Table:

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from openpyxl import load_workbook
+from openpyxl import Workbook, load_workbook
 from openpyxl.utils import range_boundaries
 from openpyxl.utils.exceptions import InvalidFileException
 
@@ -72,6 +72,17 @@ class StoredPack:
         return bool(self.record["version"] < FORMAT_VERSION)
 
 
+def read_record(book: Workbook) -> dict[str, Any] | None:
+    """None unless the workbook has a whole one."""
+    parts = sorted((each.name, each.value) for each in book.custom_doc_props if each.name.startswith(_PREFIX))
+    try:
+        packed = base64.b64decode("".join(text for _, text in parts))
+        record = json.loads(zlib.decompressobj().decompress(packed, _LARGEST_RECORD))
+    except (ValueError, zlib.error, TypeError):
+        return None
+    return record if isinstance(record, dict) and "version" in record else None
+
+
 def read_pack(path: FilePath) -> StoredPack:
     name = repr(str(path))
     try:
@@ -79,17 +90,12 @@ def read_pack(path: FilePath) -> StoredPack:
         book = load_workbook(Path(path).expanduser())
     except (OSError, KeyError, ValueError, zipfile.BadZipFile, InvalidFileException) as error:
         raise ScorecardError(f"Cannot read {name} as a workbook: {error}. Give a pack that to_excel wrote.") from error
-    parts = sorted((each.name, each.value) for each in book.custom_doc_props if each.name.startswith(_PREFIX))
-    try:
-        packed = base64.b64decode("".join(text for _, text in parts))
-        record = json.loads(zlib.decompressobj().decompress(packed, _LARGEST_RECORD))
-        version = record["version"]
-    except (ValueError, zlib.error, KeyError, TypeError) as error:
+    if (record := read_record(book)) is None:
         raise ScorecardError(
             f"{name} has no whole replay record. Give a model-development pack whose document properties were not "
             "removed."
-        ) from error
-    if version not in range(1, FORMAT_VERSION + 1):
+        )
+    if (version := record["version"]) not in range(1, FORMAT_VERSION + 1):
         raise ScorecardError(
             f"{name} has replay version {version!r}, and this scorecard_kit reads up to {FORMAT_VERSION}. Upgrade "
             "scorecard_kit."

@@ -3,9 +3,11 @@
 import pandas as pd
 
 from scorecard_kit.core.findings import FAIL, NOT_TESTED, PASS, WARN, WORST_FIRST
-from scorecard_kit.core.storage import FilePath, check_workbook_path
+from scorecard_kit.core.storage import FilePath
 from scorecard_kit.pack.blocks import Block, Paragraph, Sheet, Styled
+from scorecard_kit.pack.carry_over import carry_over
 from scorecard_kit.pack.contents import About, ReviewResults
+from scorecard_kit.pack.earlier_workbook import check_workbook
 from scorecard_kit.pack.formats import KINDS
 from scorecard_kit.pack.sheets.binning import bin_table, hold_out_bins
 from scorecard_kit.pack.sheets.correlation import correlation_tables
@@ -20,8 +22,8 @@ _COLOUR_OF = {"drop": FAIL, "review": WARN, "keep": PASS}
 _VERDICTS_ON_A_PAGE, _REASONS_ON_A_PAGE, _LEFT_OUT_NAMED, _VARIABLES_ACROSS = 25, 30, 8, 8
 
 
-def write_review(review: ReviewResults, path: FilePath, template: Template, about: About) -> None:
-    check_workbook_path(path)
+def write_review(review: ReviewResults, path: FilePath, template: Template, about: About, overwrite: bool) -> None:
+    typed = check_workbook(path, "review", template, overwrite)
     name, bins = str(about.name) or template.say("unnamed"), hold_out_bins(review.validation)
     tables = [
         bin_table(review.binning[each], bins.get(each, {}), number, template, about.descriptions.get(each, ""))
@@ -38,7 +40,8 @@ def write_review(review: ReviewResults, path: FilePath, template: Template, abou
         data(review, about, template),
         reproduction(review, about, template),
     ]
-    write_workbook(path, [sheet for sheet in sheets if sheet], template, name)
+    carried, properties = carry_over(typed, [sheet for sheet in sheets if sheet], template)
+    write_workbook(path, carried, template, name, properties)
 
 
 def _story(review: ReviewResults, template: Template) -> str:

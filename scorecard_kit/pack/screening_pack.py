@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from scorecard_kit.core.storage import FilePath, check_workbook_path
+from scorecard_kit.core.storage import FilePath
+from scorecard_kit.pack.earlier_workbook import check_workbook
 from scorecard_kit.pack.sheets.selection import agreement_table, methods_table
 from scorecard_kit.pack.template import Template
 from scorecard_kit.pack.workbook import write_workbook
@@ -14,9 +15,13 @@ _METHODS_ACROSS = 11
 
 
 def write_screening(
-    selections: Mapping[str, Selection], set_aside: Mapping[str, str], path: FilePath, template: Template
+    selections: Mapping[str, Selection],
+    set_aside: Mapping[str, str],
+    path: FilePath,
+    template: Template,
+    overwrite: bool,
 ) -> None:
-    check_workbook_path(path)
+    check_workbook(path, "screening", template, overwrite)
     labels = list(selections)
     matrices = [
         agreement_table(selections, template, labels[start : start + _METHODS_ACROSS], f"_{start + 1}" * bool(start))

@@ -22,12 +22,15 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from scorecard_kit.core.storage import FilePath, atomic_write
 from scorecard_kit.pack.addresses import Addresses
-from scorecard_kit.pack.blocks import Entry, Formula, Link, Sheet
+from scorecard_kit.pack.blocks import Entry, Formula, Link, Sheet, Table
 from scorecard_kit.pack.charts import ChartDrawer
 from scorecard_kit.pack.formats import NUMBER_FORMATS, resolve, safe_text
 from scorecard_kit.pack.layout import LOGO_HEIGHT, SIDE_MARGIN, TOP_MARGIN, Cell, Layout, has_filter, lay_out
+from scorecard_kit.pack.stamp import CREATOR, stamp_properties
 from scorecard_kit.pack.template import PAPERS, Template
+from scorecard_kit.pack.typed_entries import WIDTHS
 
+FONT_SIZES, TEXT_SIZE = {"title": 16, "heading": 12}, 10
 FONT_WIDTHS = {"calibri": 1.0, "carlito": 1.0, "times new roman": 1.03, "arial": 1.12, "aptos": 1.1}
 _WIDTH_OF_OTHER_FONTS = 1.28  # Verdana's, the widest in common use
 
@@ -48,7 +51,7 @@ class _Styles:
         colour = {"title": "accent", "heading": "accent", "note": "muted", "header": "header_text"}.get(role, "text")
         target.font = Font(
             name=self.font,
-            size={"title": 16, "heading": 12}.get(role, 10),
+            size=FONT_SIZES.get(role, TEXT_SIZE),
             bold=role in ("title", "heading", "header", "total") or kind == "status fail",
             color=colours["accent" if kind == "link" else colour],
             underline="single" if kind == "link" else None,
@@ -77,11 +80,10 @@ class _Styles:
 def write_workbook(
     path: FilePath, sheets: Sequence[Sheet], template: Template, name: str, properties: Mapping[str, str] | None = None
 ) -> None:
+    """Replaces whatever is at `path`, so `check_workbook` comes first."""
     workbook, styles = Workbook(), _Styles(template)
     workbook.remove(workbook.active)
-    workbook.properties.title, workbook.properties.creator = safe_text(name), "scorecard_kit"
-    for key, text in (properties or {}).items():
-        workbook.custom_doc_props.append(StringProperty(key, text))
+    workbook.properties.title, workbook.properties.creator = safe_text(name), CREATOR
     # The layout measures in Calibri. For a wider font it plans a narrower page, and every column is then widened.
     _, paper_width, paper_height = PAPERS[template["page"]["paper"]]
     stretch = FONT_WIDTHS.get(template["page"]["font"].lower(), _WIDTH_OF_OTHER_FONTS)
@@ -97,10 +99,22 @@ def write_workbook(
         for place in layout.charts:
             drawer.draw(place)
         _set_up_page(worksheet, sheet, layout, template, name)
+    for key, text in {**(properties or {}), **stamp_properties(workbook, _entry_columns(sheets))}.items():
+        workbook.custom_doc_props.append(StringProperty(key, text))
     with atomic_write(path) as temporary:
         content = io.BytesIO()
         workbook.save(content)
         temporary.write_bytes(content.getbuffer())
+
+
+def _entry_columns(sheets: Sequence[Sheet]) -> dict[str, list[int]]:
+    """By table, the columns in which typing does not stop a later run: it is carried over, or only a trial."""
+    tables = [block for sheet in sheets for block in sheet.blocks if isinstance(block, Table)]
+    return {
+        table.name: [place for place, column in enumerate(table.columns) if column.kind == "entry"]
+        for table in tables
+        if table.name in (*WIDTHS, "calculator")
+    }
 
 
 def _write_cells(worksheet: Worksheet, layout: Layout, styles: _Styles) -> None:

@@ -37,12 +37,18 @@ class Review(ReviewResults):
     def failed(self) -> bool:
         return bool((self.findings["status"] == FAIL).any())
 
-    def to_excel(self, path: FilePath, *, template: FilePath | None = None, **about: Any) -> None:
-        """Write the review. `template` and the analyst's text are as in `Development.to_excel`."""
+    def to_excel(
+        self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False, **about: Any
+    ) -> None:
+        """Write the review. `template`, `overwrite` and the analyst's text are as in `Development.to_excel`."""
         from scorecard_kit.pack.review_pack import write_review
 
         write_review(
-            self, path, load_template(template), About.from_options(about, self.samples["development"].columns)
+            self,
+            path,
+            load_template(template),
+            About.from_options(about, self.samples["development"].columns),
+            overwrite,
         )
 
     def _repr_html_(self) -> str:

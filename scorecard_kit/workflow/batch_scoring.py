@@ -18,6 +18,7 @@ from scorecard_kit.core.progress import progress
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath, atomic_write, check_not_input
 from scorecard_kit.core.values import as_numbers, distinct_texts
+from scorecard_kit.workflow.own_files import check_scored_file
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,6 +62,7 @@ def score_file(
     reasons: int = 0,
     cutoff: float | None = None,
     prefix: str = "",
+    overwrite: bool = False,
     **reading: Any,
 ) -> ScoredFile:
     """Write the file's rows, in order and as they were, with `score` and `pd` beside them.
@@ -69,12 +71,14 @@ def score_file(
         keep: The columns to copy; by default all.
         points, reasons, cutoff: Add each variable's points, and this many reasons, as in `Scorecard.reasons`.
         prefix: For the new columns' names, where the file has such columns already.
+        overwrite: Replace `out` even if it is read-only, the input, or not an earlier scored file.
         reading: Options of `read_table`.
     """
     from scorecard_kit.data.files.for_card import chunks_for
 
     check_number("reasons", reasons, 0, whole=True)
-    check_not_input([path], out)
+    check_not_input([path], out, overwrite=overwrite)
+    check_scored_file(out, overwrite, prefix)
     kinds = {name: part.bins.kind for name, part in card.characteristics.items()}
     met, rows = pd.DataFrame(0, pd.Index(card.variables, name="variable"), ["missing", "unseen"]), 0
     codes: set[str] = set()

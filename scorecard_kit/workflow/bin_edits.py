@@ -19,6 +19,7 @@ from scorecard_kit.core.numbers import Readings
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import is_number, level_text
 from scorecard_kit.data.sample import Sample, check_sample
+from scorecard_kit.pack.template import load_template
 
 if TYPE_CHECKING:
     from scorecard_kit.pack.bin_workbook import EditedRow
@@ -26,11 +27,17 @@ if TYPE_CHECKING:
 EditedRows = dict[str, dict[str, list["EditedRow"]]]  # by variable, then by sheet
 
 
-def write_bins(binning: Binning, sample: Sample, path: FilePath) -> None:
-    """Write a workbook in which cuts, groups, merges and their reasons can be edited."""
+def write_bins(binning: Binning, sample: Sample, path: FilePath, *, overwrite: bool = False) -> None:
+    """Write a workbook in which cuts, groups, merges and their reasons can be edited.
+
+    A workbook with edits is replaced only with `overwrite`.
+    """
     from scorecard_kit.pack.bin_workbook import write_bin_workbook
+    from scorecard_kit.pack.earlier_workbook import check_workbook
 
     check_sample(sample)
+    reasons = [level_text(entry.reason) for entry in binning.override_log]
+    check_workbook(path, "bins", load_template(), overwrite, reasons)
     by_level = {}
     for name, variable in binning.binned.items():
         levels = [level for group in variable.bins.groups for level in group]

@@ -12,16 +12,26 @@ from scorecard_kit.pack.template import load_template
 class Development(Results):
     """The `Results` of `develop`, which can write their pack."""
 
-    def to_excel(self, path: FilePath, *, template: FilePath | None = None, **about: Any) -> None:
+    def to_excel(
+        self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False, **about: Any
+    ) -> None:
         """Write the model-development pack. The file appears whole or not at all.
 
         Args:
             template: A TOML file that changes keys of templates/pack.toml, or "committee" for the short summary.
+            overwrite: Replace the file even if it is read-only, is not ours, or has additions that would be lost.
+                Responses and sign-offs in an earlier pack are carried over either way.
             about: The analyst's own text, by the names in `About`: `name=`, `purpose=`, `owner=`...
         """
         from scorecard_kit.pack.development_pack import write_pack
 
-        write_pack(self, path, load_template(template), About.from_options(about, self.samples["development"].columns))
+        write_pack(
+            self,
+            path,
+            load_template(template),
+            About.from_options(about, self.samples["development"].columns),
+            overwrite,
+        )
 
     def _variable_table(self) -> str:
         points = self.scorecard.points.groupby("variable", sort=False)["points"].agg(

@@ -10,7 +10,7 @@ from typing import Any
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.fitting import fit_binning
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
-from scorecard_kit.core.storage import FilePath, check_not_input, check_workbook_path
+from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import level_text
 from scorecard_kit.data.draws import hold_outs
 from scorecard_kit.data.profile import profile_columns
@@ -18,11 +18,12 @@ from scorecard_kit.data.reading import open_rows
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.fitting import ForcedSignError
 from scorecard_kit.pack.contents import About
-from scorecard_kit.pack.template import SHIPPED, load_template
+from scorecard_kit.pack.template import SHIPPED
 from scorecard_kit.workflow.bin_edits import as_overrides, edited_rows, edited_workbooks
 from scorecard_kit.workflow.develop import develop
 from scorecard_kit.workflow.development import Development
 from scorecard_kit.workflow.funnel import NothingQualifiesError
+from scorecard_kit.workflow.outputs import check_run
 from scorecard_kit.workflow.project_file import read_project_file
 
 _FILES = ("file", "test_file", "out_of_time_file")
@@ -45,6 +46,16 @@ class Project:
     def file(self, table: str, key: str, default: str | None = None) -> Path | None:
         name = self._table(table).get(key, default)
         return self.path.parent / Path(name).expanduser() if name else None
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The settings file, and the files that it names for reading."""
+        named = [self.file("binning", "edits"), *(self.file("data", key) for key in _FILES)]
+        if isinstance(self._table("validation").get("policy"), str):
+            named.append(self.file("validation", "policy"))
+        if self._table("pack").get("template") not in SHIPPED:
+            named.append(self.file("pack", "template"))
+        return [self.path, *filter(None, named)]
 
     @cached_property
     def samples(self) -> tuple[Sample, Sample | None, Sample | None]:
@@ -105,24 +116,28 @@ class Project:
         )
 
     def run(
-        self, out: FilePath | None = None, card: FilePath | None = None, template: FilePath | None = None
+        self,
+        out: FilePath | None = None,
+        card: FilePath | None = None,
+        template: FilePath | None = None,
+        *,
+        overwrite: bool = False,
     ) -> Development:
-        """Develop, and write the pack and the card. The arguments replace the file's own."""
+        """Develop, and write the pack and the card. The arguments replace the file's own.
+
+        `overwrite` is as in `Development.to_excel`, and also allows an output to replace an input.
+        """
         out, card = self.outputs(out, card)
         template = template or self._table("pack").get("template")
         if template == self._table("pack").get("template") and template not in SHIPPED:
             template = self.file("pack", "template")
-        check_workbook_path(out)
-        check_not_input(
-            [self.path, self.file("binning", "edits"), *(self.file("data", key) for key in _FILES)], out, card
-        )
-        load_template(template)
+        check_run(self.inputs, out, "pack", template, card, overwrite=overwrite)
         about = {"data_source": Path(self.settings["data"]["file"]).name} | self._table("pack", "out", "template")
         About.from_options(about, self.samples[0].columns)
         result = self.develop()
-        result.to_excel(out, template=template, **about)
+        result.to_excel(out, template=template, overwrite=overwrite, **about)
         if card:
-            result.scorecard.save(card)
+            result.scorecard.save(card, overwrite=overwrite)
         return result
 
     def outputs(self, out: FilePath | None, card: FilePath | None) -> tuple[FilePath, FilePath | None]:

@@ -36,11 +36,11 @@ class Screening:
     def matrix(self) -> pd.DataFrame:
         return compare(self.selections)
 
-    def to_excel(self, path: FilePath, *, template: FilePath | None = None) -> None:
+    def to_excel(self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False) -> None:
         """Write the matrix, and a sheet with every method's figure and reason for every variable."""
         from scorecard_kit.pack.screening_pack import write_screening
 
-        write_screening(self.selections, self.set_aside, path, load_template(template))
+        write_screening(self.selections, self.set_aside, path, load_template(template), overwrite)
 
     def _repr_html_(self) -> str:
         return as_html(self.matrix)
