@@ -331,3 +331,13 @@ def test_a_query_is_known_by_its_first_comment_or_its_earlier_shape(text, is_our
     Path("export").mkdir()
     Path("export/card.sqlite.sql").write_text(text)
     assert run("export card.json --dialect sqlite") == (0 if is_ours else 2)
+
+
+def test_awkward_text_in_a_pack_is_not_taken_for_a_change(tmp_path):
+    frame = sk.read_table("loans.csv").rename(columns={"utilisation": "=1+1"})
+    frame["housing"] = frame["housing"].replace({"Owner": "#N/A", "Tenant": "a\x07b  理由"})
+    awkward = sk.develop(sk.Sample(frame, "status", bad="Bad", good="Good"))
+    awkward.to_excel("pack.xlsx", name=" Two\r\nlines\t", purpose="TRUE", limitations=["007", "'quoted", " "])
+    for path in (tmp_path / "pack.xlsx", libreoffice(tmp_path / "pack.xlsx", "xlsx", tmp_path)):
+        awkward.to_excel(path, name="Again")
+        assert openpyxl.load_workbook(path).properties.title == "Again"
