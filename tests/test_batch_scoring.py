@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -51,7 +53,7 @@ def test_text_cannot_become_a_formula(capsys):
     for ending in ("csv", "xlsx"):
         assert main(["score", "card.json", "in.csv", "--out", f"out.{ending}", "--keep", "NOTE"]) == 0
     assert "Scored 3,000 rows" in capsys.readouterr().out
-    assert pd.read_csv("out.csv")["note"][:4].tolist() == ["'=1+1", "'@x", "-5", "'+A1"]
+    assert pd.read_csv("out.csv", sep=";")["note"][:4].tolist() == ["'=1+1", "'@x", "-5", "'+A1"]
     cell = openpyxl.load_workbook("out.xlsx").active["A2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
 
@@ -75,3 +77,65 @@ def test_a_failure_leaves_the_earlier_output(loans, tmp_path, change, message, e
         sk.score_file(loans[0], "in.csv", f"out.{ending}", overwrite=True)
     assert (tmp_path / f"out.{ending}").read_text() == "earlier"
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_unseen_and_blank_applicants_are_marked_and_strict_fails_the_run(loans):
+    Path("few.csv").write_text("id,x,branch\n1,0.5,01\n2,,001\n")
+    assert main(["score", "card.json", "few.csv", "--strict"]) == 0
+    Path("few.csv").write_text("id,x,branch\n1,0.5,01\n2,0.5,Hull\n3,,\n")
+    assert main(["score", "card.json", "few.csv"]) == 0
+    assert main(["score", "card.json", "few.csv", "--strict"]) == 1
+    assert pd.read_csv("scored.csv")["unseen"].tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+@pytest.mark.parametrize(
+    "levels",
+    [["1", "2", "3", "NA"], ["7.5%", "12.5%", "20%"], ["$1,200", "$50", "N/A"], ["TRUE", "FALSE"], ["1.50", "2.0"]],
+)
+@pytest.mark.parametrize("kept_as_text", [False, True])
+def test_a_development_file_of_number_like_levels_scores_as_in_python(levels, ending, kept_as_text):
+    frame = logistic_frame(2000, {"kind": 1})
+    frame["kind"] = np.array(levels)[pd.qcut(frame["kind"], len(levels), labels=False)]
+    getattr(frame, {"csv": "to_csv", "xlsx": "to_excel"}[ending])(f"dev.{ending}", index=False)
+    frame = sk.read_table(f"dev.{ending}", text=["kind"] if kept_as_text else [])
+    card = card_of(sk.Sample(frame, "bad", categorical=["kind"]))
+    report = sk.score_file(card, f"dev.{ending}", "out.csv")
+    assert pd.read_csv("out.csv")["score"].tolist() == card.score(frame)["score"].tolist()
+    assert report.met["unseen"].sum() == 0
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
+def test_copied_columns_keep_their_meaning(loans, ending):
+    lines = [
+        "x;branch;income;rate;owed;town;opened",
+        "0,5;01;45.120;0,35;-$120;Köln;31.01.2024",
+        "1;001;900;1,5;$30;-;01.02.2024",
+    ]
+    Path("de.csv").write_text("\n".join(lines), encoding="utf-8")
+    sk.score_file(loans[0], "de.csv", f"out.{ending}")
+    before, after = sk.read_table("de.csv"), sk.read_table(f"out.{ending}")
+    for name in ("x", "income", "rate", "owed"):
+        assert after[name].astype(float).tolist() == before[name].tolist()
+    assert after[["branch", "town"]].to_numpy().tolist() == [["01", "Köln"], ["001", "-"]]
+    assert pd.to_datetime(after["opened"]).tolist() == before["opened"].tolist()
+    np.testing.assert_allclose(after["pd"], loans[0].score(before)["pd"])
+    if ending == "csv":  # as Excel needs it where the decimal mark is a comma
+        assert Path("out.csv").read_text("utf-8").startswith('\ufeff"x";"branch";')
+    if ending == "xlsx":
+        assert [cell.data_type for cell in openpyxl.load_workbook("out.xlsx").active[2]] == list("nsnnnsdnnn")
+
+
+def test_a_copied_column_with_an_unclear_mark_is_a_question(loans):
+    Path("de.csv").write_text("x;branch;income\n1;01;45.120\n2;01;1.200\n")
+    with pytest.raises(sk.ScorecardError, match="'income' has '45.120'.*decimal="):
+        sk.score_file(loans[0], "de.csv", "out.csv")
+    sk.score_file(loans[0], "de.csv", "out.csv", decimal=",")
+    assert sk.read_table("out.csv")["income"].tolist() == [45120, 1200]
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(100, 3100), pd.Index(np.arange(3000) * 2)])
+def test_a_named_index_in_parquet_is_copied(loans, index):
+    loans[1].set_axis(index.rename("customer")).to_parquet("in.parquet")
+    sk.score_file(loans[0], "in.parquet", "out.csv", keep=["customer"])
+    assert pd.read_csv("out.csv")["customer"].tolist() == index.tolist()

@@ -19,7 +19,8 @@ def test_our_own_points_load_and_validate_alike(developed, loans, tmp_path):
         sk.read_points_table(tmp_path / "points.csv", **scaling),
         sk.read_points_table(tmp_path / "pack.xlsx", sheet="Scorecard", **scaling),
     ):
-        pd.testing.assert_frame_equal(theirs.score(applicants, points=True), expected_scores(card, applicants))
+        expected = expected_scores(card, applicants).drop(columns="unseen")  # a table of points does not mark them
+        pd.testing.assert_frame_equal(theirs.score(applicants, points=True), expected)
         pd.testing.assert_frame_equal(sk.validate(theirs, *loans).performance, developed.validation.performance)
 
 

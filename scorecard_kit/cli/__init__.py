@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from scorecard_kit.cli import develop, pack, production, project, review, screen
+from scorecard_kit.cli import develop, exports, pack, production, project, review, screen
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 
 BAD_INPUT, INTERRUPTED, CLOSED = 2, 130, 141
@@ -37,7 +37,7 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="scorecard-kit", description="Credit scorecards, from a loan file to an Excel pack.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (project, develop, screen, review, pack, production):
+    for module in (project, develop, screen, review, pack, production, exports):
         module.add_commands(commands)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a column's name
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,23 +1,17 @@
-"""The score, export and monitor commands, which need only a saved card."""
+"""The score and monitor commands, which need only a saved card."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
-from scorecard_kit import export
 from scorecard_kit.cli.outputs import add_overwrite, check_outputs
 from scorecard_kit.cli.samples import FORMATS, add_list, add_reading_arguments, reading_options
-from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.scorecard import Scorecard
-from scorecard_kit.core.storage import atomic_write, check_not_input
-from scorecard_kit.core.values import level_text
+from scorecard_kit.core.storage import check_not_input
 from scorecard_kit.monitoring.monitor import monitor
 from scorecard_kit.validation.validate import PERIODS
-from scorecard_kit.workflow.batch_scoring import score_file, write_tables
-from scorecard_kit.workflow.own_files import check_exported_file
+from scorecard_kit.workflow.batch_scoring import score_file
 
 FAILED = 1
 _ROLES = {
@@ -28,12 +22,11 @@ _ROLES = {
 }
 
 
-def _command(commands: Any, name: str, summary: str, run: Any, reads_rows: bool = True) -> Any:
+def _command(commands: Any, name: str, summary: str, run: Any) -> Any:
     parser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
     parser.add_argument("saved_card", metavar="CARD", help="the saved scorecard")
-    if reads_rows:
-        parser.add_argument("file", metavar="FILE", help=f"the applicants: {FORMATS}")
-        add_reading_arguments(parser, text=False)
+    parser.add_argument("file", metavar="FILE", help=f"the applicants: {FORMATS}")
+    add_reading_arguments(parser)
     add_overwrite(parser)
     parser.set_defaults(run=run)
     return parser
@@ -51,13 +44,7 @@ def add_commands(commands: Any) -> None:
         "--cutoff", type=float, metavar="SCORE", help="measure reasons against applicants at this score"
     )
     parser.add_argument("--prefix", default="", metavar="TEXT", help="for the new columns' names")
-
-    parser = _command(
-        commands, "export", "write a card as SQL and PMML, with test applicants", _export, reads_rows=False
-    )
-    parser.add_argument("--out", default="export", metavar="FOLDER", help="for the files (default: export)")
-    parser.add_argument("--table", default="applications", help="that the SQL reads (default: applications)")
-    add_list(parser, "--dialect", f"of {', '.join(export.DIALECTS)} (default: all)")
+    parser.add_argument("--strict", action="store_true", help=f"exit with {FAILED} if any row has an unseen value")
 
     parser = _command(commands, "monitor", "compare new applicants with a card's development sample", _monitor)
     for role, meaning in _ROLES.items():
@@ -75,7 +62,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--strict", action="store_true", help=f"exit with {FAILED} if a check fails, for a pipeline")
 
 
-def _score(arguments: argparse.Namespace) -> None:
+def _score(arguments: argparse.Namespace) -> int:
     check_not_input([arguments.saved_card], arguments.out, overwrite=arguments.overwrite)
     options = {name: getattr(arguments, name) for name in ("points", "reasons", "cutoff", "prefix", "overwrite")}
     options |= reading_options(arguments)
@@ -83,39 +70,7 @@ def _score(arguments: argparse.Namespace) -> None:
         Scorecard.load(arguments.saved_card), arguments.file, arguments.out, keep=arguments.keep or None, **options
     )
     print(f"{report}\nWrote {arguments.out}")
-
-
-def _export(arguments: argparse.Namespace) -> None:
-    card, folder, stem = (
-        Scorecard.load(arguments.saved_card),
-        Path(arguments.out).expanduser(),
-        Path(arguments.saved_card).stem,
-    )
-    texts = {
-        folder / f"{stem}.{dialect}.sql": f"{export.sql(card, arguments.table, dialect)};\n"
-        for dialect in arguments.dialect or export.DIALECTS
-    }
-    texts[folder / f"{stem}.pmml"] = export.pmml(card, name=stem)
-    rows = export.applicants(card)
-    rows = rows.assign(
-        **{name: [level_text(value) or None for value in rows[name]] for name in rows if rows[name].dtype == object}
-    )
-    try:
-        folder.mkdir(exist_ok=True)
-    except OSError as error:
-        raise ScorecardError(
-            f"Cannot make the folder {arguments.out!r}: {error.strerror}. Choose another with --out."
-        ) from error
-    tables = [folder / f"{stem}.applicants.{ending}" for ending in ("csv", "parquet")]
-    check_not_input([arguments.saved_card], *texts, *tables, overwrite=arguments.overwrite)
-    for path in [*texts, *tables]:  # all before any, so that a refusal leaves no mixture of two cards
-        check_exported_file(path, arguments.overwrite)
-    for path, text in texts.items():
-        with atomic_write(path) as temporary:
-            temporary.write_text(text, encoding="utf-8")
-    for path in tables:
-        write_tables([pa.Table.from_pandas(rows, preserve_index=False)], path)
-    print("\n".join(f"Wrote {path}" for path in [*texts, *tables]))
+    return FAILED if arguments.strict and report.unseen_rows else 0
 
 
 def _monitor(arguments: argparse.Namespace) -> int:
@@ -124,11 +79,9 @@ def _monitor(arguments: argparse.Namespace) -> int:
     check_outputs(arguments, "monitoring")
     card = Scorecard.load(arguments.saved_card)
     roles = {role: getattr(arguments, role) for role in (*_ROLES, "bad", "good", "date_format")}
-    kinds = {roles[role]: "numeric" if role == "weight" else "categorical" for role in _ROLES if roles[role]}
-    kinds |= {name: part.bins.kind for name, part in card.characteristics.items()}
-    frame = pd.concat(
-        [frame for _, frame in chunks_for(kinds, arguments.file, **reading_options(arguments))], ignore_index=True
-    )
+    others = {roles[role]: "numeric" if role == "weight" else "categorical" for role in _ROLES if roles[role]}
+    pieces = chunks_for(card, arguments.file, others, **reading_options(arguments))
+    frame = pd.concat([frame for _, frame in pieces], ignore_index=True)
     result = monitor(card, frame, period=arguments.period, policy=arguments.policy, **roles)
     result.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite, name=arguments.name)
     print(f"{result}\nWrote {arguments.out}")

@@ -25,7 +25,7 @@ def _levels(bins: Bins, every_level: bool) -> list[Any]:
         levels += [*(level.swapcase() for level in firsts), *unaccented]
         levels += [spelling for level in firsts[:1] for spelling in (f"{level} ", level.translate(_WITH_ACCENTS))]
     # Where the levels are numbers, so is the unseen one: a column of numbers could hold no other.
-    are_numbers = bool(rules.numbers) and len(rules.numbers) == len(rules.texts)
+    are_numbers = rules.levels_are_numbers
     start = int(max(rules.numbers)) + 1 if are_numbers else 0
     others = (str(number) if are_numbers else f"Never seen {number or ''}".strip() for number in count(start))
     unseen = next(text for text in others if level_key(text, bins.case_sensitive) not in rules.texts)

@@ -96,6 +96,11 @@ class Rules:
     def is_numeric(self) -> bool:
         return self.unseen_bin is None
 
+    @property
+    def levels_are_numbers(self) -> bool:
+        """Whether this is a category whose column held numbers."""
+        return not self.is_numeric and len(self.numbers) == len(self.texts) > 0
+
     def steps(self, knows_types: bool = True) -> Iterator[Step]:
         """The tests in order. A route that cannot tell 1 from '1' refuses a value whose bin depends on that."""
         yield Step(Test.MISSING, None, self.missing_bin)

@@ -1,5 +1,9 @@
 """Writing rows in pieces to CSV or Parquet, so that text cannot become a spreadsheet formula."""
 
+import codecs
+import io
+import shutil
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,15 +13,18 @@ import pyarrow.compute as pc
 from pyarrow import csv, parquet
 
 from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.numbers import Readings, mask
 
 
 def defused(texts: Any) -> Any:
-    """An apostrophe before whatever a spreadsheet would run. A signed number is safe as it is."""
-    risky = pc.match_substring_regex(texts, r"^\s*[=+\-@]|^[\t\r]")
-    if not pc.any(risky).as_py():
+    """An apostrophe before whatever a spreadsheet would run. A signed amount, or a dash, is safe as it is."""
+    risky = mask(pc.match_substring_regex(texts, r"^\s*[=+\-@]|^[\t\r]"))
+    if not risky.any():
         return texts
-    harmless = pc.match_substring_regex(texts, r"^\s*[+-](?:[\d.,' ]*(?:[eE][+-]?\d+)?%?|[iI]nf)$")
-    return pc.if_else(pc.and_not(risky, harmless), pc.binary_join_element_wise("'", texts, ""), texts)
+    signed = pc.utf8_trim_whitespace(pa.array(pc.filter(texts, risky).to_pylist(), pa.string()))
+    risky = risky.copy()
+    risky[risky] = Readings.of(signed).stray
+    return pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
 
 
 def as_strings(name: str, column: Any) -> Any:
@@ -30,15 +37,35 @@ def as_strings(name: str, column: Any) -> Any:
         ) from error
 
 
-def write_csv(tables: Iterable[pa.Table], path: Path) -> None:
+def write_csv(tables: Iterable[pa.Table], path: Path, decimal: str = ".") -> None:
+    """With a decimal comma, between semicolons, as Excel reads them where that mark is used."""
+    is_ascii = True
     with path.open("wb") as file:
         for number, table in enumerate(tables):
             names = defused(pa.array(table.column_names)).to_pylist()
-            columns = [
-                column if pa.types.is_primitive(column.type) else defused(as_strings(name, column))
-                for name, column in zip(names, table.columns, strict=True)
-            ]
-            csv.write_csv(pa.table(columns, names=names), file, csv.WriteOptions(include_header=not number))
+            columns = [_for_csv(name, column, decimal) for name, column in zip(names, table.columns, strict=True)]
+            options = csv.WriteOptions(include_header=not number, delimiter=";" if decimal == "," else ",")
+            csv.write_csv(pa.table(columns, names=names), text := io.BytesIO(), options)
+            is_ascii &= text.getvalue().isascii()
+            file.write(text.getvalue())
+    if not is_ascii:
+        _mark_as_utf8(path)
+
+
+def _for_csv(name: str, column: Any, decimal: str) -> Any:
+    if decimal == "," and pa.types.is_floating(column.type):
+        return pc.replace_substring(as_strings(name, column), ".", ",")
+    return column if pa.types.is_primitive(column.type) else defused(as_strings(name, column))
+
+
+def _mark_as_utf8(path: Path) -> None:
+    """Without a byte-order mark, Excel reads the file in the computer's own code page."""
+    with path.open("rb+") as file, tempfile.TemporaryFile(dir=path.parent) as copy:
+        shutil.copyfileobj(file, copy)
+        file.seek(0)
+        copy.seek(0)
+        file.write(codecs.BOM_UTF8)
+        shutil.copyfileobj(copy, file)
 
 
 def write_parquet(tables: Iterable[pa.Table], path: Path) -> None:

@@ -1,0 +1,109 @@
+"""The export command."""
+
+import argparse
+import warnings
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from scorecard_kit import export
+from scorecard_kit.cli.outputs import add_overwrite
+from scorecard_kit.cli.samples import add_list
+from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
+from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.core.storage import atomic_write, check_not_input
+from scorecard_kit.core.values import level_text
+from scorecard_kit.export.printing import source_columns
+from scorecard_kit.workflow.batch_scoring import write_tables
+from scorecard_kit.workflow.own_files import check_exported_file
+
+_LANGUAGES = (*export.DIALECTS, "sas")
+
+
+def add_commands(commands: Any) -> None:
+    summary = "write a card as SQL, SAS and PMML, with self-checks and test applicants"
+    parser = commands.add_parser("export", help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+    parser.add_argument("saved_card", metavar="CARD", help="the saved scorecard")
+    parser.add_argument("--out", default="export", metavar="FOLDER", help="for the files (default: export)")
+    parser.add_argument("--table", default="applications", help="that holds the applicants (default: applications)")
+    add_list(parser, "--dialect", f"of {', '.join(_LANGUAGES)} (default: all)")
+    add_list(parser, "--columns", "as VARIABLE=COLUMN, where the table has another name")
+    add_list(parser, "--keep", "the table's columns that the SQL gives too (default: all)")
+    parser.add_argument("--reasons", type=int, nargs="?", const=4, metavar="N", help="add 4 reasons, or N")
+    parser.add_argument(
+        "--cutoff", type=float, metavar="SCORE", help="measure reasons against applicants at this score"
+    )
+    parser.add_argument("--prefix", default="", metavar="TEXT", help="for the new columns' names")
+    parser.add_argument("--no-trust-types", action="store_true", help="let a column of amounts hold text")
+    parser.add_argument("--exact-names", action="store_true", help="quote every name as it is spelled")
+    add_overwrite(parser)
+    parser.set_defaults(run=_export)
+
+
+def _column_names(entries: list[str]) -> dict[str, str]:
+    names = {}
+    for entry in entries:
+        variable, _, column = (part.strip() for part in entry.rpartition("="))
+        if not (variable and column):
+            raise ScorecardError(
+                f"--columns {entry!r} is not valid. Give a variable and its column, as in AGE=app_age."
+            )
+        names[variable] = column
+    return names
+
+
+def _programs(card: Scorecard, language: str, name: str, arguments: argparse.Namespace) -> dict[str, str]:
+    """The scoring code and its self-check, by the ending of their files."""
+    shared: dict[str, Any] = {"columns": _column_names(arguments.columns), "name": name}
+    scoring = {"reasons": arguments.reasons or 0, "cutoff": arguments.cutoff, "prefix": arguments.prefix}
+    if language.lower() == "sas":
+        step = export.sas(card, arguments.table, **shared, **scoring)
+        return {"sas": step, "check.sas": export.self_check(card, "sas", **shared)}
+    shared |= {"trust_types": not arguments.no_trust_types, "exact_names": arguments.exact_names}
+    query = export.sql(card, arguments.table, language, keep=arguments.keep or None, **shared, **scoring)
+    return {f"{language}.sql": f"{query};", f"{language}.check.sql": f"{export.self_check(card, language, **shared)};"}
+
+
+def _texts(card: Scorecard, name: str, arguments: argparse.Namespace) -> dict[str, str]:
+    """Of the languages that were not asked for by name, one that cannot hold the card's names is left out."""
+    source_columns(card, _column_names(arguments.columns))  # a slip here is an error in every language
+    texts, refusals = {}, {}
+    for language in arguments.dialect or _LANGUAGES:
+        try:
+            texts |= _programs(card, language, name, arguments)
+        except ScorecardError as error:
+            if arguments.dialect:
+                raise
+            refusals[language] = error
+    if set(export.DIALECTS) <= set(refusals):
+        raise next(iter(refusals.values()))
+    for language, refusal in refusals.items():
+        warnings.warn(f"Nothing was written for {language}. {refusal}", ScorecardWarning, stacklevel=1)
+    reasons = {} if arguments.reasons is None else {"reasons": arguments.reasons}
+    return texts | {"pmml": export.pmml(card, name=name, cutoff=arguments.cutoff, **reasons).rstrip()}
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    card, folder = Scorecard.load(arguments.saved_card), Path(arguments.out).expanduser()
+    stem = Path(arguments.saved_card).stem
+    texts = {folder / f"{stem}.{ending}": text for ending, text in _texts(card, stem, arguments).items()}
+    rows = export.applicants(card)
+    for name in rows.columns[rows.dtypes == "object"]:
+        rows[name] = [value if isinstance(value, str) else level_text(value) or None for value in rows[name]]
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise ScorecardError(
+            f"Cannot make the folder {arguments.out!r}: {error.strerror}. Choose another with --out."
+        ) from error
+    tables = [folder / f"{stem}.applicants.{ending}" for ending in ("csv", "parquet")]
+    check_not_input([arguments.saved_card], *texts, *tables, overwrite=arguments.overwrite)
+    for path in [*texts, *tables]:  # all before any, so that a refusal leaves no mixture of two cards
+        check_exported_file(path, arguments.overwrite)
+    for path, text in texts.items():
+        with atomic_write(path) as temporary:
+            temporary.write_text(f"{text}\n", encoding="utf-8")
+    for path in tables:
+        write_tables([pa.Table.from_pandas(rows, preserve_index=False)], path)
+    print("\n".join(f"Wrote {path}" for path in [*texts, *tables]))
