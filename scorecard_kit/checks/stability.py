@@ -55,7 +55,9 @@ def reversal_finding(
         lacks = "are no dates that span several periods" if check == "woe_order_period" else "is no hold-out sample"
         return not_tested(check, f"There {lacks}.", name)
     whole, pairs = [(0.0, "")], [(0.0, "", 0, 0)]
-    for where, counts in compared.items():
+    for where, all_counts in compared.items():
+        # A bin that was empty in development, as that of unseen levels is, has no place in the order to lose.
+        counts = Counts(all_counts.sums * (variable.counts.rows > 0))
         total = counts.total
         if total.pure or not total.rows:
             continue

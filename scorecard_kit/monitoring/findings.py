@@ -1,5 +1,6 @@
 """Has the population, or the card's accuracy, moved since development?"""
 
+import math
 from collections.abc import Iterator, Mapping
 
 import pandas as pd
@@ -13,9 +14,13 @@ def drift_findings(
     figures: Mapping[str, pd.Series],
     variables: Mapping[str, pd.DataFrame],
     development: Mapping[str, float],
+    tails: Mapping[str, float],
+    repetition: float,
     policy: Policy,
 ) -> Iterator[Finding]:
-    """Both are keyed by words such as "in 2024-03". The level is shared among them, so that chance fails no period."""
+    """`figures` and `variables` are keyed by words such as "in 2024-03". The level is shared among those, so that
+    chance fails no period. `tails` has the share of new levels that each variable can show without any drift.
+    """
     policy = policy | {"significance": policy["significance"] / len(figures)}
     shifts = (
         psi_finding("score_psi", "", row["psi"], row["psi_p_value"], where, policy) for where, row in figures.items()
@@ -28,7 +33,8 @@ def drift_findings(
     )
     yield from condensed(shifts, "No variable's distribution has moved beyond the limit and beyond chance.")
     yield from condensed(
-        _unseen(figures, variables, policy), "Few values, if any, are ones that development never saw."
+        _unseen(figures, variables, tails, repetition, policy),
+        "Values that development never saw are few, or no more than a variable's rare levels explain.",
     )
 
     known = {where: row for where, row in figures.items() if row.get("known_rows", 0) > 0}
@@ -49,12 +55,20 @@ def drift_findings(
 
 
 def _unseen(
-    figures: Mapping[str, pd.Series], variables: Mapping[str, pd.DataFrame], policy: Policy
+    figures: Mapping[str, pd.Series],
+    variables: Mapping[str, pd.DataFrame],
+    tails: Mapping[str, float],
+    repetition: float,
+    policy: Policy,
 ) -> Iterator[Finding]:
-    most = policy["stability"]["max_unseen_share"]
+    from scipy.special import ndtri
+
+    z = -float(ndtri(policy["significance"]))
     for where, table in variables.items():
         for row in table.itertuples():
-            share = row.unseen_rows / figures[where]["rows"]
+            rows, tail = figures[where]["rows"], min(tails[row.variable], 1.0)
+            by_chance = z * math.sqrt(tail * (1 - tail) * repetition / rows) if tail else 0.0
+            share, most = row.unseen_rows / rows, policy["stability"]["max_unseen_share"] + tail + by_chance
             message = (
                 f"{row.unseen_rows:,} of the rows {where} have a value that development never saw, or too seldom, "
                 "and got points by policy."

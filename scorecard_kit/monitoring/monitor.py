@@ -13,6 +13,7 @@ from scorecard_kit.core.counts import ks
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, check_choice
 from scorecard_kit.core.findings import FAIL, PASS, WARN, findings_table
+from scorecard_kit.core.long_tails import tail_shares
 from scorecard_kit.core.names import column_of
 from scorecard_kit.core.numbers import MISSING_WORDS
 from scorecard_kit.core.scorecard import Scorecard
@@ -123,6 +124,8 @@ def monitor(
         {words: pd.Series(figures[group]) for group, words in where.items()},
         {words: variables[group] for group, words in where.items()},
         development,
+        {name: tail_shares(part.bins, part.counts, repetition).sum() for name, part in card.characteristics.items()},
+        repetition,
         limits,
     )
     return Monitoring(

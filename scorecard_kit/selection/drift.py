@@ -11,6 +11,7 @@ from scorecard_kit.binning.variable import count_bins
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, psi, psi_p_value
 from scorecard_kit.core.errors import check_number
+from scorecard_kit.core.long_tails import expected_counts
 from scorecard_kit.data.dates import period_unit, periods
 from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.selection.inputs import CannotJudgeError, Fitting, Inputs
@@ -64,9 +65,10 @@ def stability(
             reasons[name] = untested
             selected.append(name)
             continue
-        shifts[name] = {where: psi(baseline, counts) for where, counts in compared.items()}
+        expected = {where: expected_counts(bins, baseline, counts, repetition) for where, counts in compared.items()}
+        shifts[name] = {where: psi(expected[where], counts) for where, counts in compared.items()}
         chance = {
-            where: min(psi_p_value(baseline, counts, repetition) * len(compared), 1)
+            where: min(psi_p_value(expected[where], counts, repetition) * len(compared), 1)
             for where, counts in compared.items()
         }
         # A thin period has a large PSI by chance, and must not hide a real shift in another.

@@ -13,6 +13,7 @@ from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, gini, psi, psi_p_value, weight_of_evidence
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
+from scorecard_kit.core.long_tails import expected_counts
 from scorecard_kit.core.names import match_names
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.data.dates import period_unit
@@ -241,13 +242,17 @@ def _bin_table(card: Scorecard, by_bin: Mapping[str, Counts]) -> pd.DataFrame:
 
 
 def variable_stability(card: Scorecard, by_bin: Mapping[str, Counts], repetition: float) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "variable": name,
-            "psi": psi(part.counts, by_bin[name]),
-            "psi_p_value": psi_p_value(part.counts, by_bin[name], repetition),
-            "points_shift": float((by_bin[name].share - part.counts.share) @ part.points),
-            "unseen_rows": int(by_bin[name].rows[part.unseen].sum()),
-        }
-        for name, part in card.characteristics.items()
-    )
+    rows = []
+    for name, part in card.characteristics.items():
+        actual = by_bin[name]
+        expected = expected_counts(part.bins, part.counts, actual, repetition)
+        rows.append(
+            {
+                "variable": name,
+                "psi": psi(expected, actual),
+                "psi_p_value": psi_p_value(expected, actual, repetition),
+                "points_shift": float((actual.share - part.counts.share) @ part.points),
+                "unseen_rows": int(actual.rows[part.unseen].sum()),
+            }
+        )
+    return pd.DataFrame(rows)
