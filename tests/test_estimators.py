@@ -1,7 +1,10 @@
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from helpers import logistic_frame
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -70,6 +73,74 @@ def test_which_label_is_bad_is_not_guessed(loans):
     np.testing.assert_allclose(unsure.predict_proba(x), told.predict_proba(x), atol=0.05)
     with pytest.raises(sk.ScorecardError, match="Say which is bad"):
         _ = unsure.scorecard_
+
+
+@pytest.mark.parametrize("output", ["default", "pandas", "polars"])
+@pytest.mark.parametrize("last", [sk.WoETransformer, sk.ScorecardClassifier])
+def test_a_pipeline_fits_when_its_selector_drops_a_declared_column(loans, last, output):
+    x, y, _ = loans
+    x = x.assign(a=x["a"].fillna(-99), branch=np.arange(len(x)) % 3)
+    roles = {"categorical": ["Branch"], "case_sensitive": ["branch"], "special_codes": {"noise": [0], "a": [-99]}}
+    selector = sk.VariableSelector("forward", **roles).set_output(transform=output)
+    fitted = make_pipeline(selector, last(solver="exact", **roles)).fit(x, y)[-1]
+    parts = fitted.binning_ if last is sk.WoETransformer else fitted.scorecard_.characteristics
+    assert list(fitted.feature_names_in_) == ["a", "kind"]
+    assert parts["a"].bins.special_codes == (-99,)
+
+
+def test_a_dropped_column_is_told_from_a_misspelt_one(loans):
+    x, y = loans[0].rename(columns={"a": "debt_ratio", "noise": "debt_ration"}), loans[1]
+    ours = make_pipeline(sk.VariableSelector("forward"), sk.WoETransformer(special_codes={"debt_ration": [0]}))
+    assert ours.fit_transform(x, y).shape == (len(x), 2)
+    theirs = make_column_transformer(("passthrough", ["debt_ratio"]), verbose_feature_names_out=False)
+    pipeline = make_pipeline(theirs.set_output(transform="pandas"), sk.WoETransformer(categorical=["kind"]))
+    assert pipeline.fit_transform(x, y).shape == (len(x), 1)
+    with pytest.raises(sk.ScorecardError, match="Did you mean 'kind'"):
+        sk.WoETransformer(categorical=["kinde"]).fit(x, y)
+    with pytest.raises(sk.ScorecardError, match="no column 'debt_ratio'"):
+        sk.WoETransformer(special_codes={"debt_ratio": [0]}).fit(x[["debt_ratio"]].to_numpy(), y)
+
+
+@pytest.mark.parametrize(
+    "as_table",
+    [
+        pl.from_pandas,
+        lambda x: pa.Table.from_pandas(x, preserve_index=False),
+        lambda x: x.rename(columns={"a": 7, "kind": 3, "noise": 5}),
+    ],
+    ids=["Polars", "Arrow", "numbers as labels"],
+)
+def test_reordered_columns_are_matched_by_name(loans, as_table):
+    x, y, _ = loans
+    table, reordered = as_table(x), as_table(x[["noise", "kind", "a"]])
+    expected = sk.WoETransformer(solver="exact").fit_transform(x, y)
+    np.testing.assert_array_equal(sk.WoETransformer(solver="exact").fit(table, y).transform(reordered), expected)
+    card = sk.develop(sk.Sample(x.assign(bad=y), "bad"), solver="exact").scorecard
+    classifier = sk.ScorecardClassifier(solver="exact").fit(table, y)
+    np.testing.assert_array_equal(classifier.predict_proba(reordered)[:, 1], card.score(x)["pd"])
+    np.testing.assert_array_equal(sk.VariableSelector().fit(table, y).transform(reordered).iloc[:, 0], x["a"])
+
+
+def test_a_polars_frame_with_other_columns_is_refused(loans):
+    x, y = pl.from_pandas(loans[0]), loans[1]
+    with pytest.raises(ValueError, match="unseen at fit time"):
+        sk.WoETransformer(solver="exact").fit(x, y).transform(x.rename({"a": "b"}))
+
+
+def test_selecting_by_stability_takes_a_date_or_refuses(loans):
+    x, y, _ = loans
+    month = np.arange(len(x)) // 500
+    dated = x.assign(noise=x["noise"] + 3 * (month == 4))
+    dated.insert(0, "opened", [f"01/{number + 1:02d}/2024" for number in month])
+    selector = sk.VariableSelector("stability", date="opened", date_format="%d/%m/%Y")
+    assert list(selector.fit_transform(dated, y).columns) == ["a", "kind"]
+
+    later = sk.Sample(dated.assign(bad=y)[month == 4], "bad")
+    against = sk.VariableSelector("stability", {"other": later}).fit(x[month < 4], y[month < 4])
+    assert list(against.get_feature_names_out()) == ["a", "kind"]
+    for unable, rows in ((sk.VariableSelector("stability"), dated), (selector, dated.assign(opened="01/01/2024"))):
+        with pytest.raises(sk.ScorecardError, match="nothing to compare. Give date="):
+            unable.fit(rows, y)
 
 
 def test_optbinnings_bins_carry_over(hmeq):

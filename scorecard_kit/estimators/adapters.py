@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
@@ -14,8 +13,9 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.fitting import fit_binning
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice
 from scorecard_kit.core.scorecard import Scorecard
-from scorecard_kit.estimators.inputs import as_frame, as_sample, if_bad_is_known, with_our_tags
+from scorecard_kit.estimators.inputs import DROPPED, as_frame, as_sample, if_bad_is_known, is_table, with_our_tags
 from scorecard_kit.selection import METHODS
+from scorecard_kit.selection.drift import later_periods
 from scorecard_kit.workflow.develop import develop
 from scorecard_kit.workflow.funnel import NothingQualifiesError
 
@@ -74,7 +74,8 @@ class VariableSelector(SelectorMixin, BaseEstimator):
     """The columns that one of `selection.METHODS` keeps. `options` holds its arguments, and `selection_` its result.
 
     With `woe`, it bins the columns and judges them out of fold. So put it before a `WoETransformer`: after one, noise
-    would look significant.
+    would look significant. "stability" judges the raw columns, and needs `date`, the column of X that has each row's
+    date, or `options={"other": sample}`. The date is not passed on.
     """
 
     def __init__(
@@ -86,18 +87,27 @@ class VariableSelector(SelectorMixin, BaseEstimator):
         categorical: Sequence[str] | None = None,
         special_codes: Any = None,
         case_sensitive: Sequence[str] | None = None,
+        date: str | None = None,
+        date_format: str | None = None,
     ) -> None:
         self.method, self.options, self.woe = method, options, woe
+        self.date, self.date_format = date, date_format
         self.bad, self.categorical, self.special_codes = bad, categorical, special_codes
         self.case_sensitive = case_sensitive
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "VariableSelector":
         check_choice("method", self.method, list(METHODS))
-        sample = as_sample(self, X, y, sample_weight)
-        self._selection = METHODS[self.method](
-            sample, fit_binning(sample, solver="exact") if self.woe else None, **_given(self)
-        )
-        self.support_ = np.isin(sample.variables, self._selection.selected)
+        sample = as_sample(self, X, y, sample_weight, date=self.date, date_format=self.date_format)
+        options, by_stability = _given(self), self.method == "stability"
+        if by_stability and options.get("other") is None and later_periods(sample.drawn()) is None:
+            raise ScorecardError(
+                "The method 'stability' has nothing to compare. Give date=, a column of X whose dates span several "
+                "months, or options={'other': sample}."
+            )
+        # A column that does not predict has one bin, in which no drift could show.
+        binning = fit_binning(sample, solver="exact") if self.woe and not by_stability else None
+        self._selection = METHODS[self.method](sample, binning, **options)
+        self.support_ = np.isin(sample.columns[: self.n_features_in_], self._selection.selected)
         return self
 
     @property
@@ -109,9 +119,11 @@ class VariableSelector(SelectorMixin, BaseEstimator):
         return self.support_
 
     def transform(self, X: Any) -> Any:
-        """A DataFrame stays one, so that its text columns and names reach the next step."""
-        kept = as_frame(self, X).loc[:, self.support_]
-        return kept if isinstance(X, pd.DataFrame) else kept.to_numpy(dtype=np.asarray(X).dtype)
+        """Any table gives a pandas DataFrame, so that its text columns and names reach the next step."""
+        frame = as_frame(self, X)
+        kept = frame.loc[:, self.support_]
+        kept.attrs = {DROPPED: [*frame.attrs.get(DROPPED, ()), *frame.columns[~self.support_]]}
+        return kept if is_table(X) else kept.to_numpy(dtype=np.asarray(X).dtype)
 
     def __sklearn_tags__(self) -> Any:
         return with_our_tags(super().__sklearn_tags__())

@@ -1,5 +1,8 @@
 """From scikit-learn's X, y and sample_weight to a Sample, and from X to a frame."""
 
+import difflib
+import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,31 +12,46 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from scorecard_kit.core.errors import ScorecardError, listing
+from scorecard_kit.core.names import as_list
+from scorecard_kit.core.values import level_text
 from scorecard_kit.data.outcome import doubt_that_one_is_bad
 from scorecard_kit.data.sample import Sample
 
 _TARGET, _WEIGHT = "(target)", "(weight)"
+DROPPED = "dropped_columns"  # a key of attrs: a pipeline passes nothing but the frame from one step to the next
 
 
 class UndeclaredBadError(ScorecardError, AttributeError):
     """Also an AttributeError, so that scikit-learn's probes of fitted attributes pass over it."""
 
 
+def is_table(x: Any) -> bool:
+    """A DataFrame of pandas or Polars, or an Arrow table: its columns have names and types."""
+    return isinstance(x, pd.DataFrame) or (hasattr(x, "to_pandas") and len(getattr(x, "shape", ())) == 2)
+
+
 def as_frame(estimator: Any, x: Any, fitting: bool = False) -> pd.DataFrame:
-    """A DataFrame keeps its types and is matched by name, in any order. An array's columns are x0, x1..."""
+    """A table keeps its types and is matched by name, in any order. An array's columns are x0, x1..."""
     if not fitting:
         check_is_fitted(estimator)
-    if isinstance(x, pd.DataFrame):
-        known = list(getattr(estimator, "feature_names_in_", ()))
-        x = x[known] if not fitting and known and sorted(map(str, x.columns)) == sorted(known) else x
+    if is_table(x):
+        x = x if isinstance(x, pd.DataFrame) else x.to_pandas()
     else:
         x = check_array(x, dtype=None, ensure_all_finite=False, estimator=estimator, ensure_min_samples=1 + fitting)
+    # scikit-learn keeps a table's labels only if they are text, and would take others by position.
+    labels = list(x.columns) if is_table(x) else []
+    if fitting:
+        estimator._labels = labels
+    elif labels != estimator._labels and set(labels) == set(estimator._labels):
+        x = x[estimator._labels]
     validate_data(estimator, x, skip_check_array=True, reset=fitting)
     names = getattr(estimator, "feature_names_in_", [f"x{place}" for place in range(x.shape[1])])
-    return pd.DataFrame(x).set_axis(list(names), axis="columns")
+    frame = pd.DataFrame(x).set_axis(list(names), axis="columns")
+    frame.attrs = {DROPPED: x.attrs[DROPPED]} if is_table(x) and DROPPED in x.attrs else {}
+    return frame
 
 
-def as_sample(estimator: Any, x: Any, y: Any, sample_weight: Any) -> Sample:
+def as_sample(estimator: Any, x: Any, y: Any, sample_weight: Any, **other_roles: Any) -> Sample:
     """Sets `classes_`, and `bad_index_`: the place in it of the class that is modelled as bad."""
     if y is None:
         raise ScorecardError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
@@ -61,9 +79,43 @@ def as_sample(estimator: Any, x: Any, y: Any, sample_weight: Any) -> Sample:
                 f"sample_weight has the shape {columns[_WEIGHT].shape}. Give one weight for each of the {len(y):,} "
                 "rows."
             )
-    roles = {"categorical": estimator.categorical or (), "special_codes": estimator.special_codes}
-    roles["case_sensitive"] = estimator.case_sensitive or ()
+    roles = _declarations(estimator, frame) | other_roles
     return Sample(frame.assign(**columns), _TARGET, bad=True, weight=_WEIGHT if _WEIGHT in columns else None, **roles)
+
+
+def _declarations(estimator: Any, frame: pd.DataFrame) -> dict[str, Any]:
+    """What the estimator declares about its columns, less the columns that an earlier step of a pipeline dropped."""
+    categorical, case_sensitive = as_list(estimator.categorical), as_list(estimator.case_sensitive)
+    codes = estimator.special_codes
+    declared = [*categorical, *case_sensitive, *(codes if isinstance(codes, Mapping) else ())]
+    # An array has lost its names, so a column that is not found may well be there under another.
+    has_names = hasattr(estimator, "feature_names_in_")
+    dropped = {name for name in declared if has_names and _was_dropped(name, frame)}
+    if isinstance(codes, Mapping):
+        codes = {name: own for name, own in codes.items() if name not in dropped}
+    return {
+        "categorical": [name for name in categorical if name not in dropped],
+        "case_sensitive": [name for name in case_sensitive if name not in dropped],
+        "special_codes": codes,
+    }
+
+
+def _was_dropped(name: object, frame: pd.DataFrame) -> bool:
+    """If not, `Sample` finds the column or reports the misspelling."""
+    wanted, present = _folded(name), {_folded(column) for column in frame.columns}
+    if wanted in present:
+        return False
+    return wanted in map(_folded, frame.attrs.get(DROPPED, ())) or not _is_misspelt(wanted, present)
+
+
+def _is_misspelt(name: str, present: set[str]) -> bool:
+    """Other selectors do not say what they dropped. Names that differ only in their digits are siblings."""
+    others = [other for other in present if re.sub(r"\d", "", other) != re.sub(r"\d", "", name)]
+    return bool(difflib.get_close_matches(name, others, n=1, cutoff=0.8))
+
+
+def _folded(name: object) -> str:
+    return level_text(str(name)).casefold()
 
 
 def if_bad_is_known(estimator: Any, result: Any) -> Any:
