@@ -50,9 +50,7 @@ SAVED = {
     "brackets for minus": csv(spelled(balance=lambda x: f"({-x:,.2f})" if x < 0 else f"{x:,.2f}")),
     "a title": 'Loans, as at March\n"Two\nlines"\n\n' + csv(),
     "a title and a margin": ",Loans,,,,,\n,,,,,,\n" + "".join(f",{line}\n" for line in csv().splitlines()),
-    "a row of groups": with_line(0, "Outcome,Loan,Loan,Loan,Customer,Customer"),
-    "a row of descriptions": with_line(0, "Went bad,Amount lent,Interest rate,Current balance,Home town,Date opened"),
-    "a row of units": with_line(1, "0/1,EUR,%,EUR,,"),
+    "spaces between values": csv(sep=" "),
     "a ruled line": with_line(1, "---,---,---,---,---,---"),
     "empty rows": with_line(7, "\n,,,,,\n  ") + "\n\n",
     "a repeated header": with_line(9, ",".join(CLEAN)),
@@ -77,10 +75,26 @@ def test_it_equals_the_clean_file(way, tmp_path):
     pd.testing.assert_frame_equal(read(tmp_path, SAVED[way]), CLEAN, check_exact=True)
 
 
-@pytest.mark.parametrize("footer", ["Total,565290,,,,", "(30 rows affected)", "\nSource: the loan book,,,,,"])
-def test_a_footer_is_reported_and_is_no_row(footer, tmp_path):
-    with pytest.warns(sk.ScorecardWarning, match="totals or notes"):
-        pd.testing.assert_frame_equal(read(tmp_path, csv() + footer), CLEAN)
+@pytest.mark.parametrize(
+    ("text", "message", "options"),
+    [
+        (with_line(0, "Outcome,Loan,Loan,Loan,Customer,Customer"), "named 'Loan'.*header_row=", {"header_row": 2}),
+        (with_line(0, "Went bad,Amount lent,Rate,Balance now,Home town,Day"), "header_row=2", {"header_row": 2}),
+        (with_line(1, "0/1,EUR,%,EUR,,"), r"row 2 .*names or units.*skip_rows=\[2\]", {"skip_rows": [2]}),
+        (csv() + "Total,565290,,,,", r"row 32 .*total.*skip_rows=\[32\]", {"skip_rows": [32]}),
+        (csv() + "\nSource: the loan book,,,,,\n,,,,,\n", r"row 33 .*note.*skip_rows=\[33\]", {"skip_rows": [-1]}),
+        (csv() + "(31 rows affected)", r"Row 32 .*skip_rows=\[32\]", {"skip_rows": [32]}),
+    ],
+)
+def test_a_row_that_is_no_applicant_is_named_with_its_option(text, message, options, tmp_path):
+    with pytest.raises(sk.ScorecardError, match=message):
+        read(tmp_path, text)
+    pd.testing.assert_frame_equal(read(tmp_path, text, **options), CLEAN)
+
+
+def test_a_console_s_count_of_the_rows_is_reported_and_is_no_row(tmp_path):
+    with pytest.warns(sk.ScorecardWarning, match="line 32 counts the rows"):
+        pd.testing.assert_frame_equal(read(tmp_path, csv() + "(30 rows affected)"), CLEAN)
 
 
 def test_a_workbook_with_a_title_text_numbers_and_other_sheets(tmp_path):
@@ -98,6 +112,7 @@ def test_a_workbook_with_a_title_text_numbers_and_other_sheets(tmp_path):
     [
         ("a;b\n1.200;x\n950;y\n", "'a' has '1.200'.*decimal=", {"decimal": ","}, [1200, 950]),
         ("a,b\n1.200,x\n950,y\n", "'a' has '1.200'.*decimal=", {"decimal": "."}, [1.2, 950]),
+        ("a,b\n1.234,x\n45.127,y\n", "'a' has '1.234'.*decimal=", {"decimal": ","}, [1234, 45127]),
         ('a,b\n"1,200",x\n950,y\n', "'a' has '1,200'.*decimal=", {"decimal": "."}, [1200, 950]),
         ("5.5,x\n6.5,y\n7.5,x\n", "no header.*header_row=0", {"header_row": 0}, [5.5, 6.5, 7.5]),
     ],

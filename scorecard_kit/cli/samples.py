@@ -1,18 +1,34 @@
 """The arguments that declare a sample, shared by every command that reads loans."""
 
 import argparse
+import shlex
+from dataclasses import fields
 from typing import Any
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import as_list, match_name
+from scorecard_kit.data.files.formats import FORMAT_NAMES
+from scorecard_kit.data.files.options import ALL, ReadingOptions
+from scorecard_kit.data.kinds import StrayWordsError
 from scorecard_kit.data.reading import open_rows
 from scorecard_kit.data.sample import Sample
 
-FORMATS = "CSV, TSV, Excel, Parquet or SAS"
+FORMATS = FORMAT_NAMES
 
 
 def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _rows(text: str) -> list[int]:
+    try:
+        return [int(row) for row in names(text.strip("[] "))]  # the brackets of a message may be pasted too
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list of row numbers, such as 2,302") from None
+
+
+def _rows_or_all(text: str) -> list[int] | str:
+    return text if text == ALL else _rows(text)
 
 
 class _ExtendNames(argparse.Action):
@@ -42,6 +58,7 @@ def add_sample_arguments(parser: argparse.ArgumentParser, or_settings: bool = Fa
     )
     add_list(group, "--ignore", "columns that are not candidates")
     add_list(group, "--categorical", "columns of numbers that are categories")
+    add_list(group, "--numeric", "columns of amounts that have zeros in front")
     add_list(group, "--case-sensitive", "columns in which A and a are two levels")
     add_list(group, "--protected", "columns that must not decide a loan")
     group.add_argument(
@@ -65,12 +82,16 @@ def add_reading_arguments(parser: argparse.ArgumentParser, text: bool = True) ->
     group.add_argument("--separator", metavar="MARK", help="between values")
     group.add_argument("--decimal", metavar="MARK", help="before decimals: . or ,")
     group.add_argument("--header-row", type=int, metavar="N", help="the row with the names; 0 if there is none")
+    group.add_argument(
+        "--skip-rows", type=_rows, action="extend", metavar="N,N", help="rows that are no applicants; -1 is the last"
+    )
+    group.add_argument("--keep-rows", type=_rows_or_all, metavar="N,N", help="doubted rows that are applicants, or all")
     if text:
         add_list(group, "--text", "columns to keep as text")
 
 
 def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    options = ("sheet", "encoding", "separator", "decimal", "header_row", "text")
+    options = [field.name for field in fields(ReadingOptions)]
     return {name: value for name in options if (value := getattr(arguments, name, None)) not in (None, [])}
 
 
@@ -101,7 +122,17 @@ def read_sample(arguments: argparse.Namespace) -> Sample:
         "date_format",
         "ignore",
         "categorical",
+        "numeric",
         "case_sensitive",
         "protected",
     )
-    return Sample(frame, arguments.target, special_codes=codes, **{role: getattr(arguments, role) for role in roles})
+    declared = {role: getattr(arguments, role) for role in roles}
+    try:
+        return Sample(frame, arguments.target, special_codes=codes, **declared)
+    except StrayWordsError as error:
+        new = {name: ",".join(map(str, own)) for name, own in error.codes.items() if own != codes.get(name)}
+        flags = " ".join(f"--special-codes={shlex.quote(f'{name}:{own}')}" for name, own in new.items())
+        raise ScorecardError(
+            f"{error.findings} Correct the values, name the columns in --categorical or --ignore, or declare the "
+            f"values as codes: {flags}"
+        ) from error

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from scorecard_kit.core.errors import ScorecardError, listing, suggestion
 from scorecard_kit.core.values import level_text
@@ -38,6 +39,23 @@ def match_name(wanted: object, names: Iterable[str], place: str) -> str:
 def match_names(wanted: Any, names: Iterable[str], place: str) -> list[str]:
     known = list(names)
     return list(dict.fromkeys(match_name(name, known, place) for name in as_list(wanted)))
+
+
+def as_pandas(frame: Any) -> pd.DataFrame:
+    """A pandas DataFrame as it is, and a Polars frame or an Arrow table converted. Call it once, where rows come in."""
+    library, kind = type(frame).__module__.partition(".")[0], type(frame).__name__
+    if (library, kind) == ("polars", "LazyFrame"):
+        raise ScorecardError("Expected rows and got a Polars LazyFrame. Call its collect() first.")
+    table = frame.to_arrow() if (library, kind) == ("polars", "DataFrame") else frame
+    if not isinstance(table, pa.Table | pa.RecordBatch):
+        check_frame(frame)
+        return frame
+    # As floats, long ids with a blank among them would lose digits.
+    with_blanks = {column.type for column in table.columns if column.null_count}
+    exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    return table.to_pandas(
+        date_as_object=False, types_mapper=lambda own: exact.get(own) if own in with_blanks else None
+    )
 
 
 def check_frame(frame: object) -> None:

@@ -1,5 +1,6 @@
 """Numbers as people write them: with thousands marks, a decimal comma, or percent and currency signs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,12 +15,13 @@ MISSING_WORDS = frozenset(
 )
 TRUTH_WORDS = {"true": 1.0, "false": 0.0}
 NUMBER_PATTERN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)"
+SPECIAL_MISSING = re.compile(r"\.[A-Za-z_]")  # of SAS and Stata
 
-_CURRENCY = r"(?:[a-z]{0,2}\p{Sc}|usd|eur|gbp|chf|brl|inr|cny|jpy|cad|aud|zar|sek|nok|dkk|pln|kr\.?|zł)"
+CURRENCY_PATTERN = r"(?:[a-z]{0,2}\p{Sc}|usd|eur|gbp|chf|brl|inr|cny|jpy|cad|aud|zar|sek|nok|dkk|pln|kr\.?|zł)"
 _DRESSED = (
-    rf"^(?P<opens>\(?)(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}?) ?(?P<inner>[-+(]?)"
+    rf"^(?P<opens>\(?)(?P<sign>[-+]?) ?(?P<before>{CURRENCY_PATTERN}?) ?(?P<inner>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)"
-    rf"(?P<exponent>(?:e[-+]?\d+)?) ?(?P<percent>%?)(?P<after>{_CURRENCY}?)(?P<closes>[)-]?)$"
+    rf"(?P<exponent>(?:e[-+]?\d+)?) ?(?P<percent>%?)(?P<after>{CURRENCY_PATTERN}?)(?P<closes>[)-]?)$"
 )
 # The second grouping is India's: 12,34,567.
 _WITH_POINT = r"^(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3}){1,4}|[1-9]\d?(?:,\d\d){1,5},\d{3})(?:\.\d*)?$"
@@ -47,6 +49,16 @@ def parse_numbers(texts: Sequence[str] | Any) -> tuple[np.ndarray, np.ndarray]:
     for word, number in TRUTH_WORDS.items():
         numbers[mask(pc.equal(folded, word))] = number
     return numbers, np.isnan(numbers) & ~mask(pc.is_in(folded, pa.array(sorted(MISSING_WORDS))))
+
+
+def percent_sign_is_missing(bare: np.ndarray, fractions: np.ndarray) -> np.ndarray:
+    """Which numbers lie on the scale of the percentages beside them, as 35 does beside 35% and 0.35 does not."""
+    sizes = np.abs(fractions[fractions != 0])
+    if not len(sizes):
+        return np.zeros(len(bare), dtype=bool)
+    # Beyond that scale, or below zero where no percentage is, a number is a code such as 999 or -9.
+    on_the_scale = (np.abs(bare) <= max(100, 200 * sizes.max())) & ((bare > 0) | (fractions < 0).any())
+    return on_the_scale & (np.abs(bare) > max(10 * np.median(sizes), min(sizes.max(), 1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +115,14 @@ class Readings:
     def ambiguous(self) -> np.ndarray:
         """As 1.200 and 1,200 are."""
         return ~np.isnan(self.point + self.comma) & (self.point != self.comma)
+
+    @property
+    def either(self) -> np.ndarray:
+        """For judging sizes before the decimal mark is known. An ambiguous mark is taken to be for thousands."""
+        return np.where(np.isnan(self.point) | (np.abs(self.comma) > np.abs(self.point)), self.comma, self.point)
+
+    def under(self, decimal: str) -> np.ndarray:
+        return self.point if decimal == "." else self.comma
 
     def only(self, decimal: str) -> np.ndarray:
         return self.number & np.isnan(self.comma if decimal == "." else self.point)

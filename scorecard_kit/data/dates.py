@@ -1,16 +1,19 @@
-"""Reading dates without guessing whether the day or the month comes first."""
+"""Reading dates without guessing whether the day, the month or the year comes first."""
 
 import datetime
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.numbers import MISSING_WORDS, parse_numbers
+from scorecard_kit.core.numbers import MISSING_WORDS, SPECIAL_MISSING, parse_numbers
 from scorecard_kit.core.values import distinct_texts, first_row
 
-_TIME_OF_DAY = r"(?i)[ T:]\d{1,2}:\d{2}(?::\d{2}(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|[+-]\d{2}:?\d{2}))?$"
+_OFFSET = r"Z|[+-]\d\d(?::?\d\d)?"
+_TIME_OF_DAY = rf"(?i)[ T:]\d{{1,2}}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:utc|{_OFFSET}))?$"
+_MONTH_NAMES = ((r"[A-Za-z]{3}", "%b"), (r"[A-Za-z]{4,9}", "%B"))
 # Each spelling: its shape once separators are hyphens, and its format.
 _UNAMBIGUOUS = [
     (r"\d{4}-\d{1,2}-\d{1,2}", "%Y-%m-%d"),
@@ -21,19 +24,29 @@ _UNAMBIGUOUS = [
     (r"\d{1,2}[A-Za-z]{3}\d{4}", "%d%b%Y"),
     *(
         spelling
-        for name, month in ((r"[A-Za-z]{3}", "%b"), (r"[A-Za-z]{4,9}", "%B"))
+        for name, month in _MONTH_NAMES
         for spelling in (
             (rf"{name}-\d{{4}}", f"{month}-%Y"),
             (rf"{name}-\d{{2}}", f"{month}-%y"),
             (rf"\d{{1,2}}-{name}-\d{{4}}", f"%d-{month}-%Y"),
-            (rf"\d{{1,2}}-{name}-\d{{2}}", f"%d-{month}-%y"),
             (rf"{name}-\d{{1,2}}-\d{{4}}", f"{month}-%d-%Y"),
         )
     ),
 ]
 _EPOCHS = {"excel": "1899-12-30", "sas": "1960-01-01"}  # for dates held as a count of days
-_DAY_FIRST = [(r"\d{1,2}-\d{1,2}-\d{4}", "%d-%m-%Y"), (r"\d{1,2}-\d{1,2}-\d{2}", "%d-%m-%y")]
-_MONTH_FIRST = [(shape, spelling.replace("%d-%m", "%m-%d")) for shape, spelling in _DAY_FIRST]
+_YEAR_FIRST = "ymd"
+_ORDERS = {
+    "dmy": [
+        (r"\d{1,2}-\d{1,2}-\d{4}", "%d-%m-%Y"),
+        (r"\d{1,2}-\d{1,2}-\d{2}", "%d-%m-%y"),
+        *((rf"\d{{1,2}}-{name}-\d{{2}}", f"%d-{month}-%y") for name, month in _MONTH_NAMES),
+    ],
+    "mdy": [(r"\d{1,2}-\d{1,2}-\d{4}", "%m-%d-%Y"), (r"\d{1,2}-\d{1,2}-\d{2}", "%m-%d-%y")],
+    _YEAR_FIRST: [
+        (r"\d{2}-\d{1,2}-\d{1,2}", "%y-%m-%d"),
+        *((rf"\d{{2}}-{name}-\d{{1,2}}", f"%y-{month}-%d") for name, month in _MONTH_NAMES),
+    ],
+}
 
 
 def _parse(texts: Sequence[str], spellings: Sequence[tuple[str, str]]) -> np.ndarray:
@@ -47,46 +60,115 @@ def _parse(texts: Sequence[str], spellings: Sequence[tuple[str, str]]) -> np.nda
     return dates
 
 
+def days_in_order(texts: Sequence[str], order: str) -> np.ndarray:
+    """NaT where a text is no date with its parts in this order."""
+    return _parse(texts, _UNAMBIGUOUS + _ORDERS[order])
+
+
+def _is_missing(text: str) -> bool:
+    return text.lower() in MISSING_WORDS or SPECIAL_MISSING.fullmatch(text) is not None
+
+
 def look_like_dates(texts: Sequence[str]) -> bool:
-    """Whether at least nine in ten of these distinct values are dates, in either order of day and month."""
-    probe = [text for text in texts[:200] if text.lower() not in MISSING_WORDS]
-    return bool(probe) and any(
-        np.isnat(_parse(probe, _UNAMBIGUOUS + order)).mean() <= 0.1 for order in (_DAY_FIRST, _MONTH_FIRST)
-    )
+    """Whether at least nine in ten of these distinct values are dates, in any order of day, month and year."""
+    probe = [text for text in texts[:200] if not _is_missing(text)]
+    return bool(probe) and any(np.isnat(days_in_order(probe, order)).mean() <= 0.1 for order in _ORDERS)
 
 
-def as_dates(column: pd.Series, date_format: str | None = None, day_first: bool | None = None) -> np.ndarray:
-    """A column as days; missing dates are NaT. `day_first` is for a part of a column whose order is known."""
+def as_dates(column: pd.Series, date_format: str | None = None, order: str | None = None) -> np.ndarray:
+    """A column as days; missing dates are NaT. `order` is for a part of a column whose `date_order` is known."""
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.start_time
     if column.dtype.kind == "M":
         return pd.DatetimeIndex(column).tz_localize(None).to_numpy("datetime64[D]")
     positions, texts = distinct_texts(column)
-    present = np.array([text.lower() not in MISSING_WORDS for text in texts])
-    if date_format in _EPOCHS:
-        days = parse_numbers(texts)[0]
-        days = np.floor(np.where(np.abs(days) < 200_000, days, np.nan))
-        readings = [np.datetime64(_EPOCHS[date_format]) + days.astype("timedelta64[D]")]
-    elif date_format:
-        parsed = pd.to_datetime(pd.Series(texts, dtype=object), format=date_format, errors="coerce")
-        readings = [pd.DatetimeIndex(parsed).tz_localize(None).to_numpy("datetime64[D]")]
+    if date_format:
+        days = _formatted_days(str(column.name), texts, date_format)
+    elif order:
+        days = days_in_order(texts, order)
     else:
-        orders = [_DAY_FIRST, _MONTH_FIRST] if day_first is None else [_DAY_FIRST if day_first else _MONTH_FIRST]
-        readings = [_parse(texts, _UNAMBIGUOUS + order) for order in orders]
-    readings.sort(key=lambda dates: int(np.isnat(dates).sum()))
-    best, other = readings[0], readings[-1]
-    if (unreadable := np.isnat(best) & present).any():
+        days = _best_reading(str(column.name), texts)[1]
+    if (unreadable := np.isnat(days) & ~np.array([_is_missing(text) for text in texts])).any():
         raise ScorecardError(
             f"Date column {column.name!r} has {texts[int(np.argmax(unreadable))]!r} in "
             f"{first_row(column, unreadable[positions])}, which cannot be read as a date. "
             "Correct it, or give the spelling, as in date_format='%d/%m/%Y', or 'excel' or 'sas' for a count of days."
         )
-    if not (np.isnat(other) & present).any() and (differs := (best != other) & present).any():
+    return days[positions]
+
+
+def _formatted_days(name: str, texts: Sequence[str], date_format: str) -> np.ndarray:
+    if date_format in _EPOCHS:
+        days = parse_numbers(texts)[0]
+        days = np.floor(np.where(np.abs(days) < 200_000, days, np.nan))
+        return np.datetime64(_EPOCHS[date_format]) + days.astype("timedelta64[D]")
+    spelled, spelling = pd.Series(texts, dtype=object), date_format
+    # The day is the one written. pandas refuses offsets that differ, as they do across a change of the clocks.
+    if spelling.endswith(("%z", "%Z")):
+        zone = _OFFSET if spelling.endswith("%z") else r"[A-Za-z][\w/]*"
+        spelled, spelling = spelled.str.replace(f" ?(?:{zone})$", "", regex=True), spelling[:-2].rstrip()
+    elif spelling in ("ISO8601", "mixed"):
+        spelled = spelled.str.replace(rf"(:\d\d(?:\.\d+)?) ?(?:{_OFFSET})$", r"\1", regex=True)
+    elif "%z" in spelling:
+        spelled = spelled.str.replace(r"(:\d\d ?)[+-]\d\d:?\d\d", r"\1+0000", regex=True)
+    try:
+        parsed = pd.DatetimeIndex(pd.to_datetime(spelled, format=spelling, errors="coerce"))
+    except (ValueError, re.error) as error:
         raise ScorecardError(
-            f"Date column {column.name!r} has {texts[int(np.argmax(differs))]!r}, and no value shows whether the day "
-            "or the month comes first. Say which, as in date_format='%d/%m/%Y' or date_format='%m/%d/%Y'."
-        )
-    return best[positions]
+            f"Date column {name!r} cannot be read with date_format={date_format!r}: {str(error).rstrip('.')}. Give "
+            "a spelling such as '%d/%m/%Y'."
+        ) from error
+    return parsed.tz_localize(None).to_numpy("datetime64[D]")
+
+
+def _best_reading(name: str, texts: Sequence[str]) -> tuple[str, np.ndarray]:
+    """The order that reads most of these distinct texts, and their days. It is an error if two orders read all."""
+    present = np.array([not _is_missing(text) for text in texts], dtype=bool)
+    readings = {order: days_in_order(texts, order) for order in _ORDERS}
+    complete = [order for order, days in readings.items() if not np.isnat(days[present]).any()]
+    if not complete:
+        order = min(readings, key=lambda order: int(np.isnat(readings[order]).sum()))
+        return order, readings[order]
+    if _YEAR_FIRST in complete:
+        plausible = [order for order in complete if _fill_a_few_years(readings[order][present])]
+        has_month_names = any(re.match(r"\d\d?\W[A-Za-z]", text) for text in texts)
+        if has_month_names and _YEAR_FIRST not in plausible and len(complete) > 1:
+            plausible = [complete[0]]  # 13-Feb-24 is how Excel and Oracle write the day first
+        complete = plausible or complete
+    days = readings[complete[0]]
+    for other in complete[1:]:
+        if (differs := (days != readings[other]) & present).any():
+            parts = "the day or the year" if other == _YEAR_FIRST else "the day or the month"
+            text = texts[int(np.argmax(differs))]
+            formats = " or ".join(f"date_format={_format_of(text, order)!r}" for order in complete)
+            raise ScorecardError(
+                f"Date column {name!r} has {text!r}, and no value shows whether {parts} comes first. Say which, as "
+                f"in {formats}."
+            )
+    # strptime takes 55 for 2055, which a date of birth is not.
+    for place in np.flatnonzero((days >= np.datetime64("2050")) & (days < np.datetime64("2069"))).tolist():
+        if not re.search(r"\d{4}", texts[place]):
+            raise ScorecardError(
+                f"Date column {name!r} has {texts[place]!r}, whose century is not clear. Write its years with four "
+                "digits, or give date_format= if they are all from 1969 to 2068."
+            )
+    return complete[0], days
+
+
+def _fill_a_few_years(days: np.ndarray) -> bool:
+    """Most days of the month, in a few years running. With day and year swapped, no loan book has such dates."""
+    dates = pd.DatetimeIndex(days)
+    years = np.unique(dates.year)
+    # One year could be a day on which all loans start, and 28 to 31 could be the ends of months.
+    running = 2 <= len(years) <= 10 and np.ptp(years) == len(years) - 1 and years[0] < 2028
+    return bool(running and dates.day.nunique() >= 15)
+
+
+def _format_of(text: str, order: str) -> str:
+    """The date_format that reads a text such as 01/02/24 in this order."""
+    mark = re.sub(r"\w", "", text)[0]
+    year, month = "%Y" if re.search(r"\d{4}", text) else "%y", "%b" if re.search(r"[A-Za-z]{3}", text) else "%m"
+    return mark.join({"d": "%d", "m": month, "y": year}[part] for part in order)
 
 
 def spelled_days(column: pd.Series) -> list[str]:
@@ -96,16 +178,16 @@ def spelled_days(column: pd.Series) -> list[str]:
     return list(pd.Series(distinct_texts(column)[1], dtype=object).str.replace(_TIME_OF_DAY, "", regex=True).unique())
 
 
-def is_day_first(name: str, texts: Sequence[str]) -> bool:
+def date_order(name: str, texts: Sequence[str]) -> str:
     """From all the distinct days of a column. It is an error if they do not settle it."""
-    return np.array_equal(
-        as_dates(pd.Series(texts, dtype=object, name=name)), _parse(texts, _UNAMBIGUOUS + _DAY_FIRST), equal_nan=True
-    )
+    order = _best_reading(name, texts)[0]
+    as_dates(pd.Series(texts, dtype=object, name=name), order=order)  # names a text that is no date
+    return order
 
 
-def whole_days(texts: Sequence[str]) -> np.ndarray | None:
-    """The dates, if every text is missing or a day with its month and year, in a way that leaves no doubt."""
-    known = pd.Series([text for text in texts if text.lower() not in MISSING_WORDS], dtype=object)
+def settled_order(texts: Sequence[str]) -> str | None:
+    """The order, if every text is missing or a day with its month and year, in a way that leaves no doubt."""
+    known = pd.Series([text for text in texts if not _is_missing(text)], dtype=object)
     days = known.str.replace(r"[ T]00:00(?::00(?:\.0+)?)?$", "", regex=True)
     if (
         known.empty
@@ -114,7 +196,7 @@ def whole_days(texts: Sequence[str]) -> np.ndarray | None:
     ):
         return None
     try:
-        return as_dates(pd.Series(texts, dtype=object))
+        return date_order("", texts)
     except ScorecardError:
         return None
 

@@ -1,25 +1,84 @@
 """Deciding whether a column holds numbers, categories or dates."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from scorecard_kit.core.numbers import MISSING_WORDS, Readings, parse_numbers
-from scorecard_kit.core.values import as_code, as_numbers, distinct_texts, has_number_type
+from scorecard_kit.core.errors import ScorecardError, listing
+from scorecard_kit.core.names import words_of
+from scorecard_kit.core.numbers import (
+    MISSING_WORDS,
+    SPECIAL_MISSING,
+    Readings,
+    mask,
+    parse_numbers,
+    percent_sign_is_missing,
+)
+from scorecard_kit.core.values import as_code, as_numbers, distinct_texts, first_row, has_number_type
 from scorecard_kit.data.dates import look_like_dates
 
 BINNABLE = ("numeric", "categorical")
 # A leading zero, or more digits than a float holds, marks a code and not an amount.
 CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
+_FAILED_FORMULA = re.compile(r"#(?:DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
+_CODE_WORD = re.compile(
+    r"id|key|uuid|no|nr|number|ref|account|(?:post|zip|sort)?code|cd|zip|postal|plz|cep|phone|branch|region|store"
+    r"|dealer|sic|naics|nace|mcc|fips|ssn|cpf"
+)
+_MOST_PADDED_LEVELS, _RARELY_PADDED = 20, 0.05
+_MOST_WORDS = 20  # that one column is told to declare
 
 
-def spelled_as_codes(texts: Sequence[str]) -> bool:
-    return any(map(CODE.fullmatch, texts))
+class StrayWordsError(ScorecardError):
+    """Text among numbers. `codes` has, by column, the special codes that would settle it."""
+
+    findings: str
+    codes: dict[str, list[Any]]
+
+    @classmethod
+    def of(cls, findings: str, codes: dict[str, list[Any]]) -> "StrayWordsError":
+        error = cls(
+            f"{findings} Correct the values, name the columns in categorical= or ignore=, or declare the values as "
+            f"codes: special_codes={codes}"
+        )
+        error.findings, error.codes = findings, codes
+        return error
 
 
-def kind_of(column: pd.Series, special_codes: Sequence[object] = ()) -> str:
+def kinds_of(
+    frame: pd.DataFrame,
+    names: Sequence[str],
+    special_codes: Mapping[str, Sequence[Any]],
+    categorical: Sequence[str] = (),
+    numeric: Sequence[str] = (),
+) -> dict[str, str]:
+    """As `kind_of`, with one error for all the columns that are in doubt."""
+    if both := [name for name in numeric if name in categorical]:
+        raise ScorecardError(f"Column {both[0]!r} is in both numeric= and categorical=. Name it in one.")
+    kinds, faults, strays = {}, [], []
+    for name in names:
+        try:
+            own = special_codes.get(name, ())
+            kinds[name] = "categorical" if name in categorical else kind_of(frame[name], own, name in numeric)
+        except StrayWordsError as error:
+            strays.append(error)
+        except ScorecardError as error:
+            faults.append(str(error))
+    if strays:
+        codes = {name: list(own) for name, own in special_codes.items() if len(own)}
+        codes |= {name: own for error in strays for name, own in error.codes.items()}
+        raise StrayWordsError.of("\n".join([*faults, *(error.findings for error in strays)]), codes)
+    if faults:
+        raise ScorecardError("\n".join(faults))
+    return kinds
+
+
+def kind_of(column: pd.Series, special_codes: Sequence[object] = (), is_numeric: bool = False) -> str:
     """One of "numeric", "categorical", "date" and "unsupported", from the values and not from their pandas type."""
     if has_number_type(column):
         return "numeric"
@@ -28,19 +87,82 @@ def kind_of(column: pd.Series, special_codes: Sequence[object] = ()) -> str:
     if column.dtype.kind in "mc":
         return "unsupported"
     try:
-        texts = distinct_texts(column)[1]
+        positions, spelled = distinct_texts(column)
     except (TypeError, NotImplementedError):  # lists, dicts and the like
         return "unsupported"
     codes = [as_code(code, "numeric") for code in special_codes]
-    texts = [text for text in dict.fromkeys(texts) if text and text not in codes]
+    texts = [text for text in dict.fromkeys(spelled) if text and text not in codes]
+
+    def rows_with(wanted: Sequence[str]) -> np.ndarray:
+        return pd.Index(spelled, dtype=object).isin(wanted)[positions]
+
     numbers, unreadable = parse_numbers(texts)
-    distinct_numbers = int((~np.isnan(numbers)).sum())
-    if not unreadable.any():
-        only_words = not distinct_numbers and len(set(map(str.lower, texts)) & MISSING_WORDS) > 1
-        return "categorical" if only_words or spelled_as_codes(texts) else "numeric"
-    if look_like_dates(texts):
+    if not unreadable.any() and np.isnan(numbers).all():
+        are_levels = len(set(map(str.lower, texts)) & MISSING_WORDS) > 1
+        return "categorical" if are_levels and not is_numeric else "numeric"
+    if unreadable.any() and not is_numeric and look_like_dates(texts):
         return "date"
-    if spelled_as_codes(texts) or not Readings.of(texts).mostly_numbers:
+    coded = [] if is_numeric else list(filter(CODE.fullmatch, texts))
+    if not coded and not unreadable.any():
+        return "numeric"
+
+    readings = Readings.of(texts)
+    words = [text for text, is_stray in zip(texts, readings.stray, strict=True) if is_stray]
+    # These words stand only where a number should, however few the numbers are.
+    are_markers = all(SPECIAL_MISSING.fullmatch(word) or _FAILED_FORMULA.fullmatch(word) for word in words)
+    if not (readings.mostly_numbers or are_markers or is_numeric):
+        if failed := list(filter(_FAILED_FORMULA.fullmatch, words)):
+            raise ScorecardError(
+                f"Column {column.name!r} has {failed[0]!r} in {first_row(column, rows_with(failed[:1]))}, where a "
+                "formula failed. Correct it, declare it in special_codes=, or name the column in ignore=."
+            )
         return "categorical"
-    as_numbers(column, codes)  # raises if there is stray text or an unclear mark, naming the first
+    if coded:
+        _check_padding(column, coded, rows_with(coded), readings.point[readings.number])
+        return "categorical"
+    if words and len(words) <= _MOST_WORDS and not readings.garbled.any():
+        raise _stray_words_error(column, words, rows_with(words), rows_with(words[:1]), special_codes)
+    if not readings.currencies:
+        is_code = np.isin(readings.either, [code for code in codes if not isinstance(code, str)])
+        amounts = np.where(is_code, np.nan, readings.either)
+        check_percent_signs(str(column.name), pa.array(texts, pa.string()), amounts, "ignore=")
+    as_numbers(column, codes)  # raises if there is other stray text or an unclear mark, naming the first
     return "numeric"
+
+
+def _stray_words_error(
+    column: pd.Series, words: list[str], rows: np.ndarray, of_the_first: np.ndarray, declared: Sequence[object]
+) -> StrayWordsError:
+    findings = (
+        f"Column {column.name!r} holds numbers, but {first_row(column, of_the_first)} is {words[0]!r}"
+        f"{f', and others are {listing(words[1:])}' if words[1:] else ''} ({rows.sum():,} such rows in all)."
+    )
+    if special := list(filter(SPECIAL_MISSING.fullmatch, words)):
+        findings += f" {special[0]!r} is a special missing value of SAS or Stata."
+    return StrayWordsError.of(findings, {str(column.name): [*declared, *words]})
+
+
+def _check_padding(column: pd.Series, padded: list[str], rows: np.ndarray, numbers: np.ndarray) -> None:
+    """Zeros in front mark a code, but a slip or a fixed-width export puts them before amounts too."""
+    name = words_of(str(column.name))
+    if max(map(len, padded)) > 15 or (name and _CODE_WORD.fullmatch(name[-1]) and name[0] not in ("no", "number")):
+        return
+    filled = int(column.notna().sum())
+    is_serial = len(numbers) == filled and np.ptp(numbers) < 2 * filled
+    if not is_serial and (len(numbers) > _MOST_PADDED_LEVELS or rows.sum() <= _RARELY_PADDED * filled):
+        raise ScorecardError(
+            f"Column {column.name!r} has {padded[0]!r} in {first_row(column, rows)} ({rows.sum():,} rows in all start "
+            f"with a zero), so it may hold amounts or codes. Say which with numeric={[column.name]} or "
+            f"categorical={[column.name]}, or name it in ignore=."
+        )
+
+
+def check_percent_signs(name: str, texts: Any, numbers: np.ndarray, way_out: str) -> None:
+    """`texts` are a column's distinct values, and `numbers` what they read as."""
+    signed = mask(pc.match_substring(texts, "%")) & ~np.isnan(numbers)
+    if (wrong := percent_sign_is_missing(np.where(signed, np.nan, numbers), numbers[signed])).any():
+        bare, percentage = (texts[int(np.argmax(marked))].as_py() for marked in (wrong, signed))
+        raise ScorecardError(
+            f"Column {name!r} has {bare!r} beside {percentage!r}, so a percent sign may be missing. Write them all in "
+            f"one way, or name the column in {way_out}."
+        )

@@ -1,5 +1,6 @@
 """Someone else's scorecard, from a table of points in CSV or Excel."""
 
+import os
 import re
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ import pandas as pd
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import FIELDS, Counts
 from scorecard_kit.core.errors import ScorecardError, check_choice
+from scorecard_kit.core.names import as_pandas
 from scorecard_kit.core.numbers import parse_numbers
 from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.core.scorecard import Characteristic, Scorecard
@@ -59,11 +61,11 @@ def read_points_table(
         reading: `sheet`, `encoding` and `separator`, as in `read_table`.
     """
     check_choice("unseen", unseen, ("error", "worst"))
-    cells = (
-        pd.DataFrame([source.columns, *source.to_numpy(object)])
-        if isinstance(source, pd.DataFrame)
-        else read_cells(source, **reading)
-    )
+    if isinstance(source, str | os.PathLike):
+        cells = read_cells(source, **reading)
+    else:
+        table = as_pandas(source)
+        cells = pd.DataFrame([table.columns, *table.to_numpy(object)])
     rows = _rows_by_variable(cells.map(level_text))
     base = sum(row.points for name in rows if name.casefold() in _BASE for row in rows[name])
     parts = {

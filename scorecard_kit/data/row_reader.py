@@ -22,7 +22,7 @@ class RowReader:
     id: str | None
     date: str | None
     date_format: str | None
-    day_first: bool | None = None
+    date_order: str | None = None
 
     def read(self, frame: pd.DataFrame) -> tuple[Batch, dict[str, int]]:
         """The batch, and how many rows were excluded for each reason."""
@@ -35,7 +35,7 @@ class RowReader:
         key = np.arange(len(frame), dtype=np.uint64)
         if self.id is not None:
             key = frame[KEY].to_numpy().view(np.uint64) if KEY in frame else customer_keys(frame[self.id], key)
-        dates = None if self.date is None else as_dates(frame[self.date], self.date_format, self.day_first)
+        dates = None if self.date is None else as_dates(frame[self.date], self.date_format, self.date_order)
         batch = Batch(frame, bad, weights, key, None if self.id is None else repeated_customers(key), dates)
         return batch if used.all() else batch.take(used), {why: int(rows.sum()) for why, rows in excluded.items()}
 

@@ -12,12 +12,12 @@ import pandas as pd
 
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import ScorecardError, check_number
-from scorecard_kit.core.names import as_list, check_frame, match_name, match_names
+from scorecard_kit.core.names import as_list, as_pandas, match_name, match_names
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import Code, as_code, level_key, level_text
 from scorecard_kit.data.batch import Batch, Gathered, Largest, Partition, draw, joined
-from scorecard_kit.data.dates import as_day, is_day_first, spelled_days
-from scorecard_kit.data.kinds import kind_of
+from scorecard_kit.data.dates import as_day, date_order, spelled_days
+from scorecard_kit.data.kinds import kinds_of
 from scorecard_kit.data.outcome import read_outcome, spelling_counts
 from scorecard_kit.data.row_reader import KEY, RowReader
 from scorecard_kit.data.rows import Filter, HeldRows, Source, Store, StreamedRows
@@ -31,6 +31,7 @@ class Sample:
     """Loans with a known outcome.
 
     Args:
+        frame: A pandas or Polars DataFrame, or an Arrow table.
         target: The outcome column. Rows where it is missing are excluded and counted.
         bad, good: The label, or labels, of each outcome. 0/1 needs neither, two other labels need one, and more
             need both; the remaining labels are indeterminates, which are excluded and counted.
@@ -39,6 +40,7 @@ class Sample:
         date, date_format: The date of each row, and its `strptime` spelling where that is ambiguous.
         ignore: Columns that are not candidates.
         categorical: Columns to treat as categories although they hold numbers.
+        numeric: Columns to treat as amounts although zeros in front make them look like codes.
         case_sensitive: Columns in which "A" and "a" are two levels. In the others they are one.
         special_codes: Values that are codes and not amounts, by column, or one list for every column.
         protected: Columns, such as sex, that must not decide a loan. `develop` leaves them out and looks for proxies.
@@ -60,6 +62,7 @@ class Sample:
         special_codes: Mapping[str, Sequence[Any]] | Sequence[Any] | None = None,
         protected: Sequence[str] = (),
         case_sensitive: Sequence[str] = (),
+        numeric: Sequence[str] = (),
     ) -> None:
         streamed = not isinstance(frame, pd.DataFrame) and isinstance(frame, Source)
         self.reading: dict[str, Any] = dict(frame.attrs.get("reading", {})) if isinstance(frame, pd.DataFrame) else {}
@@ -73,6 +76,7 @@ class Sample:
         self.date_format = date_format
         self.ignore = match_names(ignore, self.columns, "the data (ignore=)")
         self.categorical = match_names(categorical, self.columns, "the data (categorical=)")
+        self.numeric = match_names(numeric, self.columns, "the data (numeric=)")
         self.protected = match_names(protected, self.columns, "the data (protected=)")
         self.case_sensitive = match_names(case_sensitive, self.columns, "the data (case_sensitive=)")
         self.roles = self._roles()
@@ -86,10 +90,7 @@ class Sample:
         rows = self._streamed_rows(supplied, bad, good) if streamed else self._held_rows(supplied, bad, good)
         self._hold(rows, "Giving every row of one outcome weight zero")
         seen = self.drawn().in_memory().frame if streamed else supplied
-        self.kinds = {
-            name: "categorical" if name in self.categorical else kind_of(seen[name], declared.get(name, ()))
-            for name in self.variables
-        }
+        self.kinds = kinds_of(seen, self.variables, declared, self.categorical, self.numeric)
         self.special_codes = {
             name: _checked_codes(name, codes, self.kinds[name], name in self.case_sensitive)
             for name, codes in declared.items()
@@ -136,7 +137,7 @@ class Sample:
 
         labels, days = source.summarise(spellings, roles) or ({}, {})
         reader = replace(
-            self._reader(labels, bad, good), day_first=is_day_first(date, list(days)) if date and days else None
+            self._reader(labels, bad, good), date_order=date_order(date, list(days)) if date and days else None
         )
         self.exclusions = source.summarise(lambda _, frame: reader.read(frame)[1], roles)
         return StreamedRows(source, reader)
@@ -203,6 +204,7 @@ class Sample:
             "bad": self.bad_labels,
             "good": self.good_labels,
             **roles,
+            **({"numeric": self.numeric} if self.numeric else {}),
             "special_codes": codes,
         }
 
@@ -364,7 +366,7 @@ def check_sample(sample: object, option: str = "sample") -> None:
 
 
 def _with_text_names(frame: Any) -> pd.DataFrame:
-    check_frame(frame)
+    frame = as_pandas(frame)
     names = pd.Index([str(label) for label in frame.columns])
     if names.has_duplicates:
         raise ScorecardError(f"Several columns are named {names[names.duplicated()][0]!r}. Rename or drop all but one.")

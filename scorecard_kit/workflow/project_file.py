@@ -26,11 +26,13 @@ SCHEMA: dict[str, Any] = {
         "header_row": int,
         "stream": bool,
         "text": [str],
+        "skip_rows": [int],
+        "keep_rows": ([int], str),
     },
     "sample": {
         **dict.fromkeys(("target", "weight", "id", "date", "date_format"), str),
         **dict.fromkeys(("bad", "good"), _LABELS),
-        **{key: [str] for key in ("ignore", "categorical", "case_sensitive", "protected")},
+        **{key: [str] for key in ("ignore", "categorical", "numeric", "case_sensitive", "protected")},
         "special_codes": ([_VALUE], {ANY_NAME: [_VALUE]}),
     },
     "split": {"test": _NUMBER, "seed": int, "out_of_time": (str, datetime.date)},
@@ -91,6 +93,12 @@ def read_project_file(path: FilePath) -> dict[str, Any]:
     for table, key in (("data", "file"), ("sample", "target")):
         if key not in settings.get(table, {}):
             raise ScorecardError(f'{source} lacks {table}.{key}. Add {key} = "..." under [{table}].')
+    data = settings["data"]
+    if data.get("skip_rows") and data.keys() & {"test_file", "out_of_time_file"}:
+        raise ScorecardError(
+            f"{source} has data.skip_rows and several files, in which those rows may be applicants. Delete the rows "
+            "from the files instead."
+        )
     return settings
 
 

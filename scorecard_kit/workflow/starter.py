@@ -17,7 +17,7 @@ from scorecard_kit.core.templates import shipped_text
 from scorecard_kit.core.values import as_numbers, has_number_type
 from scorecard_kit.data.dates import as_dates
 from scorecard_kit.data.day_counts import day_count_format
-from scorecard_kit.data.kinds import kind_of
+from scorecard_kit.data.kinds import StrayWordsError, kind_of
 from scorecard_kit.data.outcome import read_outcome, spelling_counts
 from scorecard_kit.data.profile import IDENTIFIER, likely_codes, profile_columns, unbinnable_reason
 from scorecard_kit.data.reading import read_table
@@ -52,10 +52,14 @@ def starter_settings(
             raise
         outcomes = [_comment(error), '# bad = ""', '# good = ""']
 
-    faults = {}
+    faults: dict[str, str] = {}
+    words: dict[str, list[Any]] = {}
     for name in frame.columns.drop(target):
         try:
             kind_of(frame[name])
+        except StrayWordsError as error:
+            faults[name] = f"{error.findings} Declare the words as special codes, or ignore the column."
+            words |= error.codes
         except ScorecardError as error:
             faults[name] = str(error)
     # The profile does not use the outcome, which may not be settled yet.
@@ -71,6 +75,8 @@ def starter_settings(
     roles += [*map(_comment, faults.values()), f"# ignore = {_toml(list(faults))}"]
 
     numeric = list(profile.index[(profile["type"] == "numeric") & (profile["unusable"] == "")])
+    codes = [f"# {_toml(name)} = {_toml(own)}    # words among numbers" for name, own in words.items()]
+    codes += _code_lines(frame, numeric)
     return Template(shipped_text("model")).substitute(
         settings_name=_comment(path.name)[2:],
         file=_toml(Path(os.path.relpath(Path(file).expanduser().resolve(), path.resolve().parent)).as_posix()),
@@ -78,7 +84,7 @@ def starter_settings(
         target=_toml(target),
         outcomes="\n".join(outcomes) or "# 1 is bad.",
         roles="\n".join(roles),
-        special_codes="\n".join(_code_lines(frame, numeric)) or "# No value looks like a code.",
+        special_codes="\n".join(codes) or "# No value looks like a code.",
         split_date=_split_date(frame, dates),
         example=_toml((numeric or ["age"])[0]),
         card=_toml(f"{path.stem}.json"),

@@ -1,19 +1,21 @@
 """A file of any size, in pieces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from itertools import chain
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from scorecard_kit.core.errors import check_choice
 from scorecard_kit.core.storage import FilePath
-from scorecard_kit.data.files.delimited import Delimited
-from scorecard_kit.data.files.parquet import parquet_tables
-from scorecard_kit.data.files.tables import Columns, delimited_chunks, workbook_columns
-from scorecard_kit.data.reading import opened, typed_table
+from scorecard_kit.data.files.column_types import ColumnTypes, TellingTexts
+from scorecard_kit.data.files.columns import TextColumn
+from scorecard_kit.data.files.formats import opened
+from scorecard_kit.data.files.options import ReadingOptions
+from scorecard_kit.data.files.tables import Piece, TextTable, checked_pieces, column_labels, row_pieces, text_table
+from scorecard_kit.data.files.typed import TYPED_FORMATS, typed_tables
 
 CHUNK_ROWS = 200_000
 
@@ -32,7 +34,7 @@ class Chunk(Protocol):
         """The decimal mark that the file's text uses."""
 
     def values(self, name: str, is_number: bool = False) -> pd.Series:
-        """The column as `read_table` would give these rows. With `is_number`, it is known to hold amounts."""
+        """These rows of the column as `read_table` gives it. With `is_number`, it is known to hold amounts."""
 
     def levels(self, name: str) -> pd.Series:
         """The column with its text unconverted. A value that the file holds as a number stays one."""
@@ -53,10 +55,8 @@ class TypedChunk:
 
 @dataclass(frozen=True, eq=False)
 class TextChunk:
-    columns: Columns
-    given_decimal: str | None
-    decimals_in_file: set[str]
-    separator: str
+    columns: dict[str, TextColumn]
+    types: ColumnTypes
     has_types = False
 
     @property
@@ -65,14 +65,16 @@ class TextChunk:
 
     @property
     def decimal(self) -> str:
-        return self.given_decimal or ("," if self.decimals_in_file == {","} else ".")
+        return self.types.decimal
 
     def values(self, name: str, is_number: bool = False) -> pd.Series:
-        return self.columns[name].typed(self.given_decimal, self.decimals_in_file, self.separator, is_number)
+        return self.columns[name].converted(self.types.conversion(name, is_number))
 
     def levels(self, name: str) -> pd.Series:
         texts, numbers = self.columns[name].as_text(), self.columns[name].typed_numbers
-        return texts if numbers is None else texts.astype(object).where(np.isnan(numbers), numbers)
+        if numbers is None or name in self.types.text:
+            return texts
+        return texts.astype(object).where(np.isnan(numbers), numbers)
 
 
 def file_chunks(
@@ -83,23 +85,32 @@ def file_chunks(
     separator: str | None = None,
     decimal: str | None = None,
     header_row: int | None = None,
+    text: Sequence[str] = (),
+    skip_rows: Sequence[int] = (),
+    keep_rows: Sequence[int] | str = (),
 ) -> Iterator[Chunk]:
-    """The options are those of `read_table`."""
-    check_choice("decimal", decimal or ".", (".", ","))
+    """The options are those of `read_table`. A blank row with applicants after it is one of them, and is kept."""
+    options = ReadingOptions(sheet, encoding, separator, decimal, header_row, text, skip_rows, keep_rows)
     with opened(path, encoding) as (file, kind):
-        if kind in ("parquet", "sas"):
-            yield from map(TypedChunk, _typed_tables(file, kind, encoding))
-            return
-        source = Delimited.open(file, encoding, separator, header_row) if kind == "text" else None
-        marks: set[str] = set()
-        for columns in delimited_chunks(source, whole=False) if source else [workbook_columns(file, sheet, header_row)]:
-            marks = marks or set().union(*(column.decimals for column in columns.values()))
-            yield TextChunk(columns, decimal, marks, source.separator if source else "")
+        if kind in TYPED_FORMATS:
+            yield from map(TypedChunk, typed_tables(file, kind, options, CHUNK_ROWS))
+        else:
+            yield from _text_chunks(text_table(file, kind, options, keep_blank_rows=True))
 
 
-def _typed_tables(file: Any, kind: str, encoding: str) -> Iterator[pa.Table]:
-    if kind == "parquet":
-        yield from parquet_tables(file, CHUNK_ROWS)
-        return
-    with pd.read_sas(file, encoding=encoding, chunksize=CHUNK_ROWS) as reader:
-        yield from (pa.Table.from_pandas(typed_table(frame, kind), preserve_index=False) for frame in reader)
+def _text_chunks(table: TextTable) -> Iterator[TextChunk]:
+    """A first pass checks every row and settles each column's type, so that no piece is read in a way of its own."""
+    checked = checked_pieces(table, whole=False, keep_blank_rows=True)
+    first, second = next(checked), next(checked, None)
+    pieces: Iterable[Piece] = [first]
+    telling = first.columns
+    if second is not None:
+        gathered = [TellingTexts(name) for name in table.names]
+        for piece in chain([first, second], checked):
+            for texts, column in zip(gathered, piece.columns, strict=True):
+                texts.add(column)
+        telling, pieces = [texts.column for texts in gathered], row_pieces(table, whole=False, keep_blank_rows=True)
+    labels = column_labels(telling)
+    types = ColumnTypes({label: telling[place] for place, label in labels.items()}, table.options, table.label)
+    for piece in pieces:
+        yield TextChunk({label: piece.columns[place] for place, label in labels.items()}, types)

@@ -1,106 +1,126 @@
-"""A file's rows as columns of text, without its empty or ruled rows, repeated headers and footers."""
+"""A text file's or a sheet's rows as columns of text. Every applicant is among them, or there is an error."""
 
-import datetime
-import warnings
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, listing
-from scorecard_kit.core.numbers import mask
-from scorecard_kit.core.values import level_text
+from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.numbers import mask, parse_numbers
 from scorecard_kit.data.files.columns import TextColumn
 from scorecard_kit.data.files.delimited import Delimited
-from scorecard_kit.data.files.header import HEAD_ROWS, find_header, is_footer
-from scorecard_kit.data.files.workbooks import sheet_rows
+from scorecard_kit.data.files.doubtful_rows import SECOND_HEADER, Doubt, DoubtfulRows
+from scorecard_kit.data.files.header import no_rows_error
+from scorecard_kit.data.files.options import MOST_ROWS_LISTED, ReadingOptions
+from scorecard_kit.data.files.sheet_table import SheetTable
 
-Columns = dict[str, TextColumn]
-_MOST_FOOTERS = 5
-
-
-def workbook_columns(file: Path, sheet: str | None, header_row: int | None) -> Columns:
-    rows = sheet_rows(file, sheet)
-    header = find_header([list(map(level_text, row)) for row in rows[:HEAD_ROWS]], header_row, repr(file.name))
-    body = [row for row in rows[header.first_data_row :] if row]
-    cells = list(zip_longest(*body))
-    cells += [(None,) * len(body)] * (len(header.names) - len(cells))
-    names = [*header.names, *[""] * len(cells)][: len(cells)]
-    texts = pa.table(
-        {str(place): pa.array([_cell_text(cell) for cell in column], pa.string()) for place, column in enumerate(cells)}
-    )
-    keep, notes = _rows_of_data(texts, names, last=True)
-    numbers = [
-        np.array([cell if type(cell) in (int, float) else np.nan for cell in column], dtype=float)[keep]
-        for column in cells
-    ]
-    _report(file, notes, int(keep.sum()))
-    return _named(texts.filter(keep), names, numbers)
+_PADDING = " \t\xa0\x1a\ufeff"
 
 
-def _cell_text(cell: Any) -> str | None:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    return level_text(cell) if isinstance(cell, datetime.date | bool) else None if cell in (None, "") else str(cell)
+class TextTable(Protocol):
+    label: str  # for messages
+    options: ReadingOptions
+    names: list[str]  # blank where a column has none
+    head: list[list[str]]  # the first rows of data
+
+    def pieces(self, whole: bool) -> Iterator[list[TextColumn]]: ...
+
+    def row_numbers(self, positions: Sequence[int]) -> list[int]:
+        """As the user sees them, from the positions among the rows of `pieces`."""
+
+    def last_row(self) -> int: ...
 
 
-def delimited_chunks(source: Delimited, whole: bool) -> Iterator[Columns]:
-    """The file in one piece, or in pieces of some megabytes."""
-    tables = source.tables(whole)
-    table, rows = next(tables, None), 0
-    while table is not None:
-        following = next(tables, None)
-        keep, notes = _rows_of_data(table, source.names, last=following is None)
-        source.notes += notes
-        rows += int(keep.sum())
-        if keep.any():
-            yield _named(table if keep.all() else table.filter(keep), source.names)
-        table = following
-    _report(source.file, source.notes, rows)
+@dataclass(frozen=True, eq=False)
+class Piece:
+    columns: list[TextColumn]
+    positions: np.ndarray  # of its rows, among those of `TextTable.pieces`
+    blank: np.ndarray
 
 
-def _rows_of_data(table: pa.Table, names: Sequence[str], last: bool) -> tuple[np.ndarray, list[str]]:
-    """Which rows to keep, and the footers among the others."""
-    keep = np.ones(len(table), dtype=bool)
-    for wanted, rules in (([""] * len(names), "-"), (names, "")):
-        alike = np.arange(len(table))
-        for column, text in zip(table.columns, wanted, strict=True):
-            cells = column if len(alike) == len(table) else column.take(alike)
-            alike = alike[mask(pc.equal(pc.utf8_trim(pc.fill_null(cells, ""), f" \t\xa0\x1a\ufeff{rules}"), text))]
-            if not len(alike):
-                break
-        keep[alike] = False
-    notes = []
-    for place in np.flatnonzero(keep)[: -_MOST_FOOTERS - 1 : -1] if last else ():
-        row = [level_text(column[place].as_py()) for column in table.columns]
-        if any(row) and not is_footer(row, len(names)):
+def text_table(file: Path, kind: str, options: ReadingOptions, keep_blank_rows: bool) -> TextTable:
+    return Delimited(file, options, keep_blank_rows) if kind == "text" else SheetTable(file, options)
+
+
+def row_pieces(table: TextTable, whole: bool, keep_blank_rows: bool) -> Iterator[Piece]:
+    """Without repeated headers. A blank row that is kept is an applicant only if another comes after it."""
+    start, waiting = 0, np.array([], dtype=int)
+    for columns in table.pieces(whole):
+        positions = start + np.arange(len(columns[0].cells))
+        start += len(positions)
+        blank = _rows_that_are([""] * len(columns), columns)
+        filled = ~blank & ~_repeated_headers(table.names, columns)
+        keep = filled
+        if keep_blank_rows:
+            above_the_last = np.logical_or.accumulate(filled[::-1])[::-1]
+            keep = filled | (blank & above_the_last)
+            if filled.any() and len(waiting):
+                nothing = pa.chunked_array([pa.nulls(len(waiting), pa.string())])
+                yield Piece([TextColumn(name, nothing) for name in table.names], waiting, np.ones(len(waiting), bool))
+                waiting = waiting[:0]
+            waiting = np.concatenate([waiting, positions[blank & ~above_the_last]])
+        if filled.any():
+            yield Piece([column.only(keep) for column in columns], positions[keep], blank[keep])
+
+
+def checked_pieces(table: TextTable, whole: bool, keep_blank_rows: bool) -> Iterator[Piece]:
+    """As `row_pieces`, followed by an error if a row may be no applicant."""
+    rows, is_empty = DoubtfulRows(table.head, table.names, table.options.decimal), True
+    for piece in row_pieces(table, whole, keep_blank_rows):
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:  # reads the numbers, which each column then remembers
+            list(pool.map(lambda column: column.decimals, piece.columns))
+        if not table.options.keeps_all:
+            rows.add(piece.columns, piece.positions, piece.blank)
+        is_empty = False
+        yield piece
+    if is_empty:
+        raise no_rows_error(table.label)
+    if doubts := rows.doubts:
+        kept = table.options.rows_to_keep(table.last_row)
+        numbered = zip(table.row_numbers([doubt.position for doubt in doubts]), doubts, strict=True)
+        if unanswered := {number: doubt for number, doubt in numbered if number not in kept}:
+            raise _doubts_error(table, unanswered)
+
+
+def column_labels(columns: Sequence[TextColumn]) -> dict[int, str]:
+    """By place. A column with neither name nor values is only a stray separator or a margin."""
+    used = ((place, column.name) for place, column in enumerate(columns) if column.name or column.has_values)
+    return {place: name or f"Unnamed: {place}" for place, name in used}
+
+
+def _rows_that_are(texts: Sequence[str], columns: Sequence[TextColumn]) -> np.ndarray:
+    rows = len(columns[0].cells)
+    alike = np.arange(rows)
+    for column, text in zip(columns, texts, strict=True):
+        cells = column.cells if len(alike) == rows else column.cells.take(alike)
+        alike = alike[mask(pc.equal(pc.utf8_trim(pc.fill_null(cells, ""), _PADDING), text))]
+        if not len(alike):
             break
-        keep[place] = False
-        notes += [" ".join(filter(None, row))[:60]] * any(row)
-    return keep, notes
+    found = np.zeros(rows, dtype=bool)
+    found[alike] = True
+    return found
 
 
-def _report(file: Path, notes: Sequence[str], rows: int) -> None:
-    if not rows:
-        raise ScorecardError(
-            f"{file.name!r} has no rows of data. Give a table with a header row and the loans below it."
-        )
-    if notes:
-        message = f"In {file.name!r} these lines are totals or notes, and were not read as rows: {listing(notes, 3)}."
-        warnings.warn(message, ScorecardWarning, stacklevel=4)
+def _repeated_headers(names: Sequence[str], columns: Sequence[TextColumn]) -> np.ndarray:
+    """An applicant could equal a single name, or names that are numbers."""
+    if parse_numbers(names)[1].sum() < 2:
+        return np.zeros(len(columns[0].cells), dtype=bool)
+    return _rows_that_are(names, columns)
 
 
-def _named(table: pa.Table, names: Sequence[str], numbers: Sequence[np.ndarray] = ()) -> Columns:
-    """A column with neither name nor values is only a stray separator or a margin."""
-    columns = {}
-    for place, (name, cells) in enumerate(zip(names, table.columns, strict=True)):
-        if name or mask(pc.not_equal(pc.utf8_trim_whitespace(cells), "")).any():
-            label = name or f"Unnamed: {place}"
-            columns[label] = TextColumn(
-                label, cells, numbers[place] if numbers and not np.isnan(numbers[place]).all() else None
-            )
-    return columns
+def _doubts_error(table: TextTable, doubts: dict[int, Doubt]) -> ScorecardError:
+    numbers = list(doubts)[:MOST_ROWS_LISTED]
+    shown = "; ".join(f"row {row} looks like {doubts[row].looks_like} ({doubts[row].text!r})" for row in numbers[:3])
+    others = f"; and so do {len(doubts) - 3:,} more" if len(doubts) > 3 else ""
+    names = ""
+    if doubts[numbers[0]].looks_like == SECOND_HEADER:
+        names = f" If row {numbers[0]} has the names, pass header_row={numbers[0]}."
+    return ScorecardError(
+        f"In {table.label}, {shown}{others}. Leave out what is no applicant with {table.options.skipping(numbers)}, "
+        f"or keep applicants with {table.options.keeping(numbers)}.{names}"
+    )

@@ -1,0 +1,199 @@
+"""Rows that may be no applicants: a second header, a total, a note or a ruled line.
+
+None is ever dropped or kept on a guess. Each is reported, so that the analyst can say which it is.
+"""
+
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scorecard_kit.core.numbers import CURRENCY_PATTERN, SPECIAL_MISSING, Readings, mask
+from scorecard_kit.core.values import level_text
+from scorecard_kit.data.files.columns import TextColumn
+from scorecard_kit.data.files.header import as_grid, is_ruled
+from scorecard_kit.data.files.options import MOST_ROWS_LISTED
+from scorecard_kit.data.files.totals import Totals
+
+SECOND_HEADER, TOTAL, NOTE, RULE = "a second row of names or units", "a total or an average", "a note", "a ruled line"
+_SURE_WORDS = "(?:grand|sub)?[ -]?totals?|average|median|gesamt|zwischensumme|totaal|totale|合计|总计|小计|итого"
+_WORDS = f"{_SURE_WORDS}|sums?|summe|suma|soma|avg|mean|count|min(?:imum)?|max(?:imum)?|overall|mittelwert|moyenne"
+_LABEL = rf"(?i)^\W*(?:{_WORDS})(?:[ :.(]|$)| (?:sub)?(?:total|average)[ :]*$"
+_SURE_LABEL = re.compile(rf"(?i)\W*(?:{_SURE_WORDS})\W*")
+_UNIT = (
+    rf"(?i)^[(\[]?(?:in )?(?:k?{CURRENCY_PATTERN}|%|years?|months?|days?|amount|count|num\w*|int\w*|float\w*)[)\]]?$"
+)
+_LAST_ROWS, _MOST_EXAMINED, _MOST_COLUMNS_SEARCHED = 3, 2 * MOST_ROWS_LISTED, 200
+
+
+@dataclass(frozen=True)
+class Doubt:
+    position: int  # among the rows of the file
+    looks_like: str
+    text: str
+
+
+class _UsualRows:
+    """What applicants look like, from the first rows of the table."""
+
+    def __init__(self, head: Sequence[Sequence[str]], names: Sequence[str]) -> None:
+        grid = as_grid(head, len(names))
+        self.grid = grid[(grid != np.array(names, dtype=object)).any(axis=1)]
+        readings = Readings.of(list(self.grid.ravel()))
+        self.number, self.stray = (part.reshape(self.grid.shape) for part in (readings.number, readings.stray))
+        self.filled, self.named = self.grid != "", np.array([bool(name) for name in names])
+        self.numeric = self.number.sum(axis=0) >= np.maximum(self.stray.sum(axis=0), 1)
+        self.always_filled = self.filled.sum(axis=0) >= max(0.8 * (len(self.grid) - 1), 1)
+        labelled = _matches(list(self.grid.ravel()), _LABEL).reshape(self.grid.shape)
+        sizes = np.nan_to_num(np.abs(readings.either)).reshape(self.grid.shape)
+        self.largest = sizes[~labelled.any(axis=1)].max(axis=0, initial=0)
+        plain = (row for row in np.flatnonzero(labelled.any(axis=1)) if not self.is_unlike_them(self.grid[row]))
+        counts = Counter(text for row in plain for text in self.grid[row][labelled[row]])
+        self.levels = {text for text, rows in counts.items() if rows > 1}  # such as the rating "Average"
+
+    def has_gap(self, cells: np.ndarray) -> bool:
+        return bool((self.always_filled & (cells == "")).any())
+
+    def is_unlike_them(self, cells: np.ndarray) -> bool:
+        """Of a row with a label such as Sum, which is a surname too."""
+        readings = Readings.of(list(cells))
+        labels = _matches(list(cells), _LABEL)
+        others = self.always_filled & ~labels
+        words = others & ~self.numeric if (others & ~self.numeric).any() else others
+        is_sparse = words.any() and (cells[words] == "").mean() >= 0.5
+        amounts = readings.number & self.numeric
+        is_large = amounts.any() and (np.abs(readings.either) > 1.5 * self.largest)[amounts].mean() > 0.5
+        return bool(is_sparse or is_large or (labels & self.numeric).any())
+
+    def is_note(self, cells: np.ndarray, is_last: bool) -> bool:
+        """Of a row with one cell filled, which may also be an applicant of whom only the id or the name is known."""
+        column = int(np.argmax(cells != ""))
+        text, usual = cells[column], self.grid[self.filled[:, column] & (self.filled.sum(axis=1) > 1), column]
+        if not self.named[column]:
+            return not len(usual)
+        if not len(usual) or text in usual or not Readings.of([text]).stray[0] or SPECIAL_MISSING.fullmatch(text):
+            return False
+        if len(text.split()) > max(len(other.split()) for other in usual) or (is_last and " " in text):
+            return True
+        return any(
+            bool(re.search(mark, text)) != shown and all(bool(re.search(mark, other)) == shown for other in usual)
+            for mark, shown in ((r"\d", True), (r"[:*#]", False))
+        )
+
+    def second_headers(self) -> int:
+        """How many of the first rows have words over every column of numbers, and not the codes of a thin file."""
+        for row in range(len(self.grid) - 1):
+            numeric = self.number[row + 1 :].sum(axis=0) > self.stray[row + 1 :].sum(axis=0)
+            words = set(self.grid[row][self.stray[row] & numeric])
+            recurs = ((self.grid[row + 1 :] == self.grid[row]) & self.stray[row] & numeric).any()
+            one_code = (
+                len(words) == 1
+                and (self.stray[row] & numeric).sum() > 1
+                and self.filled[row, self.always_filled].all()
+                and not _matches(list(words), _UNIT).any()
+            )
+            is_applicant = self.number[row, numeric].any() or recurs or one_code
+            if is_applicant or all(map(SPECIAL_MISSING.fullmatch, words)):
+                return row
+        return max(len(self.grid) - 1, 0)
+
+
+class DoubtfulRows:
+    """Takes a file's rows piece by piece."""
+
+    def __init__(self, head: Sequence[Sequence[str]], names: Sequence[str], decimal: str | None) -> None:
+        self._usual, self._decimal, self._totals = _UsualRows(head, names), decimal, Totals()
+        self._headers_to_come = self._usual.second_headers()
+        self._found: dict[int, Doubt] = {}
+        self._if_last: deque[Doubt | None] = deque(maxlen=_LAST_ROWS)
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """Once all the rows are in."""
+        found = {doubt.position: doubt for doubt in self._if_last if doubt} | self._found
+        return [found[position] for position in sorted(found)]
+
+    def add(self, columns: Sequence[TextColumn], positions: np.ndarray, blank: np.ndarray) -> None:
+        amounts = ((place, column.amounts(self._decimal)) for place, column in enumerate(columns))
+        self._totals.add({place: values for place, values in amounts if values is not None})
+
+        def cells(row: int) -> np.ndarray:
+            return np.array([level_text(column.cells[row].as_py()) for column in columns], dtype=object)
+
+        def doubt(row: int, looks_like: str | None) -> Doubt | None:
+            if looks_like is None:
+                return None
+            return Doubt(int(positions[row]), looks_like, ", ".join(filter(None, cells(row)))[:60])
+
+        filled = np.flatnonzero(~blank)
+        verdicts: dict[int, str | None] = dict.fromkeys(self._largest_totals(cells), TOTAL)
+        for row in self._worth_a_look(columns, blank):
+            verdicts[row] = verdicts.get(row) or self._looks_like(row, cells(row), is_last=False)
+        for row in filled[: self._headers_to_come].tolist():
+            verdicts[row] = RULE if is_ruled(list(cells(row))) else SECOND_HEADER
+            self._headers_to_come -= 1
+        for row, looks_like in verdicts.items():
+            if found := doubt(row, looks_like):
+                self._found[found.position] = found
+        for row in filled[-_LAST_ROWS:].tolist():
+            self._if_last.append(doubt(row, self._looks_like(row, cells(row), is_last=True)))
+
+    def _worth_a_look(self, columns: Sequence[TextColumn], blank: np.ndarray) -> list[int]:
+        """Rows with a label or a rule, with one cell only, or with none in the first column."""
+        marked, cells_filled = np.zeros(len(blank), dtype=bool), np.zeros(len(blank), dtype=np.int16)
+        lone_text = np.zeros(len(blank), dtype=bool)
+        for column, named in zip(columns, self._usual.named, strict=True):
+            filled = np.asarray(pc.is_valid(column.cells)) if column.cells.null_count else np.True_
+            cells_filled += filled
+            if column.plain is None:
+                marked |= column.matching(f"{_LABEL}|^[-=_+]{{2,}}$", but=self._usual.levels)
+            if column.plain is None or not named:
+                lone_text |= filled
+        lone_text &= (cells_filled == 1) & (len(columns) > 1)
+        unnamed = mask(pc.is_null(columns[int(np.argmax(self._usual.always_filled))].cells))
+        kinds = (marked, lone_text, unnamed)
+        return sorted({row for kind in kinds for row in np.flatnonzero(kind & ~blank)[:_MOST_EXAMINED].tolist()})
+
+    def _largest_totals(self, cells: Callable[[int], np.ndarray]) -> list[int]:
+        """A total without a label or a gap is the largest amount of its column, or second to other totals."""
+        rows = []
+        for column, values in list(self._totals.amounts.items())[:_MOST_COLUMNS_SEARCHED]:
+            sizes = np.abs(values)
+            sizes[np.isnan(sizes)] = 0
+            for _ in range(_MOST_COLUMNS_SEARCHED):
+                row = int(sizes.argmax())
+                is_total = self._totals.is_grand_total(column, row) or (
+                    self._totals.adds_up_a_run(column, row)
+                    and self._totals.is_subtotal(row, self._usual.has_gap(cells(row)))
+                )
+                if not (sizes[row] and is_total):
+                    break
+                rows.append(row)
+                sizes[row] = 0
+        return rows
+
+    def _looks_like(self, row: int, cells: np.ndarray, is_last: bool) -> str | None:
+        usual, filled = self._usual, [text for text in cells if text]
+        if not filled:
+            return None
+        if is_ruled(filled):
+            return RULE
+        is_labelled = bool(set(np.array(filled[:2])[_matches(filled[:2], _LABEL)]) - usual.levels)
+        if is_labelled:
+            is_sure = _SURE_LABEL.fullmatch(filled[0]) and (is_last or "sub" in filled[0].lower())
+            if is_sure or usual.is_unlike_them(cells):
+                return TOTAL
+        if len(filled) == 1 and usual.is_note(cells, is_last):
+            return NOTE
+        is_unusual = is_labelled or usual.has_gap(cells)
+        if self._totals.is_subtotal(row, is_unusual) or (is_last and self._totals.sums_up_the_table(row, is_unusual)):
+            return TOTAL
+        return None
+
+
+def _matches(texts: Sequence[str], pattern: str) -> np.ndarray:
+    return mask(pc.match_substring_regex(pa.array(texts, pa.string()), pattern))

@@ -1,0 +1,67 @@
+"""Files whose columns have types of their own, whole or in pieces."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import dataset
+
+from scorecard_kit.core.names import match_names
+from scorecard_kit.core.values import distinct_texts, level_text
+from scorecard_kit.data.files.options import ReadingOptions
+from scorecard_kit.data.files.parquet import parquet_frame, parquet_tables
+from scorecard_kit.data.files.statistical import statistical_frame, statistical_tables
+
+TYPED_FORMATS = ("parquet", "feather", "statistical")
+
+
+def typed_frame(file: Path, kind: str, options: ReadingOptions) -> pd.DataFrame:
+    if kind == "statistical":
+        frame = statistical_frame(file, options.encoding)
+    else:
+        frame = parquet_frame(file) if kind == "parquet" else pd.read_feather(file)
+    if skipped := options.rows_to_skip(lambda: len(frame), repr(file.name)):
+        frame = frame[_not_among(skipped, 0, len(frame))]
+    frame = frame.reset_index(drop=not any(frame.index.names)).rename(columns=lambda name: level_text(str(name)))
+    if frame.columns.has_duplicates:
+        raise ValueError(f"several columns are named {frame.columns[frame.columns.duplicated()][0]!r}")
+    for name in match_names(options.text, frame.columns, f"{file.name!r} (text=)"):
+        frame[name] = _as_text(frame[name]).to_pandas()
+    return frame
+
+
+def typed_tables(file: Path, kind: str, options: ReadingOptions, rows: int) -> Iterator[pa.Table]:
+    """In tables of at most this many rows."""
+
+    def tables() -> Iterator[pa.Table]:
+        if kind == "statistical":
+            return statistical_tables(file, options.encoding, rows)
+        return parquet_tables(file, rows) if kind == "parquet" else _feather_tables(file, rows)
+
+    skipped, rows_above = options.rows_to_skip(lambda: sum(map(len, tables())), repr(file.name)), 0
+    for supplied in tables():
+        table = supplied.filter(_not_among(skipped, rows_above, len(supplied))) if skipped else supplied
+        rows_above += len(supplied)
+        for name in match_names(options.text, table.column_names, f"{file.name!r} (text=)"):
+            texts = _as_text(table[name].to_pandas(integer_object_nulls=True))
+            table = table.set_column(table.column_names.index(name), name, texts)
+        if len(table):
+            yield table
+
+
+def _feather_tables(file: Path, rows: int) -> Iterator[pa.Table]:
+    for batch in dataset.dataset(file, format="feather").to_batches(batch_size=rows, batch_readahead=1):
+        # Polars writes text as views, which Arrow's filters and writers do not all take.
+        schema = [field.with_type(pa.string()) if field.type == pa.string_view() else field for field in batch.schema]
+        yield pa.Table.from_batches([batch]).cast(pa.schema(schema))
+
+
+def _not_among(skipped: set[int], rows_above: int, rows: int) -> np.ndarray:
+    return ~np.isin(np.arange(1, rows + 1) + rows_above, list(skipped))
+
+
+def _as_text(column: pd.Series) -> pa.Array:
+    positions, texts = distinct_texts(column)
+    return pa.array([text or None for text in texts], pa.string()).take(positions)
