@@ -68,7 +68,8 @@ def _programs(card: Scorecard, language: str, name: str, arguments: argparse.Nam
 def _texts(card: Scorecard, name: str, arguments: argparse.Namespace) -> dict[str, str]:
     """Of the languages that were not asked for by name, one that cannot hold the card's names is left out."""
     source_columns(card, _column_names(arguments.columns))  # a slip here is an error in every language
-    texts, refusals = {}, {}
+    texts: dict[str, str] = {}
+    refusals = {}
     for language in arguments.dialect or _LANGUAGES:
         try:
             texts |= _programs(card, language, name, arguments)

@@ -12,7 +12,7 @@ from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, weight_of_evidence
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_number
-from scorecard_kit.core.names import column_of, match_name
+from scorecard_kit.core.names import as_pandas, column_of, match_name
 from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.core.storage import FilePath, checksum_of, counts_from_dict, counts_to_dict, load_json, save_json
 from scorecard_kit.core.values import as_numbers, first_row, has_number_type
@@ -96,7 +96,7 @@ class Scorecard:
     def assign(self, frame: pd.DataFrame, *, measuring: bool = False) -> dict[str, np.ndarray]:
         """Each row's bin, by variable. In `measuring` a sample, it is read as in development, and no value that
         development had is refused."""
-        assigned = {}
+        frame, assigned = as_pandas(frame), {}
         for variable, part in self.characteristics.items():
             column = column_of(frame, variable)
             assigned[variable] = part.bins.assign(column, plain_numbers=not measuring)
@@ -111,6 +111,7 @@ class Scorecard:
 
     def read_numbers(self, frame: pd.DataFrame) -> pd.DataFrame:
         """A copy in which the card's amounts are numbers, where they were text such as 13.5%, $1,200 or (300)."""
+        frame = as_pandas(frame)
         converted = frame.copy(deep=False)
         for variable, part in self.characteristics.items():
             column, words = column_of(frame, variable), list(part.bins.rules.texts)
@@ -135,6 +136,7 @@ class Scorecard:
         the result's `attrs["unseen"]`. `unseen=True` adds a column that counts each row's variables of that kind,
         or all the variables where the row has no value at all.
         """
+        frame = as_pandas(frame)
         assigned = self.assign(frame)
         score = self.add_points(assigned)
         columns = {"score": score, "pd": self.scaling.probability_of_default(score)}
@@ -211,6 +213,7 @@ class Scorecard:
         """
         check_number("top", top, 1, whole=True)
         parts, baselines = self.with_reasons(wording or {}).characteristics, self.baselines(cutoff)
+        frame = as_pandas(frame)
         assigned = self.assign(frame)
         self._report_unseen(assigned)
         points = np.column_stack([np.array(part.points)[assigned[name]] for name, part in parts.items()])

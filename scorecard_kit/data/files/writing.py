@@ -45,7 +45,8 @@ def write_csv(tables: Iterable[pa.Table], path: Path, decimal: str = ".") -> Non
             names = defused(pa.array(table.column_names)).to_pylist()
             columns = [_for_csv(name, column, decimal) for name, column in zip(names, table.columns, strict=True)]
             options = csv.WriteOptions(include_header=not number, delimiter=";" if decimal == "," else ",")
-            csv.write_csv(pa.table(columns, names=names), text := io.BytesIO(), options)
+            # Given a column with an empty chunk, Arrow writes whatever its buffer held.
+            csv.write_csv(pa.table(columns, names=names).combine_chunks(), text := io.BytesIO(), options)
             is_ascii &= text.getvalue().isascii()
             file.write(text.getvalue())
     if not is_ascii:
