@@ -121,8 +121,11 @@ class Spark(Dialect):
     lateral = "CROSS JOIN LATERAL (\n{select}\n) AS {alias}"
 
     def literal(self, text: str) -> str:
-        parts = re.split(r"(?<=\$)(?=\{)", text)  # Spark would substitute a variable for ${name}
-        return " || ".join(map(super().literal, parts))
+        """Spark would substitute a variable for ${name}, and 3.5 misreads the octal escapes that sqlglot writes."""
+        escaped = re.sub(
+            r"[\x00-\x1f]|(?<=\$)\{", lambda mark: f"\\u{ord(mark[0]):04x}", re.sub(r"['\\]", r"\\\g<0>", text)
+        )
+        return f"'{escaped}'"
 
     def amount(self, column: str, precise: bool) -> str:
         """Stray text casts to NULL, and would pass for missing. It becomes NaN instead, which is refused."""
