@@ -121,11 +121,14 @@ def test_a_faulty_file_is_named_and_nothing_is_left_behind(frame, tmp_path, monk
 
 
 @on_spark
-def test_a_card_scores_a_spark_dataframe_without_python(spark, frame, tmp_path):
+def test_a_card_scores_a_spark_dataframe_without_python(spark, frame, tmp_path, capsys):
     card = sk.develop(sk.Sample(frame, **ROLES)).scorecard
     rows = spark.read.parquet(str(as_files(frame.assign(n=range(len(frame))), tmp_path / "loans", 2)))
     scored = sk.export.score_spark(card, rows)
     assert np.allclose(
         scored.orderBy("n").select("score", "pd").collect(), card.score(frame)[["score", "pd"]], 0, 1e-12
     )
-    assert "Python" not in scored._jdf.queryExecution().executedPlan().toString()
+    scored.explain()
+    plan = capsys.readouterr().out
+    assert "Physical Plan" in plan
+    assert "Python" not in plan

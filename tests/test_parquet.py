@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import struct
 import subprocess
 import sys
 from decimal import Decimal
@@ -15,6 +16,7 @@ import pytest
 from pyarrow import parquet
 
 import scorecard_kit as sk
+from scorecard_kit.data.files import chunks
 from scorecard_kit.data.files.parquet import parquet_tables
 from scorecard_kit.data.files.parquet_times import ZONE_VARIABLE
 from scorecard_kit.workflow.batch_scoring import score_file
@@ -153,6 +155,16 @@ def test_times_of_day_stay_in_utc_unless_their_zone_is_given(read, tmp_path, mon
         read(file)
 
 
+def test_a_birth_time_that_older_arrow_wrote_with_a_negative_time_of_day_is_read(read, tmp_path):
+    born = pa.array([datetime.datetime(1955, 6, 30, 23), None], pa.timestamp("us"))
+    options = {"use_deprecated_int96_timestamps": True, "compression": "none", "use_dictionary": False}
+    file, hour, julian_day = write(tmp_path / "loans.parquet", {"born": born}, **options), 3600 * 10**9, 2435289
+    right, as_older = struct.pack("<qi", 23 * hour, julian_day), struct.pack("<qi", -hour, julian_day + 1)
+    file.write_bytes(file.read_bytes().replace(right, as_older))
+    assert as_older in file.read_bytes()
+    assert clock(read(file)["born"]) == ["1955-06-30T23:00", "NaT"]
+
+
 def test_dates_kept_at_noon_are_not_moved(read, tmp_path):
     times = ["2024-06-01T12:00", "2024-07-01T12:00"]
     assert clock(read(write_as_spark(tmp_path / "loans.parquet", times, "UTC"))["opened"]) == times
@@ -285,6 +297,22 @@ def test_months_are_not_read_as_numbers_in_a_process_that_never_wrote_them(tmp_p
     )
     shown = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True, check=True)
     assert shown.stdout.strip() == "['2024-01', None]"
+
+
+def test_files_cut_at_any_row_are_scored_to_csv_once_each(card, tmp_path, monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 4)
+    for number, loans in enumerate(np.split(np.arange(23), [4, 12, 13, 16])):
+        write(tmp_path / f"loans/{number}.parquet", {"loan": loans})
+    score_file(card, tmp_path / "loans", tmp_path / "scored.csv")
+    assert pd.read_csv(tmp_path / "scored.csv")["loan"].tolist() == list(range(23))
+
+
+def test_files_with_other_categories_and_integer_types_are_joined(read, tmp_path):
+    for name, levels, counts in (("a", ["u", None], pd.array([1, None], "Int8")), ("b", ["w", "v"], [300, 4])):
+        columns = {"level": pd.Categorical(levels, ordered=True), "count": counts, "x": 0.0, "bad": [0, 1]}
+        pd.DataFrame(columns).to_parquet(tmp_path / f"{name}.parquet")
+    frame = read(tmp_path)
+    assert (values(frame["level"]), values(frame["count"])) == (["u", None, "w", "v"], [1, None, 300, 4])
 
 
 def test_what_polars_wrote_is_read(read, tmp_path):

@@ -45,11 +45,15 @@ def rates(sample):
     return sorted(sample.drawn().frame["int.rate"])
 
 
-@pytest.mark.parametrize("roles", [{"id": "customer.id"}, {}], ids=["id", "plain"])
-def test_without_a_cache_and_with_dots_in_names_the_fit_is_a_dataframes(loans, frame, no_cache, roles):
+def test_a_customers_rows_are_found_under_a_name_with_a_dot(loans, frame):
+    sample = sk.Sample.from_spark(loans, "not.paid", id="customer.id")
+    assert (sample.customers, rates(sample)) == (ROWS // 2, sorted(frame["int.rate"]))
+
+
+def test_where_caching_is_refused_the_split_and_the_fit_are_a_dataframes(loans, frame, no_cache):
     held, streamed = (
         sample.split(0.3, seed=1)[0]
-        for sample in (sk.Sample(frame, "not.paid", **roles), sk.Sample.from_spark(loans, "not.paid", **roles))
+        for sample in (sk.Sample(frame, "not.paid"), sk.Sample.from_spark(loans, "not.paid"))
     )
     assert rates(streamed) == rates(held)
     binning = sk.fit_binning(held, solver="exact")

@@ -34,7 +34,8 @@ def parquet_frame(path: Path) -> pd.DataFrame:
 def parquet_tables(path: Path, rows: int) -> Iterator[pa.Table]:
     """Every column, in tables of at most this many rows that share one schema."""
     data = ParquetData(path)
-    for table in data.tables(list(data.types), rows):
+    for joined in data.tables(list(data.types), rows):
+        table = joined.combine_chunks()  # after an empty chunk, pyarrow's CSV writer repeats rows
         for place, field in enumerate(table.schema):
             if getattr(field.type, "extension_name", "") == "pandas.period":  # or 2024-01 is copied out as 648
                 periods = table[place].to_pandas().astype("string")

@@ -12,7 +12,7 @@ from pyarrow import parquet
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.values import level_text
-from scorecard_kit.data.files.parquet_times import clock_times, utc_columns
+from scorecard_kit.data.files.parquet_times import clock_times, int96_columns, unwrapped, utc_columns
 
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
@@ -46,6 +46,7 @@ class DataFile:
             self.size, self.modified = self._stamp()
             self.rows: int = opened.metadata.num_rows
             self.zones = {level_text(name): zone for name, zone in utc_columns(opened).items()}
+            self._int96 = int96_columns(opened)
             schema = opened.schema_arrow
         fields = [field for field in schema if not _UNNAMED_INDEX.fullmatch(field.name)]
         names = pd.Index([level_text(field.name) for field in fields])
@@ -83,8 +84,7 @@ class DataFile:
                 columns = {}
                 for name in names:
                     if name in stored:
-                        zone = self.zones.get(name)
-                        columns[name] = clock_times(batch[stored[name]], zone) if zone else batch[stored[name]]
+                        columns[name] = self._as_meant(name, batch[stored[name]])
                     elif name in self.ranges:
                         part = self.ranges[name][first : first + len(batch)]
                         columns[name] = pa.array(np.arange(part.start, part.stop, part.step, dtype=np.int64))
@@ -92,6 +92,12 @@ class DataFile:
                         columns[name] = pa.repeat(pa.scalar(self.partitions[name], pa.string()), len(batch))
                 first += len(batch)
                 yield len(batch), columns
+
+    def _as_meant(self, name: str, values: pa.Array) -> pa.Array:
+        if self._stored_names[name] in self._int96:
+            values = unwrapped(values)
+        zone = self.zones.get(name)
+        return clock_times(values, zone) if zone else values
 
     def _open(self) -> parquet.ParquetFile:
         return parquet.ParquetFile(

@@ -17,9 +17,25 @@ from scorecard_kit.core.errors import ScorecardError
 
 ZONE_VARIABLE = "SCORECARD_KIT_TIME_ZONE"
 _ZONE_KEYS = (b"org.apache.spark.timeZone", b"writer.time.zone")
+_WRAP = 2**64 // 1000  # in microseconds
 _HOUR = np.timedelta64(1, "h")
 # Outside these years zone databases disagree, and stand-ins such as 9999-12-31 23:59:59 are common.
 _FIRST_YEAR, _END_YEAR = np.datetime64("1970"), np.datetime64("2038")
+
+
+def int96_columns(file: parquet.ParquetFile) -> set[str]:
+    return {column.path for column in file.schema if column.physical_type == "INT96"}
+
+
+def unwrapped(times: pa.Array) -> pa.Array:
+    """Older Arrow wrote an INT96 before 1970 with a negative time of day, which reads as 2**64 nanoseconds later.
+
+    Such a time is centuries from today, and shows the odd microseconds of that amount.
+    """
+    values = times.to_numpy(zero_copy_only=False)
+    is_far = (values < np.datetime64("1677")) | (values >= np.datetime64("2262"))
+    wrapped = is_far & (values.view(np.int64) % 1000 == _WRAP % 1000)
+    return pa.array(values - wrapped * np.timedelta64(_WRAP, "us")) if wrapped.any() else times
 
 
 def utc_columns(file: parquet.ParquetFile) -> dict[str, str | None]:
@@ -28,7 +44,7 @@ def utc_columns(file: parquet.ParquetFile) -> dict[str, str | None]:
     from_spark = any(key.startswith(b"org.apache.spark.") for key in notes)
     if not from_spark and file.metadata.created_by.startswith("impala"):
         return {}  # it stores the clock time as it is
-    int96 = {column.path for column in file.schema if column.physical_type == "INT96"}
+    int96 = int96_columns(file)
     recorded = next((_known_zone(notes[key].decode()) for key in _ZONE_KEYS if key in notes), None)
     arrow_zones = {} if from_spark else _arrow_zones(notes)
 
@@ -65,6 +81,9 @@ def zone_of_midnights(parts: Iterable[pa.Array]) -> str | None:
 
 
 def clock_times(times: Any, zone: str) -> Any:
+    if re.fullmatch(r"[+-]\d\d:\d\d", zone):  # which older Arrow does not take for a zone
+        offset = datetime.datetime.strptime(zone, "%z").utcoffset()
+        return pc.add(times.cast(pa.timestamp(times.type.unit)), pa.scalar(offset, pa.duration(times.type.unit)))
     return pc.local_timestamp(times.cast(pa.timestamp(times.type.unit, zone)))
 
 
@@ -99,6 +118,6 @@ def _known_zone(name: str) -> str | None:
     zone = re.sub(r"^(GMT|UTC)(?=[+-]\d\d:\d\d$)", "", name)
     try:
         clock_times(pa.array([datetime.datetime(2000, 1, 1)]), zone)
-    except pa.ArrowInvalid:
+    except ValueError:
         return None
     return zone
