@@ -160,3 +160,10 @@ def test_optbinnings_bins_carry_over(hmeq):
     assert set(sk.develop(sample, binning=binning).scorecard.variables) == set(names)
     with pytest.raises(sk.ScorecardError, match="fitted BinningProcess"):
         sk.from_optbinning(BinningProcess(names), sample)
+
+
+def test_the_classifier_reads_formatted_numbers_in_predicting_as_in_fitting():
+    frame = logistic_frame(2000, {"rate": 1})
+    percent = frame[["rate"]].map("{:.1%}".format)
+    model = sk.ScorecardClassifier(solver="exact").fit(percent, frame["bad"])
+    np.testing.assert_allclose(model.predict_proba(percent), model.predict_proba(frame[["rate"]].round(3)))

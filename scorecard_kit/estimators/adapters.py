@@ -176,7 +176,9 @@ class ScorecardClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         frame = as_frame(self, X)
-        risk = self._card.score(frame)["pd"].to_numpy() if self._card else np.full(len(frame), self.bad_rate_)
+        risk = np.full(len(frame), self.bad_rate_)
+        if self._card:
+            risk = self._card.score(self._card.read_numbers(frame))["pd"].to_numpy()
         return np.column_stack([1 - risk, risk] if self.bad_index_ else [risk, 1 - risk])
 
     def predict(self, X: Any) -> np.ndarray:
