@@ -44,6 +44,12 @@ def test_two_digit_years_that_could_be_days_ask_for_the_format(days, spelling, t
     assert as_dates(frame["day"], spelling).tolist() == days.date.tolist()
 
 
+@pytest.mark.parametrize(("spelling", "slip"), [("%d/%m/%y", "31/02/24"), ("%y/%m/%d", "23/02/30")])
+def test_one_impossible_date_does_not_turn_the_others_round(spelling, slip):
+    with pytest.raises(sk.ScorecardError, match=f"'{slip}' in row 601 .*cannot be read"):
+        as_dates(pd.Series([*DAYS.strftime(spelling), slip]))
+
+
 def test_a_birth_in_55_is_not_put_in_2055(tmp_path):
     frame = through_csv(loans(born=["13/02/55", "25/12/80"]), tmp_path)
     assert frame["born"][0] == "13/02/55"

@@ -154,6 +154,12 @@ def test_a_doubtful_row_is_neither_dropped_nor_read_until_the_analyst_says(read,
     assert len(read(rows, keep_rows=[line])) == len(read(rows, keep_rows="all")) == 301
 
 
+def test_remarks_beside_the_table_are_no_applicants(read):
+    rows = [[*row, "", ""] for row in ROWS] + [["", "", "", "", "rate", 0.05]]
+    with pytest.raises(sk.ScorecardError, match=r"row 302 looks like a note"):
+        read(rows, header=[*NAMES, "", ""])
+
+
 def test_a_total_of_many_rows_of_numbers_alone_is_named(read):
     rows = [row[1:3] for row in applicants(3000)]
     with pytest.raises(sk.ScorecardError, match=r"skip_rows=\[3002\]"):
@@ -258,7 +264,8 @@ def test_the_rows_left_out_reach_the_command_the_settings_and_the_replay(tmp_pat
     assert main(["init", "loans.csv", "--target", "bad"]) == 2
     assert "--skip-rows" in capsys.readouterr().err
     assert main(["init", "loans.csv", "--target", "bad", "--skip-rows", "602"]) == 0
-    assert "\nskip_rows = [602]" in (settings := (tmp_path / "model.toml").read_text())
+    settings = (tmp_path / "model.toml").read_text()
+    assert "\nskip_rows = [602]" in settings
     assert main(["develop", "model.toml"]) == 0
     assert main(["replay", "model.xlsx", "loans.csv"]) == 0
     assert main(["score", "model.json", "loans.csv", "--out", "scored.csv", "--skip-rows=-1"]) == 0

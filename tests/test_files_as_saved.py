@@ -47,6 +47,7 @@ SAVED = {
     "thousands spaces": csv(spelled(amount=lambda x: f"{x:,}".replace(",", "\u202f")), sep=";", decimal=","),
     "percent and dollars": csv(spelled(rate="{:.1%}".format, amount="${:,}".format)),
     "euros after": csv(spelled(balance=lambda x: f"{x:,.2f} €".translate(EUROPEAN)), sep=";", decimal=","),
+    "full-width digits": csv(spelled(rate=lambda x: "".join(chr(ord(mark) + 0xFEE0) for mark in str(x)))),
     "brackets for minus": csv(spelled(balance=lambda x: f"({-x:,.2f})" if x < 0 else f"{x:,.2f}")),
     "a title": 'Loans, as at March\n"Two\nlines"\n\n' + csv(),
     "a title and a margin": ",Loans,,,,,\n,,,,,,\n" + "".join(f",{line}\n" for line in csv().splitlines()),

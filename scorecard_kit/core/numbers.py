@@ -23,6 +23,8 @@ _DRESSED = (
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)"
     rf"(?P<exponent>(?:e[-+]?\d+)?) ?(?P<percent>%?)(?P<after>{CURRENCY_PATTERN}?)(?P<closes>[)-]?)$"
 )
+# A typeset minus and apostrophe, and the full-width characters of East Asian keyboards.
+_LOOK_ALIKES = {"\u2212": "-", "\u2019": "'"} | {chr(ord(plain) + 0xFEE0): plain for plain in "0123456789.,+-%"}
 # The second grouping is India's: 12,34,567.
 _WITH_POINT = r"^(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3}){1,4}|[1-9]\d?(?:,\d\d){1,5},\d{3})(?:\.\d*)?$"
 _WITH_COMMA = r"^(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3}){1,4})(?:,\d*)?$"
@@ -40,6 +42,13 @@ def _floats(texts: Any, valid: np.ndarray) -> np.ndarray:
 
 def _folded(texts: Sequence[str] | Any) -> Any:
     return pc.utf8_lower(texts if isinstance(texts, pa.Array) else pa.array(texts, pa.string()))
+
+
+def _in_ascii(texts: Any) -> Any:
+    if pc.any(pc.match_substring_regex(texts, f"[{''.join(_LOOK_ALIKES)}]")).as_py():
+        for character, plain in _LOOK_ALIKES.items():
+            texts = pc.replace_substring(texts, character, plain)
+    return texts
 
 
 def parse_numbers(texts: Sequence[str] | Any) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +83,7 @@ class Readings:
     @classmethod
     def of(cls, texts: Sequence[str] | Any) -> "Readings":
         plain, unreadable = parse_numbers(texts)
-        folded = pc.replace_substring(pc.replace_substring(_folded(texts), "\u2212", "-"), "\u2019", "'")
+        folded = _in_ascii(_folded(texts))
         found = pc.extract_regex(folded, _DRESSED)
         part = {field.name: pc.fill_null(pc.struct_field(found, field.name), "") for field in found.type}
 

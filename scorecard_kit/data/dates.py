@@ -34,12 +34,13 @@ _UNAMBIGUOUS = [
     ),
 ]
 _EPOCHS = {"excel": "1899-12-30", "sas": "1960-01-01"}  # for dates held as a count of days
+_DAY_AND_MONTH_NAME = [(rf"\d{{1,2}}-{name}-\d{{2}}", f"%d-{month}-%y") for name, month in _MONTH_NAMES]
 _YEAR_FIRST = "ymd"
 _ORDERS = {
     "dmy": [
         (r"\d{1,2}-\d{1,2}-\d{4}", "%d-%m-%Y"),
         (r"\d{1,2}-\d{1,2}-\d{2}", "%d-%m-%y"),
-        *((rf"\d{{1,2}}-{name}-\d{{2}}", f"%d-{month}-%y") for name, month in _MONTH_NAMES),
+        *_DAY_AND_MONTH_NAME,
     ],
     "mdy": [(r"\d{1,2}-\d{1,2}-\d{4}", "%m-%d-%Y"), (r"\d{1,2}-\d{1,2}-\d{2}", "%m-%d-%y")],
     _YEAR_FIRST: [
@@ -125,22 +126,26 @@ def _best_reading(name: str, texts: Sequence[str]) -> tuple[str, np.ndarray]:
     """The order that reads most of these distinct texts, and their days. It is an error if two orders read all."""
     present = np.array([not _is_missing(text) for text in texts], dtype=bool)
     readings = {order: days_in_order(texts, order) for order in _ORDERS}
-    complete = [order for order, days in readings.items() if not np.isnat(days[present]).any()]
-    if not complete:
-        order = min(readings, key=lambda order: int(np.isnat(readings[order]).sum()))
-        return order, readings[order]
-    if _YEAR_FIRST in complete:
-        plausible = [order for order in complete if _fill_a_few_years(readings[order][present])]
+    unread = {order: int(np.isnat(days[present]).sum()) for order, days in readings.items()}
+    best = min(unread, key=unread.__getitem__)
+    if unread[best]:
+        return best, readings[best]
+    orders = [order for order in readings if not unread[order]]
+    # One slip, such as 31/02/24, must not turn every other date round.
+    rivals = [order for order in readings if 0 < unread[order] <= max(1, present.sum() // 10) and present.sum() > 4]
+    orders += [order for order in rivals if _YEAR_FIRST in (order, best)]
+    if _YEAR_FIRST in orders:
+        plausible = [order for order in orders if _fill_a_few_years(readings[order])]
         has_month_names = any(re.match(r"\d\d?\W[A-Za-z]", text) for text in texts)
-        if has_month_names and _YEAR_FIRST not in plausible and len(complete) > 1:
-            plausible = [complete[0]]  # 13-Feb-24 is how Excel and Oracle write the day first
-        complete = plausible or complete
-    days = readings[complete[0]]
-    for other in complete[1:]:
-        if (differs := (days != readings[other]) & present).any():
-            parts = "the day or the year" if other == _YEAR_FIRST else "the day or the month"
+        if has_month_names and _YEAR_FIRST not in plausible and "dmy" in orders:
+            plausible = ["dmy"]  # 13-Feb-24 is how Excel and Oracle write the day first
+        orders = plausible or orders
+    days = readings[orders[0]]
+    for other in orders[1:]:
+        if (differs := (days != readings[other]) & ~np.isnat(days) & ~np.isnat(readings[other])).any():
+            parts = "the day or the year" if _YEAR_FIRST in (orders[0], other) else "the day or the month"
             text = texts[int(np.argmax(differs))]
-            formats = " or ".join(f"date_format={_format_of(text, order)!r}" for order in complete)
+            formats = " or ".join(f"date_format={_format_of(text, order)!r}" for order in orders)
             raise ScorecardError(
                 f"Date column {name!r} has {text!r}, and no value shows whether {parts} comes first. Say which, as "
                 f"in {formats}."
@@ -152,12 +157,12 @@ def _best_reading(name: str, texts: Sequence[str]) -> tuple[str, np.ndarray]:
                 f"Date column {name!r} has {texts[place]!r}, whose century is not clear. Write its years with four "
                 "digits, or give date_format= if they are all from 1969 to 2068."
             )
-    return complete[0], days
+    return orders[0], days
 
 
 def _fill_a_few_years(days: np.ndarray) -> bool:
     """Most days of the month, in a few years running. With day and year swapped, no loan book has such dates."""
-    dates = pd.DatetimeIndex(days)
+    dates = pd.DatetimeIndex(days).dropna()
     years = np.unique(dates.year)
     # One year could be a day on which all loans start, and 28 to 31 could be the ends of months.
     running = 2 <= len(years) <= 10 and np.ptp(years) == len(years) - 1 and years[0] < 2028
@@ -203,7 +208,7 @@ def settled_order(texts: Sequence[str]) -> str | None:
 
 def as_day(value: str | datetime.date) -> np.datetime64:
     """One date that the user typed."""
-    day = _parse([str(value).strip()], _UNAMBIGUOUS)[0]
+    day = _parse([str(value).strip()], _UNAMBIGUOUS + _DAY_AND_MONTH_NAME)[0]
     if np.isnat(day):
         raise ScorecardError(f"{value!r} is not a date that can be read in one way only. Write it as 2024-01-31.")
     return day

@@ -118,7 +118,7 @@ def kind_of(column: pd.Series, special_codes: Sequence[object] = (), is_numeric:
             )
         return "categorical"
     if coded:
-        _check_padding(column, coded, rows_with(coded), readings.point[readings.number])
+        _check_padding(column, texts, coded, rows_with(coded), readings.point[readings.number])
         return "categorical"
     if words and len(words) <= _MOST_WORDS and not readings.garbled.any():
         raise _stray_words_error(column, words, rows_with(words), rows_with(words[:1]), special_codes)
@@ -142,14 +142,18 @@ def _stray_words_error(
     return StrayWordsError.of(findings, {str(column.name): [*declared, *words]})
 
 
-def _check_padding(column: pd.Series, padded: list[str], rows: np.ndarray, numbers: np.ndarray) -> None:
+def _check_padding(
+    column: pd.Series, texts: list[str], padded: list[str], rows: np.ndarray, numbers: np.ndarray
+) -> None:
     """Zeros in front mark a code, but a slip or a fixed-width export puts them before amounts too."""
-    name = words_of(str(column.name))
-    if max(map(len, padded)) > 15 or (name and _CODE_WORD.fullmatch(name[-1]) and name[0] not in ("no", "number")):
-        return
-    filled = int(column.notna().sum())
+    words, filled = words_of(str(column.name)), int(column.notna().sum())
+    is_rare = rows.sum() <= _RARELY_PADDED * filled
+    # A zip code that starts with a zero may be rare, but then all the others are as long.
+    is_a_slip = is_rare and np.ptp([len(text) for text in texts if text.isdigit()]) > 0
+    is_named_as_code = bool(words and _CODE_WORD.fullmatch(words[-1])) and not is_a_slip
     is_serial = len(numbers) == filled and np.ptp(numbers) < 2 * filled
-    if not is_serial and (len(numbers) > _MOST_PADDED_LEVELS or rows.sum() <= _RARELY_PADDED * filled):
+    is_too_long = max(map(len, padded)) > 15
+    if (is_rare or len(numbers) > _MOST_PADDED_LEVELS) and not (is_named_as_code or is_serial or is_too_long):
         raise ScorecardError(
             f"Column {column.name!r} has {padded[0]!r} in {first_row(column, rows)} ({rows.sum():,} rows in all start "
             f"with a zero), so it may hold amounts or codes. Say which with numeric={[column.name]} or "

@@ -73,11 +73,11 @@ class _UsualRows:
         """Of a row with one cell filled, which may also be an applicant of whom only the id or the name is known."""
         column = int(np.argmax(cells != ""))
         text, usual = cells[column], self.grid[self.filled[:, column] & (self.filled.sum(axis=1) > 1), column]
-        if not self.named[column]:
-            return not len(usual)
         if not len(usual) or text in usual or not Readings.of([text]).stray[0] or SPECIAL_MISSING.fullmatch(text):
             return False
-        if len(text.split()) > max(len(other.split()) for other in usual) or (is_last and " " in text):
+        if len(text.split()) > max(len(other.split()) for other in usual):
+            return True
+        if is_last and " " in text and self.always_filled.sum() > 3:
             return True
         return any(
             bool(re.search(mark, text)) != shown and all(bool(re.search(mark, other)) == shown for other in usual)
@@ -146,16 +146,15 @@ class DoubtfulRows:
         """Rows with a label or a rule, with one cell only, or with none in the first column."""
         marked, cells_filled = np.zeros(len(blank), dtype=bool), np.zeros(len(blank), dtype=np.int16)
         lone_text = np.zeros(len(blank), dtype=bool)
-        for column, named in zip(columns, self._usual.named, strict=True):
+        for column in columns:
             filled = np.asarray(pc.is_valid(column.cells)) if column.cells.null_count else np.True_
             cells_filled += filled
             if column.plain is None:
                 marked |= column.matching(f"{_LABEL}|^[-=_+]{{2,}}$", but=self._usual.levels)
-            if column.plain is None or not named:
                 lone_text |= filled
         lone_text &= (cells_filled == 1) & (len(columns) > 1)
-        unnamed = mask(pc.is_null(columns[int(np.argmax(self._usual.always_filled))].cells))
-        kinds = (marked, lone_text, unnamed)
+        without_id = mask(pc.is_null(columns[int(np.argmax(self._usual.always_filled))].cells))
+        kinds = (marked, lone_text, without_id)
         return sorted({row for kind in kinds for row in np.flatnonzero(kind & ~blank)[:_MOST_EXAMINED].tolist()})
 
     def _largest_totals(self, cells: Callable[[int], np.ndarray]) -> list[int]:
@@ -187,7 +186,8 @@ class DoubtfulRows:
             is_sure = _SURE_LABEL.fullmatch(filled[0]) and (is_last or "sub" in filled[0].lower())
             if is_sure or usual.is_unlike_them(cells):
                 return TOTAL
-        if len(filled) == 1 and usual.is_note(cells, is_last):
+        is_beside_the_table = not any(cells[usual.named | usual.always_filled])
+        if is_beside_the_table or (len(filled) == 1 and usual.is_note(cells, is_last)):
             return NOTE
         is_unusual = is_labelled or usual.has_gap(cells)
         if self._totals.is_subtotal(row, is_unusual) or (is_last and self._totals.sums_up_the_table(row, is_unusual)):

@@ -57,8 +57,7 @@ def opened(path: FilePath, encoding: str = "utf-8") -> Iterator[tuple[Path, str]
         raise
     except UnicodeError as error:
         raise ScorecardError(
-            f"{name} is not {encoding} text. Give its encoding, as in encoding='cp1252' or encoding='utf-16-le', or "
-            "save it as UTF-8."
+            f"{name} is not {encoding} text. Give its encoding, as in encoding='cp1252', or save it as UTF-8."
         ) from error
     except _DAMAGE as error:
         cause = " ".join(str(error).split()).rstrip(".")

@@ -61,7 +61,7 @@ class ReadingOptions:
         return f"skip_rows={[*self.skip_rows, *rows]}"
 
     def keeping(self, rows: Sequence[int]) -> str:
-        return f"keep_rows={[*self.keep_rows, *rows]}"
+        return f"keep_rows={[*(() if self.keeps_all else self.keep_rows), *rows]}"
 
 
 def _from_the_top(rows: Sequence[int], last: int) -> set[int]:

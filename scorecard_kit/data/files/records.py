@@ -21,9 +21,12 @@ def marked_encoding(file: Path, encoding: str) -> str:
 
 def file_lines(file: Path, encoding: str) -> Iterator[str]:
     with (gzip.open if file.suffix.lower() == ".gz" else open)(file, "rt", encoding=encoding) as text:
-        for line in iter(lambda: text.readline(_LONGEST_LINE), ""):
+        for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), start=1):
             if "\0" in line:
-                raise UnicodeError("not text in this encoding")
+                raise ScorecardError(
+                    f"Line {number} of {file.name!r} holds a NUL character, which {encoding} text does not. Remove it, "
+                    "or give the file's encoding, as in encoding='utf-16-le'."
+                )
             yield line
 
 

@@ -102,8 +102,8 @@ class SheetTable:
             raise self._error(
                 self._rows[at],
                 column,
-                f"has the formula {str(values[at])[:40]!r}, and the file does not hold its value. Open the workbook in a "
-                "spreadsheet program, calculate it and save it.",
+                f"has the formula {str(values[at])[:40]!r}, and the file does not hold its value. Open the "
+                "workbook in a spreadsheet program, calculate it and save it.",
             )
         if ErrorValue in kinds and not is_text:
             values = [None if type(value) is ErrorValue and value == _NOT_AVAILABLE else value for value in values]

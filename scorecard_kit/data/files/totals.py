@@ -63,6 +63,8 @@ class Totals:
         value, above = float(self.amounts[column][row]), np.nan_to_num(self._above(column, row))
         if np.count_nonzero(above) < 10 or not 1.5 * np.abs(above).max() < abs(value) < np.inf:
             return False
+        if _digits(value) < 4 and np.count_nonzero(above) < _LONGEST_RUN / 10:  # a short number may match by chance
+            return False
         total = self._from_the_first_row(column, row)[0]
         # Subtotals above it double the sum. The rows may be printed with fewer decimals than were added up.
         slack = max(_last_place(value) / 2, 1e-5 * abs(value))
@@ -76,7 +78,7 @@ class Totals:
         """Whether the amount is the sum of the one, the two, ... rows directly above it."""
         value, matches = float(self.amounts[column][row]), np.zeros(_LONGEST_RUN, dtype=bool)
         above = np.nan_to_num(self._above(column, row))[::-1]
-        slack = 0 if value.is_integer() else 2 * _last_place(value)
+        slack = 0 if value.is_integer() or _digits(value) < 5 else 2 * _last_place(value)  # for rounded rows
         close = np.abs(np.cumsum(above) - value) <= slack + 1e-9 * abs(value)
         matches[: len(above)] = close & (np.cumsum(above != 0) > 1)
         return matches
@@ -91,10 +93,9 @@ class Totals:
             matches[:, :2] = False  # 1, 2, 3 is a series
         best = matches[:, matches.sum(axis=0).argmax()]
         values = {value for value, matched in zip(filled.values(), best, strict=True) if matched}
-        digits = [number_text(abs(value)).replace(".", "") for value in values]
         if is_unusual:
-            return bool(best.mean() >= 0.5 and sum(map(len, digits)) >= 3)
-        return bool(best.mean() > 0.5 and len(values) > 1 and sum(len(text.strip("0")) for text in digits) >= 5)
+            return bool(best.mean() >= 0.5 and sum(len(number_text(value)) for value in values) >= 3)
+        return bool(best.mean() > 0.5 and len(values) > 1 and sum(_digits(value) - 1 for value in values) >= 4)
 
     def sums_up_the_table(self, row: int, is_unusual: bool) -> bool:
         """Most of its amounts are the sum or the mean of all those above, to more places than chance would give."""
@@ -110,6 +111,11 @@ class Totals:
                 # An amount that other rows have too, as the middle of a series does, shows little.
                 chance *= min(max(step / np.ptp(above), float(np.mean(above == value)), 1e-6), 1)
         return matched >= len(filled) / 2 and chance < (1e-2 if is_unusual else 1e-5)
+
+
+def _digits(value: float) -> int:
+    """The significant ones."""
+    return len(number_text(abs(value)).replace(".", "").strip("0"))
 
 
 def _last_place(value: float) -> float:
