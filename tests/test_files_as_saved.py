@@ -140,6 +140,10 @@ def test_an_uneven_row_is_named(line, tmp_path):
         read(tmp_path, with_line(5, line))
 
 
+def test_a_dollar_sign_does_not_outweigh_a_decimal_comma(tmp_path):
+    assert read(tmp_path, "a;b;c\n45.120;0,35;$30\n").iloc[0].tolist() == [45120, 0.35, 30]
+
+
 def test_case_23_signs_as_excel_reads_them(tmp_path):
     assert read(tmp_path, 'a,b\n13.5%,1\n"$1,200",2\n950,3\n')["a"].tolist() == [0.135, 1200, 950]
 

@@ -1,5 +1,6 @@
 """Every format gives the same table, whole and in pieces."""
 
+import datetime
 import gzip
 import zipfile
 
@@ -9,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pyreadstat
 import pytest
+from helpers import shared
 
 import scorecard_kit as sk
 from scorecard_kit.core.names import as_pandas
@@ -74,7 +76,7 @@ both_ways = pytest.mark.parametrize("read", [sk.read_table, in_chunks])
 @pytest.mark.parametrize("name", WRITERS)
 def test_a_format_gives_every_row_and_takes_the_options(read, name, tmp_path):
     WRITERS[name](tmp_path / name)
-    pd.testing.assert_frame_equal(read(tmp_path / name), LOANS, check_dtype=False)
+    pd.testing.assert_frame_equal(read(tmp_path / name).convert_dtypes(), LOANS.convert_dtypes())
     assert read(tmp_path / name, text=["BAD"], skip_rows=[-1])["bad"].tolist() == list(map(str, LOANS["bad"][:-1]))
 
 
@@ -89,6 +91,35 @@ def test_columns_lined_up_with_spaces(read, tmp_path):
 def test_spaces_within_a_single_column_do_not_split_it(text, tmp_path):
     (tmp_path / "loans.csv").write_text(text)
     assert sk.read_table(tmp_path / "loans.csv").shape == (2, 1)
+
+
+@both_ways
+def test_feather_from_polars_keeps_long_ids_categories_and_dates(read, tmp_path):
+    columns = {"id": [10**18 + 1, None], "home": pl.Series(["own", "rent"], dtype=pl.Categorical)}
+    pl.DataFrame({**columns, "day": [datetime.date(2024, 2, 13)] * 2}).write_ipc(tmp_path / "loans.feather")
+    found = read(tmp_path / "loans.feather", skip_rows=[2])
+    assert found.iloc[0].tolist() == [10**18 + 1, "own", pd.Timestamp("2024-02-13")]
+
+
+@both_ways
+def test_sas_dates_that_start_late_or_lie_far_ahead(read, tmp_path):
+    days = [None] * 40 + [datetime.date(2024, 2, 13), datetime.date(9999, 12, 31)]
+    pyreadstat.write_xport(pd.DataFrame({"x": np.arange(42.0), "day": days}), tmp_path / "loans.xpt")
+    assert [None if day is pd.NaT else day.date() for day in read(tmp_path / "loans.xpt")["day"]] == days
+
+
+def test_a_transport_file_s_encoding_is_not_guessed(tmp_path):
+    WRITERS["loans.xpt"](path := tmp_path / "loans.xpt")
+    path.write_bytes(path.read_bytes().replace("São Paulo".encode(), "São Paulo ".encode("cp1252")))
+    with pytest.raises(sk.ScorecardError, match="encoding="):
+        sk.read_table(path)
+    assert sk.read_table(path, encoding="latin-1")["town"][0] == "São Paulo"
+
+
+def test_a_sas_data_set_is_the_same_in_pieces(monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 1490)  # the last piece ends at the last row
+    path = shared("data/as-saved/hmeq.sas7bdat")
+    pd.testing.assert_frame_equal(in_chunks(path), sk.read_table(path))
 
 
 def test_an_archive_of_several_tables_names_them(tmp_path):

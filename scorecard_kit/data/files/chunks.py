@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from scorecard_kit.core.storage import FilePath
+from scorecard_kit.data.files.arrow_frames import as_frame
 from scorecard_kit.data.files.column_types import ColumnTypes, TellingTexts
 from scorecard_kit.data.files.columns import TextColumn
 from scorecard_kit.data.files.formats import opened
@@ -47,7 +48,7 @@ class TypedChunk:
     decimal = "."
 
     def values(self, name: str, is_number: bool = False) -> pd.Series:
-        return self.table[name].to_pandas(integer_object_nulls=True)
+        return as_frame(self.table.select([name]))[name]
 
     def levels(self, name: str) -> pd.Series:
         return self.values(name)

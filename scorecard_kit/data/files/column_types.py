@@ -1,6 +1,6 @@
 """Deciding, once for the whole file, whether a column of text holds numbers, dates or levels."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -27,7 +27,7 @@ class ColumnTypes:
     def __init__(self, columns: Mapping[str, TextColumn], options: ReadingOptions, source: str) -> None:
         self._columns, self._given = columns, options.decimal
         self.text = match_names(options.text, columns, f"{source} (text=)")
-        self._in_file = {mark for name in columns if name not in self.text for mark in columns[name].decimals}
+        self._in_file = _decimals_in([column for name, column in columns.items() if name not in self.text])
         self._decided: dict[tuple[str, bool], Conversion] = {}
 
     @property
@@ -139,6 +139,18 @@ class TellingTexts:
             kinds += [numbers > np.floor(numbers) for numbers in (readings.point, readings.comma)]
             kinds += [mask(pc.match_substring(texts, sign, ignore_case=True)) for sign in readings.currencies]
         return texts.take([int(np.argmax(kind)) for kind in kinds])
+
+
+def _decimals_in(columns: Sequence[TextColumn]) -> set[str]:
+    """A dollar sign suggests a point, but counts for the other columns only where no value needs a mark."""
+    suggested = {mark for column in columns for mark in column.decimals}
+    needed = {
+        mark
+        for column in columns
+        for mark in column.decimals
+        if column.plain is not None or column.forced_readings.only(mark).any()
+    }
+    return needed or suggested
 
 
 def _first(texts: Any, marked: np.ndarray) -> str:

@@ -28,20 +28,24 @@ def statistical_frame(file: Path, encoding: str) -> pd.DataFrame:
 def statistical_tables(file: Path, encoding: str, rows: int) -> Iterator[pa.Table]:
     """The same, in tables of at most this many rows that share one schema."""
     _check_transport(file)
-    first, coded = _read(file, encoding, row_limit=rows)
-    if len(first) < rows:
-        yield pa.Table.from_pandas(first, preserve_index=False).replace_schema_metadata()
-        return
-    for start in count(rows, rows):  # a column's first code may come late
+    types: dict[str, pa.DataType] = {}
+    coded: set[str] = set()
+    for start in count(0, rows):  # a column's first code or first date may come late
         frame, coded = _read(file, encoding, coded, row_offset=start, row_limit=rows)
+        table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+        types |= {name: table[name].type for name in frame if name not in types or frame[name].notna().any()}
         if len(frame) < rows:
             break
-    schema = None
+    if not start:
+        yield table
+        return
     for offset in range(0, start + len(frame), rows):
         frame = _read(file, encoding, coded, row_offset=offset, row_limit=rows)[0]
-        table = pa.Table.from_pandas(frame, schema, preserve_index=False).replace_schema_metadata()
-        schema = table.schema
-        yield table
+        yield pa.table({name: _as_arrow(frame[name], kind) for name, kind in types.items()})
+
+
+def _as_arrow(column: pd.Series, kind: pa.DataType) -> pa.Array:
+    return pa.nulls(len(column), kind) if column.isna().all() else pa.array(column, from_pandas=True).cast(kind)
 
 
 def _read(file: Path, encoding: str, coded: Collection[str] = (), **rows: int) -> tuple[pd.DataFrame, set[str]]:

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyarrow import dataset
+from pyarrow import dataset, feather
 
 from scorecard_kit.core.names import match_names
 from scorecard_kit.core.values import distinct_texts, level_text
+from scorecard_kit.data.files.arrow_frames import as_frame
 from scorecard_kit.data.files.options import ReadingOptions
 from scorecard_kit.data.files.parquet import parquet_frame, parquet_tables
 from scorecard_kit.data.files.statistical import statistical_frame, statistical_tables
@@ -21,7 +22,7 @@ def typed_frame(file: Path, kind: str, options: ReadingOptions) -> pd.DataFrame:
     if kind == "statistical":
         frame = statistical_frame(file, options.encoding)
     else:
-        frame = parquet_frame(file) if kind == "parquet" else pd.read_feather(file)
+        frame = parquet_frame(file) if kind == "parquet" else as_frame(_plain(feather.read_table(file)))
     if skipped := options.rows_to_skip(lambda: len(frame), repr(file.name)):
         frame = frame[_not_among(skipped, 0, len(frame))]
     frame = frame.reset_index(drop=not any(frame.index.names)).rename(columns=lambda name: level_text(str(name)))
@@ -45,7 +46,7 @@ def typed_tables(file: Path, kind: str, options: ReadingOptions, rows: int) -> I
         table = supplied.filter(_not_among(skipped, rows_above, len(supplied))) if skipped else supplied
         rows_above += len(supplied)
         for name in match_names(options.text, table.column_names, f"{file.name!r} (text=)"):
-            texts = _as_text(table[name].to_pandas(integer_object_nulls=True))
+            texts = _as_text(as_frame(table.select([name]))[name])
             table = table.set_column(table.column_names.index(name), name, texts)
         if len(table):
             yield table
@@ -53,9 +54,19 @@ def typed_tables(file: Path, kind: str, options: ReadingOptions, rows: int) -> I
 
 def _feather_tables(file: Path, rows: int) -> Iterator[pa.Table]:
     for batch in dataset.dataset(file, format="feather").to_batches(batch_size=rows, batch_readahead=1):
-        # Polars writes text as views, which Arrow's filters and writers do not all take.
-        schema = [field.with_type(pa.string()) if field.type == pa.string_view() else field for field in batch.schema]
-        yield pa.Table.from_batches([batch]).cast(pa.schema(schema))
+        yield _plain(pa.Table.from_batches([batch]))
+
+
+def _plain(table: pa.Table) -> pa.Table:
+    """Without pandas' row numbers, and without the views of text that Polars writes and Arrow cannot all filter."""
+    columns = {}
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if name in columns:
+            raise ValueError(f"several columns are named {name!r}")
+        if pa.types.is_dictionary(column.type) and column.type.value_type == pa.string_view():
+            column = column.cast(pa.dictionary(pa.int32(), pa.string()))
+        columns[name] = column.cast(pa.string()) if column.type == pa.string_view() else column
+    return pa.table({name: column for name, column in columns.items() if not name.startswith("__index_level_")})
 
 
 def _not_among(skipped: set[int], rows_above: int, rows: int) -> np.ndarray:
