@@ -106,6 +106,15 @@ def test_an_unusual_applicant_is_kept(read, place, row):
     assert read(rows)["id"].fillna("").tolist() == [each[0] for each in rows]
 
 
+@pytest.mark.parametrize("share_blank", [0.001, 0.1])
+def test_round_amounts_that_add_up_by_chance_are_no_totals(tmp_path, share_blank):
+    random, rows = np.random.default_rng(0), 50_000
+    frame = pd.DataFrame({"home": np.where(random.random(rows) < share_blank, None, "own")})
+    frame["loan"], frame["cards"] = random.lognormal(2, 0.8, rows).round() * 1000, random.poisson(1, rows)
+    frame.to_csv(tmp_path / "loans.csv", index=False)
+    assert len(sk.read_table(tmp_path / "loans.csv")) == rows
+
+
 def test_a_level_named_average_is_no_total(read):
     rows = [[["Good", "Average", "Poor"][row % 3], *rest] for row, (_, *rest) in enumerate(applicants(299))]
     assert len(read(rows)) == 299

@@ -170,7 +170,7 @@ def test_a_frame_of_text_gets_the_same_care():
     frame = logistic_frame(1500, {"x": 1}).assign(x=lambda rows: (rows["x"] * 2000).round())
     card, dollars = card_of(sk.Sample(frame, "bad")), frame.assign(x=frame["x"].map("${:,.0f}".format))
     assert card_of(sk.Sample(dollars, "bad")) == card
-    assert card.score(dollars[:1]).equals(card.score(frame[:1]))
+    assert card.score(card.read_numbers(dollars[:1])).equals(card.score(frame[:1]))
     for spell, message in (
         ("{:,.0f}".format, "thousands or decimals"),
         (lambda x: f"{x:.1f}".translate(EUROPEAN), "decimal point"),

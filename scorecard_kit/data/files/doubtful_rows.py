@@ -27,7 +27,7 @@ _SURE_LABEL = re.compile(rf"(?i)\W*(?:{_SURE_WORDS})\W*")
 _UNIT = (
     rf"(?i)^[(\[]?(?:in )?(?:k?{CURRENCY_PATTERN}|%|years?|months?|days?|amount|count|num\w*|int\w*|float\w*)[)\]]?$"
 )
-_LAST_ROWS, _MOST_EXAMINED, _MOST_COLUMNS_SEARCHED = 3, 2 * MOST_ROWS_LISTED, 200
+_LAST_ROWS, _PROBED_ROWS, _MOST_COLUMNS_SEARCHED = 3, 20, 200
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,9 @@ class _UsualRows:
 
     def has_gap(self, cells: np.ndarray) -> bool:
         return bool((self.always_filled & (cells == "")).any())
+
+    def is_beside_the_table(self, cells: np.ndarray) -> bool:
+        return not any(cells[self.named | self.always_filled])
 
     def is_unlike_them(self, cells: np.ndarray) -> bool:
         """Of a row with a label such as Sum, which is a surname too."""
@@ -131,6 +134,7 @@ class DoubtfulRows:
 
         filled = np.flatnonzero(~blank)
         verdicts: dict[int, str | None] = dict.fromkeys(self._largest_totals(cells), TOTAL)
+        verdicts |= self._without_a_first_cell(columns, blank, cells)
         for row in self._worth_a_look(columns, blank):
             verdicts[row] = verdicts.get(row) or self._looks_like(row, cells(row), is_last=False)
         for row in filled[: self._headers_to_come].tolist():
@@ -143,7 +147,7 @@ class DoubtfulRows:
             self._if_last.append(doubt(row, self._looks_like(row, cells(row), is_last=True)))
 
     def _worth_a_look(self, columns: Sequence[TextColumn], blank: np.ndarray) -> list[int]:
-        """Rows with a label or a rule, with one cell only, or with none in the first column."""
+        """Rows with a label or a rule, or with one cell only."""
         marked, cells_filled = np.zeros(len(blank), dtype=bool), np.zeros(len(blank), dtype=np.int16)
         lone_text = np.zeros(len(blank), dtype=bool)
         for column in columns:
@@ -153,9 +157,21 @@ class DoubtfulRows:
                 marked |= column.matching(f"{_LABEL}|^[-=_+]{{2,}}$", but=self._usual.levels)
                 lone_text |= filled
         lone_text &= (cells_filled == 1) & (len(columns) > 1)
-        without_id = mask(pc.is_null(columns[int(np.argmax(self._usual.always_filled))].cells))
-        kinds = (marked, lone_text, without_id)
-        return sorted({row for kind in kinds for row in np.flatnonzero(kind & ~blank)[:_MOST_EXAMINED].tolist()})
+        return sorted({row for kind in (marked, lone_text) for row in _first_rows(kind & ~blank)})
+
+    def _without_a_first_cell(
+        self, columns: Sequence[TextColumn], blank: np.ndarray, cells: Callable[[int], np.ndarray]
+    ) -> dict[int, str]:
+        """Subtotals without a label, and remarks beside the table."""
+        first = columns[int(np.argmax(self._usual.always_filled))]
+        rows = _first_rows(mask(pc.is_null(first.cells)) & ~blank)
+        # Where many applicants lack that cell, a few add up by chance. Then the first ones show it.
+        probe = rows[:_PROBED_ROWS]
+        are_totals = sum(self._totals.is_subtotal(row, is_unusual=True) for row in probe) * 3 >= len(probe)
+        found = {row: TOTAL for row in rows if are_totals and self._totals.is_subtotal(row, is_unusual=True)}
+        if not self._usual.named.all():
+            found |= {row: NOTE for row in rows if self._usual.is_beside_the_table(cells(row))}
+        return found
 
     def _largest_totals(self, cells: Callable[[int], np.ndarray]) -> list[int]:
         """A total without a label or a gap is the largest amount of its column, or second to other totals."""
@@ -186,13 +202,16 @@ class DoubtfulRows:
             is_sure = _SURE_LABEL.fullmatch(filled[0]) and (is_last or "sub" in filled[0].lower())
             if is_sure or usual.is_unlike_them(cells):
                 return TOTAL
-        is_beside_the_table = not any(cells[usual.named | usual.always_filled])
-        if is_beside_the_table or (len(filled) == 1 and usual.is_note(cells, is_last)):
+        if usual.is_beside_the_table(cells) or (len(filled) == 1 and usual.is_note(cells, is_last)):
             return NOTE
-        is_unusual = is_labelled or usual.has_gap(cells)
+        is_unusual = is_labelled or (is_last and usual.has_gap(cells))
         if self._totals.is_subtotal(row, is_unusual) or (is_last and self._totals.sums_up_the_table(row, is_unusual)):
             return TOTAL
         return None
+
+
+def _first_rows(marked: np.ndarray) -> list[int]:
+    return list(np.flatnonzero(marked)[: 2 * MOST_ROWS_LISTED].tolist())
 
 
 def _matches(texts: Sequence[str], pattern: str) -> np.ndarray:

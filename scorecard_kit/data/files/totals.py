@@ -92,10 +92,17 @@ class Totals:
         if not is_unusual:
             matches[:, :2] = False  # 1, 2, 3 is a series
         best = matches[:, matches.sum(axis=0).argmax()]
-        values = {value for value, matched in zip(filled.values(), best, strict=True) if matched}
-        if is_unusual:
-            return bool(best.mean() >= 0.5 and sum(len(number_text(value)) for value in values) >= 3)
-        return bool(best.mean() > 0.5 and len(values) > 1 and sum(_digits(value) - 1 for value in values) >= 4)
+        matched = {column: value for (column, value), adds_up in zip(filled.items(), best, strict=True) if adds_up}
+        values = set(matched.values())
+        # Short and round amounts add up by chance.
+        are_exact = sum(_digits(value) - 1 for value in values) >= 4
+        if not is_unusual:
+            return bool(best.mean() > 0.5 and len(values) > 1 and are_exact)
+        tops_its_column = any(
+            len(number_text(abs(value))) >= 3 and abs(value) > np.nanmax(np.abs(self._above(column, row)))
+            for column, value in matched.items()
+        )
+        return bool(best.mean() >= 0.5 and (are_exact or (best.mean() > 0.5 and (len(values) > 1 or tops_its_column))))
 
     def sums_up_the_table(self, row: int, is_unusual: bool) -> bool:
         """Most of its amounts are the sum or the mean of all those above, to more places than chance would give."""
