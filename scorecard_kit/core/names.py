@@ -59,6 +59,9 @@ def as_pandas(frame: Any) -> pd.DataFrame:
 
 
 def check_frame(frame: object) -> None:
+    if not isinstance(frame, pd.DataFrame) and hasattr(frame, "to_pandas"):
+        library = type(frame).__module__.partition(".")[0]
+        raise ScorecardError(f"This step takes pandas rows, not those of {library}. Call to_pandas() on them.")
     if not isinstance(frame, pd.DataFrame):
         raise ScorecardError(
             f"Expected a pandas DataFrame and got {type(frame).__name__}. "
