@@ -1,5 +1,6 @@
 import numpy as np
 import openpyxl
+import polars
 import pytest
 from helpers import as_frame, read_shared, read_tables
 
@@ -78,3 +79,14 @@ def test_rows_without_an_outcome_count_for_stability(developed, loans, outcomes,
     ]
     assert "2024-12" in repr(result)
     assert sk.plots.psi(result).lines[0].get_ydata()[-1] == result.periods["psi"].iloc[-1]
+
+
+def test_a_polars_frame_is_scored_transformed_and_monitored_as_pandas_is(developed, loans):
+    frame = loans[2].frame.reset_index(drop=True)
+    for run in (
+        developed.scorecard.score,
+        developed.scorecard.reasons,
+        developed.binning.transform,
+        lambda rows: sk.monitor(developed.scorecard, rows, **ROLES).periods,
+    ):
+        assert run(polars.from_pandas(frame)).equals(run(frame))

@@ -13,7 +13,7 @@ from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_all, c
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.findings import WARN, Finding, findings_table
-from scorecard_kit.core.names import column_of, match_name
+from scorecard_kit.core.names import as_pandas, column_of, match_name
 from scorecard_kit.core.storage import FilePath, load_json, save_json
 from scorecard_kit.data.sample import Sample, check_sample
 
@@ -85,7 +85,7 @@ class Binning:
 
     def transform(self, frame: pd.DataFrame, variables: Sequence[str] | None = None) -> pd.DataFrame:
         """Each variable's WoE, on the frame's index. A value that development never saw gets 0, and a warning."""
-        woe, unseen = {}, {}
+        frame, woe, unseen = as_pandas(frame), {}, {}
         for variable in map(self.__getitem__, self.variables if variables is None else variables):
             name = variable.bins.variable
             index = variable.bins.assign(column_of(frame, name))

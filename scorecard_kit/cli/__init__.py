@@ -13,20 +13,11 @@ from scorecard_kit.cli import develop, exports, pack, production, project, revie
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 
 BAD_INPUT, INTERRUPTED, CLOSED = 2, 130, 141
-_FLAGS: tuple[str, ...] = (
-    "bad",
-    "good",
-    "sheet",
-    "encoding",
-    "separator",
-    "decimal",
-    "header_row",
-    "text",
-    "date",
-    "date_format",
+# The settings that a message may ask for by their Python names.
+_FLAGS = (
+    "bad|good|sheet|encoding|separator|decimal|header_row|text|skip_rows|keep_rows|date|date_format|special_codes"
+    "|categorical|numeric|case_sensitive|ignore|force_in|weight|keep|prefix|columns|overwrite"
 )
-_FLAGS += ("special_codes", "categorical", "ignore", "force_in", "keep", "prefix", "weight", "case_sensitive")
-_FLAGS += ("skip_rows", "overwrite", "columns")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -64,6 +55,6 @@ def _say(level: str, message: object) -> None:
 
 def _as_flags(message: str) -> str:
     """Point out the flag for each setting that a message asks for by its Python name."""
-    asked = dict.fromkeys(re.findall(rf"\b({'|'.join(_FLAGS)})=", message))
+    asked = dict.fromkeys(re.findall(rf"\b({_FLAGS})=", message))
     flags = ", ".join(f"--{name.replace('_', '-')}" for name in asked)
     return f"{message} (On the command line: {flags}.)" if flags else message

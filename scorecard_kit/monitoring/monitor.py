@@ -14,7 +14,7 @@ from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, check_choice
 from scorecard_kit.core.findings import FAIL, PASS, WARN, findings_table
 from scorecard_kit.core.long_tails import tail_shares
-from scorecard_kit.core.names import column_of
+from scorecard_kit.core.names import as_pandas, column_of
 from scorecard_kit.core.numbers import MISSING_WORDS
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
@@ -156,6 +156,7 @@ def _samples(card: Scorecard, new: pd.DataFrame | Sample, roles: dict[str, Any])
         raise ScorecardError(
             f"monitor has no option {role!r}. It takes date, date_format, target, bad, good, weight and id."
         )
+    new = as_pandas(new)
     for name in card.variables:
         column_of(new, name)
     if len(new) < 2:

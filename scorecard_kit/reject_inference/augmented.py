@@ -9,7 +9,7 @@ import pandas as pd
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, ratio
 from scorecard_kit.core.errors import ScorecardError, check_number
-from scorecard_kit.core.names import check_frame, column_of
+from scorecard_kit.core.names import as_pandas, column_of
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.values import distinct_texts
 from scorecard_kit.data.dates import as_dates
@@ -34,7 +34,7 @@ class Applicants:
     @classmethod
     def of(cls, accepts: Sample, rejects: pd.DataFrame, card: Scorecard, reject_weight: float | None) -> "Applicants":
         check_sample(accepts, "accepts")
-        check_frame(rejects)
+        rejects = as_pandas(rejects)
         check_number("reject_weight", reject_weight, 0, optional=True, exclusive=True)
         if rejects.empty or accepts.inference:
             raise ScorecardError("Give accepts with known outcomes only, and at least one declined applicant.")

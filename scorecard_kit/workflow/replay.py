@@ -141,7 +141,8 @@ def _samples(
                 stream = Sample.from_parquet if isinstance(data, str | PathLike) else Sample.from_spark
                 whole[source] = stream(data, **entry["declaration"])
             else:
-                frame = data if isinstance(data, pd.DataFrame) else read_table(data, **entry["reading"] | dict(reading))
+                is_file = isinstance(data, str | PathLike)
+                frame = read_table(data, **entry["reading"] | dict(reading)) if is_file else data
                 whole[source] = Sample(frame, **entry["declaration"])
             whole[source].reading, whole[source].inference = entry["reading"], entry["inference"]
         sample = whole[source]

@@ -1,5 +1,6 @@
 """A column of text, and what it becomes as numbers, dates or levels."""
 
+import unicodedata
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar, cast
@@ -23,7 +24,9 @@ def tidy(texts: Any) -> Any:
     if not pc.any(pc.match_substring_regex(texts, "[^!-~ ]|  |^[ =]| $")).as_py():
         return texts
     texts = pc.replace_substring_regex(texts, r'^(?:=|\s+)"(.*)"\s*$', r"\1")
-    return pc.utf8_trim(pc.replace_substring_regex(pc.utf8_normalize(texts, "NFC"), r"[\s\pZ\x{85}]+", " "), " ")
+    if not pc.all(pc.string_is_ascii(texts)).as_py():  # Arrow's own NFC does not compose before version 26
+        texts = pa.array([text and unicodedata.normalize("NFC", text) for text in texts.to_pylist()], texts.type)
+    return pc.utf8_trim(pc.replace_substring_regex(texts, r"[\s\pZ\x{85}]+", " "), " ")
 
 
 def _once(compute: Callable[[Any], Value]) -> Value:
