@@ -68,7 +68,7 @@ class Database:
         )
 
     def query(self, text):
-        """Under names in small letters. Of two columns of one name the first is kept, as most clients do."""
+        """Under names in small letters. Where the table has a column named like a new one, the new one is kept."""
         if self.dialect == "spark":
             result = self.connection.sql(text)
             names, rows = result.columns, result.collect()
@@ -77,7 +77,7 @@ class Database:
             cursor.execute(duckdb_query(text, self.dialect) if self.dialect in STAND_INS else text)
             names, rows = [column[0] for column in cursor.description], cursor.fetchall()
         found = pd.DataFrame(list(map(tuple, rows)), columns=[name.lower() for name in names])
-        return found.loc[:, ~found.columns.duplicated()]
+        return found.loc[:, ~found.columns.duplicated("last" if self.dialect in ("postgres", "spark") else "first")]
 
 
 def in_order(found):

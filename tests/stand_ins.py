@@ -27,10 +27,12 @@ def _as_in_duckdb(node, dialect):
         return exp.Literal.string(_unistr(node.expressions[0].name))
     if name == "NCHAR":
         return exp.Chr(expressions=node.expressions)
-    if isinstance(node, exp.ToChar):
+    if isinstance(node, exp.ToChar | exp.ToVariant):
         return node.this
     if isinstance(node, exp.Cast) and node.args.get("default"):
         return exp.TryCast(this=node.this, to=node.to)
+    if isinstance(node, exp.Trim):
+        node.set("expression", exp.Literal.string(" "))  # DuckDB alone trims other spaces too
     if isinstance(node, exp.Trim) and dialect == "oracle":
         return exp.Nullif(this=node.copy(), expression=exp.Literal.string(""))
     if isinstance(node, exp.From) and node.name.upper() == "DUAL":
@@ -95,12 +97,15 @@ _FUNCTIONS = {
     "cats": _cats,
     "compbl": lambda text: re.sub(b" +", b" ", text),
     "exp": _unless_missing(math.exp),
+    "index": lambda text, part: text.find(part) + 1,
     "input": lambda text, informat: float(text),
     "kcvt": lambda text, source, target: text.decode(source.decode()).encode(target.decode()),
     "left": lambda text: text.lstrip(b" "),
     "lowcase": bytes.lower,
     "missing": lambda value: isinstance(value, Missing) or value == Text(),
-    "prxmatch": lambda pattern, text: bool(re.search(pattern[1:-2], text, re.IGNORECASE)),
+    "prxmatch": lambda pattern, text: bool(
+        re.search(pattern.split(b"/")[1], text, re.I if pattern.endswith(b"i") else 0)
+    ),
     "round": _unless_missing(lambda value, unit: round(value, round(-math.log10(unit)))),
     "translate": lambda text, new, old: text.translate(bytes.maketrans(old, new)),
     "tranwrd": bytes.replace,

@@ -139,3 +139,23 @@ def test_a_named_index_in_parquet_is_copied(loans, index):
     loans[1].set_axis(index.rename("customer")).to_parquet("in.parquet")
     sk.score_file(loans[0], "in.parquet", "out.csv", keep=["customer"])
     assert pd.read_csv("out.csv")["customer"].tolist() == index.tolist()
+
+
+def test_an_applicants_score_does_not_depend_on_the_other_rows():
+    rows = [
+        ["code", "1; 2", 10],
+        ["code", "Missing", 20],
+        ["code", "Else", 40],
+        ["branch", "01", 1],
+        ["branch", "Else", 2],
+    ]
+    card = sk.read_points_table(pd.DataFrame(rows, columns=["variable", "bin", "points"]))
+    for others in ("", "8,1,01\n", "8,X,01\n"):
+        Path("few.csv").write_text(f"id,code,branch\n7,NA,01\n{others}")
+        sk.score_file(card, "few.csv", "out.csv")
+        assert pd.read_csv("out.csv")["score"][0] == 21
+    Path("few.csv").write_text("code,branch\n1,1\n1,ZZ\n")
+    with pytest.raises(sk.ScorecardError, match="'branch' has '1'.*lost its zeros.*text="):
+        sk.score_file(card, "few.csv", "out.csv")
+    sk.score_file(card, "few.csv", "out.csv", text=["branch"])
+    assert pd.read_csv("out.csv")["score"].tolist() == [12, 12]

@@ -235,3 +235,14 @@ def test_equal_losses_rank_in_the_cards_order_and_no_loss_is_no_reason(route, re
         ["a", "b", ""],
     ]
     assert_agrees(route, request, card, grid, reasons=3)
+
+
+@pytest.mark.parametrize("route", as_params(EXPORTS))
+def test_among_levels_that_were_numbers_na_is_missing_and_a_percentage_is_refused(route, request):
+    card = card_of(sample_of((0.075, 200, 10), (2, 200, 40), (None, 200, 80), categorical=["x"]))
+    table = pd.DataFrame({"x": ["0.075", "2.0", "NA", None, "ZZ", "7.5%", "€2"]})
+    found = python_results(card, table, 0)["score"].tolist()
+    assert found[2] == found[3] != found[4]
+    assert np.isnan(found[5:]).all()
+    assert expected_scores(card, card.read_numbers(table))["score"].tolist() == [*found[:5], *found[:2]]
+    assert_agrees(route, request, card, table)

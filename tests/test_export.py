@@ -1,6 +1,7 @@
 """What a bank's IT gets: SQL for its own tables, a SAS step, and checks that prove them on its engine."""
 
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 import psycopg
 import pytest
-from helpers import card_of, sample_of
+from helpers import card_of, logistic_frame, sample_of
 from routes import DIALECTS, TABLE, Database, as_arrow, as_params, run_route
 from stand_ins import run_sas
 from test_every_route import assert_agrees, random_card
@@ -40,8 +41,10 @@ def differences(route, request, text):
 @pytest.mark.parametrize("route", as_params([*DIALECTS, "sas"]))
 def test_a_self_check_lists_nobody_until_a_point_is_changed(route, request, seed):
     card = random_card(seed)[0]
-    text = sk.export.self_check(card, route, columns={name: f"v{place}" for place, name in enumerate(card.variables)})
+    columns = {name: f"v{place}" for place, name in enumerate(card.variables)}
+    text = sk.export.self_check(card, route, columns=columns, reasons=2)
     assert differences(route, request, text).empty
+    assert not differences(route, request, re.sub(r"(_?rank\S* = )1 ", r"\g<1>3 ", text, flags=re.IGNORECASE)).empty
 
     first = card.characteristics[card.variables[0]]
     was = f"{'_points =' if route == 'sas' else 'THEN'} {first.points[0]:g}"
@@ -128,6 +131,29 @@ def test_a_group_of_more_levels_than_a_list_may_hold(route, request):
     card = sk.read_points_table(pd.DataFrame(rows, columns=["variable", "bin", "points"]))
     assert_agrees(route, request, card, pd.DataFrame({"zip": ["z0", "Z1199", "Z1200"]}))
     assert max(map(len, sk.export.self_check(card, route).splitlines())) < 1000
+
+
+@pytest.mark.parametrize("route", ["sqlite", "postgres", "mysql"])
+def test_reasons_on_a_card_of_many_variables(route, request):
+    frame = logistic_frame(1000, {f"x{place}": 0.3 for place in range(35)})
+    assert_agrees(
+        route,
+        request,
+        card_of(sk.Sample(frame, "bad"), shrink=False),
+        frame.sample(600, replace=True, random_state=0).reset_index(drop=True),
+        reasons=4,
+    )
+
+
+def test_mariadb_bits_and_single_precision(mysql):
+    bins = [["flag", "True", 10], ["flag", "False", 20], ["flag", "Else", 40]]
+    bins += [["x", "< 0.7", 1], ["x", "[0.7, 250000)", 2], ["x", ">= 250000", 3]]
+    card = sk.read_points_table(pd.DataFrame(bins, columns=["variable", "bin", "points"]))
+    cursor = mysql.cursor()
+    cursor.execute("CREATE TABLE bits (flag BIT(1), x FLOAT)")
+    cursor.execute("INSERT INTO bits VALUES (1, 0.7), (0, 249999.75), (0, 250000)")
+    cursor.execute(sk.export.sql(card, "bits", "mysql", keep=[]))
+    assert [row[-2] for row in cursor.fetchall()] == [12, 22, 23]
 
 
 def test_sas_in_a_latin_session(towns):

@@ -52,8 +52,8 @@ def test_the_formulas_agree(options, tmp_path):
     result, path = awkward_development(**options), tmp_path / "pack.xlsx"
     result.to_excel(path)
     card = result.scorecard
-    by_hand = {"x": ["NA", 0.1, -1e9, 1e9], "kind": ["OWN", " own ", 7, "1"], "coded": [" X", "null", 99, 0]}
-    by_hand["branch"] = [10, "10.0", "1e1", "50%"]
+    by_hand = {"x": ["NA", 0.1, -1e9, 1e9], "kind": ["OWN", " own\u202f", 7, "1"], "coded": [" X", "null", 99, 0]}
+    by_hand["branch"] = [10, "10.0\t", "1e1", "n/a"]
     by_hand["town"] = ["SÃO PAULO", "GROSSENHAIN", "großenhain", "Sao Paulo"]
     applicants = pd.concat(
         [edge_applicants(card).astype(object), pd.DataFrame(by_hand, dtype=object)], ignore_index=True

@@ -74,3 +74,8 @@ def test_a_version_2_pack_replays_to_its_stored_card_and_binning():
     assert result.scorecard.points["points"].tolist() == points["points"].tolist()
     stored_iv = sk.Binning.load(STORED / "binning_v2.json").summary["iv"].to_dict()
     assert result.binning.summary["iv"].to_dict() == pytest.approx(stored_iv)
+
+
+def test_version_1_takes_a_word_among_numeric_codes_as_unseen():
+    stored = {"variable": "x", "kind": "categorical", "groups": [["1"], ["2"]], "missing_bin": 2, "special": []}
+    assert sk.Bins.from_dict(stored).assign(pd.Series(["NA", "2%", "2.0"]), plain_numbers=True).tolist() == [3, 3, 1]

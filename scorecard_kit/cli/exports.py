@@ -28,7 +28,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--out", default="export", metavar="FOLDER", help="for the files (default: export)")
     parser.add_argument("--table", default="applications", help="that holds the applicants (default: applications)")
     add_list(parser, "--dialect", f"of {', '.join(_LANGUAGES)} (default: all)")
-    add_list(parser, "--columns", "as VARIABLE=COLUMN, where the table has another name")
+    add_list(parser, "--columns", "as VARIABLE=COLUMN, where the SQL's or SAS's table has another name")
     add_list(parser, "--keep", "the table's columns that the SQL gives too (default: all)")
     parser.add_argument("--reasons", type=int, nargs="?", const=4, metavar="N", help="add 4 reasons, or N")
     parser.add_argument(
@@ -56,12 +56,12 @@ def _column_names(entries: list[str]) -> dict[str, str]:
 def _programs(card: Scorecard, language: str, name: str, arguments: argparse.Namespace) -> dict[str, str]:
     """The scoring code and its self-check, by the ending of their files."""
     shared: dict[str, Any] = {"columns": _column_names(arguments.columns), "name": name}
-    scoring = {"reasons": arguments.reasons or 0, "cutoff": arguments.cutoff, "prefix": arguments.prefix}
+    shared |= {"reasons": arguments.reasons or 0, "cutoff": arguments.cutoff}
     if language.lower() == "sas":
-        step = export.sas(card, arguments.table, **shared, **scoring)
+        step = export.sas(card, arguments.table, prefix=arguments.prefix, **shared)
         return {"sas": step, "check.sas": export.self_check(card, "sas", **shared)}
     shared |= {"trust_types": not arguments.no_trust_types, "exact_names": arguments.exact_names}
-    query = export.sql(card, arguments.table, language, keep=arguments.keep or None, **shared, **scoring)
+    query = export.sql(card, arguments.table, language, keep=arguments.keep or None, prefix=arguments.prefix, **shared)
     return {f"{language}.sql": f"{query};", f"{language}.check.sql": f"{export.self_check(card, language, **shared)};"}
 
 

@@ -35,6 +35,7 @@ class Bins:
     homes: tuple[int, ...] = ()  # the bin of missing, then of each special code; by default one each
     closed_above: tuple[int, ...] = ()  # the intervals that include their upper end; only others' cards have them
     case_sensitive: bool = False  # whether 'Rent' and 'rent' are two levels
+    reads_like_amounts: bool = True  # where all levels are numbers: whether NA is missing and 7.5% is refused
 
     def __post_init__(self) -> None:
         if not self.homes:
@@ -92,7 +93,9 @@ class Bins:
             codes = dict(zip(self.special_codes, self.homes[1:], strict=True))
             return Rules.of_intervals(self.variable, self.edges, self.homes[0], codes)
         levels = {level: place for level, place in zip(*self._levels, strict=True) if level}
-        return Rules.of_levels(self.variable, levels, self.homes[0], len(self) - 1, self.case_sensitive)
+        return Rules.of_levels(
+            self.variable, levels, self.homes[0], len(self) - 1, self.case_sensitive, self.reads_like_amounts
+        )
 
     def assign(self, column: pd.Series, *, plain_numbers: bool = False) -> np.ndarray:
         """The number of each value's bin. With `plain_numbers`, text such as 13.5% is refused and not read."""
@@ -119,6 +122,7 @@ class Bins:
         regular: dict[str, Any] = {"cuts": self.cuts}
         if self.kind == "categorical":
             regular = {"groups": self.groups, "case_sensitive": self.case_sensitive}
+            regular["reads_like_amounts"] = self.reads_like_amounts
         specials = [{"code": code, "bin": home} for code, home in zip(self.special_codes, self.homes[1:], strict=True)]
         return {
             "variable": self.variable,
@@ -140,6 +144,7 @@ class Bins:
             closed_above=tuple(stored.get("closed_above", ())),
             homes=(stored["missing_bin"], *(special["bin"] for special in stored["special"])),
             case_sensitive=stored.get("case_sensitive", True),  # format version 1 matched every level exactly
+            reads_like_amounts=stored.get("reads_like_amounts", stored["kind"] == "numeric"),
         )
 
 

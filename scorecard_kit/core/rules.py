@@ -19,10 +19,12 @@ from scorecard_kit.core.values import (
     is_number,
     level_key,
     level_text,
+    not_plain_error,
     number_text,
 )
 
 _ROWS_IN_CACHE = 32_768
+_SIGNS_OF_AN_AMOUNT = ("%", "$", "€", "£")
 _EXACT_IN_A_FLOAT = 2**53  # past this, different codes share one float
 
 
@@ -31,6 +33,7 @@ class Test(Enum):
     HELD_NUMBER = auto()  # held as a number, and among the operand
     TEXT = auto()  # as tidy text, among the operand
     MISSING_WORD = auto()  # in small letters, among the operand
+    MARK = auto()  # as text, it has one of the operand's signs in it
     NUMBER = auto()  # a number or text that plainly spells one, and among the operand
     COMPARE = auto()  # such a number, for which the operand, as in ("<", 30), holds
     ANY_NUMBER = auto()
@@ -61,6 +64,7 @@ class Rules:
     case_sensitive: bool = True
     edges: Sequence[tuple[float, bool]] = ()  # each cut, and whether it belongs to the interval below it
     unseen_bin: int | None = None  # only a category has one
+    reads_like_amounts: bool = True  # words for missing are missing, and text such as 7.5% is refused
 
     @classmethod
     def of_intervals(
@@ -72,7 +76,13 @@ class Rules:
 
     @classmethod
     def of_levels(
-        cls, variable: str, levels: Mapping[str, int], missing_bin: int, unseen_bin: int, case_sensitive: bool
+        cls,
+        variable: str,
+        levels: Mapping[str, int],
+        missing_bin: int,
+        unseen_bin: int,
+        case_sensitive: bool,
+        reads_like_amounts: bool = False,
     ) -> "Rules":
         spellings: dict[float, list[str]] = defaultdict(list)
         were_numbers = True
@@ -90,7 +100,10 @@ class Rules:
         }
         numbers, held_numbers = (by_value, plainest) if were_numbers else ({}, by_value | plainest)
         texts = {level_key(level, case_sensitive): place for level, place in levels.items()}
-        return cls(variable, missing_bin, texts, numbers, held_numbers, case_sensitive, unseen_bin=unseen_bin)
+        reads_like_amounts &= len(numbers) == len(texts) > 0
+        return cls(
+            variable, missing_bin, texts, numbers, held_numbers, case_sensitive, (), unseen_bin, reads_like_amounts
+        )
 
     @property
     def is_numeric(self) -> bool:
@@ -107,8 +120,10 @@ class Rules:
         if knows_types:
             yield from _by_bin(Test.HELD_NUMBER, self.held_numbers)
         yield from _by_bin(Test.TEXT, self.texts)
-        if self.is_numeric:
+        if self.reads_like_amounts:
             yield Step(Test.MISSING_WORD, sorted(MISSING_WORDS - {""}), self.missing_bin)
+        if self.reads_like_amounts and not self.is_numeric:  # among amounts, all other text is refused
+            yield Step(Test.MARK, _SIGNS_OF_AN_AMOUNT, None)
         if not knows_types:
             yield from _by_bin(Test.NUMBER, dict.fromkeys(self.held_numbers))
         yield from _by_bin(Test.NUMBER, self.numbers)
@@ -125,6 +140,10 @@ class Rules:
         """Each value's bin. With `plain_numbers`, text such as 13.5% is refused, as it is by every export."""
         if not self.is_numeric:
             positions, values = distinct_values(column)
+            if plain_numbers and self.reads_like_amounts:
+                texts = [level_text(value) for value in values]
+                if (signed := np.array([any(sign in text for sign in _SIGNS_OF_AN_AMOUNT) for text in texts])).any():
+                    raise not_plain_error(column, positions, texts, signed)
             return self.bins_of_levels(values).astype(index_type)[positions]
         codes: dict[Any, Any] = {**self.texts, **self.numbers}
         numbers, special_rows = as_numbers(column, list(codes), plain_numbers)
@@ -141,13 +160,19 @@ class Rules:
         """Which rows have no value. Their bin may hold other values too."""
         if not self.is_numeric:
             positions, texts = distinct_texts(column)
-            return (np.array(texts, dtype=object) == "")[positions]
+            return np.array([self._means_missing(text) for text in texts])[positions]
         numbers, special_rows = as_numbers(column, list(self.texts))
         return np.isnan(numbers) & ~np.any(special_rows, axis=0)
 
+    def _means_missing(self, text: str) -> bool:
+        return not text or (self.reads_like_amounts and text.lower() in MISSING_WORDS)
+
     def bins_of_levels(self, values: Sequence[object]) -> np.ndarray:
         texts = [level_text(value) for value in values]
-        bins = [self.texts.get(level_key(text, self.case_sensitive)) if text else self.missing_bin for text in texts]
+        bins = [
+            self.missing_bin if self._means_missing(text) else self.texts.get(level_key(text, self.case_sensitive))
+            for text in texts
+        ]
         unmatched = [position for position, place in enumerate(bins) if place is None]
         numbers = parse_numbers([texts[position] for position in unmatched])[0].tolist() if unmatched else []
         for position, number in zip(unmatched, numbers, strict=True):

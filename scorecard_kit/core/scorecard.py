@@ -15,7 +15,7 @@ from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_nu
 from scorecard_kit.core.names import as_pandas, column_of, match_name
 from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.core.storage import FilePath, checksum_of, counts_from_dict, counts_to_dict, load_json, save_json
-from scorecard_kit.core.values import as_numbers, first_row, has_number_type
+from scorecard_kit.core.values import as_numbers, first_row, has_number_type, with_numbers_read
 
 FORMAT_VERSION = 2
 BASE_POINTS = "Base points"
@@ -110,12 +110,16 @@ class Scorecard:
         return assigned
 
     def read_numbers(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """A copy in which the card's amounts are numbers, where they were text such as 13.5%, $1,200 or (300)."""
+        """A copy with the card's amounts and codes as numbers, where they were text such as 13.5% or $1,200."""
         frame = as_pandas(frame)
         converted = frame.copy(deep=False)
         for variable, part in self.characteristics.items():
             column, words = column_of(frame, variable), list(part.bins.rules.texts)
-            if part.bins.kind == "numeric" and not has_number_type(column):
+            if has_number_type(column) or not part.bins.rules.reads_like_amounts:
+                continue
+            if part.bins.kind == "categorical":
+                converted[column.name] = with_numbers_read(column)
+            else:
                 numbers, word_rows = as_numbers(column, words)
                 converted[column.name] = np.where(np.any(word_rows, axis=0), column, numbers) if words else numbers
         return converted

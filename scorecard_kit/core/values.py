@@ -101,7 +101,7 @@ def as_numbers(
         if unreadable.any():
             parsed = _formatted_numbers(column, positions, texts, unreadable)
             if plain:
-                raise _not_plain(column, positions, texts, unreadable)
+                raise not_plain_error(column, positions, texts, unreadable)
         numbers = parsed[positions]
     nowhere = np.zeros(len(numbers), dtype=bool)
     masks = [words.get(code, nowhere) if isinstance(code, str) else numbers == code for code in codes]
@@ -139,7 +139,9 @@ def _formatted_numbers(column: pd.Series, positions: np.ndarray, texts: list[str
     return readings.point
 
 
-def _not_plain(column: pd.Series, positions: np.ndarray, texts: list[str], not_plain: np.ndarray) -> ScorecardError:
+def not_plain_error(
+    column: pd.Series, positions: np.ndarray, texts: list[str], not_plain: np.ndarray
+) -> ScorecardError:
     rows = not_plain[positions]
     return ScorecardError(
         f"Column {column.name!r} has {texts[positions[np.argmax(rows)]]!r} in {first_row(column, rows)} "
@@ -153,3 +155,11 @@ def as_code(value: object, kind: str) -> Code:
     text = level_text(value)
     number = parse_numbers([text])[0][0]
     return float(number) if kind == "numeric" and not np.isnan(number) else text
+
+
+def with_numbers_read(column: pd.Series) -> pd.Series:
+    """Each text that spells a number in one way only, such as 7.5%, as that number. The rest stay as they are."""
+    positions, texts = distinct_texts(column)
+    readings = Readings.of(texts)
+    is_clear = ~np.isnan(readings.point) & (~readings.ambiguous | (readings.decimals == {"."}))
+    return column.astype(object).mask(is_clear[positions], readings.point[positions])

@@ -7,7 +7,9 @@ from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.numbers import NUMBER_PATTERN
 from scorecard_kit.core.values import number_text
 
-_NUMBER = "^" + NUMBER_PATTERN.replace("(?:", "(").replace(r"\.", "[.]") + "$"  # as every engine's expressions read it
+PLAIN_NUMBER = (
+    "^" + NUMBER_PATTERN.replace("(?:", "(").replace(r"\.", "[.]") + "$"
+)  # as every engine's expressions read it
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _LONGEST_LIST, _LITERALS_IN_A_LINE = 1000, 10  # Oracle limits the length of both
 
@@ -45,11 +47,13 @@ class Dialect:
     capitalises_names = False  # whether a name without quotes is stored in capitals
     heeds_case_of_names = False
     table_alias = " AS "
-    lateral = ""  # how a subquery that reads the current row is joined; blank where it cannot be
+    lateral = False  # whether a subquery is joined to each row
     first_name_wins = False  # of two columns of one name in a subquery
     star_without = ""  # the word after * that leaves columns out
     knows_types = False  # whether a query can ask if a value is held as a number
     has_nan = True
+    truths: tuple[tuple[str, int], ...] = (("'true'", 1), ("'false'", 0))  # a flag as text
+    fence = ""  # ends a subquery whose expressions the planner must not copy into each of their uses
     space_pattern = r"[\s\p{Z}\x0b\x1c-\x1f\x85]+"
     replaces_all = ""  # a last argument that REGEXP_REPLACE needs
 
@@ -109,6 +113,9 @@ class Dialect:
         """Tests of which one holds if the level, as `folded` with these letters, is among `texts`."""
         return [among(level, list(map(self.level_literal, texts)))]
 
+    def contains(self, level: str, sign: str) -> str:
+        return f"REPLACE({level}, {self.level_literal(sign)}, ' ') <> {level}"
+
     def amount(self, column: str, precise: bool) -> str:
         """A column of numbers, with NaN as NULL. If `precise`, a single-precision 0.7 must come out as 0.7."""
         value = self.as_double(f"CAST({column} AS {self.text_type})" if precise else column)
@@ -125,10 +132,11 @@ class Dialect:
     def number_in(self, column: str) -> str:
         """A column of any type as a number, or NULL."""
         text = f"LOWER(TRIM({self.as_text(column)}))"
-        return f"CASE {text} WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE {self._spelled_number(column, text)} END"
+        truths = " ".join(f"WHEN {spelled} THEN {value}" for spelled, value in self.truths)
+        return f"CASE {text} {truths} ELSE {self._spelled_number(column, text)} END"
 
     def _spelled_number(self, column: str, text: str) -> str:
-        return f"CASE WHEN {self.matches(text, _NUMBER)} THEN {self.as_double(text)} END"
+        return f"CASE WHEN {self.matches(text, PLAIN_NUMBER)} THEN {self.as_double(text)} END"
 
     def matches(self, text: str, pattern: str) -> str:
         return f"REGEXP_LIKE({text}, '{pattern}')"

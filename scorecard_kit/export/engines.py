@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from scorecard_kit.core.errors import check_choice
-from scorecard_kit.export.dialect import Dialect, among, double
+from scorecard_kit.export.dialect import PLAIN_NUMBER, Dialect, among, double
 from scorecard_kit.export.printing import COMMON_SPACES
 
 _MOST_TO_CONCAT = 254  # in SQL Server
@@ -23,6 +23,7 @@ def _single_spaced(text: str, one: str, two: str) -> str:
 class SQLite(Dialect):
     name, text_type, double_type = "sqlite", "TEXT", "REAL"
     longest_name, first_name_wins, knows_types, has_nan = 10_000, True, True, False
+    fence = "LIMIT -1 OFFSET 0"
 
     def tidy(self, text: str) -> str:
         for space in COMMON_SPACES:
@@ -79,8 +80,7 @@ class Postgres(Dialect):
 
     name, text_type, double_type = "postgres", "TEXT", "DOUBLE PRECISION"
     longest_name, heeds_case_of_names, knows_types, replaces_all = 63, True, True, ", 'g'"
-    # OFFSET 0 keeps the planner from copying each expression into all its uses.
-    lateral = "CROSS JOIN LATERAL (\n{select}\n  OFFSET 0\n) AS {alias}"
+    lateral, fence = True, "OFFSET 0"
     space_pattern = r"[\s\u001c-\u001f\u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+"
 
     @staticmethod
@@ -118,7 +118,7 @@ class Postgres(Dialect):
 class Spark(Dialect):
     name, text_type, longest_name, knows_types = "spark", "STRING", 10_000, True
     forbidden_in_names = r"\x00|\$\{"
-    lateral = "CROSS JOIN LATERAL (\n{select}\n) AS {alias}"
+    lateral = True
 
     def literal(self, text: str) -> str:
         """Spark would substitute a variable for ${name}, and 3.5 misreads the octal escapes that sqlglot writes."""
@@ -141,7 +141,8 @@ class MySQL(Dialect):
 
     name, text_type, longest_name, has_nan = "mysql", "CHAR", 64, False
     forbidden_in_names = r"[\x00\U00010000-\U0010ffff]| $"
-    space_pattern = "[[:space:]]+"
+    space_pattern, fence = "[[:space:]]+", "LIMIT 18446744073709551615"
+    truths = (*Dialect.truths, ("_utf8mb4 X'01'", 1), ("_utf8mb4 X'00'", 0))  # as a BIT(1) reads
 
     def literal(self, text: str) -> str:
         plain = text.isascii() and text.isprintable() and "\\" not in text
@@ -157,7 +158,10 @@ class MySQL(Dialect):
         return f"LOWER({self._replaced(level, others | dotted)})" if letters else level
 
     def amount(self, column: str, precise: bool) -> str:
-        return f"CAST({column} AS CHAR)" if precise else column
+        """A FLOAT's text has six digits, so it stands for the value only where it reads back as that."""
+        text = f"CAST({column} AS CHAR)"
+        is_faithful = f"{self.is_no_amount(column)} OR CAST({text} AS FLOAT) = {column}"
+        return f"IF({is_faithful}, {text}, CAST({column} + 0e0 AS CHAR))" if precise else column
 
     def limit(self, value: float) -> str:
         """Text is compared with a decimal after rounding, so that in MariaDB '0.71' <= 0.7."""
@@ -255,6 +259,10 @@ class Snowflake(Dialect):
 
     def amount(self, column: str, precise: bool) -> str:
         return super().amount(column, precise=False)  # it has no single precision
+
+    def _spelled_number(self, column: str, text: str) -> str:
+        # Not from its text, which has ten digits only.
+        return f"CASE WHEN {self.matches(text, PLAIN_NUMBER)} THEN CAST(TO_VARIANT({column}) AS DOUBLE) END"
 
 
 class BigQuery(Dialect):

@@ -11,7 +11,7 @@ from scorecard_kit.core.numbers import MISSING_WORDS
 from scorecard_kit.core.rules import Test
 from scorecard_kit.core.scorecard import Characteristic, Scorecard
 from scorecard_kit.core.values import number_text
-from scorecard_kit.export.printing import Outcome, may_be_boolean, outcomes
+from scorecard_kit.export.printing import Outcome, outcomes
 
 _OPERATORS = {"<": "lessThan", "<=": "lessOrEqual", ">": "greaterThan", ">=": "greaterOrEqual"}
 _OPPOSITES = {
@@ -138,7 +138,7 @@ def _add_outputs(output: Element, card: Scorecard, reasons: int) -> None:
 def _add_fields(dictionary: Element, derived: Element, part: Characteristic, own: list[Outcome]) -> dict[Test, str]:
     """Declare the input, and give the field that each kind of test reads."""
     name, rules = part.bins.variable, part.bins.rules
-    if rules.is_numeric and not rules.texts and not may_be_boolean(part):  # a flag is text, so that true can be 1
+    if rules.is_numeric and not rules.texts and part.bins.cuts != (1,):  # a flag is text, so that true can be 1
         field = _add(dictionary, "DataField", name=name, optype="continuous", dataType="double")
         words = {spell(word) for word in MISSING_WORDS for spell in (str.lower, str.upper, str.title)} | {"NaN"}
         for word in sorted(words):
@@ -161,10 +161,16 @@ def _add_fields(dictionary: Element, derived: Element, part: Characteristic, own
     for parent, pattern, new in ((spaced, _SPACES_PATTERN, " "), (held, _CONTROL_PATTERN, _STAND_IN)):
         _constant(parent, pattern)
         _constant(parent, new)
-    if rules.is_numeric:
+    if rules.reads_like_amounts:
         fields[Test.MISSING_WORD] = f"{name} (in small letters)"
         small = _add(derived, "DerivedField", name=fields[Test.MISSING_WORD], **as_text)
         _add(_apply(small, "lowercase"), "FieldRef", field=fields[Test.TEXT])
+    for outcome in own:
+        if outcome.test is Test.MARK:
+            fields[Test.MARK] = f"{name} (has a sign)"
+            signed = _add(derived, "DerivedField", name=fields[Test.MARK], optype="categorical", dataType="boolean")
+            _add(matches := _apply(signed, "matches"), "FieldRef", field=fields[Test.TEXT])
+            _constant(matches, f".*({'|'.join(map(re.escape, outcome.operand))}).*")
     if rules.is_numeric or rules.numbers or rules.held_numbers:
         fields[Test.NUMBER] = f"{name} (as a number)"
         number = _add(derived, "DerivedField", name=fields[Test.NUMBER], optype="continuous", dataType="double")
@@ -203,6 +209,8 @@ def _predicates(outcome: Outcome, variable: str, fields: dict[Test, str]) -> lis
     if test is Test.MISSING:
         blank = [{"field": fields[Test.TEXT], "operator": "equal", "value": ""}] if Test.TEXT in fields else []
         return [{"field": variable, "operator": "isMissing"}, *blank]
+    if test is Test.MARK:
+        return [{"field": fields[test], "operator": "equal", "value": "true"}]
     if test is Test.COMPARE:
         return [{"field": fields[Test.NUMBER], "operator": _OPERATORS[operand[0]], "value": operand[1]}]
     if test is Test.ANY_NUMBER:

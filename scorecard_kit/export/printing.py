@@ -59,8 +59,13 @@ def _foldings() -> dict[str, str]:
 
 
 def may_be_boolean(part: Characteristic) -> bool:
-    """Whether an amount's only cut parts 0 from 1."""
-    return part.bins.kind == "numeric" and len(part.bins.cuts) == 1 and 0 <= part.bins.cuts[0] <= 1
+    """Whether an amount's only cut is one that a flag would have."""
+    return part.bins.kind == "numeric" and part.bins.cuts in ((0,), (0.5,), (1,))
+
+
+def wording(part: Characteristic) -> str:
+    """A variable's reason, on one line."""
+    return " ".join((part.reason or part.bins.variable).splitlines())
 
 
 def source_columns(card: Scorecard, columns: Mapping[str, str] | None) -> dict[str, str]:

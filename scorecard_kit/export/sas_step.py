@@ -18,6 +18,7 @@ from scorecard_kit.export.printing import (
     outcomes,
     reason_rankings,
     source_columns,
+    wording,
 )
 
 LONGEST_NAME = 32
@@ -69,7 +70,9 @@ def sas(
         raise ScorecardError(f"out={out!r} would replace the applicants. Give another name.")
     sources, rankings = source_columns(card, columns), reason_rankings(card, reasons, cutoff)
     points_of = {
-        variable: _points_name(f"{prefix}{source}", f"{prefix}variable_{place}", list(sources.values()))
+        variable: _points_name(
+            [prefix + variable, prefix + source], f"{prefix}variable_{place}", list(sources.values())
+        )
         for place, (variable, source) in enumerate(sources.items(), start=1)
     }
     score, risk, unseen = (f"{prefix}{own}" for own in ("score", "pd", "unseen"))
@@ -86,7 +89,7 @@ def sas(
     )
     lines = [f"length {numbers} 8 _sk_text $ {min(1000 + 3 * longest, 32767)};"]
     if reason_names:
-        longest_reason = max(len((part.reason or variable).encode()) for variable, part in card.characteristics.items())
+        longest_reason = max(len(wording(part).encode()) for part in card.characteristics.values())
         lines.append(f"length {' '.join(reason_names)} $ {longest_reason};")
     if amounts := [each.column for each in variables if not holds_words(each.part)]:
         lines += ["/* An error if a column of amounts holds text */", f"length {' '.join(amounts)} 8;"]
@@ -105,13 +108,13 @@ def sas(
 
     lines += [f"{reason} = '';" for reason in reason_names]
     for variable, ranking in rankings.items():
-        own, wording = points_of[variable], session_literal(card.characteristics[variable].reason or variable)
+        own, text = points_of[variable], session_literal(wording(card.characteristics[variable]))
         beaten = (
             f"({points_of[other]} - {own} < {number_text(limit)})" for other, limit in ranking.beaten_below.items()
         )
         lines.append(f"if not missing({score}) and {own} < {number_text(ranking.loses_below)} then do;")
         lines.append(f"  _sk_rank = {' + '.join(['1', *beaten])};")
-        lines += [f"  if _sk_rank = {rank} then {reason} = {wording};" for rank, reason in enumerate(reason_names, 1)]
+        lines += [f"  if _sk_rank = {rank} then {reason} = {text};" for rank, reason in enumerate(reason_names, 1)]
         lines.append("end;")
     return "\n".join([*(f"/* {line} */" for line in heading(card, name)), data_step(out, lines)])
 
@@ -130,10 +133,11 @@ def _wrapped(statement: str) -> str:
     return "\n".join(lines)
 
 
-def _points_name(stem: str, otherwise: str, sources: list[str]) -> str:
-    name = f"{stem}_points"
-    is_free = name.lower() not in map(str.lower, sources)
-    return name if _NAME.fullmatch(name) and len(name) <= LONGEST_NAME and is_free else f"{otherwise}_points"
+def _points_name(stems: list[str], otherwise: str, sources: list[str]) -> str:
+    for name in (f"{stem}_points" for stem in stems):
+        if _NAME.fullmatch(name) and len(name) <= LONGEST_NAME and name.lower() not in map(str.lower, sources):
+            return name
+    return f"{otherwise}_points"
 
 
 def _check_names(sources: list[str], new: list[str]) -> None:
@@ -188,7 +192,8 @@ class _Variable:
             elif condition := self._condition(step):
                 yield f"{opening} {condition} then {self._assignment(step)}"
                 opening = "else if"
-            if step.test is Test.MISSING_WORD:  # stray text, or a special missing value, would sort below every cut
+            if step.test is Test.MISSING_WORD and self.part.bins.kind == "numeric":
+                # Stray text, or a special missing value, would sort below every cut.
                 yield f"else if missing({self._amount}) then {self.points} = .;"
 
     @property
@@ -199,8 +204,9 @@ class _Variable:
         """`_sk_text` is the value as tidy UTF-8 text, and `_sk_number` the number that it is or spells."""
         column, rules = self.column, self.part.bins.rules
         yield f"_sk_text = kcvt(cats({column}), getoption('encoding'), 'utf-8');"
-        yield f"if vtype({column}) = 'N' and _sk_text = '.' then _sk_text = '';"
-        yield f"else if vtype({column}) = 'N' and missing({column}) then _sk_text = cats('.', _sk_text);"
+        is_missing_number = f"vtype({column}) = 'N' and missing({column})"  # the option MISSING says how . prints
+        yield f"if {is_missing_number} and prxmatch('/^[A-Z_]/', _sk_text) then _sk_text = cats('.', _sk_text);"
+        yield f"else if {is_missing_number} then _sk_text = '';"
         for space in COMMON_SPACES:
             yield f"_sk_text = tranwrd(_sk_text, {utf8_literal(space)}, ' ');"
         yield "_sk_text = left(compbl(_sk_text));"
@@ -228,6 +234,8 @@ class _Variable:
                 return " or ".join(f"{amount} = {code}" for code in operand)
             case Test.MISSING_WORD if as_text:
                 return f"lowcase(_sk_text) in ({', '.join(map(utf8_literal, operand))})"
+            case Test.MARK:
+                return " or ".join(f"index(_sk_text, {utf8_literal(sign)})" for sign in operand)
             case Test.HELD_NUMBER:
                 return f"vtype({self.column}) = 'N' and {amount} in ({', '.join(map(number_text, operand))})"
             case Test.NUMBER:

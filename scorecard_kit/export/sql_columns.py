@@ -8,9 +8,8 @@ import numpy as np
 
 from scorecard_kit.core.rules import Test
 from scorecard_kit.core.scorecard import Characteristic, Scorecard
-from scorecard_kit.core.values import level_text
 from scorecard_kit.export.dialect import Dialect, among, number
-from scorecard_kit.export.printing import Outcome, Ranking, letters_to_fold, may_be_boolean, outcomes
+from scorecard_kit.export.printing import Outcome, Ranking, letters_to_fold, may_be_boolean, outcomes, wording
 
 VALUES, POINTS, RANKS, TOTALS = "card_values", "card_points", "card_ranks", "card_totals"
 Stage = dict[str, str]  # each new column's name, and its expression
@@ -46,6 +45,11 @@ class _Variable:
             return self.trusted and not rules.texts and not may_be_boolean(self.part)
         return not rules.numbers and not rules.held_numbers
 
+    @property
+    def _nan_needs_care(self) -> bool:
+        """Held as a number NaN is missing, while as text it is a level like any other."""
+        return self.dialect.has_nan and not self.part.bins.rules.reads_like_amounts
+
     def readings(self, column: str) -> Stage:
         dialect, rules, value = self.dialect, self.part.bins.rules, f"{self.stem}_value"
         text = dialect.tidy(dialect.as_text(column))
@@ -57,9 +61,9 @@ class _Variable:
             return {value: dialect.number_in(column), f"{self.stem}_text": text}
 
         level = dialect.folded(text, letters_to_fold(self.part))
-        if dialect.knows_types and dialect.has_nan and not (self.is_plain and self.trusted):
+        if dialect.knows_types and self._nan_needs_care and not (self.is_plain and self.trusted):
             is_nan = f"{dialect.holds_number(column)} AND LOWER({dialect.as_text(column)}) = 'nan'"
-            level = case([(is_nan, "NULL")], level)  # as text, NaN is a level like any other
+            level = case([(is_nan, "NULL")], level)
         readings = {value: level}
         if not self.is_plain:
             readings[f"{self.stem}_number"] = dialect.number_in(column)
@@ -82,6 +86,8 @@ class _Variable:
                 return dialect.is_level(text, operand, letters_to_fold(self.part), self.part.bins.case_sensitive)
             case Test.MISSING_WORD:
                 return [] if self.is_plain else [among(f"LOWER({text})", list(map(dialect.level_literal, operand)))]
+            case Test.MARK:
+                return [" OR ".join(dialect.contains(text, sign) for sign in operand)]
             case Test.HELD_NUMBER:
                 return [f"{self._read('held')} = 1 AND ({among(amount, list(map(dialect.limit, operand)))})"]
             case Test.NUMBER:
@@ -100,8 +106,8 @@ class _Variable:
         dialect, rules, value = self.dialect, self.part.bins.rules, self._read("value")
         if rules.is_numeric and self.is_plain and (stray := dialect.is_no_amount(value)):
             yield stray
-        could_be_nan = not rules.is_numeric and not self.is_plain and dialect.has_nan and not dialect.knows_types
-        if could_be_nan and "nan" not in map(str.lower, rules.texts):  # missing if held as a number, unseen if not
+        could_be_nan = self._nan_needs_care and not self.is_plain and not dialect.knows_types
+        if could_be_nan and "nan" not in map(str.lower, rules.texts):
             yield f"LOWER({value}) = 'nan'"
 
     def points(self) -> str:
@@ -130,7 +136,8 @@ class _Variable:
         conditions = [condition for each in tests for condition in self._conditions(each)]
         if len(conditions) == 1:
             return conditions[0]
-        codes = [condition for each in self._outcomes if each.test is Test.TEXT for condition in self._conditions(each)]
+        words = [each for each in self._outcomes if each.test is Test.TEXT and self.part.bins.kind == "numeric"]
+        codes = [condition for each in words for condition in self._conditions(each)]  # such as a code named NA
         return f"({conditions[0]} OR {' AND '.join([conditions[1], *(f'NOT ({code})' for code in codes)])})"
 
 
@@ -185,7 +192,7 @@ def stages(
     totals = {f"{prefix}score": score, f"{prefix}pd": risk}
     for rank in range(1, min(reasons, len(variables)) + 1):
         branches = [
-            (f"{refer(RANKS, f'{stem_of[name]}_rank')} = {rank}", dialect.literal(level_text(part.reason) or name))
+            (f"{refer(RANKS, f'{stem_of[name]}_rank')} = {rank}", dialect.literal(wording(part)))
             for name, part in card.characteristics.items()
         ]
         totals[f"{prefix}reason_{rank}"] = case([(f"{' + '.join(points_of.values())} IS NULL", "NULL"), *branches])

@@ -12,6 +12,7 @@ from scorecard_kit.export.printing import heading, reason_rankings, source_colum
 from scorecard_kit.export.sql_columns import POINTS, RANKS, TOTALS, VALUES, Stage, stages, stems
 
 _ALIASES = {VALUES: "v", POINTS: "p", RANKS: "r", TOTALS: "s"}
+_READS = {VALUES: (), POINTS: (VALUES,), RANKS: (POINTS,), TOTALS: (POINTS, RANKS)}
 _REMARKS = {
     VALUES: "Each variable as the card reads it",
     POINTS: "Its points, NULL for a value that the card refuses, and how many values were unseen",
@@ -94,20 +95,14 @@ class Query:
         )
 
     def _outputs(self, found: Mapping[str, Stage], keep: list[str] | None) -> list[tuple[str, str]]:
-        """The new columns in order, each with its stage. Without `keep` they precede the table's own.
-
-        Where the table has a `score` too, a program that asks for that name gets the first.
-        """
-        points, totals = ([(stage, name) for name in found[stage]] for stage in (POINTS, TOTALS))
-        if keep is None:
-            values = [(VALUES, name) for name in found[VALUES] if name.endswith("_value")]
-            return [*totals, points[-1], *points[:-1], *values]
-        for name in keep:
+        """The new columns in order, each with its stage."""
+        values = [(VALUES, name) for name in found[VALUES] if name.endswith("_value") and keep is None]
+        for name in keep or []:
             if name.lower() in (own.lower() for stage in found.values() for own in stage):
                 raise ScorecardError(
                     f"keep= has {name!r}, which the query also makes. Name the new columns with prefix=, as in 'card_'."
                 )
-        return [*points, *totals]
+        return [*values, *((stage, name) for stage in (POINTS, TOTALS) for name in found[stage])]
 
     def _joined_to_each_row(self, source: str, keep: list[str] | None) -> str:
         """Each stage is a subquery with an alias of its own, so a name can only mean one column."""
@@ -121,15 +116,17 @@ class Query:
 
         found = self._stages(column, refer)
         outputs = [refer(stage, name) for stage, name in self._outputs(found, keep)]
-        lines = [_select([*outputs, "t.*"] if keep is None else [*map(column, keep), *outputs]), f"FROM {source}"]
+        lines = [_select([*(["t.*"] if keep is None else map(column, keep)), *outputs]), f"FROM {source}"]
         if either_case:
             lines.append(self._finding_either_case(either_case))
         for stage, columns in found.items():
-            select = _select([f"{expression} AS {self.quoted(name)}" for name, expression in columns.items()])
-            lines += [
-                f"-- {_REMARKS[stage]}",
-                self.dialect.lateral.format(select=_indent(select), alias=_ALIASES[stage]),
-            ]
+            select = [_select([f"{expression} AS {self.quoted(name)}" for name, expression in columns.items()])]
+            if fence := self.dialect.fence:
+                # PostgreSQL counts each use of an outer column against its limit of 1,664, so each is read once.
+                earlier = [_ALIASES[own] for own in _READS[stage] if own in found]
+                once = ", ".join(f"(SELECT {alias}.* {fence}) AS {alias}" for alias in earlier)
+                select.append(f"FROM {once} {fence}" if once else fence)
+            lines += [f"-- {_REMARKS[stage]}", "CROSS JOIN LATERAL (", *map(_indent, select), f") AS {_ALIASES[stage]}"]
         return "\n".join(lines)
 
     def _in_either_case(self, names: list[str]) -> dict[str, str]:
@@ -158,7 +155,10 @@ class Query:
         )
 
     def _stage_on_stage(self, source: str, keep: list[str] | None) -> str:
-        """Each stage passes on the columns before it, so new names must not be mistaken for the table's."""
+        """Each stage passes on the columns before it, so new names must not be mistaken for the table's.
+
+        The new columns come first, since these engines give a name that two columns share to the first.
+        """
         is_safe = keep is not None or self.dialect.first_name_wins
         tag = "" if is_safe else f"_{self.card.checksum[:6]}"
 
@@ -173,7 +173,9 @@ class Query:
             select = _select(
                 [*(f"{value} AS {self.quoted(name + tag)}" for name, value in columns.items()), *passed_on]
             )
-            tables.append(f"-- {_REMARKS[stage]}\n{stage} AS (\n{_indent(select)}\n  FROM {source}\n)")
+            fence = self.dialect.fence if RANKS in found and stage != TOTALS else ""  # ranks read the points often
+            body = _indent(f"{select}\nFROM {source} {fence}".rstrip())
+            tables.append(f"-- {_REMARKS[stage]}\n{stage} AS (\n{body}\n)")
             source, passed_on = f"{stage} AS c", ["c.*"]
 
         if keep is not None:

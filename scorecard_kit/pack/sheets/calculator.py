@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.core.numbers import MISSING_WORDS
 from scorecard_kit.core.rules import Test
 from scorecard_kit.core.scorecard import Characteristic
 from scorecard_kit.core.values import level_key, level_text
+from scorecard_kit.export.printing import COMMON_SPACES
 from scorecard_kit.pack.blocks import Cells, Entry, Formula, Sheet, Styled
 from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.sheets.rebuilt import quoted
@@ -40,7 +40,7 @@ class _Lookup:
         for test, operand, place in bins.rules.steps():
             if test in (Test.TEXT, Test.NUMBER, Test.HELD_NUMBER):
                 keys += [(test, spelling[key] if test is Test.TEXT else key, place) for key in operand]
-            elif test is not Test.MISSING_WORD:
+            elif test not in (Test.MISSING_WORD, Test.MARK):
                 keys.append((test, bins.cuts[place - 1] if test is Test.COMPARE and place else None, place))
         return keys
 
@@ -61,21 +61,30 @@ class _Lookup:
     def row(self, cells: Cells) -> str:
         """The number of the lookup row that the typed value falls in, or 0 if it cannot be read."""
         rules, value, missing = self.part.bins.rules, cells.at("value"), self.first + 1
-        text = f'TRIM(SUBSTITUTE({value},_xlfn.UNICHAR(160)," "))'
+        text = cells.at("as_read")
         fold = str if rules.case_sensitive else _case_folded
         is_held = f"OR(ISNUMBER({value}),ISLOGICAL({value}))"
 
         def by_text(otherwise: str) -> str:
             return self._found(cells, Test.TEXT, lambda keys: f"EXACT({fold(keys)},{fold(text)})", otherwise)
 
+        operands = {test: operand for test, operand, _ in rules.steps()}
+
+        def by_word(otherwise: str) -> str:
+            if Test.MISSING_WORD not in operands:
+                return otherwise
+            words = ",".join(map(quoted, operands[Test.MISSING_WORD]))
+            return f"IF(SUMPRODUCT(--EXACT(LOWER({text}),{{{words}}}))>0,{missing},{otherwise})"
+
         if rules.is_numeric:
             lowest = str((self._rows(Test.COMPARE) or self._rows(Test.ANY_NUMBER))[0] + 1)
             if rules.edges:
                 lowest += f"+SUMPRODUCT(--({self._span(cells, Test.COMPARE, skip=1)}<={value}*1))"
-            words = ",".join(map(quoted, sorted(MISSING_WORDS)))
+            for row, (_, is_closed) in zip(self._rows(Test.COMPARE)[1:], rules.edges, strict=True):
+                if is_closed:
+                    lowest += f"-({cells.at('key', row, 'lookup')}={value}*1)"
             of_number = self._found(cells, Test.NUMBER, lambda keys: f"({keys}={value}*1)", lowest)
-            of_text = by_text(f"IF(SUMPRODUCT(--EXACT(LOWER({text}),{{{words}}}))>0,{missing},0)")
-            return f"IF({is_held},{of_number},{of_text})"
+            return f'IF({is_held},{of_number},IF({text}="",{missing},{by_text(by_word("0"))}))'
 
         # Excel would also read 50% and dates as numbers, and takes the decimal mark from the computer's settings.
         is_plain = f'SUMPRODUCT(LEN({text})-LEN(SUBSTITUTE(LOWER({text}),{{{_NUMBER_MARKS}}},"")))=LEN({text})'
@@ -84,7 +93,11 @@ class _Lookup:
         truth = f'IF(LOWER({text})="true",1,IF(LOWER({text})="false",0,{spelled}))'
         number = f"IF({is_held},{value}*1,{truth})"
         unseen = str(self._rows(Test.OTHERWISE)[0] + 1)
-        formula = by_text(self._found(cells, Test.NUMBER, lambda keys: f"({keys}={number})", unseen))
+        formula = self._found(cells, Test.NUMBER, lambda keys: f"({keys}={number})", unseen)
+        if Test.MARK in operands:
+            signs = ",".join(map(quoted, operands[Test.MARK]))
+            formula = f"IF(SUMPRODUCT(--ISNUMBER(FIND({{{signs}}},{text})))>0,0,{formula})"
+        formula = by_text(by_word(formula))
         held = f'IF({is_held},{value}*1,"")'
         formula = self._found(cells, Test.HELD_NUMBER, lambda keys: f"({keys}={held})", formula)
         return f'IF({text}="",{missing},{formula})'
@@ -97,6 +110,13 @@ class _Lookup:
             choices = partial(self._span, test=Test.TEXT) if self._rows(Test.TEXT) else None
             return Entry(None if place is None else bins.groups[place][0], True, choices)
         return Entry(bins.cuts[place - 1] if place else bins.cuts[0] - 1 if bins.cuts else 0, False)
+
+
+def _tidied(cells: Cells) -> str:
+    text = cells.at("value")
+    for space in COMMON_SPACES:
+        text = f'SUBSTITUTE({text},_xlfn.UNICHAR({ord(space)})," ")'
+    return f"TRIM({text})"
 
 
 def _case_folded(text: str) -> str:
@@ -139,6 +159,7 @@ def calculator(results: Results, about: About, template: Template) -> Sheet:
         baseline=list(card.ranking_baselines().values()),
         points_lost=Formula(lost, "00.0"),
         reason_rank=Formula(rank, "00"),
+        as_read=Formula(_tidied, "0000000000"),
     )
 
     def score(cells: Cells) -> str:
@@ -160,7 +181,19 @@ def calculator(results: Results, about: About, template: Template) -> Sheet:
         template.table("calculated", pd.DataFrame([result])),
         template.table(
             "calculator",
-            frame[["variable", "value", "bin", "points", "baseline", "points_lost", "reason_rank", "lookup_row"]],
+            frame[
+                [
+                    "variable",
+                    "value",
+                    "bin",
+                    "points",
+                    "baseline",
+                    "points_lost",
+                    "reason_rank",
+                    "as_read",
+                    "lookup_row",
+                ]
+            ],
             kinds={
                 "value": "entry",
                 "baseline": "one",
