@@ -54,7 +54,7 @@ def read(request, card, tmp_path_factory):
     def scored(path):
         out = tmp_path_factory.mktemp("out") / "scored.parquet"
         score_file(card, path, out)
-        return sk.read_table(out).drop(columns=["score", "pd"])
+        return sk.read_table(out).drop(columns=["score", "pd", "unseen"])
 
     def streamed(path):
         sample = sk.Sample.from_parquet(path, "bad")
@@ -201,11 +201,39 @@ def test_hashes_stay_bytes_and_another_encoding_is_named(read, tmp_path):
         read(write(tmp_path / "b.parquet", {"city": [b"Rio", "São".encode("cp1252")]}))
 
 
-@pytest.mark.parametrize(("old", "new", "expected"), [("a", "b", [None, None, 5, 6]), ("b", "a", [5, 6, None, None])])
+RANDOM_NAMES = [f"part-00000-{digit * 8}-1c2d-4e5f-8a9b-0c1d2e3f4a5b-c000" for digit in "f0"]
+
+
+def write_in_turn(folder, *files):
+    for time, (name, columns) in enumerate(files):
+        (folder / name).parent.mkdir(exist_ok=True)
+        os.utime(write(folder / f"{name}.parquet", columns), (time, time))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("a", "b", [None, None, 5, 6]),
+        ("month=9/a", "month=10/a", [5, 6, None, None]),
+        (*RANDOM_NAMES, [5, 6, None, None]),
+    ],
+)
 def test_a_column_only_in_later_files_is_missing_in_the_earlier_rows(read, tmp_path, old, new, expected):
-    os.utime(write(tmp_path / f"{old}.parquet"), (0, 0))
-    write(tmp_path / f"{new}.parquet", {"bureau": [5, 6]})
+    write_in_turn(tmp_path, (old, {}), (new, {"bureau": [5, 6]}))
     assert values(read(tmp_path)["bureau"]) == expected
+
+
+@pytest.mark.parametrize(("old", "new"), [("month=9/a", "month=10/a"), RANDOM_NAMES, ("b", "a")])
+def test_a_column_that_a_later_file_drops_is_named_whatever_the_files_are_called(read, tmp_path, old, new):
+    write_in_turn(tmp_path, (old, {"bureau": [5, 6]}), (new, {}))
+    with pytest.raises(sk.ScorecardError, match=f"{new}.parquet' lacks the column 'bureau'"):
+        read(tmp_path)
+
+
+def test_writing_an_earlier_month_again_does_not_hide_a_dropped_column(read, tmp_path):
+    write_in_turn(tmp_path, ("month=10/a", {}), ("month=9/a", {"bureau": [5, 6]}))
+    with pytest.raises(sk.ScorecardError, match="month=10/a.parquet' lacks the column 'bureau'"):
+        read(tmp_path)
 
 
 @pytest.mark.parametrize("older", ["a", "b"])

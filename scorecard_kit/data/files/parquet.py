@@ -15,6 +15,7 @@ from scorecard_kit.data.files.parquet_folders import data_files, partition_type,
 from scorecard_kit.data.files.parquet_times import zone_of_midnights
 
 _ROWS_AT_A_TIME = 2**17
+_RANDOM_NAME = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")  # a UUID, as from Spark or Arrow
 _NULLABLE_IN_PANDAS = re.compile(r"U?Int\d+|Float\d+|boolean")
 
 
@@ -137,14 +138,23 @@ class ParquetData:
 
 def _check_no_column_is_lost(files: Sequence[DataFile]) -> None:
     """A column that was added is missing in the earlier rows. One that goes away is a rename or a broken feed."""
-    # Spark gives its files random names, so only their times show which came later.
-    by_time = sorted(files, key=lambda file: (file.modified, -len(file.columns)))
-    if (loss := _first_loss(files)) and _first_loss(by_time):
-        name, earlier, later = loss
-        raise ScorecardError(
-            f"{str(later.path)!r} lacks the column {name!r}, which {str(earlier.path)!r} has. Later files may add "
-            "columns, but not drop or rename them. Write that file again with the column, even if it is empty."
-        )
+    # Names and times can each mislead, as after a backfill or a copy, so a loss in either order counts.
+    by_name = sorted(files, key=lambda file: (_place_by_name(file), file.modified, -len(file.columns)))
+    by_time = sorted(by_name, key=lambda file: file.modified)
+    for order, ordered in (("name", by_name), ("the time of writing", by_time)):
+        if loss := _first_loss(ordered):
+            name, earlier, later = loss
+            raise ScorecardError(
+                f"{str(later.path)!r} lacks the column {name!r}, which {str(earlier.path)!r} has, and comes after it "
+                f"by {order}. Later files may add columns, but not drop or rename them. Write that file again with "
+                "the column, even if it is empty."
+            )
+
+
+def _place_by_name(file: DataFile) -> list[str | int]:
+    """month=9 comes before month=10. A random file name says nothing, so only its folder counts."""
+    path = file.path.parent if _RANDOM_NAME.search(file.path.name) else file.path
+    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]+)", str(path)))]
 
 
 def _first_loss(files: Sequence[DataFile]) -> tuple[str, DataFile, DataFile] | None:
