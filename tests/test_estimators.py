@@ -75,7 +75,7 @@ def test_which_label_is_bad_is_not_guessed(loans):
         _ = unsure.scorecard_
 
 
-@pytest.mark.parametrize("output", ["default", "pandas", "polars"])
+@pytest.mark.parametrize("output", ["default", "pandas"])
 @pytest.mark.parametrize("last", [sk.WoETransformer, sk.ScorecardClassifier])
 def test_a_pipeline_fits_when_its_selector_drops_a_declared_column(loans, last, output):
     x, y, _ = loans
@@ -88,15 +88,34 @@ def test_a_pipeline_fits_when_its_selector_drops_a_declared_column(loans, last, 
     assert parts["a"].bins.special_codes == (-99,)
 
 
-def test_a_dropped_column_is_told_from_a_misspelt_one(loans):
-    x, y = loans[0].rename(columns={"a": "debt_ratio", "noise": "debt_ration"}), loans[1]
-    ours = make_pipeline(sk.VariableSelector("forward"), sk.WoETransformer(special_codes={"debt_ration": [0]}))
-    assert ours.fit_transform(x, y).shape == (len(x), 2)
-    theirs = make_column_transformer(("passthrough", ["debt_ratio"]), verbose_feature_names_out=False)
-    pipeline = make_pipeline(theirs.set_output(transform="pandas"), sk.WoETransformer(categorical=["kind"]))
-    assert pipeline.fit_transform(x, y).shape == (len(x), 1)
-    with pytest.raises(sk.ScorecardError, match="Did you mean 'kind'"):
-        sk.WoETransformer(categorical=["kinde"]).fit(x, y)
+@pytest.mark.parametrize("estimator", [sk.WoETransformer, sk.VariableSelector, sk.ScorecardClassifier])
+@pytest.mark.parametrize("option", ["special_codes", "categorical", "case_sensitive"])
+def test_a_declared_column_that_is_absent_is_named_with_the_nearest(loans, estimator, option):
+    x, y = loans[0].rename(columns={"a": "income"}), loans[1]
+    declared = {"annual_income": [-9]} if option == "special_codes" else ["annual_income"]
+    with pytest.warns(sk.ScorecardWarning, match=f"{option}=.*'annual_income'.*Did you mean 'income'"):
+        estimator(**{option: declared}).fit(x, y)
+
+
+@pytest.mark.parametrize(
+    "selector",
+    [
+        make_column_transformer(("passthrough", ["income", "kind"]), verbose_feature_names_out=False).set_output(
+            transform="pandas"
+        ),
+        sk.VariableSelector("forward").set_output(transform="polars"),
+    ],
+    ids=["another selector", "Polars output"],
+)
+def test_a_pipeline_fits_with_a_warning_where_nothing_says_that_a_column_was_dropped(loans, selector):
+    x, y = loans[0].rename(columns={"a": "income", "noise": "income_cd"}), loans[1]
+    with pytest.warns(sk.ScorecardWarning, match="'income_cd'"):
+        fitted = make_pipeline(selector, sk.WoETransformer(categorical=["income_cd"])).fit(x, y)
+    assert list(fitted[-1].feature_names_in_) == ["income", "kind"]
+
+
+def test_a_declared_name_is_refused_where_an_array_has_lost_the_names(loans):
+    x, y = loans[0].rename(columns={"a": "debt_ratio"}), loans[1]
     with pytest.raises(sk.ScorecardError, match="no column 'debt_ratio'"):
         sk.WoETransformer(special_codes={"debt_ratio": [0]}).fit(x[["debt_ratio"]].to_numpy(), y)
 

@@ -1,7 +1,6 @@
 """From scikit-learn's X, y and sample_weight to a Sample, and from X to a frame."""
 
-import difflib
-import re
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +10,7 @@ from sklearn.utils import ClassifierTags, check_array, check_consistent_length, 
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from scorecard_kit.core.errors import ScorecardError, listing
+from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, listing, suggestion
 from scorecard_kit.core.names import as_list
 from scorecard_kit.core.values import level_text
 from scorecard_kit.data.outcome import doubt_that_one_is_bad
@@ -84,34 +83,30 @@ def as_sample(estimator: Any, x: Any, y: Any, sample_weight: Any, **other_roles:
 
 
 def _declarations(estimator: Any, frame: pd.DataFrame) -> dict[str, Any]:
-    """What the estimator declares about its columns, less the columns that an earlier step of a pipeline dropped."""
-    categorical, case_sensitive = as_list(estimator.categorical), as_list(estimator.case_sensitive)
-    codes = estimator.special_codes
-    declared = [*categorical, *case_sensitive, *(codes if isinstance(codes, Mapping) else ())]
-    # An array has lost its names, so a column that is not found may well be there under another.
-    has_names = hasattr(estimator, "feature_names_in_")
-    dropped = {name for name in declared if has_names and _was_dropped(name, frame)}
-    if isinstance(codes, Mapping):
-        codes = {name: own for name, own in codes.items() if name not in dropped}
-    return {
-        "categorical": [name for name in categorical if name not in dropped],
-        "case_sensitive": [name for name in case_sensitive if name not in dropped],
-        "special_codes": codes,
+    """What the estimator declares about its columns, less those that an earlier step of a pipeline may have dropped."""
+    roles: dict[str, Any] = {
+        option: [name for name in as_list(getattr(estimator, option)) if _applies(estimator, option, name, frame)]
+        for option in ("categorical", "case_sensitive")
     }
+    codes = estimator.special_codes
+    if isinstance(codes, Mapping):
+        codes = {name: own for name, own in codes.items() if _applies(estimator, "special_codes", name, frame)}
+    return roles | {"special_codes": codes}
 
 
-def _was_dropped(name: object, frame: pd.DataFrame) -> bool:
-    """If not, `Sample` finds the column or reports the misspelling."""
-    wanted, present = _folded(name), {_folded(column) for column in frame.columns}
-    if wanted in present:
-        return False
-    return wanted in map(_folded, frame.attrs.get(DROPPED, ())) or not _is_misspelt(wanted, present)
-
-
-def _is_misspelt(name: str, present: set[str]) -> bool:
-    """Other selectors do not say what they dropped. Names that differ only in their digits are siblings."""
-    others = [other for other in present if re.sub(r"\d", "", other) != re.sub(r"\d", "", name)]
-    return bool(difflib.get_close_matches(name, others, n=1, cutoff=0.8))
+def _applies(estimator: Any, option: str, name: object, frame: pd.DataFrame) -> bool:
+    """An absent column draws a warning, unless our own selector says that it dropped it."""
+    # An array has lost its names, so the column may well be there under another. `Sample` refuses that.
+    if not hasattr(estimator, "feature_names_in_") or _folded(name) in map(_folded, frame.columns):
+        return True
+    if _folded(name) not in map(_folded, frame.attrs.get(DROPPED, ())):
+        warnings.warn(
+            f"{option}= of {type(estimator).__name__} names {name!r}, which is no column of X, so it has no effect. "
+            f"{suggestion(name, frame.columns)} If an earlier step dropped that column, nothing is amiss.",
+            ScorecardWarning,
+            stacklevel=2,
+        )
+    return False
 
 
 def _folded(name: object) -> str:
