@@ -75,3 +75,9 @@ def test_a_broken_file_is_named(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(sk.ScorecardError, match=name):
         sk.read_table(tmp_path / name)
+
+
+@pytest.mark.parametrize("reader", [sk.read_table, lambda rows: sk.Sample.from_parquet(rows, "bad")])
+def test_a_frame_in_place_of_a_path_is_told_where_frames_go(reader):
+    with pytest.raises(sk.ScorecardError, match="path of a file and got DataFrame.*to Sample"):
+        reader(pd.DataFrame({"bad": [0, 1]}))

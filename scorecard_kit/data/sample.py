@@ -12,15 +12,16 @@ import pandas as pd
 
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import ScorecardError, check_number
-from scorecard_kit.core.names import as_list, as_pandas, match_name, match_names
+from scorecard_kit.core.names import as_pandas, match_name, match_names
 from scorecard_kit.core.storage import FilePath
-from scorecard_kit.core.values import Code, as_code, level_key, level_text
+from scorecard_kit.core.values import level_text
 from scorecard_kit.data.batch import Batch, Gathered, Largest, Partition, draw, joined
 from scorecard_kit.data.dates import as_day, date_order, spelled_days
 from scorecard_kit.data.kinds import kinds_of
 from scorecard_kit.data.outcome import read_outcome, spelling_counts
 from scorecard_kit.data.row_reader import KEY, RowReader
 from scorecard_kit.data.rows import Filter, HeldRows, Source, Store, StreamedRows
+from scorecard_kit.data.special_codes import checked_codes, codes_by_column
 
 Summary = TypeVar("Summary")
 DRAWN_ROWS, _DRAWN_CELLS, _FEWEST_DRAWN = 100_000, 20_000_000, 100
@@ -86,13 +87,13 @@ class Sample:
         self.inference: dict[str, Any] | None = None  # the method and its assumptions, if some outcomes are inferred
         self.splits: list[dict[str, Any]] = []  # how this sample was cut from the supplied rows
 
-        declared = self._declared_codes(special_codes)
+        declared = codes_by_column(special_codes, self.columns, self.variables)
         rows = self._streamed_rows(supplied, bad, good) if streamed else self._held_rows(supplied, bad, good)
         self._hold(rows, "Giving every row of one outcome weight zero")
         seen = self.drawn().in_memory().frame if streamed else supplied
         self.kinds = kinds_of(seen, self.variables, declared, self.categorical, self.numeric)
         self.special_codes = {
-            name: _checked_codes(name, codes, self.kinds[name], name in self.case_sensitive)
+            name: checked_codes(name, codes, self.kinds[name], name in self.case_sensitive)
             for name, codes in declared.items()
             if name in self.kinds
         }
@@ -102,8 +103,10 @@ class Sample:
     @classmethod
     def from_parquet(cls, path: FilePath, target: str, **roles: Any) -> "Sample":
         """A file or a folder of them, which is read again for each pass and never held whole."""
+        from scorecard_kit.data.files.formats import check_is_path
         from scorecard_kit.data.sources.parquet import parquet_source
 
+        check_is_path(path)
         return cls(parquet_source(path), target, **roles)
 
     @classmethod
@@ -151,12 +154,6 @@ class Sample:
                 raise ScorecardError(f"Column {name!r} is given as both {roles[name]}= and {role}=. Give it one role.")
             roles[name] = role
         return roles
-
-    def _declared_codes(self, special_codes: Any) -> dict[str, list[Any]]:
-        if not isinstance(special_codes, Mapping):
-            special_codes = dict.fromkeys(self.variables, special_codes) if as_list(special_codes) else {}
-        place = "the data (special_codes=)"
-        return {match_name(name, self.columns, place): as_list(codes) for name, codes in special_codes.items()}
 
     def _hold(self, rows: HeldRows | StreamedRows, cause: str) -> None:
         self._known: dict[Hashable, Any] = {}
@@ -374,19 +371,6 @@ def _with_text_names(frame: Any) -> pd.DataFrame:
     frame = frame.set_axis(names, axis="columns")
     frame.attrs = {}
     return frame
-
-
-def _checked_codes(variable: str, codes: Sequence[Any], kind: str, case_sensitive: bool) -> tuple[Code, ...]:
-    distinct: dict[Code, Code] = {}
-    for code in (as_code(code, kind) for code in codes):
-        distinct.setdefault(level_key(str(code), case_sensitive) if kind == "categorical" else code, code)
-    checked = tuple(distinct.values())
-    if any(code in ("", np.inf, -np.inf) for code in checked):
-        raise ScorecardError(
-            f"special_codes for {variable!r} is {list(codes)}. Leave out blanks, NaN and infinity: "
-            "missing values have a bin of their own already, and infinity falls in an end bin."
-        )
-    return checked
 
 
 def _size(batch: Batch) -> tuple[Counts, int, Largest, Largest, tuple[Largest, Largest] | None]:

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import os
 import shutil
 import struct
 import zipfile
@@ -39,9 +40,18 @@ _DAMAGE = (
 )
 
 
+def check_is_path(path: object) -> None:
+    if not isinstance(path, str | os.PathLike):
+        raise ScorecardError(
+            f"Expected the path of a file and got {type(path).__name__}. Rows that are in memory need no reading: "
+            "give a DataFrame or an Arrow table to Sample, card.score or monitor as it is."
+        )
+
+
 @contextmanager
 def opened(path: FilePath, encoding: str = "utf-8") -> Iterator[tuple[Path, str]]:
     """The file and its format. Whatever goes wrong in reading it becomes an error that names it."""
+    check_is_path(path)
     file, name = Path(path).expanduser(), repr(str(path))
     if not file.exists():
         raise ScorecardError(f"There is no file {name}. Check the path.")
