@@ -29,14 +29,23 @@ def through_csv(frame, tmp_path):
     return sk.read_table(tmp_path / "loans.csv")
 
 
-@pytest.mark.parametrize("spelling", ["%y/%m/%d", "%d/%m/%y", "%m/%d/%y", "%y-%b-%d", "%d-%b-%y"])
-def test_two_digit_years_are_found_where_the_days_show_them(spelling, tmp_path):
-    frame = through_csv(loans(day=DAYS.strftime(spelling)), tmp_path)
-    assert frame["day"].tolist() == DAYS.tolist()
+def test_two_digit_years_that_fit_one_order_need_no_format(tmp_path):
+    frame = through_csv(loans(day=DAYS.strftime("%m/%d/%y")), tmp_path)
+    assert as_dates(frame["day"]).tolist() == DAYS.date.tolist()
 
 
-@pytest.mark.parametrize("days", [DAYS[[0, -1]], DAYS[:365], DAYS[DAYS.is_month_start], DAYS[DAYS.is_month_end]])
-@pytest.mark.parametrize("spelling", ["%y/%m/%d", "%d/%m/%y"])
+@pytest.mark.parametrize(
+    "days",
+    [
+        DAYS,
+        DAYS[[0, -1]],
+        DAYS[DAYS.is_month_end],
+        pd.date_range("2008-01-01", "2024-12-31", freq="BMS"),
+        pd.date_range("2008-01-01", "2024-12-31", freq="BME"),
+        pd.date_range("2005-01-01", periods=12, freq="MS"),
+    ],
+)
+@pytest.mark.parametrize("spelling", ["%y/%m/%d", "%d/%m/%y", "%y-%b-%d", "%d-%b-%y"])
 def test_two_digit_years_that_could_be_days_ask_for_the_format(days, spelling, tmp_path):
     frame = through_csv(loans(day=days.strftime(spelling)), tmp_path)
     with pytest.raises(sk.ScorecardError, match=f"'day' has .*date_format='{spelling}'"):
@@ -47,12 +56,30 @@ def test_two_digit_years_that_could_be_days_ask_for_the_format(days, spelling, t
 @pytest.mark.parametrize(("spelling", "slip"), [("%d/%m/%y", "31/02/24"), ("%y/%m/%d", "23/02/30")])
 def test_one_impossible_date_does_not_turn_the_others_round(spelling, slip):
     with pytest.raises(sk.ScorecardError, match=f"'{slip}' in row 601 .*cannot be read"):
+        as_dates(pd.Series([*DAYS.strftime(spelling), slip]), spelling)
+    with pytest.raises(sk.ScorecardError, match="comes first.*date_format="):
         as_dates(pd.Series([*DAYS.strftime(spelling), slip]))
 
 
-def test_a_birth_in_55_is_not_put_in_2055(tmp_path):
-    frame = through_csv(loans(born=["13/02/55", "25/12/80"]), tmp_path)
-    assert frame["born"][0] == "13/02/55"
+def test_one_date_written_the_other_way_does_not_overrule_the_declared_format(tmp_path):
+    months = DAYS[DAYS.is_month_start].strftime("%m/%d/%Y")
+    frame = through_csv(loans(day=[*months, "13/01/2024"]), tmp_path)
+    with pytest.raises(sk.ScorecardError, match="'13/01/2024' in row 21 .*cannot be read"):
+        sk.Sample(frame, "bad", date="day", date_format="%m/%d/%Y")
+
+
+def test_a_declared_day_before_the_month_is_not_overruled_by_iso_dates(tmp_path):
+    roles = {"date": "day", "date_format": "%Y-%d-%m"}
+    with pytest.raises(sk.ScorecardError, match=r"text=\['day'\]"):
+        sk.Sample(through_csv(loans(day=["2024-01-02", "2024-01-03"]), tmp_path), "bad", **roles)
+    sample = sk.Sample(sk.read_table(tmp_path / "loans.csv", text=["day"]), "bad", **roles)
+    assert sample.date_range.astype(str).tolist() == ["2024-02-01", "2024-03-01"]
+
+
+@pytest.mark.parametrize("born", ["13/02/55", "13/02/49", "13-Feb-38"])
+def test_a_birth_is_not_put_in_the_future(born, tmp_path):
+    frame = through_csv(loans(born=[born, "25/12/80"]), tmp_path)
+    assert frame["born"][0] == born
     with pytest.raises(sk.ScorecardError, match="century"):
         as_dates(frame["born"])
 
@@ -141,6 +168,14 @@ def test_a_percent_sign_that_some_rows_lack_is_named(tmp_path):
         with pytest.raises(sk.ScorecardError, match="'use' has '35' beside '35%'"):
             read()
     assert through_csv(loans(use=["35%", "0.4", "0", "-9", "999"]), tmp_path)["use"].tolist() == [0.35, 0.4, 0, -9, 999]
+
+
+@pytest.mark.parametrize(("lowest", "bare"), [(0, "0.9"), (5, "0.9"), (0, "0.15"), (0, "1")])
+def test_a_small_number_that_may_be_a_percentage_is_not_read_as_a_fraction(lowest, bare, tmp_path):
+    frame = loans(rate=[*(f"{tenths / 10}%" for tenths in range(10 * lowest, 201)), bare])
+    for read in (lambda: through_csv(frame, tmp_path), lambda: sk.Sample(frame, "bad")):
+        with pytest.raises(sk.ScorecardError, match=f"'rate' has '{bare}' beside"):
+            read()
 
 
 class Workbook:

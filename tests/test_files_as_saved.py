@@ -61,7 +61,7 @@ SAVED = {
     ),
     "decomposed letters": csv().replace("ã", "a\u0303"),
     "day first": csv(date_format="%d.%m.%Y"),
-    "month first": csv(date_format="%m/%d/%y"),
+    "month first": csv(date_format="%m/%d/%Y"),
     "SAS dates": csv(date_format="%d%b%Y"),
 }
 

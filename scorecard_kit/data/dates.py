@@ -34,13 +34,12 @@ _UNAMBIGUOUS = [
     ),
 ]
 _EPOCHS = {"excel": "1899-12-30", "sas": "1960-01-01"}  # for dates held as a count of days
-_DAY_AND_MONTH_NAME = [(rf"\d{{1,2}}-{name}-\d{{2}}", f"%d-{month}-%y") for name, month in _MONTH_NAMES]
 _YEAR_FIRST = "ymd"
 _ORDERS = {
     "dmy": [
         (r"\d{1,2}-\d{1,2}-\d{4}", "%d-%m-%Y"),
         (r"\d{1,2}-\d{1,2}-\d{2}", "%d-%m-%y"),
-        *_DAY_AND_MONTH_NAME,
+        *((rf"\d{{1,2}}-{name}-\d{{2}}", f"%d-{month}-%y") for name, month in _MONTH_NAMES),
     ],
     "mdy": [(r"\d{1,2}-\d{1,2}-\d{4}", "%m-%d-%Y"), (r"\d{1,2}-\d{1,2}-\d{2}", "%m-%d-%y")],
     _YEAR_FIRST: [
@@ -81,6 +80,11 @@ def as_dates(column: pd.Series, date_format: str | None = None, order: str | Non
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.start_time
     if column.dtype.kind == "M":
+        if date_format and re.match(r"%Y\W*%d", date_format):  # read_table takes 2024-01-02 as ISO 8601 does
+            raise ScorecardError(
+                f"Date column {column.name!r} holds dates already, so date_format={date_format!r} cannot apply. Read "
+                f"the file with text=[{column.name!r}], or leave out date_format=."
+            )
         return pd.DatetimeIndex(column).tz_localize(None).to_numpy("datetime64[D]")
     positions, texts = distinct_texts(column)
     if date_format:
@@ -132,14 +136,7 @@ def _best_reading(name: str, texts: Sequence[str]) -> tuple[str, np.ndarray]:
         return best, readings[best]
     orders = [order for order in readings if not unread[order]]
     # One slip, such as 31/02/24, must not turn every other date round.
-    rivals = [order for order in readings if 0 < unread[order] <= max(1, present.sum() // 10) and present.sum() > 4]
-    orders += [order for order in rivals if _YEAR_FIRST in (order, best)]
-    if _YEAR_FIRST in orders:
-        plausible = [order for order in orders if _fill_a_few_years(readings[order])]
-        has_month_names = any(re.match(r"\d\d?\W[A-Za-z]", text) for text in texts)
-        if has_month_names and _YEAR_FIRST not in plausible and "dmy" in orders:
-            plausible = ["dmy"]  # 13-Feb-24 is how Excel and Oracle write the day first
-        orders = plausible or orders
+    orders += [order for order in readings if 0 < unread[order] <= max(1, present.sum() // 10) and present.sum() > 4]
     days = readings[orders[0]]
     for other in orders[1:]:
         if (differs := (days != readings[other]) & ~np.isnat(days) & ~np.isnat(readings[other])).any():
@@ -150,8 +147,8 @@ def _best_reading(name: str, texts: Sequence[str]) -> tuple[str, np.ndarray]:
                 f"Date column {name!r} has {text!r}, and no value shows whether {parts} comes first. Say which, as "
                 f"in {formats}."
             )
-    # strptime takes 55 for 2055, which a date of birth is not.
-    for place in np.flatnonzero((days >= np.datetime64("2050")) & (days < np.datetime64("2069"))).tolist():
+    # strptime takes 45 for 2045, which a date of birth is not.
+    for place in np.flatnonzero(days.astype("datetime64[Y]") > np.datetime64("today", "Y") + 1).tolist():
         if not re.search(r"\d{4}", texts[place]):
             raise ScorecardError(
                 f"Date column {name!r} has {texts[place]!r}, whose century is not clear. Write its years with four "
@@ -160,19 +157,11 @@ def _best_reading(name: str, texts: Sequence[str]) -> tuple[str, np.ndarray]:
     return orders[0], days
 
 
-def _fill_a_few_years(days: np.ndarray) -> bool:
-    """Most days of the month, in a few years running. With day and year swapped, no loan book has such dates."""
-    dates = pd.DatetimeIndex(days).dropna()
-    years = np.unique(dates.year)
-    # One year could be a day on which all loans start, and 28 to 31 could be the ends of months.
-    running = 2 <= len(years) <= 10 and np.ptp(years) == len(years) - 1 and years[0] < 2028
-    return bool(running and dates.day.nunique() >= 15)
-
-
 def _format_of(text: str, order: str) -> str:
     """The date_format that reads a text such as 01/02/24 in this order."""
     mark = re.sub(r"\w", "", text)[0]
-    year, month = "%Y" if re.search(r"\d{4}", text) else "%y", "%b" if re.search(r"[A-Za-z]{3}", text) else "%m"
+    year = "%Y" if re.search(r"\d{4}", text) else "%y"
+    month = "%B" if re.search(r"[A-Za-z]{4}", text) else "%b" if re.search(r"[A-Za-z]{3}", text) else "%m"
     return mark.join({"d": "%d", "m": month, "y": year}[part] for part in order)
 
 
@@ -191,13 +180,16 @@ def date_order(name: str, texts: Sequence[str]) -> str:
 
 
 def settled_order(texts: Sequence[str]) -> str | None:
-    """The order, if every text is missing or a day with its month and year, in a way that leaves no doubt."""
+    """The order, if every text is missing or a day with its month and year, in a way that leaves no doubt.
+
+    A year of two digits always leaves some, and a column that stays text can still be given its date_format.
+    """
     known = pd.Series([text for text in texts if not _is_missing(text)], dtype=object)
     days = known.str.replace(r"[ T]00:00(?::00(?:\.0+)?)?$", "", regex=True)
     if (
         known.empty
         or not days.str.fullmatch(r"\w+[-/. ]+\w+[-/., ]+\w+|\d\d?[A-Za-z]{3}\d{4}").all()
-        or not days.str.contains(r"\d{4}|[A-Za-z]|/").all()
+        or not days.str.contains(r"\d{4}").all()
     ):
         return None
     try:
@@ -208,7 +200,7 @@ def settled_order(texts: Sequence[str]) -> str | None:
 
 def as_day(value: str | datetime.date) -> np.datetime64:
     """One date that the user typed."""
-    day = _parse([str(value).strip()], _UNAMBIGUOUS + _DAY_AND_MONTH_NAME)[0]
+    day = _parse([str(value).strip()], _UNAMBIGUOUS)[0]
     if np.isnat(day):
         raise ScorecardError(f"{value!r} is not a date that can be read in one way only. Write it as 2024-01-31.")
     return day

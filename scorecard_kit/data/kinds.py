@@ -7,20 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.names import words_of
-from scorecard_kit.core.numbers import (
-    MISSING_WORDS,
-    SPECIAL_MISSING,
-    Readings,
-    mask,
-    parse_numbers,
-    percent_sign_is_missing,
-)
+from scorecard_kit.core.numbers import MISSING_WORDS, SPECIAL_MISSING, Readings, parse_numbers
 from scorecard_kit.core.values import as_code, as_numbers, distinct_texts, first_row, has_number_type
 from scorecard_kit.data.dates import look_like_dates
+from scorecard_kit.data.percentages import check_percent_signs
 
 BINNABLE = ("numeric", "categorical")
 # A leading zero, or more digits than a float holds, marks a code and not an amount.
@@ -158,15 +151,4 @@ def _check_padding(
             f"Column {column.name!r} has {padded[0]!r} in {first_row(column, rows)} ({rows.sum():,} rows in all start "
             f"with a zero), so it may hold amounts or codes. Say which with numeric={[column.name]} or "
             f"categorical={[column.name]}, or name it in ignore=."
-        )
-
-
-def check_percent_signs(name: str, texts: Any, numbers: np.ndarray, way_out: str) -> None:
-    """`texts` are a column's distinct values, and `numbers` what they read as."""
-    signed = mask(pc.match_substring(texts, "%")) & ~np.isnan(numbers)
-    if (wrong := percent_sign_is_missing(np.where(signed, np.nan, numbers), numbers[signed])).any():
-        bare, percentage = (texts[int(np.argmax(marked))].as_py() for marked in (wrong, signed))
-        raise ScorecardError(
-            f"Column {name!r} has {bare!r} beside {percentage!r}, so a percent sign may be missing. Write them all in "
-            f"one way, or name the column in {way_out}."
         )

@@ -16,7 +16,8 @@ from scorecard_kit.core.values import level_text
 from scorecard_kit.data.dates import look_like_dates, settled_order
 from scorecard_kit.data.files.columns import PROBE_ROWS, Conversion, TextColumn
 from scorecard_kit.data.files.options import ReadingOptions
-from scorecard_kit.data.kinds import CODE, check_percent_signs
+from scorecard_kit.data.kinds import CODE
+from scorecard_kit.data.percentages import check_percent_signs
 
 _MOST_TEXTS = 20_000  # more than the days of fifty years
 

@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.numbers import Readings, percent_sign_is_missing
+from scorecard_kit.core.numbers import Readings
 from scorecard_kit.core.values import level_text
 from scorecard_kit.data.files.cells import ErrorValue, Formula, Percentage, cell_name
 from scorecard_kit.data.files.columns import TextColumn
 from scorecard_kit.data.files.header import HEAD_ROWS, find_header
 from scorecard_kit.data.files.options import ReadingOptions
 from scorecard_kit.data.files.workbooks import sheet_cells
+from scorecard_kit.data.percentages import may_lack_the_sign
 
 _WIDEST_GAP, _LONGEST_GAP = 26, 1000  # empty columns and rows within a table
 _NOT_AVAILABLE = "#N/A"
@@ -129,7 +130,7 @@ class SheetTable:
         bare = np.where(shown_as_percent, np.nan, numbers)
         typed = [at for at, value in enumerate(values) if type(value) is str and "%" not in value]
         bare[typed] = Readings.of([level_text(values[at]) for at in typed]).either
-        if (wrong := percent_sign_is_missing(bare, numbers[shown_as_percent])).any():
+        if (wrong := may_lack_the_sign(bare, numbers[shown_as_percent])).any():
             at = int(np.argmax(wrong))
             raise self._error(
                 self._rows[at],
