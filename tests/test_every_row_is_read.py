@@ -129,6 +129,14 @@ def test_a_first_applicant_of_words_is_not_taken_for_the_header(read):
         read([["rent", "Hull"], ["own", "York"], ["rent", "York"]], header=["own", "Hull"])
 
 
+@pytest.mark.parametrize(("header", "name"), [(["id", "income", "", ""], "Zed"), (["id", "", "", ""], "Ann")])
+def test_a_header_with_unnamed_columns_is_not_taken_for_a_title(read, header, name):
+    rows = [["B1", "NoHit", "Thin", name], *applicants()]
+    with pytest.raises(sk.ScorecardError, match="header_row=1 or header_row=2"):
+        read(rows, header=header)
+    assert read(rows, header=header, header_row=1, keep_rows=[2])["id"].tolist() == [row[0] for row in rows]
+
+
 ROWS = applicants()
 MEANS = [round(total / 300, 1) for total in sums(ROWS)]
 

@@ -104,3 +104,11 @@ def _check_names_and_titles(grid: np.ndarray, top: int, numbers: Sequence[int], 
                 f"Row {numbers[above]} of {source} holds numbers, and lies above the names in row {numbers[top]}. Say "
                 f"where the table starts, as in header_row={numbers[top]}."
             )
+    # A header that leaves some columns unnamed looks like a title, and the first applicant then like the names.
+    adjoins = top > 0 and numbers[top - 1] == numbers[top] - 1 and (grid[top - 1] != "").sum() > 1
+    if adjoins or (top > 0 and recurring):
+        title, names = (", ".join(filter(None, grid[row]))[:60] for row in (top - 1, top))
+        raise ScorecardError(
+            f"The names of {source} may be in row {numbers[top - 1]} ({title!r}) or in row {numbers[top]} ({names!r}). "
+            f"Say which, with header_row={numbers[top - 1]} or header_row={numbers[top]}."
+        )
