@@ -120,6 +120,30 @@ def test_a_level_named_average_is_no_total(read):
     assert len(read(rows)) == 299
 
 
+@pytest.mark.parametrize("each", [1, 1000])
+def test_a_file_sorted_by_rating_may_end_in_average(read, each):
+    ratings = np.repeat(["Good", "Poor", "Average"], each).tolist()
+    rows = [[rating, *rest] for rating, (_, *rest) in zip(ratings, applicants(3 * each), strict=True)]
+    rows[-1][1:3] = 900_000, 99
+    if each > 1:
+        rows[-500][3] = ""
+    assert read(rows)["id"].tolist() == ratings
+
+
+def test_an_average_under_ratings_is_still_known_by_its_amounts(read):
+    rows = [[["Good", "Poor"][row % 2], *rest] for row, (_, *rest) in enumerate(ROWS)]
+    with pytest.raises(sk.ScorecardError, match="row 302 looks like a total or an average"):
+        read([*rows, ["Average", *MEANS, "Ann"]])
+
+
+@pytest.mark.parametrize("place", [50, 250, 299])
+@pytest.mark.parametrize("name", ["Min Chen", "Max Weber"])
+def test_an_applicant_whose_name_starts_like_a_label_is_kept(read, name, place):
+    rows = [[own, income, age, "rent"] for _, income, age, own in applicants()]
+    rows[place][0], rows[place][3] = name, ""
+    assert read(rows, header=["name", "income", "age", "home"])["name"].tolist() == [row[0] for row in rows]
+
+
 def test_an_applicant_that_equals_numbered_names_is_kept(read):
     assert read([[1, 2], [4, 1]], header=[7, 8], header_row=0)["1"].tolist() == [7, 1, 4]
 
@@ -153,6 +177,15 @@ MEANS = [round(total / 300, 1) for total in sums(ROWS)]
         (300, ["", *MEANS, ""]),
         (300, ["Mean", *MEANS, "all"]),
         (0, ["Total", *sums(ROWS), ""]),
+        (0, ["", *sums(ROWS), ""]),
+        (0, ["", sums(ROWS)[0], "", ""]),
+        (0, ["All", *sums(ROWS), "Ann"]),
+        (0, ["Portfolio", sums(ROWS)[0], MEANS[1], ""]),
+        (300, ["TRAILER", 300, "", ""]),
+        (300, ["TRL", 300, "", ""]),
+        (300, ["Std dev", 13012.5, 17.9, ""]),
+        (300, ["Skewness", 1.7, 0.1, ""]),
+        (300, ["", "", 17, ""]),
         (150, ["North Total", *sums(ROWS[:150]), ""]),
         (150, ["", *sums(ROWS[147:150]), ""]),
         (150, ["North", *sums(ROWS[100:150]), "Ann"]),
@@ -215,6 +248,15 @@ def test_scoring_keeps_a_blank_applicant_but_not_the_blank_rows_after_the_last(t
     pd.testing.assert_frame_equal(in_chunks(path), frame[:-2], check_dtype=False)
     assert len(sk.read_table(path)) == 300
     assert len(sk.read_table(path, keep_rows="all")) == 1201
+
+
+@pytest.mark.parametrize("reader", [sk.read_table, in_chunks])
+@pytest.mark.parametrize("stray", [[None, None, 17, None], ["Q4", 17, None, None]])
+def test_stray_cells_below_a_sheet_make_no_applicants_of_the_rows_between(tmp_path, reader, stray):
+    pd.DataFrame([*ROWS, *[[None] * 4] * 98, stray], columns=NAMES).to_excel(tmp_path / "loans.xlsx", index=False)
+    with pytest.raises(sk.ScorecardError, match=r"row 400 looks like a note.*skip_rows=\[400\]"):
+        reader(tmp_path / "loans.xlsx")
+    assert reader(tmp_path / "loans.xlsx", skip_rows=[400]).to_numpy().tolist() == ROWS
 
 
 def test_scoring_keeps_the_empty_line_of_a_single_column(tmp_path):

@@ -17,17 +17,35 @@ from scorecard_kit.core.values import level_text
 from scorecard_kit.data.files.columns import TextColumn
 from scorecard_kit.data.files.header import as_grid, is_ruled
 from scorecard_kit.data.files.options import MOST_ROWS_LISTED
-from scorecard_kit.data.files.totals import Totals
+from scorecard_kit.data.files.totals import DWARFS, Totals
 
 SECOND_HEADER, TOTAL, NOTE, RULE = "a second row of names or units", "a total or an average", "a note", "a ruled line"
-_SURE_WORDS = "(?:grand|sub)?[ -]?totals?|average|median|gesamt|zwischensumme|totaal|totale|合计|总计|小计|итого"
-_WORDS = f"{_SURE_WORDS}|sums?|summe|suma|soma|avg|mean|count|min(?:imum)?|max(?:imum)?|overall|mittelwert|moyenne"
-_LABEL = rf"(?i)^\W*(?:{_WORDS})(?:[ :.(]|$)| (?:sub)?(?:total|average)[ :]*$"
-_SURE_LABEL = re.compile(rf"(?i)\W*(?:{_SURE_WORDS})\W*")
+_TOTAL_WORDS = "(?:grand|sub)?[ -]?totals?|gesamt|zwischensumme|totaal|totale|合计|总计|小计|итого"
+_AVERAGE_WORDS = "average|median"  # these are ratings too
+_OTHER_WORDS = (
+    r"sums|summe|avg|mean|count|minimum|maximum|overall|mittelwert|moyenne|variance|standard deviation|std\.? ?dev"
+    "|trailer|end of file"
+)
+_NAME_WORDS = "sum|suma|soma|min|max"  # no label where another word follows, as in Min Chen
+_LABEL = (
+    rf"(?i)^\W*(?:(?:{_TOTAL_WORDS}|{_AVERAGE_WORDS}|{_OTHER_WORDS})(?:[ :.(]|$)|(?:{_NAME_WORDS})(?: ?[:.(]| of |$))"
+    "| (?:sub)?(?:total|average)[ :]*$"
+)
+_LABEL_OR_RULE = f"{_LABEL}|^[-=_+]{{2,}}$"
+_TOTAL, _AVERAGE = (re.compile(rf"(?i)\W*(?:{words})\W*") for words in (_TOTAL_WORDS, _AVERAGE_WORDS))
 _UNIT = (
     rf"(?i)^[(\[]?(?:in )?(?:k?{CURRENCY_PATTERN}|%|years?|months?|days?|amount|count|num\w*|int\w*|float\w*)[)\]]?$"
 )
-_LAST_ROWS, _PROBED_ROWS, _MOST_COLUMNS_SEARCHED = 3, 20, 200
+_LAST_ROWS = 3  # a footer is seldom longer, and the rest of it shows once these are left out
+_NEARLY_ALL = 0.8  # of the first rows: a column that so many fill is one in which a blank is a gap
+_MOST = 0.5  # of a row's cells. One odd cell is an applicant's own
+_FEW_COLUMNS = 3  # in a table this narrow, an applicant may well have one cell only
+_MANY_TEXTS = 10  # a column with more different ones holds names, and not ratings
+_RUN_OF_A_LEVEL = 3  # rows running with one label: two may be a subtotal and the total, and more are a sorted level
+_PROBED_ROWS, _SHARE_OF_TOTALS = 20, 1 / 3  # of the first rows without a first cell, chance sums are a smaller share
+_MOST_COLUMNS_SEARCHED = _MOST_TOTALS_IN_A_COLUMN = 200  # to bound the time
+_MOST_ROWS_JUDGED = 2 * MOST_ROWS_LISTED  # of each kind in a piece: enough to fill a message where half are applicants
+_SHOWN_CHARACTERS = 60  # of a row, in a message
 
 
 @dataclass(frozen=True)
@@ -47,7 +65,7 @@ class _UsualRows:
         self.number, self.stray = (part.reshape(self.grid.shape) for part in (readings.number, readings.stray))
         self.filled, self.named = self.grid != "", np.array([bool(name) for name in names])
         self.numeric = self.number.sum(axis=0) >= np.maximum(self.stray.sum(axis=0), 1)
-        self.always_filled = self.filled.sum(axis=0) >= max(0.8 * (len(self.grid) - 1), 1)
+        self.always_filled = self.filled.sum(axis=0) >= max(_NEARLY_ALL * (len(self.grid) - 1), 1)
         labelled = _matches(list(self.grid.ravel()), _LABEL).reshape(self.grid.shape)
         sizes = np.nan_to_num(np.abs(readings.either)).reshape(self.grid.shape)
         self.largest = sizes[~labelled.any(axis=1)].max(axis=0, initial=0)
@@ -67,10 +85,39 @@ class _UsualRows:
         labels = _matches(list(cells), _LABEL)
         others = self.always_filled & ~labels
         words = others & ~self.numeric if (others & ~self.numeric).any() else others
-        is_sparse = words.any() and (cells[words] == "").mean() >= 0.5
+        is_sparse = words.any() and (cells[words] == "").mean() >= _MOST
         amounts = readings.number & self.numeric
-        is_large = amounts.any() and (np.abs(readings.either) > 1.5 * self.largest)[amounts].mean() > 0.5
+        may_be_a_sum = amounts.any() and not all(map(_AVERAGE.fullmatch, cells[labels]))
+        is_large = may_be_a_sum and (np.abs(readings.either) > DWARFS * self.largest)[amounts].mean() > _MOST
         return bool(is_sparse or is_large or (labels & self.numeric).any())
+
+    def _first_cell(self, cells: np.ndarray) -> tuple[str, np.ndarray]:
+        """A row's first text, and the other texts that the first rows have in that column."""
+        column = int(np.argmax(cells != ""))
+        usual = self.grid[self.filled[:, column], column]
+        return cells[column], usual[usual != cells[column]]
+
+    def has_a_word_for_an_id(self, cells: np.ndarray) -> bool:
+        """Its first cell is a word, where all the others have a digit."""
+        text, usual = self._first_cell(cells)
+        is_word = Readings.of([text]).stray[0] and not re.search(r"\d", text) and not SPECIAL_MISSING.fullmatch(text)
+        is_rare = (self.grid == text).sum() < 2  # the first rows may include this one
+        return bool(is_word and is_rare and len(usual) and _matches(list(usual), r"\d").all())
+
+    def is_surely_labelled(self, cells: np.ndarray, is_last: bool) -> bool:
+        """By a word that no applicant has in that place."""
+        text, usual = self._first_cell(cells)
+        if _AVERAGE.fullmatch(text):
+            return is_last and (len(set(usual)) > _MANY_TEXTS or self.has_a_word_for_an_id(cells))
+        return bool(_TOTAL.fullmatch(text)) and (is_last or "sub" in text.lower())
+
+    def is_footer(self, cells: np.ndarray, follows_a_blank_row: bool) -> bool:
+        """Of one of the last rows: a trailer record, a statistic of any name, or a stray cell."""
+        if not self.has_gap(cells):
+            return False
+        is_empty = cells[self.always_filled] == ""
+        is_stray = len(is_empty) > _FEW_COLUMNS and is_empty[0] and (cells != "").sum() == 1
+        return bool(is_stray or (follows_a_blank_row and is_empty.mean() >= _MOST) or self.has_a_word_for_an_id(cells))
 
     def is_note(self, cells: np.ndarray, is_last: bool) -> bool:
         """Of a row with one cell filled, which may also be an applicant of whom only the id or the name is known."""
@@ -80,7 +127,7 @@ class _UsualRows:
             return False
         if len(text.split()) > max(len(other.split()) for other in usual):
             return True
-        if is_last and " " in text and self.always_filled.sum() > 3:
+        if is_last and " " in text and self.always_filled.sum() > _FEW_COLUMNS:
             return True
         return any(
             bool(re.search(mark, text)) != shown and all(bool(re.search(mark, other)) == shown for other in usual)
@@ -113,11 +160,14 @@ class DoubtfulRows:
         self._headers_to_come = self._usual.second_headers()
         self._found: dict[int, Doubt] = {}
         self._if_last: deque[Doubt | None] = deque(maxlen=_LAST_ROWS)
+        self._first: tuple[Doubt | None, dict[int, float]] | None = None  # the first row if a total, and its amounts
+        self._last_position = -1  # of the latest row with a value
 
     @property
     def doubts(self) -> list[Doubt]:
         """Once all the rows are in."""
-        found = {doubt.position: doubt for doubt in self._if_last if doubt} | self._found
+        on_top = self._first[0] if self._first and self._totals.sums_up_the_rest(self._first[1]) else None
+        found = {doubt.position: doubt for doubt in (on_top, *self._if_last) if doubt} | self._found
         return [found[position] for position in sorted(found)]
 
     def add(self, columns: Sequence[TextColumn], positions: np.ndarray, blank: np.ndarray) -> None:
@@ -130,9 +180,11 @@ class DoubtfulRows:
         def doubt(row: int, looks_like: str | None) -> Doubt | None:
             if looks_like is None:
                 return None
-            return Doubt(int(positions[row]), looks_like, ", ".join(filter(None, cells(row)))[:60])
+            return Doubt(int(positions[row]), looks_like, ", ".join(filter(None, cells(row)))[:_SHOWN_CHARACTERS])
 
         filled = np.flatnonzero(~blank)
+        if self._first is None and len(filled):
+            self._first = doubt(filled[0], TOTAL), self._totals.filled_amounts(filled[0])
         verdicts: dict[int, str | None] = dict.fromkeys(self._largest_totals(cells), TOTAL)
         verdicts |= self._without_a_first_cell(columns, blank, cells)
         for row in self._worth_a_look(columns, blank):
@@ -143,8 +195,12 @@ class DoubtfulRows:
         for row, looks_like in verdicts.items():
             if found := doubt(row, looks_like):
                 self._found[found.position] = found
-        for row in filled[-_LAST_ROWS:].tolist():
-            self._if_last.append(doubt(row, self._looks_like(row, cells(row), is_last=True)))
+        after_blanks = np.diff(positions[filled], prepend=self._last_position) > 1
+        for row, follows_a_blank_row in zip(filled[-_LAST_ROWS:].tolist(), after_blanks[-_LAST_ROWS:], strict=True):
+            looks_like = self._looks_like(row, cells(row), is_last=True)
+            is_footer = not looks_like and self._usual.is_footer(cells(row), follows_a_blank_row)
+            self._if_last.append(doubt(row, NOTE if is_footer else looks_like))
+            self._last_position = int(positions[row])
 
     def _worth_a_look(self, columns: Sequence[TextColumn], blank: np.ndarray) -> list[int]:
         """Rows with a label or a rule, or with one cell only."""
@@ -154,7 +210,11 @@ class DoubtfulRows:
             filled = np.asarray(pc.is_valid(column.cells)) if column.cells.null_count else np.True_
             cells_filled += filled
             if column.plain is None:
-                marked |= column.matching(f"{_LABEL}|^[-=_+]{{2,}}$", but=self._usual.levels)
+                matches = column.matching(_LABEL_OR_RULE, but=self._usual.levels)
+                if levels := _sorted_levels(column, matches):
+                    self._usual.levels |= levels
+                    matches = column.matching(_LABEL_OR_RULE, but=self._usual.levels)
+                marked |= matches
                 lone_text |= filled
         lone_text &= (cells_filled == 1) & (len(columns) > 1)
         return sorted({row for kind in (marked, lone_text) for row in _first_rows(kind & ~blank)})
@@ -167,7 +227,9 @@ class DoubtfulRows:
         rows = _first_rows(mask(pc.is_null(first.cells)) & ~blank)
         # Where many applicants lack that cell, a few add up by chance. Then the first ones show it.
         probe = rows[:_PROBED_ROWS]
-        are_totals = sum(self._totals.is_subtotal(row, is_unusual=True) for row in probe) * 3 >= len(probe)
+        are_totals = sum(self._totals.is_subtotal(row, is_unusual=True) for row in probe) >= _SHARE_OF_TOTALS * len(
+            probe
+        )
         found = {row: TOTAL for row in rows if are_totals and self._totals.is_subtotal(row, is_unusual=True)}
         if not self._usual.named.all():
             found |= {row: NOTE for row in rows if self._usual.is_beside_the_table(cells(row))}
@@ -179,7 +241,7 @@ class DoubtfulRows:
         for column, values in list(self._totals.amounts.items())[:_MOST_COLUMNS_SEARCHED]:
             sizes = np.abs(values)
             sizes[np.isnan(sizes)] = 0
-            for _ in range(_MOST_COLUMNS_SEARCHED):
+            for _ in range(_MOST_TOTALS_IN_A_COLUMN):
                 row = int(sizes.argmax())
                 is_total = self._totals.is_grand_total(column, row) or (
                     self._totals.adds_up_a_run(column, row)
@@ -198,10 +260,8 @@ class DoubtfulRows:
         if is_ruled(filled):
             return RULE
         is_labelled = bool(set(np.array(filled[:2])[_matches(filled[:2], _LABEL)]) - usual.levels)
-        if is_labelled:
-            is_sure = _SURE_LABEL.fullmatch(filled[0]) and (is_last or "sub" in filled[0].lower())
-            if is_sure or usual.is_unlike_them(cells):
-                return TOTAL
+        if is_labelled and (usual.is_surely_labelled(cells, is_last) or usual.is_unlike_them(cells)):
+            return TOTAL
         if usual.is_beside_the_table(cells) or (len(filled) == 1 and usual.is_note(cells, is_last)):
             return NOTE
         is_unusual = is_labelled or (is_last and usual.has_gap(cells))
@@ -210,8 +270,19 @@ class DoubtfulRows:
         return None
 
 
+def _sorted_levels(column: TextColumn, matches: np.ndarray) -> set[str]:
+    """Labels that fill rows running, as the rating Average does far down a sorted file."""
+    rows = np.flatnonzero(matches)
+    if len(rows) < _RUN_OF_A_LEVEL:
+        return set()
+    texts, span = np.array(column.cells.take(rows).to_pylist(), dtype=object), _RUN_OF_A_LEVEL - 1
+    runs = (rows[span:] - rows[:-span] == span) & (texts[span:] == texts[:-span])
+    repeated = [level_text(text) for text in set(texts[span:][runs])]
+    return {text for text in repeated if not (is_ruled([text]) or _TOTAL.fullmatch(text))}
+
+
 def _first_rows(marked: np.ndarray) -> list[int]:
-    return list(np.flatnonzero(marked)[: 2 * MOST_ROWS_LISTED].tolist())
+    return list(np.flatnonzero(marked)[:_MOST_ROWS_JUDGED].tolist())
 
 
 def _matches(texts: Sequence[str], pattern: str) -> np.ndarray:
