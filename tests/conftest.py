@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 
@@ -35,6 +36,21 @@ def developed(loans):
     import scorecard_kit as sk
 
     return sk.develop(*loans, segment="channel", existing_score="old_score")
+
+
+@pytest.fixture(scope="session")
+def stored_sample():
+    """The loans from which the stored files of earlier releases were made."""
+    import scorecard_kit as sk
+
+    return sk.Sample(sk.read_table(Path(__file__).with_name("stored") / "loans.csv"), "status", bad="Bad", good="Good")
+
+
+@pytest.fixture(scope="session")
+def stored_result(stored_sample):
+    import scorecard_kit as sk
+
+    return sk.develop(stored_sample)
 
 
 @pytest.fixture(scope="session")

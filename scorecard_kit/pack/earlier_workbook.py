@@ -17,13 +17,26 @@ from scorecard_kit.core.storage import FilePath, check_replaceable, check_workbo
 from scorecard_kit.data.files.workbooks import check_unpacked_size
 from scorecard_kit.pack.bin_workbook import is_bin_workbook, read_bin_workbook
 from scorecard_kit.pack.record import read_record
-from scorecard_kit.pack.stamp import CREATOR, filled_cells, named_cells, read_stamp, sheet_digests
+from scorecard_kit.pack.stamp import (
+    COLUMNS_PROPERTY,
+    CREATOR,
+    filled_cells,
+    headings_digest,
+    lasting,
+    named_cells,
+    read_stamp,
+    sheet_digests,
+)
 from scorecard_kit.pack.template import Template, load_template
 from scorecard_kit.pack.typed_entries import WIDTHS, TypedEntries, read_typed_entries
 from scorecard_kit.pack.workbook import FONT_SIZES, TEXT_SIZE
 
 # Each kind of workbook, and a table that only it has. A development pack has whichever its template lists.
 _TABLE_OF = {"review": "verdicts", "monitoring": "monitoring_overall", "screening": "screening_detail"}
+_FROZEN_HEADER = re.compile(rb'<pane\b(?=[^>]*ySplit="1")(?=[^>]*state="frozen")')
+_SHEET_HEAD_BYTES = 10_000  # a sheet's view comes before its rows
+_SHAPE = re.compile(rb"<(?:\w+:)?(?:sp|cxnSp)[ >]")  # a text box, an arrow or the like, which openpyxl passes over
+_CHART_TITLE_SIZE = 1000  # ours, in hundredths of a point
 _UNREADABLE = (OSError, LookupError, ValueError, TypeError, SyntaxError, EOFError)
 _UNREADABLE_PACKAGE = (zipfile.BadZipFile, zlib.error, InvalidFileException)
 
@@ -49,14 +62,14 @@ def check_workbook(
             return "it is another kind of workbook, and holds responses or sign-offs"
         if is_bin_workbook(file) and _has_edited_bins(file, book, reasons):
             return "it holds edited bins"
-        return _additions(book, template)
+        return _additions(book, template) or ("a text box or a shape was added to it" if _has_shapes(file) else None)
 
     check_replaceable(path, objection, overwrite)
     return typed if same_kind else TypedEntries()
 
 
 def scored_headings(file: Path) -> list[str]:
-    """The first row of a workbook that is one sheet of scores without comments; nothing for any other."""
+    """The first row of a workbook of scored rows with the columns that we wrote and no additions; else nothing."""
     try:
         with zipfile.ZipFile(file) as package:
             if any(re.search("comments|drawings/", part) for part in package.namelist()):
@@ -65,7 +78,13 @@ def scored_headings(file: Path) -> list[str]:
             book = load_workbook(content, read_only=True)
             if book.sheetnames != ["Scores"]:
                 return []
-            return [str(value) for value in next(book["Scores"].values, ())]
+            headings = ["" if value is None else str(value) for value in next(book["Scores"].values, ())]
+            if COLUMNS_PROPERTY in book.custom_doc_props.names:
+                return headings if book.custom_doc_props[COLUMNS_PROPERTY].value == headings_digest(headings) else []
+            # Release 0.1.0 left no stamp. It wrote through openpyxl, and froze the header.
+            with book["Scores"]._get_source() as source:
+                is_frozen = _FROZEN_HEADER.search(source.read(_SHEET_HEAD_BYTES))
+            return headings if is_frozen and book.properties.creator == "openpyxl" else []
     except (*_UNREADABLE, *_UNREADABLE_PACKAGE):
         return []
 
@@ -113,6 +132,9 @@ def _additions(book: Workbook, template: Template) -> str | None:
     for sheet in book.worksheets:
         if any(not _is_logo(picture) for picture in sheet._images):
             return f"a picture was added to its sheet {sheet.title!r}"
+        drawn = stamp["charts"].get(sheet.title, 0) if stamp else sum(map(_has_our_title, sheet._charts))
+        if len(sheet._charts) > drawn:
+            return f"a chart was added to its sheet {sheet.title!r}"
         for cell in filled_cells(sheet):
             if cell.comment:
                 return f"it has a comment on sheet {sheet.title!r}, cell {cell.coordinate}"
@@ -123,6 +145,18 @@ def _additions(book: Workbook, template: Template) -> str | None:
             cell = _stray_cell(book, book[title])
             return f"its sheet {title!r} was changed after it was written" + (f", in cell {cell}" if cell else "")
     return None
+
+
+def _has_shapes(file: Path) -> bool:
+    with zipfile.ZipFile(file) as package:
+        return any(_SHAPE.search(package.read(part)) for part in package.namelist() if "drawings/drawing" in part)
+
+
+def _has_our_title(chart: Any) -> bool:
+    """Without a stamp, our charts are known by the size of their titles."""
+    text = chart.title and chart.title.tx and chart.title.tx.rich
+    runs = [run for paragraph in text.p for run in paragraph.r] if text else []
+    return any(run.rPr is not None and run.rPr.sz == _CHART_TITLE_SIZE for run in runs)
 
 
 def _is_logo(picture: Any) -> bool:
@@ -175,8 +209,8 @@ def _unstamped_changes(book: Workbook, template: Template) -> str | None:
             return f"its sheet {title!r} was changed after it was written"
     if record := read_record(book):
         blank = record["template"].get("names", {}).get("not provided", load_template().name("not provided"))
-        written = {" ".join(str(text).split()) for text in (blank, *record["about"].values())}
+        written = {lasting(str(text)) for text in (blank, *record["about"].values())}
         for *_, cell in named_cells(book, "about"):
-            if isinstance(cell.value, str) and " ".join(cell.value.split()) not in written:
+            if isinstance(cell.value, str) and lasting(cell.value) not in written:
                 return f"its sheet {cell.parent.title!r} was changed after it was written, in cell {cell.coordinate}"
     return None

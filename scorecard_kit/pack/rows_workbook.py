@@ -11,11 +11,13 @@ from typing import Any
 import pyarrow as pa
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.packaging.custom import StringProperty
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.pack.formats import safe_text, text_width
+from scorecard_kit.pack.stamp import COLUMNS_PROPERTY, headings_digest
 
 MAX_ROWS, MAX_COLUMNS = 1_048_575, 16_384
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,10})(?:\.\d+)?")  # a longer one is an id, which Excel would shorten
@@ -55,6 +57,8 @@ def write_rows(tables: Iterable[pa.Table], path: Path, amounts: Collection[str])
                     sheet.column_dimensions[get_column_letter(number)].width = min(max(widest * 1.15 + 2, 10), 50)
                     header[number - 1].font = Font(name="Calibri", bold=True)
                 sheet.append(header)
+                stamp = headings_digest(map(safe_text, table.column_names))
+                workbook.custom_doc_props.append(StringProperty(COLUMNS_PROPERTY, stamp))
             rows, are_amounts = rows + len(table), [name in amounts for name in table.column_names]
             for batch in table.to_batches(10_000):
                 for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):

@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 from openpyxl import Workbook
 from openpyxl.utils import range_boundaries
+from openpyxl.utils.escape import unescape
 
 CREATOR = "scorecard_kit"
 _PREFIX, _CHUNK = "scorecard_kit.stamp.", 250  # Excel cuts a property at 255 characters
+COLUMNS_PROPERTY = "scorecard_kit_columns"  # of a workbook of scored rows
 _LARGEST_SINGLE = 1e38
 
 
@@ -34,21 +36,27 @@ def filled_cells(sheet: Any) -> list[Any]:
     return [cell for _, cell in sorted(sheet._cells.items()) if cell.value is not None or cell.comment]
 
 
-def _lasting(value: Any) -> str:
+def lasting(value: Any) -> str:
     """What is left of a value whichever program saves it again."""
     if isinstance(value, int | float):
         # Spreadsheets keep 15 digits, so the last ones change.
         return float(np.float32(np.clip(float(value), -_LARGEST_SINGLE, _LARGEST_SINGLE) + 0.0)).hex()
     if hasattr(value, "year"):
         return str(pd.Timestamp(value).date())
-    return "".join(str(value).split())
+    # A spreadsheet takes _x000D_ for the character of that number, and _x005F_ for the underscore.
+    return "".join(unescape(str(value).replace("x005F_", "")).split())
 
 
 def digest(rows: Iterable[Iterable[Any]]) -> str:
     """The same in any order of the rows, since sorting a table loses nothing."""
-    kept = ([_lasting(value) for value in row if value is not None] for row in rows)
+    kept = ([lasting(value) for value in row if value is not None] for row in rows)
     lines = sorted(line for row in kept if (line := "\t".join(filter(None, row))))
-    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
+    return hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:12]
+
+
+def headings_digest(headings: Iterable[str]) -> str:
+    """With their places, so that a column without a heading counts too."""
+    return digest([[f"{place}:{heading}" for place, heading in enumerate(headings)]])
 
 
 def sheet_digests(book: Workbook, entry_columns: Mapping[str, Collection[int]]) -> dict[str, str]:
@@ -71,7 +79,8 @@ def sheet_digests(book: Workbook, entry_columns: Mapping[str, Collection[int]]) 
 
 
 def stamp_properties(book: Workbook, entry_columns: Mapping[str, Sequence[int]]) -> dict[str, str]:
-    stamp = {"entry_columns": entry_columns, "sheets": sheet_digests(book, entry_columns)}
+    charts = {sheet.title: len(sheet._charts) for sheet in book.worksheets if sheet._charts}
+    stamp = {"entry_columns": entry_columns, "sheets": sheet_digests(book, entry_columns), "charts": charts}
     # Without spaces, which a program may trim from the ends of a property.
     text = json.dumps(stamp, separators=(",", ":")).replace(" ", r"\u0020")
     return {f"{_PREFIX}{number:03d}": part for number, part in enumerate(wrap(text, _CHUNK, break_on_hyphens=False))}

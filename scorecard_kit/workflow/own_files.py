@@ -1,18 +1,14 @@
 """Knowing the scored files and exports of an earlier run, which may be replaced, from the user's own files."""
 
-import csv
 import re
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
-
-import pyarrow as pa
 
 from scorecard_kit.core.storage import FilePath, check_replaceable
 
 _HEAD_CHARACTERS = 1_000_000
-# What scoring can add to the right of `score`. Any other column there is someone's own.
-_AFTER_SCORE = r"pd|grade|unseen|.+_points|reason_\d+|points_lost_\d+"
+# What scoring adds after `score`, in its order and a name to a line. Release 0.1.0 had no `unseen`.
+_AFTER_SCORE = re.compile(r"pd\n(?:unseen\n)?(?:.+_points\n)*(?:reason_(\d+)\npoints_lost_\1\n)*")
 _FIRST_COMMENT = re.compile(r"\s*(?:--|/\*|\*)[^\n]*\bscorecard_kit\b")
 _PMML_HEADER = re.compile(r"<Header\b(?:(?!</Header>).)*<Application[^>]*\bscorecard_kit\b", re.DOTALL)
 # The queries of release 0.1.0 have no comment. They are known by their first lines and the sum of their points.
@@ -20,8 +16,8 @@ _UNMARKED_SQL = re.compile(r'SELECT\n  \*,\n.*["`]t["`]\.["`][^\n]*_points["`][^
 
 
 def check_scored_file(path: FilePath, overwrite: bool, prefix: str = "") -> None:
-    """Before writing scored rows, to CSV, Parquet or xlsx."""
-    check_replaceable(path, partial(_unless_scored, prefix=prefix), overwrite)
+    """Before writing scored rows, to CSV, Parquet or xlsx. An earlier scored file may have had any prefix."""
+    check_replaceable(path, _unless_scored, overwrite)
 
 
 def check_exported_file(path: FilePath, overwrite: bool) -> None:
@@ -29,26 +25,30 @@ def check_exported_file(path: FilePath, overwrite: bool) -> None:
     check_replaceable(path, _unless_exported, overwrite)
 
 
-def _unless_scored(file: Path, prefix: str) -> str | None:
-    names = _column_names(file)
-    if _ends_in_scores(names, prefix) or _ends_in_scores(names, ""):
+def _unless_scored(file: Path) -> str | None:
+    names = _written_names(file)
+    if _ends_in_scores(names) and not _are_test_applicants(names):
         return None
     return "it is not a scored file as scorecard_kit writes it"
 
 
-def _ends_in_scores(names: Sequence[str], prefix: str) -> bool:
-    if prefix + "score" not in names:
-        return False
-    added = names[names.index(prefix + "score") + 1 :]
-    return prefix + "pd" in added and all(
-        re.fullmatch(f"{re.escape(prefix)}(?:{_AFTER_SCORE})", name) for name in added
-    )
+def _ends_in_scores(names: Sequence[str]) -> bool:
+    for place, name in enumerate(names):
+        prefix, added = name.removesuffix("score"), names[place + 1 :]
+        if name.endswith("score") and all(each.startswith(prefix) for each in added):
+            lines = (each.removeprefix(prefix).replace("\n", " ") + "\n" for each in added)
+            if _AFTER_SCORE.fullmatch("".join(lines)):
+                return True
+    return False
+
+
+def _are_test_applicants(names: Sequence[str]) -> bool:
+    return "test_applicant" in names and names[-1].startswith("expected_")
 
 
 def _unless_exported(file: Path) -> str | None:
     if file.suffix.lower() in (".csv", ".parquet"):
-        names = _column_names(file)
-        is_ours = "test_applicant" in names and names[-1].startswith("expected_")
+        is_ours = _are_test_applicants(_written_names(file))
     else:
         head = _head(file)
         is_ours = bool(_FIRST_COMMENT.match(head) or _PMML_HEADER.search(head) or _UNMARKED_SQL.match(head))
@@ -60,24 +60,11 @@ def _head(file: Path) -> str:
         return text.read(_HEAD_CHARACTERS)
 
 
-def _column_names(file: Path) -> list[str]:
-    """Of a table as we write one; none for a file that is not one."""
-    from pyarrow import parquet
-
+def _written_names(file: Path) -> list[str]:
+    """The columns of a table as we wrote it; none for any other file."""
+    from scorecard_kit.data.files.writing import written_csv_names, written_parquet_names
     from scorecard_kit.pack.earlier_workbook import scored_headings
 
-    ending = file.suffix.lower()
-    if ending == ".xlsx":
-        return scored_headings(file)
-    try:
-        if ending == ".parquet":
-            return list(parquet.read_schema(file).names)
-        lines = _head(file).splitlines(keepends=True)
-        return max((next(csv.reader(lines, delimiter=mark), []) for mark in ",;"), key=_likely_split)
-    except (csv.Error, pa.ArrowException):
-        return []
-
-
-def _likely_split(names: Sequence[str]) -> tuple[bool, int]:
-    """A name may hold the other separator, so the split that leaves no quote in the last name comes first."""
-    return bool(names) and '"' not in names[-1], len(names)
+    return {".xlsx": scored_headings, ".parquet": written_parquet_names}.get(file.suffix.lower(), written_csv_names)(
+        file
+    )

@@ -2,6 +2,8 @@
 
 import codecs
 import io
+import json
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable
@@ -14,6 +16,10 @@ from pyarrow import csv, parquet
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.numbers import Readings, mask
+
+_QUOTED = r'(?:"[^"]*")+'  # a quote inside a name is doubled
+_LONGEST_HEADER = 1_000_000  # characters
+_STAMP = b"scorecard_kit.columns"  # by which a later run knows a Parquet file as ours
 
 
 def defused(texts: Any) -> Any:
@@ -72,7 +78,36 @@ def _mark_as_utf8(path: Path) -> None:
 def write_parquet(tables: Iterable[pa.Table], path: Path) -> None:
     rest = iter(tables)
     first = next(rest)
-    with parquet.ParquetWriter(path, first.schema) as writer:
+    stamped = first.schema.with_metadata({**(first.schema.metadata or {}), _STAMP: _stamp(first.schema)})
+    with parquet.ParquetWriter(path, stamped) as writer:
         writer.write_table(first)
         for table in rest:
             writer.write_table(table.cast(first.schema))
+
+
+def _stamp(schema: pa.Schema) -> bytes:
+    return json.dumps(schema.names).encode()
+
+
+def written_parquet_names(path: Path) -> list[str]:
+    """The columns of a file as `write_parquet` left it; none for any other."""
+    try:
+        with parquet.ParquetFile(path) as file:
+            schema, writer = file.schema_arrow, file.metadata.created_by
+    except pa.ArrowException:
+        return []
+    notes = schema.metadata or {}
+    if _STAMP in notes:
+        return list(schema.names) if notes[_STAMP] == _stamp(schema) else []
+    # Release 0.1.0 left no stamp. pandas and Spark leave notes of their own, and other programs their name.
+    return list(schema.names) if not notes and writer.startswith("parquet-cpp-arrow") else []
+
+
+def written_csv_names(path: Path) -> list[str]:
+    """The columns of a file whose header is spelled as `write_csv` spells it, every name in quotes; else none."""
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        head = file.read(_LONGEST_HEADER)
+    for separator in ",;":
+        if header := re.match(f"{_QUOTED}(?:{separator}{_QUOTED})*\n", head):
+            return [name[1:-1].replace('""', '"') for name in re.findall(_QUOTED, header[0])]
+    return []
