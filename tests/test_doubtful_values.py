@@ -48,8 +48,11 @@ def test_two_digit_years_that_fit_one_order_need_no_format(tmp_path):
 @pytest.mark.parametrize("spelling", ["%y/%m/%d", "%d/%m/%y", "%y-%b-%d", "%d-%b-%y"])
 def test_two_digit_years_that_could_be_days_ask_for_the_format(days, spelling, tmp_path):
     frame = through_csv(loans(day=days.strftime(spelling)), tmp_path)
-    with pytest.raises(sk.ScorecardError, match=f"'day' has .*date_format='{spelling}'"):
-        sk.Sample(frame, "bad", date="day")
+    if spelling == "%d-%b-%y" and days.day.nunique() >= 28:  # Excel's own spelling, which its days confirm
+        assert as_dates(frame["day"]).tolist() == days.date.tolist()
+    else:
+        with pytest.raises(sk.ScorecardError, match=f"'day' has .*date_format='{spelling}'"):
+            sk.Sample(frame, "bad", date="day")
     assert as_dates(frame["day"], spelling).tolist() == days.date.tolist()
 
 

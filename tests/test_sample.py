@@ -192,3 +192,11 @@ def test_the_fingerprint_follows_values_and_not_types():
     original = fingerprint(sk.Sample(frame, "status"))
     assert fingerprint(sk.Sample(frame.convert_dtypes().iloc[:, ::-1], "status")) == original
     assert fingerprint(sk.Sample(frame.assign(x=[0, 1, 3]), "status")) != original
+
+
+def test_a_named_month_between_short_numbers_has_the_day_first():
+    days = pd.date_range("2023-01-01", "2024-07-06")
+    sample = sk.Sample(
+        pd.DataFrame({"day": days.strftime("%d-%b-%y"), "bad": np.arange(len(days)) % 2}), "bad", date="day"
+    )
+    assert [part.rows for part in sample.split_by_date("01-Jul-24")] == [len(days) - 6, 6]

@@ -60,16 +60,6 @@ def parse_numbers(texts: Sequence[str] | Any) -> tuple[np.ndarray, np.ndarray]:
     return numbers, np.isnan(numbers) & ~mask(pc.is_in(folded, pa.array(sorted(MISSING_WORDS))))
 
 
-def percent_sign_is_missing(bare: np.ndarray, fractions: np.ndarray) -> np.ndarray:
-    """Which numbers lie on the scale of the percentages beside them, as 35 does beside 35% and 0.35 does not."""
-    sizes = np.abs(fractions[fractions != 0])
-    if not len(sizes):
-        return np.zeros(len(bare), dtype=bool)
-    # Beyond that scale, or below zero where no percentage is, a number is a code such as 999 or -9.
-    on_the_scale = (np.abs(bare) <= max(100, 200 * sizes.max())) & ((bare > 0) | (fractions < 0).any())
-    return on_the_scale & (np.abs(bare) > max(10 * np.median(sizes), min(sizes.max(), 1)))
-
-
 @dataclass(frozen=True, eq=False)
 class Readings:
     """What each text is with a decimal point and with a decimal comma; NaN where it cannot be read so."""

@@ -35,6 +35,8 @@ _UNAMBIGUOUS = [
 ]
 _EPOCHS = {"excel": "1899-12-30", "sas": "1960-01-01"}  # for dates held as a count of days
 _YEAR_FIRST = "ymd"
+_NAMED_MONTH = re.compile(r"(?P<day>\d\d?)[-/. ]+[A-Za-z]{3,9}[-/., ]+\d\d\b")
+_DAYS_IN_FEBRUARY = 28
 _ORDERS = {
     "dmy": [
         (r"\d{1,2}-\d{1,2}-\d{4}", "%d-%m-%Y"),
@@ -137,6 +139,8 @@ def _best_reading(name: str, texts: Sequence[str]) -> tuple[str, np.ndarray]:
     orders = [order for order in readings if not unread[order]]
     # One slip, such as 31/02/24, must not turn every other date round.
     orders += [order for order in readings if 0 < unread[order] <= max(1, present.sum() // 10) and present.sum() > 4]
+    if orders[0] == "dmy" and _are_spelled_as_excel_does(texts, present):
+        orders = ["dmy"]
     days = readings[orders[0]]
     for other in orders[1:]:
         if (differs := (days != readings[other]) & ~np.isnat(days) & ~np.isnat(readings[other])).any():
@@ -155,6 +159,12 @@ def _best_reading(name: str, texts: Sequence[str]) -> tuple[str, np.ndarray]:
                 "digits, or give date_format= if they are all from 1969 to 2068."
             )
     return orders[0], days
+
+
+def _are_spelled_as_excel_does(texts: Sequence[str], present: np.ndarray) -> bool:
+    """In 02-Dec-24 the day comes first by convention, which a whole month's days in that place confirm."""
+    found = [_NAMED_MONTH.match(text) for text, is_present in zip(texts, present, strict=True) if is_present]
+    return all(found) and len({int(each["day"]) for each in found if each}) >= _DAYS_IN_FEBRUARY
 
 
 def _format_of(text: str, order: str) -> str:
@@ -200,7 +210,8 @@ def settled_order(texts: Sequence[str]) -> str | None:
 
 def as_day(value: str | datetime.date) -> np.datetime64:
     """One date that the user typed."""
-    day = _parse([str(value).strip()], _UNAMBIGUOUS)[0]
+    text = str(value).strip()
+    day = (days_in_order([text], "dmy") if _NAMED_MONTH.match(text) else _parse([text], _UNAMBIGUOUS))[0]
     if np.isnat(day):
         raise ScorecardError(f"{value!r} is not a date that can be read in one way only. Write it as 2024-01-31.")
     return day

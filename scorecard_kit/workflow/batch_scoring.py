@@ -78,10 +78,12 @@ def score_file(
     """
     from scorecard_kit.data.files.copying import check_decimal_is_known, copied_columns, output_decimal
     from scorecard_kit.data.files.for_card import chunks_for
+    from scorecard_kit.data.files.formats import check_is_path
 
+    check_is_path(path)
     check_number("reasons", reasons, 0, whole=True)
     check_not_input([path], out, overwrite=overwrite)
-    check_scored_file(out, overwrite, prefix)
+    check_scored_file(out, overwrite)
     pieces = (piece for piece in chunks_for(card, path, {}, **reading) if len(piece[1]))
     if (first := next(pieces, None)) is None:
         raise ScorecardError(f"{str(path)!r} has no rows. Give a table of applicants.")

@@ -15,7 +15,7 @@ _PMML_HEADER = re.compile(r"<Header\b(?:(?!</Header>).)*<Application[^>]*\bscore
 _UNMARKED_SQL = re.compile(r'SELECT\n  \*,\n.*["`]t["`]\.["`][^\n]*_points["`][^\n]* AS ["`]score["`]', re.DOTALL)
 
 
-def check_scored_file(path: FilePath, overwrite: bool, prefix: str = "") -> None:
+def check_scored_file(path: FilePath, overwrite: bool) -> None:
     """Before writing scored rows, to CSV, Parquet or xlsx. An earlier scored file may have had any prefix."""
     check_replaceable(path, _unless_scored, overwrite)
 
