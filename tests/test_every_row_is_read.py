@@ -333,3 +333,9 @@ def test_the_rows_left_out_reach_the_command_the_settings_and_the_replay(tmp_pat
     (tmp_path / "model.toml").write_text(settings.replace("# test_file", "test_file"))
     assert main(["develop", "model.toml"]) == 2
     assert "skip_rows and several files" in capsys.readouterr().err
+
+
+def test_dashes_and_blanks_under_the_names_may_be_units(tmp_path):
+    (tmp_path / "loans.csv").write_text("id,age,town\n,-,\n" + "".join(f"A{row},{20 + row},Hull\n" for row in range(9)))
+    with pytest.raises(sk.ScorecardError, match="row 2 looks like .*units"):
+        sk.read_table(tmp_path / "loans.csv")

@@ -147,7 +147,8 @@ class _UsualRows:
                 and not _matches(list(words), _UNIT).any()
             )
             is_applicant = self.number[row, numeric].any() or recurs or one_code
-            if is_applicant or all(map(SPECIAL_MISSING.fullmatch, words)):
+            are_units = set(self.grid[row]) == {"", "-"} and self.has_gap(self.grid[row])  # a dash for no unit
+            if not are_units and (is_applicant or all(map(SPECIAL_MISSING.fullmatch, words))):
                 return row
         return max(len(self.grid) - 1, 0)
 
