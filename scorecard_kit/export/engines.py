@@ -163,6 +163,10 @@ class MySQL(Dialect):
         is_faithful = f"{self.is_no_amount(column)} OR CAST({text} AS FLOAT) = {column}"
         return f"IF({is_faithful}, {text}, CAST({column} + 0e0 AS CHAR))" if precise else column
 
+    def contains(self, level: str, sign: str) -> str:
+        """MariaDB's REPLACE changes the level in place, so the result would always equal it."""
+        return f"INSTR({level}, {self.literal(sign)}) > 0"
+
     def limit(self, value: float) -> str:
         """Text is compared with a decimal after rounding, so that in MariaDB '0.71' <= 0.7."""
         return double(value)
