@@ -1,6 +1,7 @@
 """SAS, Stata and SPSS files."""
 
 import codecs
+import datetime
 import mmap
 import re
 from collections.abc import Collection, Iterator
@@ -62,7 +63,6 @@ def _read(file: Path, encoding: str, coded: Collection[str] = (), **rows: int) -
             parser,
             encoding=None if encoding == "utf-8" else codecs.lookup(encoding).name,  # None: as the file says
             user_missing=parser != _SPSS,  # those of SPSS are ordinary numbers, and would pass for amounts
-            dates_as_pandas_datetime=True,
             **rows,
         )
     except (PyreadstatError, ReadstatError, OverflowError) as error:
@@ -75,6 +75,9 @@ def _read(file: Path, encoding: str, coded: Collection[str] = (), **rows: int) -
             frame[name] = _strings([_with_codes(value, stored_as) for value in frame[name]])
         elif stored_as == "float" and frame[name].dtype.kind == "f":
             frame[name] = frame[name].astype("float32")  # so that 0.7 is not 0.699999988
+        elif frame[name].dtype == object and any(isinstance(value, datetime.date) for value in frame[name]):
+            # Through Arrow, since pandas 2 would hold them in nanoseconds, which end before the year 9999.
+            frame[name] = pa.array(frame[name], from_pandas=True).cast(pa.timestamp("us")).to_pandas()
     return frame, coded
 
 
