@@ -2,16 +2,23 @@
 
 import sqlite3
 from contextlib import suppress
+from types import SimpleNamespace
 
 import duckdb
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
 from engines import needs_java
+from helpers import as_frame, libreoffice
 from sqlglot import exp
 from stand_ins import duckdb_query, run_sas, stand_in_database
 
 import scorecard_kit as sk
+from scorecard_kit.pack.formats import safe_text
+from scorecard_kit.pack.sheets.calculator import calculator
+from scorecard_kit.pack.template import load_template
+from scorecard_kit.pack.workbook import write_workbook
 
 TABLE = "new applications"
 STAND_INS = ["tsql", "oracle", "snowflake", "bigquery"]
@@ -118,12 +125,39 @@ def run_pmml(card, frame, evaluator="jpmml", **options):
     return found.assign(**{name: found[name].map(wording) for name in found.filter(like="reason_")})
 
 
+def run_calculator(card, frame, folder, reasons):
+    """Each row is typed into a copy of the pack's Calculator, which LibreOffice works out."""
+    path, template = folder / "calculator.xlsx", load_template()
+    write_workbook(path, [calculator(SimpleNamespace(scorecard=card), None, template)], template, "Card")
+    book = openpyxl.load_workbook(path)
+    (_, entries), (_, result) = (next(book.defined_names[name].destinations) for name in ("calculator", "calculated"))
+    for applicant in frame[card.variables].astype(object).itertuples(index=False):
+        for row, value in zip(book.copy_worksheet(book["Calculator"])[entries][1:], applicant, strict=True):
+            row[1].value = None if pd.isna(value) else safe_text(value) if isinstance(value, str) else value
+            if isinstance(value, str):
+                row[1].data_type = "s"
+    book.save(path)
+    found = []
+    for sheet in openpyxl.load_workbook(libreoffice(path, "xlsx", folder), data_only=True).worksheets[1:]:
+        ranks = as_frame([[cell.value for cell in row] for row in sheet[entries]])["Reason"]
+        named = {
+            rank: part.reason or name for rank, (name, part) in zip(ranks, card.characteristics.items(), strict=True)
+        }
+        score, risk = (pd.to_numeric(cell.value, errors="coerce") for cell in sheet[result][1][:2])
+        found.append(
+            {"score": score, "pd": risk} | {f"reason_{rank}": named.get(rank) for rank in range(1, reasons + 1)}
+        )
+    return pd.DataFrame(found)
+
+
 def run_route(route, request, card, frame, reasons=0, **options):
     """`score`, `pd`, `unseen` and the reasons for each row, in order."""
     frame, columns = _short_names(card, frame, route)
     table = as_arrow(frame)
     if route in ("jpmml", "pypmml"):
         return run_pmml(card, frame, route, reasons=reasons, **options)
+    if route == "calculator":
+        return run_calculator(card, frame, request.getfixturevalue("tmp_path"), reasons)
     if route == "sas":
         program = sk.export.sas(card, columns=columns, reasons=reasons, **options)
         return run_sas(program, {"applications": table.to_pandas()})["scored"]

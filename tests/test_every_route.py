@@ -29,6 +29,7 @@ NAMES = [
 ]
 LEVELS = ["O'Brien", 'a"b', "back\\", "\\n", "=1+1", "#N/A", "NA", "null", "<b>&amp;", "São", "是", "bell\x07", "${x}"]
 LEVELS += ["$(x)", "a b", "%", "Own", "own", "01", "001", "Straße", "1D"]
+LONG_CUTS, CUTS_FOR_A_SHEET = (-1 / 3, 0.1 + 0.2, 0.7), (-0.33333, 0.3, 0.7)  # a spreadsheet keeps 15 digits
 PORTFOLIOS = {
     "hmeq": {"target": "BAD"},
     "heloc": {"target": "RiskPerformance", "bad": "Bad", "special_codes": [-7, -8, -9]},
@@ -55,7 +56,7 @@ def assert_agrees(route, request, card, frame, reasons=0, **options):
     found, scored = run_route(route, request, card, frame, reasons, **options), expected["score"].notna()
     np.testing.assert_allclose(found["score"].astype(float), expected["score"], rtol=0, atol=1e-12)
     np.testing.assert_allclose(found["pd"].astype(float), expected["pd"], rtol=1e-10)
-    if "pmml" not in route:  # which has no such field
+    if route not in ("jpmml", "pypmml", "calculator"):  # which have no such field
         assert found["unseen"].where(scored, 0).tolist() == expected["unseen"].fillna(0).tolist()
     for name in expected.filter(regex="^reason_"):
         if route == "pypmml":  # it goes on to list variables that lost no points
@@ -64,7 +65,7 @@ def assert_agrees(route, request, card, frame, reasons=0, **options):
 
 
 @cache
-def random_card(seed):
+def random_card(seed, cuts=LONG_CUTS):
     """Amounts with a number code and with a word code, awkward levels, levels that are numbers, and a flag."""
     rng, rows = np.random.default_rng(seed), 3000
     names, risk = [str(name) for name in rng.permutation(NAMES)[:5]], rng.normal(size=(5, rows))
@@ -80,15 +81,15 @@ def random_card(seed):
     roles = {"categorical": [names[3]], "case_sensitive": [names[1]] if seed % 4 == 1 else []}
     sample = sk.Sample(frame, "bad", **roles, special_codes={names[0]: [-9, -8], names[2]: ["X'"]})
     binning = sk.fit_binning(sample, solver="exact")
-    binning = binning.override(sample, names[2], cuts=[-1 / 3, 0.1 + 0.2, 0.7], merge={"missing": 0})
+    binning = binning.override(sample, names[2], cuts=cuts, merge={"missing": 0})
     card = card_of(sample, binning, decimals=seed % 3, unseen=["neutral", "worst", "error"][seed % 3])
     card = card.with_reasons({names[0]: "Trop d'échéances"})
     return sk.shift(card, 0.05, oversampled=True) if seed % 2 else card, frame[names]
 
 
-def random_table(seed, rows=120):
+def random_table(seed, cuts=LONG_CUTS, rows=120):
     """Development's rows and every edge value, respelled at random, beside columns with clashing names."""
-    (card, frame), rng = random_card(seed), np.random.default_rng(seed)
+    (card, frame), rng = random_card(seed, cuts), np.random.default_rng(seed)
     spellings = [str, str.upper, str.title, " {}\xa0".format, lambda text: normalize("NFD", text.replace(" ", " \t"))]
     columns = {}
     for name, part in card.characteristics.items():
@@ -118,10 +119,11 @@ def random_table(seed, rows=120):
 
 
 @pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize("route", as_params([*EXPORTS, "csv", "parquet"]))
+@pytest.mark.parametrize("route", as_params([*EXPORTS, "csv", "parquet", "calculator"]))
 def test_random_cards_on_random_tables(route, seed, request):
-    card, table = random_card(seed)[0], random_table(seed)
-    options = {"cutoff": float(np.median(card.development_scores))} if seed % 2 else {}
+    cuts = CUTS_FOR_A_SHEET if route == "calculator" else LONG_CUTS
+    card, table = random_card(seed, cuts)[0], random_table(seed, cuts)
+    options = {"cutoff": float(np.median(card.development_scores))} if seed % 2 and route != "calculator" else {}
     if route in ("csv", "parquet") and card.unseen_policy == "error":  # a file is scored whole or not at all
         with pytest.raises(sk.ScorecardError, match="development never saw"):
             run_route(route, request, card, table)

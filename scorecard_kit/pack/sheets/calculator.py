@@ -7,19 +7,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.rules import Test
 from scorecard_kit.core.scorecard import Characteristic
-from scorecard_kit.core.values import level_key, level_text
+from scorecard_kit.core.values import level_key, level_text, number_text
 from scorecard_kit.export.printing import COMMON_SPACES
 from scorecard_kit.pack.blocks import Cells, Entry, Formula, Sheet, Styled
 from scorecard_kit.pack.contents import About, Results
 from scorecard_kit.pack.sheets.rebuilt import quoted
 from scorecard_kit.pack.template import Template
 
+_MOST_ACCENTED = 50  # Excel nests at most 64 functions
 _NUMBER_MARKS = ",".join(f'"{mark}"' for mark in "0123456789.+-e")
 
 
@@ -112,8 +114,14 @@ class _Lookup:
         return Entry(bins.cuts[place - 1] if place else bins.cuts[0] - 1 if bins.cuts else 0, False)
 
 
-def _tidied(cells: Cells) -> str:
+def _tidied(part: Characteristic, cells: Cells) -> str:
+    """With plain spaces, and the levels' accented letters composed, as pasted text may not have them."""
     text = cells.at("value")
+    letters = {case(letter) for level in part.bins.rules.texts for letter in level for case in (str.lower, str.upper)}
+    accented = sorted(letter for letter in letters if len(letter) == 1 and normalize("NFD", letter) != letter)
+    for letter in accented[:_MOST_ACCENTED]:
+        apart = "&".join(f"_xlfn.UNICHAR({ord(mark)})" for mark in normalize("NFD", letter))
+        text = f"SUBSTITUTE({text},{apart},_xlfn.UNICHAR({ord(letter)}))"
     for space in COMMON_SPACES:
         text = f'SUBSTITUTE({text},_xlfn.UNICHAR({ord(space)})," ")'
     return f"TRIM({text})"
@@ -159,12 +167,13 @@ def calculator(results: Results, about: About, template: Template) -> Sheet:
         baseline=list(card.ranking_baselines().values()),
         points_lost=Formula(lost, "00.0"),
         reason_rank=Formula(rank, "00"),
-        as_read=Formula(_tidied, "0000000000"),
+        as_read=[Formula(partial(_tidied, part), "0000000000") for part in card.characteristics.values()],
     )
 
     def score(cells: Cells) -> str:
         points = cells.span("points", 0, count - 1, "calculator")
-        total = f"ROUND(SUM({points}),{card.scaling.decimals})"
+        base = f"+{number_text(card.base_points)}" if card.base_points else ""
+        total = f"ROUND(SUM({points}){base},{card.scaling.decimals})"
         return f"IF(COUNT({points})={count},{total},{quoted(template.say('check_inputs'))})"
 
     def risk(cells: Cells) -> str:
