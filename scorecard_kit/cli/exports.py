@@ -10,10 +10,10 @@ import pyarrow as pa
 from scorecard_kit import export
 from scorecard_kit.cli.outputs import add_overwrite
 from scorecard_kit.cli.samples import add_list
+from scorecard_kit.core.applicants import as_written
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import atomic_write, check_not_input
-from scorecard_kit.core.values import level_text
 from scorecard_kit.export.printing import source_columns
 from scorecard_kit.workflow.batch_scoring import write_tables
 from scorecard_kit.workflow.own_files import check_exported_file
@@ -91,7 +91,7 @@ def _export(arguments: argparse.Namespace) -> None:
     texts = {folder / f"{stem}.{ending}": text for ending, text in _texts(card, stem, arguments).items()}
     rows = export.applicants(card)
     for name in rows.columns[rows.dtypes == "object"]:
-        rows[name] = [value if isinstance(value, str) else level_text(value) or None for value in rows[name]]
+        rows[name] = [as_written(value) or None for value in rows[name]]
     try:
         folder.mkdir(exist_ok=True)
     except OSError as error:

@@ -11,7 +11,7 @@ import pandas as pd
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardWarning
 from scorecard_kit.core.scorecard import Scorecard
-from scorecard_kit.core.values import level_key, number_text
+from scorecard_kit.core.values import level_key, level_text, number_text
 
 _WITH_ACCENTS = str.maketrans("aeiou", "áéíóú")
 
@@ -65,3 +65,8 @@ def expected_scores(card: Scorecard, applicants: pd.DataFrame) -> pd.DataFrame:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ScorecardWarning)  # the unseen values are meant
         return card.score(applicants, points=True, unseen=True)
+
+
+def as_written(value: object) -> str:
+    """A made-up value as text, blank if missing. Text stays untidied, since its spaces may be what is tested."""
+    return value if isinstance(value, str) else level_text(value)

@@ -121,10 +121,14 @@ def _checksum(content: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
+def _document(kind: str, version: int, content: dict[str, Any]) -> dict[str, Any]:
+    """As it will read back from the file."""
+    return json.loads(json.dumps({"format": f"scorecard_kit.{kind}", "version": version, **content}, default=plain))
+
+
 def checksum_of(kind: str, version: int, content: dict[str, Any]) -> str:
     """The checksum that a file saved with this content has."""
-    document = {"format": f"scorecard_kit.{kind}", "version": version, **content}
-    return _checksum(json.loads(json.dumps(document, default=plain)))
+    return _checksum(_document(kind, version, content))
 
 
 def check_json(path: FilePath, kind: str, overwrite: bool) -> None:
@@ -146,8 +150,7 @@ def check_json(path: FilePath, kind: str, overwrite: bool) -> None:
 
 def save_json(path: FilePath, kind: str, version: int, content: dict[str, Any], overwrite: bool = False) -> None:
     check_json(path, kind, overwrite)
-    document = {"format": f"scorecard_kit.{kind}", "version": version, **content}
-    document = json.loads(json.dumps(document, default=plain))
+    document = _document(kind, version, content)
     text = json.dumps({**document, "checksum": _checksum(document)}, indent=2, ensure_ascii=False, allow_nan=False)
     with atomic_write(path) as temporary:
         temporary.write_text(text + "\n", encoding="utf-8")

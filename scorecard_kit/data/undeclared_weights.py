@@ -30,9 +30,8 @@ def undeclared_weights(sample: Sample, profile: pd.DataFrame) -> dict[str, str]:
     """Columns that are all but constant for bads and larger for goods, or part the two under a weight's name."""
     if sample.weight is not None:
         return {}
-    found = {}
+    found, rows = {}, sample.drawn().in_memory()
     for name in profile.index[(profile["minimum"] >= 0) & (profile["distinct"] > 1)]:
-        rows = sample.drawn().in_memory()
         values = as_numbers(rows.frame[name], sample.special_codes.get(name, ()))[0]
         positive = values > 0  # a few weights may be zero or blank
         of_bads, of_goods = values[positive & rows.bad], values[positive & ~rows.bad]

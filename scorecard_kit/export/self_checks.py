@@ -6,10 +6,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from scorecard_kit.core.applicants import edge_applicants, expected_scores
+from scorecard_kit.core.applicants import as_written, edge_applicants, expected_scores
 from scorecard_kit.core.errors import ScorecardWarning
 from scorecard_kit.core.scorecard import Scorecard
-from scorecard_kit.core.values import level_text
 from scorecard_kit.export.dialect import double
 from scorecard_kit.export.engines import dialect_named
 from scorecard_kit.export.printing import heading, source_columns, wording
@@ -66,7 +65,7 @@ def self_check(
 
     def literals(column: pd.Series) -> list[str]:
         if column.dtype == object:
-            texts = [value if isinstance(value, str) else level_text(value) for value in column]
+            texts = map(as_written, column)
             return [engine.literal(text) if text else f"CAST(NULL AS {engine.text_type})" for text in texts]
         return [engine.as_double("NULL") if math.isnan(value) else double(value) for value in column]
 
@@ -109,7 +108,7 @@ def _sas_check(
     }
 
     def literal(variable: str, value: object) -> str:
-        text = value if isinstance(value, str) else level_text(value)
+        text = as_written(value)
         return session_literal(text) if variable in of_text else text or "."
 
     statements = [

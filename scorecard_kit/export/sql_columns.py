@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import dropwhile, groupby
 
 import numpy as np
@@ -60,7 +61,7 @@ class _Variable:
         if rules.is_numeric:
             return {value: dialect.number_in(column), f"{self.stem}_text": text}
 
-        level = dialect.folded(text, letters_to_fold(self.part))
+        level = dialect.folded(text, self._letters)
         if dialect.knows_types and self._nan_needs_care and not (self.is_plain and self.trusted):
             is_nan = f"{dialect.holds_number(column)} AND LOWER({dialect.as_text(column)}) = 'nan'"
             level = case([(is_nan, "NULL")], level)
@@ -83,7 +84,7 @@ class _Variable:
             case Test.MISSING:
                 return [f"{text} IS NULL"]
             case Test.TEXT:
-                return dialect.is_level(text, operand, letters_to_fold(self.part), self.part.bins.case_sensitive)
+                return dialect.is_level(text, operand, self._letters, self.part.bins.case_sensitive)
             case Test.MISSING_WORD:
                 return [] if self.is_plain else [among(f"LOWER({text})", list(map(dialect.level_literal, operand)))]
             case Test.MARK:
@@ -98,7 +99,11 @@ class _Variable:
                 return [f"{amount} IS NOT NULL"]
         return []
 
-    @property
+    @cached_property
+    def _letters(self) -> dict[str, str]:
+        return letters_to_fold(self.part)
+
+    @cached_property
     def _outcomes(self) -> list[Outcome]:
         return list(outcomes(self.part, self.policy, self.dialect.knows_types))
 

@@ -1,9 +1,9 @@
 """A file of any size, in pieces."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -78,21 +78,10 @@ class TextChunk:
         return texts.astype(object).where(np.isnan(numbers), numbers)
 
 
-def file_chunks(
-    path: FilePath,
-    *,
-    sheet: str | None = None,
-    encoding: str = "utf-8",
-    separator: str | None = None,
-    decimal: str | None = None,
-    header_row: int | None = None,
-    text: Sequence[str] = (),
-    skip_rows: Sequence[int] = (),
-    keep_rows: Sequence[int] | str = (),
-) -> Iterator[Chunk]:
+def file_chunks(path: FilePath, **reading: Any) -> Iterator[Chunk]:
     """The options are those of `read_table`. A blank row with applicants after it is one of them, and is kept."""
-    options = ReadingOptions(sheet, encoding, separator, decimal, header_row, text, skip_rows, keep_rows)
-    with opened(path, encoding) as (file, kind):
+    options = ReadingOptions(**reading)
+    with opened(path, options.encoding) as (file, kind):
         if kind in TYPED_FORMATS:
             yield from map(TypedChunk, typed_tables(file, kind, options, CHUNK_ROWS))
         else:
