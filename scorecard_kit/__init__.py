@@ -11,24 +11,24 @@ from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.data.points_table import read_points_table
-from scorecard_kit.data.reading import read_table
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.simulate import simulate_portfolio, simulated_sample
+from scorecard_kit.io.reading import read_table
 from scorecard_kit.model.fitting import Model, fit_model
 from scorecard_kit.model.scaling import scale, shift, with_development
-from scorecard_kit.monitoring.monitor import Monitoring, monitor
-from scorecard_kit.review.shortlist import review_shortlist
-from scorecard_kit.review.verdicts import Review
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.validate import Validation, validate
-from scorecard_kit.workflow.batch_scoring import score_file
-from scorecard_kit.workflow.bin_edits import read_bins, write_bins
-from scorecard_kit.workflow.develop import develop
-from scorecard_kit.workflow.development import Development
-from scorecard_kit.workflow.project import Project
-from scorecard_kit.workflow.replay import Replay, replay
-from scorecard_kit.workflow.screen import Screening, screen
-from scorecard_kit.workflow.settings import Settings
+from scorecard_kit.workflows.batch_scoring import score_file
+from scorecard_kit.workflows.bin_edits import read_bins, write_bins
+from scorecard_kit.workflows.develop import develop
+from scorecard_kit.workflows.development import Development
+from scorecard_kit.workflows.monitor import Monitoring, monitor
+from scorecard_kit.workflows.project import Project
+from scorecard_kit.workflows.replay import Replay, replay
+from scorecard_kit.workflows.review.shortlist import review_shortlist
+from scorecard_kit.workflows.review.verdicts import Review
+from scorecard_kit.workflows.screen import Screening, screen
+from scorecard_kit.workflows.settings import Settings
 
 __all__ = [
     "Binning",

@@ -1,14 +1,13 @@
 """Files saved in each version of each format still open, whole. Never regenerate them: add a migration."""
 
 import shutil
-from pathlib import Path
 
 import pandas as pd
 import pytest
+from helpers import STORED
 
 import scorecard_kit as sk
 
-STORED = Path(__file__).with_name("stored")
 RECORDED_IV = {"utilisation": 0.5145440814, "housing": 0.0989205299, "age": 0.0378724842}
 
 

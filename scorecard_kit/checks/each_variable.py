@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.checks.disguise import disguise_finding, giveaway_finding
+from scorecard_kit.checks.business_logic import direction_findings, missing_finding, protected_findings
+from scorecard_kit.checks.leakage import disguise_finding, giveaway_finding
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.checks.redundancy import correlation_findings, fragile_correlations
-from scorecard_kit.checks.sense import direction_findings, missing_finding, protected_findings
 from scorecard_kit.checks.stability import drift_findings, order_findings
 from scorecard_kit.core.findings import Finding, condensed
 from scorecard_kit.data.sample import Sample

@@ -10,8 +10,8 @@ from scorecard_kit.checks.performance import psi_finding
 from scorecard_kit.checks.policy import SAMPLE_NAMES, Policy
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
-from scorecard_kit.data.dates import period_unit, periods
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.io.dates import period_unit, periods
 from scorecard_kit.selection import Selection
 
 _LEAST_EXPECTED = 5  # bads, and goods, in each of two bins before their order is tested

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.checks.disguise import giveaway_finding
+from scorecard_kit.checks.leakage import giveaway_finding
 from scorecard_kit.checks.policy import Policy, grade
 from scorecard_kit.core.counts import information_values
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding

@@ -19,10 +19,10 @@ from scorecard_kit.data.draws import hold_outs
 from scorecard_kit.data.simulate import simulated_sample
 from scorecard_kit.model.fitting import FITS
 from scorecard_kit.selection.stepwise_search import CRITERIA
-from scorecard_kit.workflow.develop import develop
-from scorecard_kit.workflow.development import Development
-from scorecard_kit.workflow.project import Project
-from scorecard_kit.workflow.settings import Settings
+from scorecard_kit.workflows.develop import develop
+from scorecard_kit.workflows.development import Development
+from scorecard_kit.workflows.project import Project
+from scorecard_kit.workflows.settings import Settings
 
 _MODEL_OPTIONS: dict[str, dict[str, Any]] = {
     "max_bins": {"type": int, "help": "the most bins for a variable, besides missing and special (default: 10)"},

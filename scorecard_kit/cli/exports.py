@@ -15,8 +15,8 @@ from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import atomic_write, check_not_input
 from scorecard_kit.export.printing import source_columns
-from scorecard_kit.workflow.batch_scoring import write_tables
-from scorecard_kit.workflow.own_files import check_exported_file
+from scorecard_kit.workflows.batch_scoring import write_tables
+from scorecard_kit.workflows.own_files import check_exported_file
 
 _LANGUAGES = (*export.DIALECTS, "sas")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from scorecard_kit.core.storage import atomic_write, check_replaceable
-from scorecard_kit.workflow.outputs import check_run
+from scorecard_kit.workflows.outputs import check_run
 
 _INPUTS = ("file", "saved_card", "bins", "policy")
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from scorecard_kit.cli.outputs import add_overwrite, write_new
 from scorecard_kit.core.templates import shipped_text
-from scorecard_kit.pack.template import SHIPPED
-from scorecard_kit.workflow.replay import replay
+from scorecard_kit.report.template import SHIPPED
+from scorecard_kit.workflows.replay import replay
 
 DIFFERS = 1
 

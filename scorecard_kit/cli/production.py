@@ -9,9 +9,9 @@ from scorecard_kit.cli.outputs import add_overwrite, check_outputs
 from scorecard_kit.cli.samples import FORMATS, add_list, add_reading_arguments, reading_options
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import check_not_input
-from scorecard_kit.monitoring.monitor import monitor
 from scorecard_kit.validation.validate import PERIODS
-from scorecard_kit.workflow.batch_scoring import score_file
+from scorecard_kit.workflows.batch_scoring import score_file
+from scorecard_kit.workflows.monitor import monitor
 
 FAILED = 1
 _ROLES = {
@@ -74,7 +74,7 @@ def _score(arguments: argparse.Namespace) -> int:
 
 
 def _monitor(arguments: argparse.Namespace) -> int:
-    from scorecard_kit.data.files.for_card import chunks_for
+    from scorecard_kit.io.for_card import chunks_for
 
     check_outputs(arguments, "monitoring")
     card = Scorecard.load(arguments.saved_card)

@@ -6,10 +6,10 @@ from typing import Any
 from scorecard_kit.cli.outputs import add_overwrite, check_new, write_new
 from scorecard_kit.cli.samples import FORMATS, add_reading_arguments, reading_options
 from scorecard_kit.core.storage import check_not_input
-from scorecard_kit.workflow.bin_edits import write_bins
-from scorecard_kit.workflow.outputs import check_run
-from scorecard_kit.workflow.project import Project
-from scorecard_kit.workflow.starter import starter_settings
+from scorecard_kit.workflows.bin_edits import write_bins
+from scorecard_kit.workflows.outputs import check_run
+from scorecard_kit.workflows.project import Project
+from scorecard_kit.workflows.starter import starter_settings
 
 
 def add_commands(commands: Any) -> None:

@@ -14,7 +14,7 @@ from scorecard_kit.cli.samples import (
 )
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.data.draws import hold_outs
-from scorecard_kit.review.shortlist import review_shortlist
+from scorecard_kit.workflows.review.shortlist import review_shortlist
 
 FAILED = 1
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import as_list, match_name
-from scorecard_kit.data.files.formats import FORMAT_NAMES
-from scorecard_kit.data.files.options import ALL, ReadingOptions
 from scorecard_kit.data.kinds import StrayWordsError
-from scorecard_kit.data.reading import open_rows
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.io.formats import FORMAT_NAMES
+from scorecard_kit.io.options import ALL, ReadingOptions
+from scorecard_kit.io.reading import open_rows
 
 FORMATS = FORMAT_NAMES
 

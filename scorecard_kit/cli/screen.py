@@ -7,8 +7,8 @@ from scorecard_kit.binning.fitting import fit_binning
 from scorecard_kit.cli.outputs import add_overwrite, check_outputs
 from scorecard_kit.cli.samples import add_list, add_sample_arguments, read_sample
 from scorecard_kit.selection import METHODS
-from scorecard_kit.workflow.screen import USUAL_METHODS, screen
-from scorecard_kit.workflow.stages import read_stages
+from scorecard_kit.workflows.screen import USUAL_METHODS, screen
+from scorecard_kit.workflows.stages import read_stages
 
 
 def add_commands(commands: Any) -> None:

@@ -12,8 +12,8 @@ from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.names import words_of
 from scorecard_kit.core.numbers import MISSING_WORDS, SPECIAL_MISSING, Readings, parse_numbers
 from scorecard_kit.core.values import as_code, as_numbers, distinct_texts, first_row, has_number_type
-from scorecard_kit.data.dates import look_like_dates
-from scorecard_kit.data.percentages import check_percent_signs
+from scorecard_kit.io.dates import look_like_dates
+from scorecard_kit.io.percentages import check_percent_signs
 
 BINNABLE = ("numeric", "categorical")
 # A leading zero, or more digits than a float holds, marks a code and not an amount.

@@ -18,7 +18,7 @@ from scorecard_kit.core.scorecard import Characteristic, Scorecard
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import Code, as_code, level_text, number_text
 from scorecard_kit.data.intervals import Interval, read_interval, tile
-from scorecard_kit.data.reading import read_cells
+from scorecard_kit.io.reading import read_cells
 
 _HEADINGS = {
     "variable": ("variable", "characteristic", "feature", "predictor", "name"),

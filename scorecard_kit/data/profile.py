@@ -10,9 +10,9 @@ from scorecard_kit.core.errors import listing
 from scorecard_kit.core.numbers import parse_numbers
 from scorecard_kit.core.threads import in_parallel
 from scorecard_kit.core.values import as_numbers, distinct_texts, level_key, level_text, number_text
-from scorecard_kit.data.dates import look_like_dates
 from scorecard_kit.data.day_counts import day_count_format
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.io.dates import look_like_dates
 
 _ID_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|key|uuid)$|^id[\W_]|^unnamed: \d+$|^index$)|[a-z](?:Id|ID)$")
 # Nines that may end in 5 to 8, as 98 and 99999999 do; eights or sevens; small negatives; and the limits of old fields.

@@ -8,8 +8,8 @@ import pandas as pd
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.values import as_numbers, distinct_texts, first_row
 from scorecard_kit.data.batch import Batch, repeated_customers
-from scorecard_kit.data.dates import as_dates
 from scorecard_kit.data.outcome import Outcome
+from scorecard_kit.io.dates import as_dates
 
 KEY = "(scorecard_kit key)"  # a column that a streamed source adds, so that ids are hashed once
 

@@ -16,12 +16,12 @@ from scorecard_kit.core.names import as_pandas, match_name, match_names
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import level_text
 from scorecard_kit.data.batch import Batch, Gathered, Largest, Partition, draw, joined
-from scorecard_kit.data.dates import as_day, date_order, spelled_days
 from scorecard_kit.data.kinds import kinds_of
 from scorecard_kit.data.outcome import read_outcome, spelling_counts
 from scorecard_kit.data.row_reader import KEY, RowReader
 from scorecard_kit.data.rows import Filter, HeldRows, Source, Store, StreamedRows
 from scorecard_kit.data.special_codes import checked_codes, codes_by_column
+from scorecard_kit.io.dates import as_day, date_order, spelled_days
 
 Summary = TypeVar("Summary")
 DRAWN_ROWS, _DRAWN_CELLS, _FEWEST_DRAWN = 100_000, 20_000_000, 100
@@ -103,8 +103,8 @@ class Sample:
     @classmethod
     def from_parquet(cls, path: FilePath, target: str, **roles: Any) -> "Sample":
         """A file or a folder of them, which is read again for each pass and never held whole."""
-        from scorecard_kit.data.files.formats import check_is_path
         from scorecard_kit.data.sources.parquet import parquet_source
+        from scorecard_kit.io.formats import check_is_path
 
         check_is_path(path)
         return cls(parquet_source(path), target, **roles)

@@ -16,8 +16,8 @@ from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.estimators.inputs import DROPPED, as_frame, as_sample, if_bad_is_known, is_table, with_our_tags
 from scorecard_kit.selection import METHODS
 from scorecard_kit.selection.drift import later_periods
-from scorecard_kit.workflow.develop import develop
-from scorecard_kit.workflow.funnel import NothingQualifiesError
+from scorecard_kit.workflows.develop import develop
+from scorecard_kit.workflows.funnel import NothingQualifiesError
 
 
 def _given(estimator: Any, *names: str) -> dict[str, Any]:

@@ -12,9 +12,9 @@ from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.names import as_pandas, column_of
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.values import distinct_texts
-from scorecard_kit.data.dates import as_dates
 from scorecard_kit.data.row_reader import read_weights
 from scorecard_kit.data.sample import Sample, check_sample
+from scorecard_kit.io.dates import as_dates
 
 APPLICANT, WEIGHT, KNOWN_WEIGHT = "(applicant)", "(weight)", "(known weight)"
 

@@ -12,8 +12,8 @@ from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, psi, psi_p_value
 from scorecard_kit.core.errors import check_number
 from scorecard_kit.core.long_tails import expected_counts
-from scorecard_kit.data.dates import period_unit, periods
 from scorecard_kit.data.sample import Sample, check_sample
+from scorecard_kit.io.dates import period_unit, periods
 from scorecard_kit.selection.inputs import CannotJudgeError, Fitting, Inputs
 from scorecard_kit.selection.result import (
     Selection,

@@ -10,7 +10,7 @@ from scorecard_kit.core.names import column_of
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.values import distinct_texts
 from scorecard_kit.data.batch import Batch, Largest
-from scorecard_kit.data.dates import periods
+from scorecard_kit.io.dates import periods
 from scorecard_kit.validation.scored import ALL, Group
 
 MAX_SEGMENTS = 50

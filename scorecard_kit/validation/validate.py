@@ -16,8 +16,8 @@ from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
 from scorecard_kit.core.long_tails import expected_counts
 from scorecard_kit.core.names import match_names
 from scorecard_kit.core.scorecard import Scorecard
-from scorecard_kit.data.dates import period_unit
 from scorecard_kit.data.sample import Sample, check_sample
+from scorecard_kit.io.dates import period_unit
 from scorecard_kit.model.scaling import with_development
 from scorecard_kit.validation.bands import count_bands, curve_points, gains_table, score_bands, score_distribution
 from scorecard_kit.validation.calibration import calibration

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 import scorecard_kit as sk
-from scorecard_kit.workflow.funnel import NothingQualifiesError
+from scorecard_kit.workflows.funnel import NothingQualifiesError
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 from helpers import calibration_slope, loans_frame, short_list_frame
 
 

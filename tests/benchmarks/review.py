@@ -7,7 +7,7 @@ from portfolio import timed, wide_portfolio
 
 import scorecard_kit as sk
 
-sys.path.append(str(Path(__file__).parents[1]))
+sys.path.append(str(Path(__file__).parents[1] / "support"))
 from planted import FAULTS, review_with, was_found
 
 if "rates" in sys.argv:

@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from scorecard_kit.data.files.arrow_frames import as_frame
 from scorecard_kit.data.row_reader import KEY, customer_keys
+from scorecard_kit.io.arrow_frames import as_frame
 
 _CELLS_IN_A_CHUNK = 8_000_000
 

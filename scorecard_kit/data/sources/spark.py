@@ -16,10 +16,10 @@ import pyarrow as pa
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.data.batch import combined
-from scorecard_kit.data.files.arrow_frames import as_frame
 from scorecard_kit.data.row_reader import KEY
 from scorecard_kit.data.rows import ChunkWork, Source, Store
 from scorecard_kit.data.sources.arrow import chunk_rows, with_keys
+from scorecard_kit.io.arrow_frames import as_frame
 
 ROW, CONTENT = "row_number", "content_hash"
 _NOT_HASHED = ("array", "map", "struct", "variant", "interval", "vector")

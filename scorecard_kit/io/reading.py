@@ -1,0 +1,85 @@
+"""Reading a table of loans from a file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.storage import FilePath
+from scorecard_kit.core.values import level_text
+from scorecard_kit.io.column_types import ColumnTypes
+from scorecard_kit.io.delimited import text_cells
+from scorecard_kit.io.formats import opened
+from scorecard_kit.io.options import ReadingOptions
+from scorecard_kit.io.tables import checked_pieces, column_labels, text_table
+from scorecard_kit.io.typed import TYPED_FORMATS, typed_frame
+from scorecard_kit.io.workbooks import sheet_cells
+
+
+def read_table(
+    path: FilePath,
+    *,
+    sheet: str | None = None,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    decimal: str | None = None,
+    header_row: int | None = None,
+    text: Sequence[str] = (),
+    skip_rows: Sequence[int] = (),
+    keep_rows: Sequence[int] | str = (),
+) -> pd.DataFrame:
+    """Read a CSV, TSV, Excel, Parquet, Feather, SAS, Stata or SPSS file, which may be zipped or gzipped.
+
+    A column becomes numbers only if every value is a number or a word for missing, and none is a code such as
+    "01". Anything else stays text, so the country "NA" is not lost. A row that may be no applicant, such as a total,
+    is an error. An option is needed only if an error asks.
+
+    Args:
+        encoding: Of a file that does not state its own, as a byte-order mark does. It is never guessed.
+        separator, decimal: Between values, and before decimals: "." or ",".
+        header_row: The row with the names, counted from 1; 0 if there is none.
+        text: Columns to keep as text, whatever they hold.
+        skip_rows: Rows that are no applicants, numbered as a text editor or Excel shows them; -1 is the last.
+        keep_rows: Rows that are applicants although an error doubts it, or "all".
+    """
+    options = ReadingOptions(sheet, encoding, separator, decimal, header_row, text, skip_rows, keep_rows)
+    with opened(path, encoding) as (file, kind):
+        frame = typed_frame(file, kind, options) if kind in TYPED_FORMATS else _text_frame(file, kind, options)
+    if options.given:
+        frame.attrs["reading"] = options.given  # for the pack's replay record
+    return frame
+
+
+def _text_frame(file: Path, kind: str, options: ReadingOptions) -> pd.DataFrame:
+    table = text_table(file, kind, options, keep_blank_rows=options.keeps_all)
+    (piece,) = checked_pieces(table, whole=True, keep_blank_rows=options.keeps_all)
+    columns = {label: piece.columns[place] for place, label in column_labels(piece.columns).items()}
+    return ColumnTypes(columns, options, table.label).frame()
+
+
+def open_rows(path: FilePath, stream: bool = False, **reading: Any) -> Any:
+    """What `Sample` takes: the file's table, or with `stream` its Parquet as a source."""
+    if not stream:
+        return read_table(path, **reading)
+    if reading.get("skip_rows"):
+        raise ScorecardError("Rows cannot be left out of a streamed file. Leave out skip_rows=, or do not stream it.")
+    from scorecard_kit.data.sources.parquet import parquet_source
+
+    return parquet_source(path)
+
+
+def read_cells(
+    path: FilePath, *, sheet: str | None = None, encoding: str = "utf-8", separator: str | None = None
+) -> pd.DataFrame:
+    """A small text or Excel file as a grid of text, with no header. Its index counts the rows from 0."""
+    with opened(path, encoding) as (file, kind):
+        if kind == "excel":
+            cells = sheet_cells(file, sheet)
+            rows = [[level_text(value) for value in row] for row in zip(*cells.columns.values(), strict=True)]
+            index = [number - 1 for number in cells.rows] or None
+        else:
+            rows, index = text_cells(file, encoding, separator), None
+    width = max(map(len, rows), default=0) or 1
+    return pd.DataFrame([[*row, *[""] * (width - len(row))] for row in rows or [[]]], index=index, dtype=object)

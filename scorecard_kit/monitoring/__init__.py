@@ -1,1 +1,0 @@
-"""monitor(): a saved card on new applicants."""

@@ -1,0 +1,1 @@
+"""A Document as a workbook or as figures."""

@@ -1,0 +1,1 @@
+"""Results as a Document: sections of text, tables and charts, free of any file format."""

@@ -1,0 +1,128 @@
+"""A first settings file, from what a file's columns suggest."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.names import match_name
+from scorecard_kit.core.storage import FilePath
+from scorecard_kit.core.templates import shipped_text
+from scorecard_kit.core.values import as_numbers, has_number_type
+from scorecard_kit.data.day_counts import day_count_format
+from scorecard_kit.data.kinds import StrayWordsError, kind_of
+from scorecard_kit.data.outcome import read_outcome, spelling_counts
+from scorecard_kit.data.profile import IDENTIFIER, likely_codes, profile_columns, unbinnable_reason
+from scorecard_kit.data.sample import Sample
+from scorecard_kit.io.dates import as_dates
+from scorecard_kit.io.reading import read_table
+
+
+def _toml(value: Any) -> str:
+    """JSON's text, numbers and lists are TOML's too."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _comment(text: object) -> str:
+    return "# " + "".join(character if character.isprintable() else " " for character in str(text))
+
+
+def starter_settings(
+    file: FilePath,
+    target: str,
+    path: FilePath,
+    bad: Sequence[str] | None = None,
+    good: Sequence[str] | None = None,
+    **reading: Any,
+) -> str:
+    """The text of a settings file at `path`. Whatever is only likely is written as a comment."""
+    frame, path = read_table(file, **reading), Path(path).expanduser()
+    target = match_name(target, frame.columns, "the data (--target)")
+    outcomes = [f"{key} = {_toml(list(labels))}" for key, labels in (("bad", bad), ("good", good)) if labels]
+    try:
+        read_outcome(target, spelling_counts(frame[target]), bad, good)
+    except ScorecardError as error:
+        if outcomes:
+            raise
+        outcomes = [_comment(error), '# bad = ""', '# good = ""']
+
+    faults: dict[str, str] = {}
+    words: dict[str, list[Any]] = {}
+    for name in frame.columns.drop(target):
+        try:
+            kind_of(frame[name])
+        except StrayWordsError as error:
+            faults[name] = f"{error.findings} Declare the words as special codes, or ignore the column."
+            words |= error.codes
+        except ScorecardError as error:
+            faults[name] = str(error)
+    # The profile does not use the outcome, which may not be settled yet.
+    sample = Sample(frame.assign(**{target: np.arange(len(frame)) % 2}), target, bad=1, ignore=list(faults))
+    profile = profile_columns(sample)
+    ids = list(profile.index[profile["unusable"].str.startswith(IDENTIFIER)])
+    dates = list(profile.index[profile["unusable"].str.startswith(unbinnable_reason("date"))])
+    roles = [f"# id = {_toml(name)}    # looks like an id; declare it if it is the customer" for name in ids]
+    for name in dates:
+        roles.append(f"# date = {_toml(name)}    # looks like a date")
+        if (counted := _day_count_format(frame[name])) in ("sas", "excel"):
+            roles.append(f"# date_format = {_toml(counted)}    # for a count of days")
+    roles += [*map(_comment, faults.values()), f"# ignore = {_toml(list(faults))}"]
+
+    numeric = list(profile.index[(profile["type"] == "numeric") & (profile["unusable"] == "")])
+    codes = [f"# {_toml(name)} = {_toml(own)}    # words among numbers" for name, own in words.items()]
+    codes += _code_lines(frame, numeric)
+    return Template(shipped_text("model")).substitute(
+        settings_name=_comment(path.name)[2:],
+        file=_toml(Path(os.path.relpath(Path(file).expanduser().resolve(), path.resolve().parent)).as_posix()),
+        reading="".join(f"{key} = {_toml(value)}\n" for key, value in reading.items()),
+        target=_toml(target),
+        outcomes="\n".join(outcomes) or "# 1 is bad.",
+        roles="\n".join(roles),
+        special_codes="\n".join(codes) or "# No value looks like a code.",
+        split_date=_split_date(frame, dates),
+        example=_toml((numeric or ["age"])[0]),
+        card=_toml(f"{path.stem}.json"),
+        pack=_toml(f"{path.stem}.xlsx"),
+        descriptions="\n".join(
+            f'# {_toml(name)} = ""    {_comment(_described(row))}' for name, row in profile.iterrows()
+        ),
+    )
+
+
+def _day_count_format(column: pd.Series) -> str | None:
+    if not has_number_type(column):
+        return None
+    return day_count_format(str(column.name), *np.unique(column.dropna().to_numpy(float), return_counts=True))
+
+
+def _code_lines(frame: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    lines = []
+    for name in names:
+        numbers = as_numbers(frame[name])[0]
+        if codes := likely_codes(*np.unique(numbers[~np.isnan(numbers)], return_counts=True)):
+            spelled = [int(code) if code % 1 == 0 else code for code in codes]
+            lines.append(f"# {_toml(name)} = {_toml(spelled)}    # in {np.isin(numbers, codes).sum():,} rows")
+    return lines
+
+
+def _split_date(frame: pd.DataFrame, dates: Sequence[str]) -> str:
+    """The month in which the last fifth of the rows starts."""
+    try:
+        days = np.sort(as_dates(frame[dates[0]])) if dates else np.array([], "datetime64[D]")
+    except ScorecardError:
+        days = np.array([], "datetime64[D]")
+    days = days[~np.isnat(days)]
+    return f"{days[len(days) * 4 // 5].astype('datetime64[M]')}-01" if len(days) else "2024-07-01"
+
+
+def _described(column: Mapping[str, Any]) -> str:
+    return (
+        column["unusable"]
+        or f"{column['type']}, {column['distinct']:,.0f} values, {column['missing_share']:.0%} missing"
+    )

@@ -1,0 +1,174 @@
+"""Responses and sign-offs that were typed into a workbook survive the run that replaces it."""
+
+import datetime
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import openpyxl
+import pytest
+from helpers import STORED, libreoffice, read_tables
+
+import scorecard_kit as sk
+from scorecard_kit.core.findings import WARN, Finding, findings_table
+
+SIGNED = ["Validator", "Ann Lee", datetime.datetime(2026, 3, 2), "AL"]
+PACK = "pack.xlsx"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def type_in(table, row, *values):
+    """Into the last cells of a row, counted from 1 below the header."""
+    book = openpyxl.load_workbook(PACK)
+    ((sheet, cells),) = book.defined_names[table].destinations
+    for cell, value in zip(book[sheet][cells][row][-len(values) :], values, strict=True):
+        cell.value = value
+    book.save(PACK)
+
+
+def responses(table="findings"):
+    """By the finding's sentence."""
+    return {row[5]: row[6] for row in read_tables(PACK).get(table, [])[1:] if row[6] is not None}
+
+
+def cover_text():
+    return " ".join(str(value) for row in openpyxl.load_workbook(PACK)["Cover"].values for value in row)
+
+
+def saying(stored_result, *messages):
+    return replace(
+        stored_result, findings=findings_table(Finding("score_psi", "", 0.2, 0.1, WARN, text) for text in messages)
+    )
+
+
+@pytest.mark.parametrize("saved_by_libreoffice", [False, True])
+def test_responses_and_sign_offs_carry_over_and_the_pack_still_replays(stored_result, saved_by_libreoffice, tmp_path):
+    stored_result.to_excel(PACK)
+    type_in("findings", 1, "Accepted.\nSee the memo.")
+    type_in("findings", 3, 42)
+    type_in("sign_offs", 2, *SIGNED[1:])
+    typed = responses()
+    if saved_by_libreoffice:
+        shutil.copy(libreoffice(tmp_path / PACK, "xlsx", tmp_path), PACK)
+    for _ in range(2):
+        stored_result.to_excel(PACK)
+    assert list(typed.values()) == ["Accepted.\nSee the memo.", 42]
+    assert responses() == typed
+    assert read_tables(PACK)["sign_offs"][2] == SIGNED
+    assert "different scorecard" not in cover_text()
+    assert sk.replay(PACK, STORED / "loans.csv").same
+
+
+def test_they_carry_over_from_a_pack_of_the_first_release(stored_result):
+    shutil.copyfile(STORED / "pack_v1.xlsx", PACK)
+    type_in("findings", 3, "There is one row a customer.")
+    type_in("sign_offs", 2, *SIGNED[1:])
+    stored_result.to_excel(PACK)
+    assert responses() == {"No customer id was declared.": "There is one row a customer."}
+    assert read_tables(PACK)["sign_offs"][2] == SIGNED
+
+
+@pytest.mark.parametrize("kind", ["review", "monitoring"])
+def test_they_carry_over_in_other_workbooks_but_not_into_another_kind(kind, stored_result, stored_sample):
+    if kind == "review":
+        other = sk.review_shortlist(stored_sample, ["age"], resamples=2)
+    else:
+        other = sk.monitor(stored_result.scorecard, sk.read_table(STORED / "loans.csv"))
+    other.to_excel(PACK)
+    type_in("findings", 2, "Noted")
+    typed = responses()
+    other.to_excel(PACK)
+    assert responses() == typed != {}
+    with pytest.raises(sk.ScorecardError, match="another kind of workbook, and holds responses"):
+        stored_result.to_excel(PACK)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "lands_on"),
+    [
+        (["PSI is 0.2 in 2024-03.", "PSI is 0.3 in 2024-04."], ["PSI is 0.2 in 2024-04.", "PSI is 1 in 2024-03."], 1),
+        (["0.2 on the test sample.", "0.3 on the out-of-time sample."], ["0.4 on the test sample. It is chance."], 0),
+        (["Level 'A' moved.", "Level 'B' moved."], ["Level 'B' moved.", "Level 'A' moved."], 1),
+        (["PSI is 0.2 in 2024-03."], ["PSI is 0.2 in 2024-04."], None),
+        (["PSI is 0.2 in 2024Q1."], ["PSI is 0.2 in 2024Q2."], None),
+        (["PSI is 0.2 on the test sample."], ["PSI is 0.2 on the out-of-time sample."], None),
+        (["PSI is 0.2.", "PSI is 0.3."], ["PSI is 0.25."], None),
+    ],
+)
+def test_a_response_follows_its_own_finding_and_no_other(stored_result, before, after, lands_on):
+    saying(stored_result, *before).to_excel(PACK)
+    type_in("findings", 1, "A campaign")
+    saying(stored_result, *after).to_excel(PACK)
+    if lands_on is None:
+        assert (responses(), responses("earlier_responses")) == ({}, {before[0]: "A campaign"})
+    else:
+        assert (responses(), responses("earlier_responses")) == ({after[lands_on]: "A campaign"}, {})
+
+
+def test_a_response_whose_finding_has_gone_is_kept_until_it_returns(stored_result):
+    earlier = saying(stored_result, "PSI is 0.2 in 2024-03.")
+    earlier.to_excel(PACK)
+    type_in("findings", 1, "A campaign")
+    for _ in range(2):
+        stored_result.to_excel(PACK)
+    assert responses("earlier_responses") == {"PSI is 0.2 in 2024-03.": "A campaign"}
+    assert "Earlier entries" in openpyxl.load_workbook(PACK)["Findings"]["A2"].value
+    assert sk.replay(PACK, STORED / "loans.csv").same
+    earlier.to_excel(PACK)
+    assert responses() == {"PSI is 0.2 in 2024-03.": "A campaign"}
+    assert "Earlier entries" not in openpyxl.load_workbook(PACK).sheetnames
+
+
+def test_a_template_without_their_sheets_keeps_them_too(stored_result):
+    Path("own.toml").write_text('sheets = ["scorecard"]')
+    stored_result.to_excel(PACK)
+    type_in("findings", 1, "Accepted")
+    type_in("sign_offs", 2, *SIGNED[1:])
+    typed = responses()
+    stored_result.to_excel(PACK, template="own.toml")
+    assert read_tables(PACK)["earlier_sign_offs"][1] == SIGNED
+    stored_result.to_excel(PACK)
+    assert (responses(), read_tables(PACK)["sign_offs"][2]) == (typed, SIGNED)
+
+
+def test_sorting_the_findings_moves_no_response(stored_result):
+    stored_result.to_excel(PACK)
+    type_in("findings", 1, "Accepted")
+    typed, rows = responses(), read_tables(PACK)["findings"]
+    type_in("findings", 1, *rows[5])
+    type_in("findings", 5, *rows[1])
+    stored_result.to_excel(PACK)
+    assert responses() == typed
+
+
+def test_a_response_stays_text(stored_result):
+    stored_result.to_excel(PACK)
+    type_in("findings", 1, "=1+1")
+    stored_result.to_excel(PACK)
+    assert [row[6] for row in read_tables(PACK, data_only=True)["findings"]][1] == "=1+1"
+
+
+def test_overwriting_still_carries_them_over(stored_result):
+    stored_result.to_excel(PACK)
+    type_in("findings", 1, "Accepted")
+    Path(PACK).chmod(0o444)
+    stored_result.to_excel(PACK, overwrite=True)
+    assert list(responses().values()) == ["Accepted"]
+
+
+def test_sign_offs_of_another_card_are_marked_until_they_are_renewed(stored_result, stored_sample):
+    stored_result.to_excel(PACK)
+    type_in("sign_offs", 2, *SIGNED[1:])
+    rescaled = sk.develop(stored_sample, pdo=40)
+    for _ in range(2):
+        rescaled.to_excel(PACK)
+        assert "different scorecard" in cover_text()
+    assert read_tables(PACK)["sign_offs"][2] == SIGNED
+    assert sk.replay(PACK, STORED / "loans.csv").same
+    type_in("sign_offs", 2, datetime.date(2026, 4, 1), "AL")
+    rescaled.to_excel(PACK)
+    assert "different scorecard" not in cover_text()
