@@ -56,7 +56,7 @@ def test_every_level_is_in_one_group(fitted):
 def test_counts_add_up_and_woe_is_the_textbook_one(fitted):
     sample, binning = fitted
     frame = sample.frame
-    weight = frame["w"] if sample.weight else pd.Series(1.0, frame.index)
+    weight = frame["w"] if sample.roles.weight else pd.Series(1.0, frame.index)
     woe = binning.transform(frame)
     for name in binning.variables:
         table = binning.table(name)

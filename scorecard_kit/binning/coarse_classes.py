@@ -48,9 +48,9 @@ class Solution:
         bin_of = self.bin_of
         if fine.kind == "numeric":
             cuts = tuple(fine.cuts[position] for position in np.flatnonzero(np.diff(bin_of)))
-            return replace(fine, cuts=cuts, homes=())
+            return replace(fine, cuts=cuts, missing_and_special_bins=())
         groups = (tuple(fine.groups[i][0] for i in np.flatnonzero(bin_of == group)) for group in np.unique(bin_of))
-        return replace(fine, groups=tuple(groups), homes=())
+        return replace(fine, groups=tuple(groups), missing_and_special_bins=())
 
     def variable(self, fine: Bins, fine_counts: Counts, note: str = "") -> BinnedVariable:
         bins = self.bins(fine)

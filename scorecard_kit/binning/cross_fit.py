@@ -70,7 +70,7 @@ def encode(sample: Sample, variable: BinnedVariable, folds: Folds | None = None)
 
 def encode_all(sample: Sample, variables: Sequence[BinnedVariable], folds: Folds | None = None) -> list[Encoding]:
     """One pass counts for all the variables and, since fine classes do not depend on the outcome, for all the folds."""
-    known: dict[object, Encoding] = sample.remembered(("encodings", folds), dict)
+    known: dict[object, Encoding] = sample.cached(("encodings", folds), dict)
     keys = [(each.bins, each.woe.tobytes()) if folds is None else _what_the_folds_use(each) for each in variables]
     new = {key: variable for key, variable in zip(keys, variables, strict=True) if key not in known}
     if folds is None:

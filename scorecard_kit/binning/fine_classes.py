@@ -38,7 +38,7 @@ class _Levels:
 
 def levels_of(sample: Sample, variables: Sequence[str]) -> dict[str, Mapping[str, int]]:
     """The rows of every spelling of every level, blank included. One pass serves all the variables."""
-    known: dict[str, Mapping[str, int]] = sample.remembered("levels", dict)
+    known: dict[str, Mapping[str, int]] = sample.cached("levels", dict)
     if new := [name for name in variables if name not in known]:
         found = sample.summarise(
             lambda batch: [_Levels(spelling_counts(column_of(batch.frame, name))) for name in new], new
@@ -53,7 +53,7 @@ def unsplit(sample: Sample, variable: str, kind: str | None = None) -> Bins:
         variable,
         kind or sample.kinds[variable],
         special_codes=sample.special_codes.get(variable, ()),
-        case_sensitive=variable in sample.case_sensitive,
+        case_sensitive=variable in sample.roles.case_sensitive,
     )
 
 
@@ -64,9 +64,11 @@ def fine_classes(sample: Sample, like: Bins, count: int, rounding: float = NEAR_
     """
     variable, codes = like.variable, like.special_codes
     if like.kind == "categorical":
-        found = FineClasses(replace(like, groups=tuple((level,) for level in _levels(sample, like)), homes=()), 1.0)
+        found = FineClasses(
+            replace(like, groups=tuple((level,) for level in _levels(sample, like)), missing_and_special_bins=()), 1.0
+        )
     else:
-        known: dict[float, FineClasses] = sample.remembered(("intervals", variable, count, codes), dict)
+        known: dict[float, FineClasses] = sample.cached(("intervals", variable, count, codes), dict)
         if rounding not in known:
             # The folds will ask for unrounded cuts, and one sort of the column serves both.
             known |= _intervals(sample.drawn(), variable, count, {rounding, 0.0}, codes)
@@ -119,4 +121,8 @@ def plain_bins(sample: Sample, variable: str, kind: str | None = None) -> Bins:
     rows = count_bins(sample, bins).rows[: bins.regular]
     rare = rows < min(SMALL_LEVEL_SHARE * sample.rows, SMALL_LEVEL_ROWS)
     pooled = tuple(bins.groups[i][0] for i in np.flatnonzero(rare))
-    return replace(bins, groups=(*(bins.groups[i] for i in np.flatnonzero(~rare)), *[pooled] * bool(pooled)), homes=())
+    return replace(
+        bins,
+        groups=(*(bins.groups[i] for i in np.flatnonzero(~rare)), *[pooled] * bool(pooled)),
+        missing_and_special_bins=(),
+    )

@@ -24,7 +24,7 @@ def with_cuts(bins: Bins, cuts: Sequence[float]) -> Bins:
     for cut in as_list(cuts):
         if not is_number(cut):
             raise ScorecardError(f"The cuts of {bins.variable!r} include {cut!r}. Give numbers.")
-    return replace(bins, cuts=tuple(float(cut) for cut in as_list(cuts)), homes=(), closed_above=())
+    return replace(bins, cuts=tuple(float(cut) for cut in as_list(cuts)), missing_and_special_bins=(), closed_above=())
 
 
 def with_groups(bins: Bins, groups: Sequence[Sequence[Any]], sample: Sample) -> Bins:
@@ -56,7 +56,7 @@ def with_groups(bins: Bins, groups: Sequence[Sequence[Any]], sample: Sample) -> 
         for place, extra in enumerate(own_bins)
     ]
     grouped = Bins(name, "categorical", (), regular, codes, _renumbered(homes, len(regular)), case_sensitive=True)
-    if name not in sample.case_sensitive and not (bins.kind == "categorical" and bins.case_sensitive):
+    if name not in sample.roles.case_sensitive and not (bins.kind == "categorical" and bins.case_sensitive):
         grouped = grouped.ignoring_case()
 
     key = partial(level_key, case_sensitive=grouped.case_sensitive)
@@ -70,7 +70,7 @@ def with_groups(bins: Bins, groups: Sequence[Sequence[Any]], sample: Sample) -> 
 
 def with_merges(bins: Bins, merge: Mapping[Any, Any]) -> Bins:
     """Move missing values or a special code into the bin that holds another value."""
-    name, homes = bins.variable, list(bins.homes)
+    name, homes = bins.variable, list(bins.missing_and_special_bins)
     if not isinstance(merge, Mapping):
         raise ScorecardError(f"merge= for {name!r} is {merge!r}. Give a mapping, as in merge={{'missing': 0}}.")
     levels = [level for group in bins.groups for level in group]
@@ -101,7 +101,7 @@ def with_merges(bins: Bins, merge: Mapping[Any, Any]) -> Bins:
         # What was merged with it earlier comes along, unless they met in a regular bin.
         together = homes[moved] >= bins.regular
         homes = [home if i == moved or (together and old == homes[moved]) else old for i, old in enumerate(homes)]
-    return replace(bins, homes=_renumbered(homes, bins.regular))
+    return replace(bins, missing_and_special_bins=_renumbered(homes, bins.regular))
 
 
 def _renumbered(homes: list[int], regular: int) -> tuple[int, ...]:
@@ -113,8 +113,8 @@ def _renumbered(homes: list[int], regular: int) -> tuple[int, ...]:
 def merges_of(bins: Bins) -> dict[str, str]:
     """For missing ("") and each special code: a value of the bin that it joined, or nothing if it has its own."""
     own, merges = ["", *map(level_text, bins.special_codes)], {}
-    for place, (text, home) in enumerate(zip(own, bins.homes, strict=True)):
-        first = bins.homes.index(home)
+    for place, (text, home) in enumerate(zip(own, bins.missing_and_special_bins, strict=True)):
+        first = bins.missing_and_special_bins.index(home)
         if home >= bins.regular:
             merges[text] = "" if first == place else own[first] or "missing"
         elif bins.kind == "categorical":

@@ -48,7 +48,7 @@ def from_optbinning(fitted: Any, sample: Sample) -> Binning:
         homes = (regular, *(regular + number for number, codes in enumerate(code_groups, start=1) for _ in codes))
         codes = tuple(code for codes in code_groups for code in codes)
         bins = Bins(name, kind, cuts, groups, codes, homes, case_sensitive=True)
-        if name not in sample.case_sensitive:
+        if name not in sample.roles.case_sensitive:
             bins = bins.ignoring_case()
         binned[name] = BinnedVariable(
             bins, count_bins(sample, bins), Constraints(), IMPORTED, rows_per_customer=sample.rows / sample.customers

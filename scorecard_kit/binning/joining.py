@@ -25,10 +25,12 @@ def join_close_bins(variable: BinnedVariable, log_odds: np.ndarray, gap: float, 
 def _joined_to_next(variable: BinnedVariable, first: int) -> BinnedVariable:
     bins = variable.bins
     new_place = np.arange(len(bins)) - (np.arange(len(bins)) > first)
-    homes = tuple(new_place[list(bins.homes)].tolist())
+    homes = tuple(new_place[list(bins.missing_and_special_bins)].tolist())
     if bins.kind == "numeric":
-        bins = replace(bins, cuts=bins.cuts[:first] + bins.cuts[first + 1 :], homes=homes)
+        bins = replace(bins, cuts=bins.cuts[:first] + bins.cuts[first + 1 :], missing_and_special_bins=homes)
     else:
         both = tuple(sorted(chain(*bins.groups[first : first + 2])))
-        bins = replace(bins, groups=(*bins.groups[:first], both, *bins.groups[first + 2 :]), homes=homes)
+        bins = replace(
+            bins, groups=(*bins.groups[:first], both, *bins.groups[first + 2 :]), missing_and_special_bins=homes
+        )
     return replace(variable, bins=bins, counts=variable.counts.regroup(new_place, len(bins)))

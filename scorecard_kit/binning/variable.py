@@ -29,7 +29,7 @@ def iv_strength(iv: float) -> str:
 
 def count_all(sample: Sample, several: Sequence[Bins], folds: Partition | None = None) -> list[Counts]:
     """The counts of each set of bins, in one pass. With `folds`, they run through each fold's bins in turn."""
-    known: dict[Bins, Counts] = sample.remembered(("counts", folds), dict)
+    known: dict[Bins, Counts] = sample.cached(("counts", folds), dict)
     new, parts = [bins for bins in dict.fromkeys(several) if bins not in known], folds.parts if folds else 1
 
     def summary(batch: Batch) -> list[Counts]:

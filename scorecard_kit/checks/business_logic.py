@@ -50,7 +50,7 @@ def direction_findings(
 
 
 def missing_finding(variable: BinnedVariable, policy: Policy) -> Finding:
-    limit, home, counts = policy["sense"]["max_missing_iv_share"], variable.bins.homes[0], variable.counts
+    limit, home, counts = policy["sense"]["max_missing_iv_share"], variable.bins.missing_bin, variable.counts
     share = 0.0
     if home >= variable.bins.regular and counts.rows[home] and variable.iv > 0:
         apart = counts.regroup((np.arange(len(counts)) == home).astype(int), 2)
@@ -72,7 +72,7 @@ def protected_findings(
             pd.DataFrame({"x": rows.frame[column].array, "bad": rows.bad}),
             "bad",
             bad=True,
-            categorical=["x"] * (column in sample.categorical),
+            categorical=["x"] * (column in sample.roles.categorical),
         )
         bins = plain_bins(own, "x", "numeric" if own.kinds["x"] == "numeric" else "categorical")
         groups[column] = (index := bins.assign(rows.frame[column])), index < bins.regular

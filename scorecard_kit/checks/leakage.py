@@ -17,9 +17,9 @@ _LEAST_ROWS = 30
 def giveaway_finding(variable: BinnedVariable, policy: Policy) -> Finding:
     """Leakage that covers only some of the bads, as when a field is filled in after default."""
     limits, counts, name = policy["leakage"], variable.counts, variable.bins.variable
-    total, missing = counts.total, np.arange(len(counts)) == variable.bins.homes[0]
+    total, missing = counts.total, np.arange(len(counts)) == variable.bins.missing_bin
     sides = {"Rows where it is missing": missing, "Rows where it is present": ~missing}
-    if variable.bins.homes[0] < variable.bins.regular or not counts[missing].rows.any():
+    if variable.bins.missing_bin < variable.bins.regular or not counts[missing].rows.any():
         sides = {}
     for side, bins in sides.items():
         held = counts[bins].total
@@ -70,10 +70,17 @@ def disguise_finding(sample: Sample, name: str, policy: Policy) -> Finding:
     with_date = math.nan if rows.date is None else _correlation_ratio(classes, pd.Series(rows.date))
     if with_date >= limit:
         return found(
-            with_date, FAIL, f"A date in disguise: it follows {sample.date} with a correlation of {with_date:.2f}."
+            with_date,
+            FAIL,
+            f"A date in disguise: it follows {sample.roles.date} with a correlation of {with_date:.2f}.",
         )
-    if sample.id and (with_id := _correlation_ratio(classes, pd.Series(_id_order(rows.frame[sample.id])))) >= limit:
-        return found(with_id, FAIL, f"An id in disguise: it follows {sample.id} with a correlation of {with_id:.2f}.")
+    if (
+        sample.roles.id
+        and (with_id := _correlation_ratio(classes, pd.Series(_id_order(rows.frame[sample.roles.id])))) >= limit
+    ):
+        return found(
+            with_id, FAIL, f"An id in disguise: it follows {sample.roles.id} with a correlation of {with_id:.2f}."
+        )
     with_order = _correlation_ratio(classes, pd.Series(np.arange(len(classes))))
     if with_order >= limit:
         message = (

@@ -10,7 +10,6 @@ from scorecard_kit.checks.policy import SAMPLE_NAMES, Policy
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
 from scorecard_kit.data.batch import Batch, Gathered
 from scorecard_kit.data.fingerprint import row_hasher
-from scorecard_kit.data.profile import IDENTIFIER
 from scorecard_kit.data.sample import Sample
 
 _MOST_HASHES, _LARGEST_ROW_NUMBER = 1_000_000, 2**46
@@ -27,7 +26,7 @@ def overlap_table(samples: Mapping[str, Sample], variables: list[str]) -> pd.Dat
     for name, sample in list(samples.items())[1:]:
         shared = [column for column in variables if sample.kinds.get(column) == development.kinds[column]]
         (own, own_ids), (theirs, their_ids) = (_hashes(each, tuple(shared), share) for each in (development, sample))
-        customers = len(np.intersect1d(own_ids, their_ids)) if development.id and sample.id else math.nan
+        customers = len(np.intersect1d(own_ids, their_ids)) if development.roles.id and sample.roles.id else math.nan
         # With few or coarse columns, different customers have identical rows, and copies cannot be told from them.
         can_tell = len(np.unique(own)) >= 0.9 * len(own) or len(shared) >= 10
         copies = int(np.isin(theirs, own).sum()) if can_tell and len(theirs) else math.nan
@@ -48,7 +47,7 @@ def _hashes(sample: Sample, variables: tuple[str, ...], share: float) -> list[np
     def found() -> list[np.ndarray]:
         return [np.concatenate(each.parts) for each in sample.summarise(kept, variables)]
 
-    return sample.remembered(("hashes", variables, share), found)
+    return sample.cached(("hashes", variables, share), found)
 
 
 def sample_findings(development: Sample, variables: int, overlap: pd.DataFrame, policy: Policy) -> Iterator[Finding]:
@@ -96,7 +95,7 @@ def sample_findings(development: Sample, variables: int, overlap: pd.DataFrame, 
 
 def repeat_finding(development: Sample, variables: list[str], policy: Policy) -> Finding:
     """Customers, or whole rows, that occur more than once in development."""
-    if development.id:
+    if development.roles.id:
         each = development.rows / development.customers
         message = f"Development has {development.rows:,} rows of {development.customers:,} customers."
         ending = " Our tests count each once; tests that count rows overstate the evidence." * (each > _REPEATS)
@@ -119,7 +118,7 @@ def column_findings(development: Sample, profile: pd.DataFrame) -> Iterator[Find
         if column["caution"]:
             yield Finding("column_values", name, math.nan, math.nan, WARN, column["caution"])
         repeats = profiled * (1 - column["missing_share"]) / max(column["distinct"], 1)
-        if development.id is None and column["unusable"].startswith(IDENTIFIER) and repeats > _REPEATS:
+        if development.roles.id is None and column["looks_like"] == "id" and repeats > _REPEATS:
             message = (
                 f"It looks like an id, with {repeats:.1f} rows for each value. If it is the customer, declare it "
                 "as the id: until then tests count one customer as many, and hold-outs share customers."

@@ -7,11 +7,11 @@ from typing import Any
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import as_list, match_name
+from scorecard_kit.data.from_file import open_file
 from scorecard_kit.data.kinds import StrayWordsError
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.io.formats import FORMAT_NAMES
 from scorecard_kit.io.options import ALL, ReadingOptions
-from scorecard_kit.io.reading import open_rows
 
 FORMATS = FORMAT_NAMES
 
@@ -107,7 +107,7 @@ def add_split_arguments(parser: argparse.ArgumentParser) -> None:
 def read_sample(arguments: argparse.Namespace) -> Sample:
     if arguments.target is None:
         raise ScorecardError("Name the outcome column with --target.")
-    frame = open_rows(arguments.file, arguments.stream, **reading_options(arguments))
+    frame = open_file(arguments.file, arguments.stream, **reading_options(arguments))
     codes: dict[str, list[str]] = {}
     for entry in arguments.special_codes:
         column, _, values = entry.rpartition(":")
@@ -128,7 +128,7 @@ def read_sample(arguments: argparse.Namespace) -> Sample:
     )
     declared = {role: getattr(arguments, role) for role in roles}
     try:
-        return Sample(frame, arguments.target, special_codes=codes, **declared)
+        return frame.sample(arguments.target, special_codes=codes, **declared)
     except StrayWordsError as error:
         new = {name: ",".join(map(str, own)) for name, own in error.codes.items() if own != codes.get(name)}
         flags = " ".join(f"--special-codes={shlex.quote(f'{name}:{own}')}" for name, own in new.items())

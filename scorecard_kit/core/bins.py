@@ -32,15 +32,15 @@ class Bins:
     cuts: tuple[float, ...] = ()
     groups: tuple[tuple[str, ...], ...] = ()
     special_codes: tuple[Code, ...] = ()
-    homes: tuple[int, ...] = ()  # the bin of missing, then of each special code; by default one each
+    missing_and_special_bins: tuple[int, ...] = ()  # the bin of missing, then of each special code; by default one each
     closed_above: tuple[int, ...] = ()  # the intervals that include their upper end; only others' cards have them
     case_sensitive: bool = False  # whether 'Rent' and 'rent' are two levels
     reads_like_amounts: bool = True  # where all levels are numbers: whether NA is missing and 7.5% is refused
 
     def __post_init__(self) -> None:
-        if not self.homes:
+        if not self.missing_and_special_bins:
             own = range(self.regular, self.regular + 1 + len(self.special_codes))
-            object.__setattr__(self, "homes", tuple(own))
+            object.__setattr__(self, "missing_and_special_bins", tuple(own))
         if not all(map(math.isfinite, self.cuts)) or any(low >= high for low, high in pairwise(self.edges)):
             raise ScorecardError(
                 f"The cuts of {self.variable!r} are {list(self.cuts)}. Give finite numbers in rising order, each once."
@@ -67,6 +67,15 @@ class Bins:
         return replace(self, groups=groups, case_sensitive=False)
 
     @property
+    def missing_bin(self) -> int:
+        return self.missing_and_special_bins[0]
+
+    @property
+    def special_bins(self) -> tuple[int, ...]:
+        """The bin of each special code."""
+        return self.missing_and_special_bins[1:]
+
+    @property
     def edges(self) -> list[tuple[float, bool]]:
         """Each cut, and whether it belongs to the interval below it."""
         return [(cut, place in self.closed_above) for place, cut in enumerate(self.cuts)]
@@ -77,7 +86,7 @@ class Bins:
         return len(self.cuts) + 1 if self.kind == "numeric" else len(self.groups)
 
     def __len__(self) -> int:
-        return max(self.regular, max(self.homes) + 1) + (self.kind == "categorical")
+        return max(self.regular, max(self.missing_and_special_bins) + 1) + (self.kind == "categorical")
 
     @cached_property
     def _levels(self) -> tuple[list[str], list[int]]:
@@ -85,16 +94,16 @@ class Bins:
         levels = [level for group in self.groups for level in group]
         bins = [index for index, group in enumerate(self.groups) for _ in group]
         extra = ["", *map(level_text, self.special_codes)]
-        return levels + extra, [*bins, *self.homes]
+        return levels + extra, [*bins, *self.missing_and_special_bins]
 
     @cached_property
     def rules(self) -> Rules:
         if self.kind == "numeric":
-            codes = dict(zip(self.special_codes, self.homes[1:], strict=True))
-            return Rules.of_intervals(self.variable, self.edges, self.homes[0], codes)
+            codes = dict(zip(self.special_codes, self.special_bins, strict=True))
+            return Rules.of_intervals(self.variable, self.edges, self.missing_bin, codes)
         levels = {level: place for level, place in zip(*self._levels, strict=True) if level}
         return Rules.of_levels(
-            self.variable, levels, self.homes[0], len(self) - 1, self.case_sensitive, self.reads_like_amounts
+            self.variable, levels, self.missing_bin, len(self) - 1, self.case_sensitive, self.reads_like_amounts
         )
 
     def assign(self, column: pd.Series, *, plain_numbers: bool = False) -> np.ndarray:
@@ -114,7 +123,7 @@ class Bins:
                 parts[index].append(_group_label(group))
             parts[-1].append(UNSEEN)
         names = [MISSING, *(f"Special {level_text(code)}" for code in self.special_codes)]
-        for home, name in zip(self.homes, names, strict=True):
+        for home, name in zip(self.missing_and_special_bins, names, strict=True):
             parts[home].append(name)
         return [" or ".join(part) for part in parts]
 
@@ -123,13 +132,15 @@ class Bins:
         if self.kind == "categorical":
             regular = {"groups": self.groups, "case_sensitive": self.case_sensitive}
             regular["reads_like_amounts"] = self.reads_like_amounts
-        specials = [{"code": code, "bin": home} for code, home in zip(self.special_codes, self.homes[1:], strict=True)]
+        specials = [
+            {"code": code, "bin": home} for code, home in zip(self.special_codes, self.special_bins, strict=True)
+        ]
         return {
             "variable": self.variable,
             "kind": self.kind,
             **regular,
             **({"closed_above": self.closed_above} if self.closed_above else {}),
-            "missing_bin": self.homes[0],
+            "missing_bin": self.missing_bin,
             "special": specials,
         }
 
@@ -142,7 +153,7 @@ class Bins:
             groups=tuple(map(tuple, stored.get("groups", ()))),
             special_codes=tuple(special["code"] for special in stored["special"]),
             closed_above=tuple(stored.get("closed_above", ())),
-            homes=(stored["missing_bin"], *(special["bin"] for special in stored["special"])),
+            missing_and_special_bins=(stored["missing_bin"], *(special["bin"] for special in stored["special"])),
             case_sensitive=stored.get("case_sensitive", True),  # format version 1 matched every level exactly
             reads_like_amounts=stored.get("reads_like_amounts", stored["kind"] == "numeric"),
         )

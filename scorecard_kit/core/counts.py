@@ -103,6 +103,31 @@ class Counts:
         return ratio(self.sums[4] * rate**2 + self.sums[5] * (1 - rate) ** 2, self.count * rate * (1 - rate))
 
 
+@dataclass(frozen=True, eq=False)
+class Frequencies:
+    """How many rows fall in each bin, whatever their outcome, which is all that stability needs."""
+
+    count: np.ndarray  # the sum of weights
+    rows: np.ndarray
+    squared_weights: np.ndarray
+
+    @classmethod
+    def tally(cls, index: np.ndarray, size: int, weight: np.ndarray | None) -> "Frequencies":
+        rows = np.bincount(index, minlength=size).astype(float)
+        if weight is None:
+            return cls(rows, rows, rows)
+        return cls(np.bincount(index, weight, size), rows, np.bincount(index, weight**2, size))
+
+    def __add__(self, other: "Frequencies") -> "Frequencies":
+        return Frequencies(
+            self.count + other.count, self.rows + other.rows, self.squared_weights + other.squared_weights
+        )
+
+    @property
+    def share(self) -> np.ndarray:
+        return ratio(self.count, self.count.sum())
+
+
 def ratio(top: Any, bottom: Any) -> np.ndarray:
     """Division that gives NaN, quietly, for 0 / 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -181,7 +206,7 @@ def ks(counts: Counts) -> float:
     return float(np.abs(ks_gaps(counts)).max())
 
 
-def stability_terms(expected: Counts, actual: Counts) -> np.ndarray:
+def stability_terms(expected: Counts | Frequencies, actual: Counts | Frequencies) -> np.ndarray:
     """Each bin's part of the PSI: (actual share - expected share) * ln(actual share / expected share).
 
     A bin that is empty on one side only counts there as half a row, but never as more than on the other side.
@@ -193,11 +218,11 @@ def stability_terms(expected: Counts, actual: Counts) -> np.ndarray:
     return np.where((before > 0) | (after > 0), terms, 0.0)
 
 
-def psi(expected: Counts, actual: Counts) -> float:
+def psi(expected: Counts | Frequencies, actual: Counts | Frequencies) -> float:
     return float(stability_terms(expected, actual).sum())
 
 
-def psi_p_value(expected: Counts, actual: Counts, repetition: float = 1.0) -> float:
+def psi_p_value(expected: Counts | Frequencies, actual: Counts | Frequencies, repetition: float = 1.0) -> float:
     """The chance of a PSI this large between two samples of one population.
 
     PSI / (1/n + 1/m) is then about chi-square on bins - 1. n and m are effective rows: fewer where weights
@@ -205,7 +230,7 @@ def psi_p_value(expected: Counts, actual: Counts, repetition: float = 1.0) -> fl
     """
     from scipy.special import chdtrc
 
-    noise = repetition * sum(float(side.sums[4:].sum() / side.count.sum() ** 2) for side in (expected, actual))
+    noise = repetition * sum(float(side.squared_weights.sum() / side.count.sum() ** 2) for side in (expected, actual))
     freedom = int(((expected.rows > 0) | (actual.rows > 0)).sum()) - 1
     return float(chdtrc(freedom, psi(expected, actual) / noise)) if freedom else 1.0
 

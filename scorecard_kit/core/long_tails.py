@@ -3,7 +3,7 @@
 import numpy as np
 
 from scorecard_kit.core.bins import Bins
-from scorecard_kit.core.counts import Counts, ratio
+from scorecard_kit.core.counts import Counts, Frequencies, ratio
 
 # A bin with fewer levels than this, in all or for each customer of the sample, has no tail to speak of.
 _FEWEST_LEVELS, _FEWEST_LEVELS_PER_CUSTOMER = 10, 0.005
@@ -25,7 +25,7 @@ def tail_shares(bins: Bins, baseline: Counts, repetition: float = 1.0) -> np.nda
     return np.where(has_tail, baseline.share * np.minimum(ratio(levels, customers), 1), 0.0)
 
 
-def expected_counts(bins: Bins, baseline: Counts, actual: Counts, repetition: float = 1.0) -> Counts:
+def expected_counts(bins: Bins, baseline: Counts, actual: Counts | Frequencies, repetition: float = 1.0) -> Counts:
     """The baseline for a PSI: as much of its tail as explains `actual`'s unseen values is counted as unseen too."""
     tails = tail_shares(bins, baseline, repetition)
     if not tails.any() or not actual.rows[-1]:

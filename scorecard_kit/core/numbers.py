@@ -9,6 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+# A leading zero, or more digits than a float holds, marks a code and not an amount.
+CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
 # These mean "missing" only among numbers: "NA" is also Namibia, and "None" a kind of housing.
 MISSING_WORDS = frozenset(
     {"", ".", "?", "-", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "none", "missing"}

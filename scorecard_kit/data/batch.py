@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,15 +12,54 @@ _BUCKET_BITS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
-    """Some of a sample's rows. A customer's rows are never spread over two batches."""
+class RowBatch:
+    """Some rows, whose outcome need not be known. A customer's rows are never spread over two batches."""
 
     frame: pd.DataFrame
-    bad: np.ndarray  # boolean
     weight: np.ndarray | None
     key: np.ndarray  # uint64: a hash of the customer's id, or else the row number
     customer: np.ndarray | None  # 0, 1, 2... where some customer has several rows
     date: np.ndarray | None
+
+    def __len__(self) -> int:
+        return len(self.key)
+
+    def relative_weights(self, mean_weight: float | None) -> np.ndarray:
+        return np.ones(len(self)) if self.weight is None or mean_weight is None else self.weight / mean_weight
+
+    def without_frame(self) -> Self:
+        return replace(self, frame=pd.DataFrame(index=pd.RangeIndex(len(self))))
+
+    def take(self, rows: np.ndarray) -> Self:
+        """The rows that a mask or positions pick, keeping their keys."""
+        picked: dict[str, Any] = {name: values[rows] for name, values in self._arrays().items()}
+        customer = None if self.customer is None else repeated_customers(picked["key"])
+        return replace(self, frame=self.frame.iloc[rows], customer=customer, **picked)
+
+    @classmethod
+    def joined(cls, batches: Sequence[Self]) -> Self:
+        first = batches[0]
+        if len(batches) == 1:
+            return first
+        whole: dict[str, Any] = {
+            name: np.concatenate([getattr(batch, name) for batch in batches]) for name in first._arrays()
+        }
+        frame = pd.concat([batch.frame for batch in batches], ignore_index=True)
+        frame.attrs = {}
+        return replace(first, frame=frame, customer=repeated_customers(whole["key"]), **whole)
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        """The fields that have a value for each row. Customers are left out, since they are numbered afresh."""
+        return {
+            name: values for name, values in vars(self).items() if isinstance(values, np.ndarray) and name != "customer"
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Batch(RowBatch):
+    """Some of a sample's rows, with their outcomes."""
+
+    bad: np.ndarray  # boolean
 
     @property
     def ever_bad(self) -> np.ndarray:
@@ -28,37 +67,6 @@ class Batch:
         if self.customer is None:
             return self.bad
         return (np.bincount(self.customer, weights=self.bad) > 0)[self.customer]
-
-    def relative_weights(self, mean_weight: float | None) -> np.ndarray:
-        return np.ones(len(self.bad)) if self.weight is None or mean_weight is None else self.weight / mean_weight
-
-    def without_frame(self) -> "Batch":
-        return replace(self, frame=pd.DataFrame(index=pd.RangeIndex(len(self.bad))))
-
-    def take(self, rows: np.ndarray) -> "Batch":
-        """The rows that a mask or positions pick, keeping their keys."""
-        return Batch(
-            self.frame.iloc[rows],
-            self.bad[rows],
-            None if self.weight is None else self.weight[rows],
-            self.key[rows],
-            None if self.customer is None else repeated_customers(self.key[rows]),
-            None if self.date is None else self.date[rows],
-        )
-
-
-def joined(batches: Sequence[Batch]) -> Batch:
-    if len(batches) == 1:
-        return batches[0]
-
-    def whole(field: str) -> Any:
-        return (
-            None if getattr(batches[0], field) is None else np.concatenate([getattr(batch, field) for batch in batches])
-        )
-
-    frame = pd.concat([batch.frame for batch in batches], ignore_index=True)
-    frame.attrs = {}
-    return Batch(frame, whole("bad"), whole("weight"), whole("key"), repeated_customers(whole("key")), whole("date"))
 
 
 def repeated_customers(key: np.ndarray) -> np.ndarray | None:

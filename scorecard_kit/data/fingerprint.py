@@ -52,4 +52,4 @@ def fingerprint(sample: Sample) -> str:
             "\0".join(names).encode(errors="replace") + sample.summarise(sums, names).tobytes()
         ).hexdigest()
 
-    return sample.remembered("fingerprint", digest)
+    return sample.cached("fingerprint", digest)

@@ -10,14 +10,12 @@ import pyarrow as pa
 
 from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.names import words_of
-from scorecard_kit.core.numbers import MISSING_WORDS, SPECIAL_MISSING, Readings, parse_numbers
+from scorecard_kit.core.numbers import CODE, MISSING_WORDS, SPECIAL_MISSING, Readings, parse_numbers
 from scorecard_kit.core.values import as_code, as_numbers, distinct_texts, first_row, has_number_type
 from scorecard_kit.io.dates import look_like_dates
 from scorecard_kit.io.percentages import check_percent_signs
 
 BINNABLE = ("numeric", "categorical")
-# A leading zero, or more digits than a float holds, marks a code and not an amount.
-CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
 _FAILED_FORMULA = re.compile(r"#(?:DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
 _CODE_WORD = re.compile(
     r"id|key|uuid|no|nr|number|ref|account|(?:post|zip|sort)?code|cd|zip|postal|plz|cep|phone|branch|region|store"

@@ -171,7 +171,7 @@ def _characteristic(name: str, rows: list[_Row], categorical: bool) -> Character
         name,
         "numeric" if numeric else "categorical",
         special_codes=codes,
-        homes=tuple(map(in_order.index, holders)),
+        missing_and_special_bins=tuple(map(in_order.index, holders)),
         case_sensitive=True,
         **layout,
     ).ignoring_case()

@@ -10,7 +10,9 @@ from scorecard_kit.core.errors import listing
 from scorecard_kit.core.numbers import parse_numbers
 from scorecard_kit.core.threads import in_parallel
 from scorecard_kit.core.values import as_numbers, distinct_texts, level_key, level_text, number_text
+from scorecard_kit.data.batch import RowBatch
 from scorecard_kit.data.day_counts import day_count_format
+from scorecard_kit.data.rows import Rows
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.io.dates import look_like_dates
 
@@ -19,23 +21,34 @@ _ID_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|key|uuid)$|^id[\W_]|^unnamed: \d+$|
 _CODE_LIKE = re.compile(r"-?9+[5-9](?:\.9+)?|9{4,}\d|-?8{3,}|-?7{3,}|-?1{4,}|-[1789]|255|32767|65535|2147483647|365243")
 _FURTHEST_CODES = 10  # at each end of the range
 _MANY_LEVELS = 50
-IDENTIFIER = "An identifier"
-_NAMES_ROWS = f"{IDENTIFIER}: it names rows and does not describe them. If it is a code, declare it categorical."
-_COLUMNS = ["type", "distinct", "missing_share", "special_share", "minimum", "maximum", "unusable", "caution"]
+_NAMES_ROWS = "An identifier: it names rows and does not describe them. If it is a code, declare it categorical."
+_COLUMNS = [
+    "type",
+    "distinct",
+    "missing_share",
+    "special_share",
+    "minimum",
+    "maximum",
+    "unusable",
+    "caution",
+    "looks_like",
+]
 
 
-def profile_columns(sample: Sample) -> pd.DataFrame:
+def profile_columns(sample: Rows[RowBatch]) -> pd.DataFrame:
     """A row for each candidate. `unusable` says why it cannot be a variable, `caution` what to look at.
+
+    `looks_like` is "id" or "date" where that is why it cannot.
 
     A streamed sample is profiled on its draw.
     """
-    sample = sample.drawn() if sample.streamed_from else sample
+    sample = sample.drawn() if isinstance(sample, Sample) and sample.streamed_from else sample
     rows = sample.in_memory()
     share = sample.relative_weights(rows) / sample.rows
 
     def of_column(name: str) -> dict[str, Any]:
         kind = sample.kinds[name]
-        profile: dict[str, Any] = {"type": kind, "unusable": "", "caution": ""}
+        profile: dict[str, Any] = {"type": kind, "unusable": "", "caution": "", "looks_like": ""}
         if kind == "numeric":
             profile |= _profile_numbers(rows.frame[name], sample, share)
         elif kind == "unsupported":
@@ -61,20 +74,24 @@ def _without_variation(values: int, missing: bool) -> str:
     return "Missing in every row." if missing else "Constant: every row has the same value."
 
 
-def _profile_numbers(column: pd.Series, sample: Sample, share: np.ndarray) -> dict[str, Any]:
+def _profile_numbers(column: pd.Series, sample: Rows[RowBatch], share: np.ndarray) -> dict[str, Any]:
     name = str(column.name)
     numbers, special_rows = as_numbers(column, sample.special_codes.get(name, ()))
     special = np.logical_or.reduce([np.zeros(len(numbers), dtype=bool), *special_rows])
     missing = np.isnan(numbers) & ~special
     values, rows = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+    looks_like = ""
     unusable = _without_variation(len(values) + sum(bool(mask.any()) for mask in special_rows), bool(missing.any()))
     if not unusable and day_count_format(name, values, rows):
         unusable = f"{unbinnable_reason('date')} If these are no counts of days, name it in force_in=."
+        looks_like = "date"
     if not unusable and len(values) > 2 and np.isfinite(values).all() and (values == np.round(values)).all():
         if _is_identifier(name, values, int(rows.sum())):
             unusable = _NAMES_ROWS
+            looks_like = "id"
         elif values[0] >= 190001 and look_like_dates([number_text(v) for v in values[:: len(values) // 200 + 1]]):
             unusable = unbinnable_reason("date")
+            looks_like = "date"
     suspects = ", ".join(map(number_text, likely_codes(values, rows)))
     return {
         "distinct": len(values),
@@ -83,6 +100,7 @@ def _profile_numbers(column: pd.Series, sample: Sample, share: np.ndarray) -> di
         "minimum": float(level_text(values[0])) if len(values) else np.nan,
         "maximum": float(level_text(values[-1])) if len(values) else np.nan,
         "unusable": unusable,
+        "looks_like": looks_like,
         "caution": suspects and f"Treats {suspects} as amounts. If they are codes, declare them as special codes.",
     }
 
@@ -118,7 +136,7 @@ def likely_codes(values: np.ndarray, rows: np.ndarray) -> list[float]:
     return codes
 
 
-def _profile_levels(column: pd.Series, sample: Sample, share: np.ndarray) -> dict[str, Any]:
+def _profile_levels(column: pd.Series, sample: Rows[RowBatch], share: np.ndarray) -> dict[str, Any]:
     name = str(column.name)
     positions, texts = distinct_texts(column)
     by_text = (
@@ -129,22 +147,26 @@ def _profile_levels(column: pd.Series, sample: Sample, share: np.ndarray) -> dic
         .sum()
     )
     spellings = by_text.drop("").sort_values("rows", ascending=False, kind="stable")
-    keys = pd.Index([level_key(text, name in sample.case_sensitive) for text in spellings.index], dtype=object)
+    keys = pd.Index([level_key(text, name in sample.roles.case_sensitive) for text in spellings.index], dtype=object)
     levels = spellings.groupby(keys, sort=False).sum().set_axis(spellings.index[~keys.duplicated()])
-    codes = [level_key(str(code), name in sample.case_sensitive) for code in sample.special_codes.get(name, ())]
+    codes = [level_key(str(code), name in sample.roles.case_sensitive) for code in sample.special_codes.get(name, ())]
+    looks_like = ""
     unusable = _without_variation(len(levels), bool(by_text["rows"][""]))
     if sample.kinds[name] == "date":
         unusable = unbinnable_reason("date")
+        looks_like = "date"
     elif len(levels) > _MANY_LEVELS and len(levels) > 0.95 * levels["rows"].sum():
-        unusable = f"{IDENTIFIER} or free text: nearly every row has its own value."
-    elif len(levels) > _MANY_LEVELS and _ID_NAME.search(name) and name not in sample.categorical:
+        unusable = "An identifier or free text: nearly every row has its own value."
+        looks_like = "id"
+    elif len(levels) > _MANY_LEVELS and _ID_NAME.search(name) and name not in sample.roles.categorical:
         unusable = _NAMES_ROWS
+        looks_like = "id"
     elif len(levels) > _MANY_LEVELS and levels["rows"][levels["rows"] >= 30].sum() < 0.05 * levels["rows"].sum():
         unusable = (
             f"Too many levels: {len(levels):,}, with too few rows in each to estimate a bad rate. Group them first."
         )
     caution = ""
-    if not unusable and name not in sample.categorical:
+    if not unusable and name not in sample.roles.categorical:
         numbers, unreadable = parse_numbers(list(levels.index))
         if unreadable.any() and levels["rows"][~np.isnan(numbers)].sum() >= 0.9 * levels["rows"].sum():
             caution = f"Mostly numbers, but binned as categories because of {levels.index[unreadable][0]!r}."
@@ -159,5 +181,6 @@ def _profile_levels(column: pd.Series, sample: Sample, share: np.ndarray) -> dic
         "missing_share": by_text["share"][""],
         "special_share": spellings["share"][keys.isin(codes)].sum(),
         "unusable": unusable,
+        "looks_like": looks_like,
         "caution": caution,
     }

@@ -7,8 +7,9 @@ import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.values import as_numbers, distinct_texts, first_row
-from scorecard_kit.data.batch import Batch, repeated_customers
+from scorecard_kit.data.batch import Batch, RowBatch, repeated_customers
 from scorecard_kit.data.outcome import Outcome
+from scorecard_kit.data.roles import Roles
 from scorecard_kit.io.dates import as_dates
 
 KEY = "(scorecard_kit key)"  # a column that a streamed source adds, so that ids are hashed once
@@ -16,28 +17,37 @@ KEY = "(scorecard_kit key)"  # a column that a streamed source adds, so that ids
 
 @dataclass(frozen=True)
 class RowReader:
-    target: str
-    outcome: Outcome
-    weight: str | None
-    id: str | None
-    date: str | None
-    date_format: str | None
+    roles: Roles
+    outcome: Outcome | None = None
     date_order: str | None = None
 
-    def read(self, frame: pd.DataFrame) -> tuple[Batch, dict[str, int]]:
-        """The batch, and how many rows were excluded for each reason."""
-        bad, good, missing = self.outcome.of_rows(frame[self.target])
-        known = bad | good
-        weights = None if self.weight is None else read_weights(frame[self.weight], known)
-        used = known if weights is None else known & (weights > 0)
-        excluded = {"no_outcome": missing, "indeterminate": ~known & ~missing, "zero_weight": known & ~used}
+    def read(self, frame: pd.DataFrame) -> tuple[RowBatch, dict[str, int]]:
+        """The batch, with outcomes if there is a target, and how many rows were excluded for each reason."""
+        roles, excluded = self.roles, {}
+        used = np.ones(len(frame), dtype=bool)
+        bad = None
+        if self.outcome is not None:
+            bad, good, missing = self.outcome.of_rows(frame[roles.target])
+            used = bad | good
+            excluded = {"no_outcome": int(missing.sum()), "indeterminate": int((~used & ~missing).sum())}
 
-        key = np.arange(len(frame), dtype=np.uint64)
-        if self.id is not None:
-            key = frame[KEY].to_numpy().view(np.uint64) if KEY in frame else customer_keys(frame[self.id], key)
-        dates = None if self.date is None else as_dates(frame[self.date], self.date_format, self.date_order)
-        batch = Batch(frame, bad, weights, key, None if self.id is None else repeated_customers(key), dates)
-        return batch if used.all() else batch.take(used), {why: int(rows.sum()) for why, rows in excluded.items()}
+        weight, excluded["zero_weight"] = None, 0
+        if roles.weight is not None:
+            weight = read_weights(frame[roles.weight], used)
+            excluded["zero_weight"] = int((used & (weight == 0)).sum())
+            used = used & (weight > 0)
+
+        key, customer = np.arange(len(frame), dtype=np.uint64), None
+        if roles.id is not None:
+            key = frame[KEY].to_numpy().view(np.uint64) if KEY in frame else customer_keys(frame[roles.id], key)
+            customer = repeated_customers(key)
+        date = None if roles.date is None else as_dates(frame[roles.date], roles.date_format, self.date_order)
+
+        if bad is None:
+            batch = RowBatch(frame, weight, key, customer, date)
+        else:
+            batch = Batch(frame, weight, key, customer, date, bad)
+        return batch if used.all() else batch.take(used), excluded
 
 
 def read_weights(column: pd.Series, needed: np.ndarray) -> np.ndarray:

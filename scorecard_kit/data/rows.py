@@ -1,129 +1,196 @@
-"""Where a sample's rows are: in one frame, or in a source that is read again for each pass."""
+"""A table of applicants or loans with its roles declared. It needs no outcome."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Protocol, runtime_checkable
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.names import match_names
-from scorecard_kit.data.batch import Batch
+from scorecard_kit.core.names import as_pandas, match_names
+from scorecard_kit.data.batch import RowBatch
+from scorecard_kit.data.kinds import kinds_of
+from scorecard_kit.data.outcome import Outcome, spelling_counts
+from scorecard_kit.data.roles import Roles
 from scorecard_kit.data.row_reader import RowReader
+from scorecard_kit.data.row_stores import HeldRows, Source, Store, StreamedRows
+from scorecard_kit.data.size import Size
+from scorecard_kit.data.special_codes import checked_codes, codes_by_column
+from scorecard_kit.io.dates import date_order, spelled_days
 
-Filter = Callable[[Batch], np.ndarray]
-ChunkWork = Callable[[int, pd.DataFrame], Any]  # takes a chunk's number and rows; None means nothing to report
-
-
-class Store(Protocol):
-    """Something kept for each batch between passes, such as its bin codes."""
-
-    def summarise(self, summary: Callable[[Any], Any]) -> Any: ...
-
-
-@runtime_checkable
-class Source(Protocol):
-    """Rows in numbered chunks that are the same on every pass."""
-
-    columns: list[str]
-    name: str
-
-    def summarise(self, summary: ChunkWork, columns: Sequence[str]) -> Any: ...
-
-    def store(self, prepare: ChunkWork, columns: Sequence[str]) -> Store: ...
-
-    def by_customer(self, id_column: str) -> "Source":
-        """The same rows, with each customer's in one chunk, and their keys in the column `row_reader.KEY`."""
+Summary = TypeVar("Summary")
+AnyBatch = TypeVar("AnyBatch", bound=RowBatch, covariant=True)
+_MOST_LABELS = 10_000
 
 
-@dataclass(frozen=True, eq=False)
-class HeldStore:
-    held: Any
+class Rows(Generic[AnyBatch]):
+    """Rows in memory or in a source that is read again for each pass, with their roles checked once.
 
-    def summarise(self, summary: Callable[[Any], Any]) -> Any:
-        return summary(self.held)
+    Attributes:
+        columns, variables: Every column's name; and those of the candidates, which have no role.
+        kinds, special_codes: By candidate: "numeric", "categorical", "date" or "unsupported"; and its codes.
+        rows, customers: How many are in use.
+        exclusions: How many of the rows supplied are not in use, by reason.
+    """
 
+    def __init__(self, table: Any, roles: Roles) -> None:
+        is_streamed = not isinstance(table, pd.DataFrame) and isinstance(table, Source)
+        supplied: Any = table if is_streamed else _with_text_names(table)
+        self.columns: list[str] = list(supplied.columns)
+        self.roles = roles.matched_to(self.columns)
+        with_a_role = self.roles.by_column
+        self.variables = [name for name in self.columns if name not in with_a_role]
+        codes = codes_by_column(roles.special_codes, self.columns, self.variables)
 
-@dataclass(frozen=True, eq=False)
-class HeldRows:
-    batch: Batch
-    keyed_by_id: bool
+        self.exclusions: dict[str, int]
+        store = self._stream(supplied) if is_streamed else self._hold(supplied)
+        self._use(store, "Giving every row of one outcome weight zero")
+        self.rows_supplied = self.rows + sum(self.exclusions.values())
 
-    def numbered(self) -> "HeldRows":
-        """Without an id, a row's key is its place in the sample, so equal samples get equal folds."""
-        return (
-            self
-            if self.keyed_by_id
-            else replace(self, batch=replace(self.batch, key=np.arange(len(self.batch.bad), dtype=np.uint64)))
-        )
+        seen = self._rows_for_types() if is_streamed else supplied
+        self.kinds = kinds_of(seen, self.variables, codes, self.roles.categorical, self.roles.numeric)
+        self.special_codes = {
+            name: checked_codes(name, own, self.kinds[name], name in self.roles.case_sensitive)
+            for name, own in codes.items()
+            if name in self.kinds
+        }
 
-    def summarise(self, summary: Callable[[Batch], Any], columns: Sequence[str]) -> Any:
-        return summary(self.batch) if len(self.batch.bad) else None
+    def _read_outcome(self, spellings: Mapping[str, int]) -> Outcome | None:
+        """Only a `Sample` has one."""
+        return None
 
-    def store(self, prepare: Callable[[Batch], Any], columns: Sequence[str]) -> Store:
-        return HeldStore(prepare(self.batch))
+    def _rows_for_types(self) -> pd.DataFrame:
+        """The rows of a streamed source from which the columns' types are told."""
+        raise ScorecardError("Streamed rows need an outcome. Give a target, or read the rows into a DataFrame.")
 
-    def where(self, keep: Filter) -> "HeldRows":
-        return replace(self, batch=self.batch.take(keep(self.batch)))
+    def _hold(self, frame: pd.DataFrame) -> HeldRows:
+        spellings = spelling_counts(frame[self.roles.target]) if self.roles.target else {}
+        batch, self.exclusions = RowReader(self.roles, self._read_outcome(spellings)).read(frame)
+        return HeldRows(batch, keyed_by_id=self.roles.id is not None)
 
+    def _stream(self, source: Source) -> StreamedRows:
+        roles = self.roles
+        target, undeclared_date = roles.target, None if roles.date_format else roles.date
+        source = source.by_customer(roles.id) if roles.id else source
+        needed = [name for name in (target, roles.weight, roles.date) if name]
 
-@dataclass(frozen=True, eq=False)
-class StreamedRows:
-    source: Source
-    reader: RowReader
-    # Applied in turn to each chunk: a filter, or each chunk's first key and number of rows.
-    steps: tuple[Filter | Mapping[int, tuple[int, int]], ...] = ()
+        def spellings(_: int, frame: pd.DataFrame) -> tuple[dict[str, int], dict[str, int]]:
+            labels = spelling_counts(frame[target]) if target else {}
+            if len(labels) > _MOST_LABELS:
+                raise ScorecardError(
+                    f"Target {target!r} has more than {_MOST_LABELS:,} values. Give a column of outcomes."
+                )
+            days = spelled_days(frame[undeclared_date]) if undeclared_date else ()
+            return labels, dict.fromkeys(days, 0)
 
-    def _on_batches(self, work: Callable[[int, Batch], Any]) -> ChunkWork:
-        reader, steps = self.reader, self.steps  # and not self, which a cluster could not be sent
+        labels, days = source.summarise(spellings, needed) or ({}, {})
+        outcome = self._read_outcome(labels)
+        order = date_order(undeclared_date, list(days)) if undeclared_date and days else None
+        reader = RowReader(roles, outcome, order)
+        self.exclusions = source.summarise(lambda _, frame: reader.read(frame)[1], needed)
+        return StreamedRows(source, reader)
 
-        def on_chunk(number: int, frame: pd.DataFrame) -> Any:
-            batch = reader.read(frame)[0]
-            for step in steps:
-                if callable(step):
-                    batch = batch.take(step(batch))
-                    continue
-                first, rows = step.get(number, (0, 0))
-                if rows != len(batch.bad):
-                    raise ScorecardError(
-                        "The rows changed between two passes. Save them to a table or files that stay as they are."
-                    )
-                batch = replace(batch, key=np.arange(first, first + rows, dtype=np.uint64))
-            if batch.frame.attrs and len(batch.frame) < len(frame):
-                batch.frame.attrs = {}  # its rows no longer follow on from the first
-            return work(number, batch) if len(batch.bad) else None
+    def _use(self, store: HeldRows | StreamedRows, cause: str) -> None:
+        """Make these the rows in use. `cause` says, in an error, what left too few."""
+        self._cache: dict[Hashable, Any] = {}
+        self._store = store.numbered()
+        self._size = self._measure(cause)
 
-        return on_chunk
+    def _measure(self, cause: str) -> Size:
+        size: Size | None = self._store.summarise(Size.of, [])
+        if size is None:
+            raise ScorecardError("No row is left: the table is empty, or every weight is zero. Supply other rows.")
+        return size
 
-    def _with_roles(self, columns: Sequence[str]) -> list[str]:
-        roles = filter(None, (self.reader.target, self.reader.weight, self.reader.date))
-        return match_names([*roles, *columns], self.source.columns, "the data")
+    @property
+    def rows(self) -> int:
+        return self._size.rows
 
-    def numbered(self) -> "StreamedRows":
-        if self.reader.id:
-            return self
-        sizes = (
-            self.source.summarise(
-                self._on_batches(lambda number, batch: {number: len(batch.bad)}), self._with_roles([])
+    @property
+    def customers(self) -> int:
+        return self._size.customers
+
+    @property
+    def weighted(self) -> bool:
+        """Whether the weights differ."""
+        return self._size.max_weight > self._size.min_weight
+
+    @property
+    def mean_weight(self) -> float | None:
+        """None where the weights are all the same."""
+        return self._size.total_weight / self.rows if self.weighted else None
+
+    @property
+    def date_range(self) -> np.ndarray:
+        """The first and the last day, or nothing where there are no dates."""
+        return self._size.date_range
+
+    @property
+    def streamed_from(self) -> str | None:
+        """The kind of source, where the rows are not in memory."""
+        return self._store.source.name if isinstance(self._store, StreamedRows) else None
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The rows in use, as supplied."""
+        return self.in_memory().frame.copy(deep=False)
+
+    def __len__(self) -> int:
+        return self.rows
+
+    def summarise(self, summary: Callable[[AnyBatch], Summary], columns: Sequence[str]) -> Summary:
+        """One pass over the rows: `summary` of each batch, combined. It may read only `columns` of the frame.
+
+        On Spark it is sent to the executors, so it must not refer to the sample.
+        """
+        return cast(Summary, self._store.summarise(summary, columns))
+
+    def store(self, prepare: Callable[[AnyBatch], Any], columns: Sequence[str]) -> Store:
+        """Keep what `prepare` makes of each batch, for many passes."""
+        return self._store.store(prepare, columns)
+
+    def cached(self, key: Hashable, compute: Callable[[], Summary]) -> Summary:
+        """Steps ask for the same counts and folds again and again. They are kept for as long as the rows are."""
+        if key not in self._cache:
+            self._cache[key] = compute()
+        return cast(Summary, self._cache[key])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_cache": {}}
+
+    def in_memory(self) -> AnyBatch:
+        """All the rows at once, for the few steps that need them so."""
+        if isinstance(self._store, StreamedRows):
+            raise ScorecardError(
+                f"This needs every row in memory, and the sample is streamed from {self.streamed_from}. Use "
+                "sample.drawn(), a seeded draw of it."
             )
-            or {}
-        )
-        numbers = sorted(sizes)
-        firsts = np.cumsum([0, *(sizes[number] for number in numbers)]).tolist()
-        return replace(
-            self,
-            steps=(
-                *self.steps,
-                {number: (first, sizes[number]) for number, first in zip(numbers, firsts, strict=False)},
-            ),
-        )
+        return cast(AnyBatch, self._store.batch)
 
-    def summarise(self, summary: Callable[[Batch], Any], columns: Sequence[str]) -> Any:
-        return self.source.summarise(self._on_batches(lambda _, batch: summary(batch)), self._with_roles(columns))
+    def relative_weights(self, batch: RowBatch) -> np.ndarray:
+        """A batch's weights, scaled to a mean of 1 over all the rows. Equal weights are exactly 1."""
+        return batch.relative_weights(self.mean_weight)
 
-    def store(self, prepare: Callable[[Batch], Any], columns: Sequence[str]) -> Store:
-        return self.source.store(self._on_batches(lambda _, batch: prepare(batch)), self._with_roles(columns))
+    def candidates(self, variables: Sequence[str] | None = None) -> list[str]:
+        """The variables meant by `variables`; all of them for None."""
+        if variables is None:
+            return list(self.variables)
+        names, role_of = match_names(variables, self.columns, "the sample"), self.roles.by_column
+        for name in names:
+            if name in role_of:
+                raise ScorecardError(
+                    f"Column {name!r} has the role {role_of[name]!r} in the sample, so it cannot be a variable. "
+                    "Leave it out, or declare the sample without that role."
+                )
+        return names
 
-    def where(self, keep: Filter) -> "StreamedRows":
-        return replace(self, steps=(*self.steps, keep))
+
+def _with_text_names(table: Any) -> pd.DataFrame:
+    frame = as_pandas(table)
+    names = pd.Index([str(label) for label in frame.columns])
+    if names.has_duplicates:
+        raise ScorecardError(f"Several columns are named {names[names.duplicated()][0]!r}. Rename or drop all but one.")
+    # A copy, lazy where pandas allows it, so that later edits to the user's frame do not reach the sample.
+    frame = frame.set_axis(names, axis="columns")
+    frame.attrs = {}
+    return frame

@@ -28,7 +28,7 @@ def check_no_undeclared_weight(sample: Sample, profile: pd.DataFrame, variables:
 
 def undeclared_weights(sample: Sample, profile: pd.DataFrame) -> dict[str, str]:
     """Columns that are all but constant for bads and larger for goods, or part the two under a weight's name."""
-    if sample.weight is not None:
+    if sample.roles.weight is not None:
         return {}
     found, rows = {}, sample.drawn().in_memory()
     for name in profile.index[(profile["minimum"] >= 0) & (profile["distinct"] > 1)]:

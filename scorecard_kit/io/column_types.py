@@ -11,9 +11,8 @@ import pyarrow.compute as pc
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import match_names
-from scorecard_kit.core.numbers import TRUTH_WORDS, Readings, mask
+from scorecard_kit.core.numbers import CODE, TRUTH_WORDS, Readings, mask
 from scorecard_kit.core.values import level_text
-from scorecard_kit.data.kinds import CODE
 from scorecard_kit.io.columns import PROBE_ROWS, Conversion, TextColumn
 from scorecard_kit.io.dates import look_like_dates, settled_order
 from scorecard_kit.io.options import ReadingOptions

@@ -10,9 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scorecard_kit.core.numbers import Readings, mask
+from scorecard_kit.core.numbers import CODE, Readings, mask
 from scorecard_kit.core.values import number_text
-from scorecard_kit.data.kinds import CODE
 from scorecard_kit.io.dates import days_in_order, look_like_dates
 
 Value = TypeVar("Value")

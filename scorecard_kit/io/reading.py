@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import level_text
 from scorecard_kit.io.column_types import ColumnTypes
@@ -46,10 +44,7 @@ def read_table(
     """
     options = ReadingOptions(sheet, encoding, separator, decimal, header_row, text, skip_rows, keep_rows)
     with opened(path, encoding) as (file, kind):
-        frame = typed_frame(file, kind, options) if kind in TYPED_FORMATS else _text_frame(file, kind, options)
-    if options.given:
-        frame.attrs["reading"] = options.given  # for the pack's replay record
-    return frame
+        return typed_frame(file, kind, options) if kind in TYPED_FORMATS else _text_frame(file, kind, options)
 
 
 def _text_frame(file: Path, kind: str, options: ReadingOptions) -> pd.DataFrame:
@@ -57,17 +52,6 @@ def _text_frame(file: Path, kind: str, options: ReadingOptions) -> pd.DataFrame:
     (piece,) = checked_pieces(table, whole=True, keep_blank_rows=options.keeps_all)
     columns = {label: piece.columns[place] for place, label in column_labels(piece.columns).items()}
     return ColumnTypes(columns, options, table.label).frame()
-
-
-def open_rows(path: FilePath, stream: bool = False, **reading: Any) -> Any:
-    """What `Sample` takes: the file's table, or with `stream` its Parquet as a source."""
-    if not stream:
-        return read_table(path, **reading)
-    if reading.get("skip_rows"):
-        raise ScorecardError("Rows cannot be left out of a streamed file. Leave out skip_rows=, or do not stream it.")
-    from scorecard_kit.data.sources.parquet import parquet_source
-
-    return parquet_source(path)
 
 
 def read_cells(

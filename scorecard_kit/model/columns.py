@@ -8,7 +8,7 @@ import numpy as np
 
 from scorecard_kit.core.threads import in_parallel
 from scorecard_kit.data.batch import Batch, Partition, combined
-from scorecard_kit.data.rows import Store
+from scorecard_kit.data.row_stores import Store
 from scorecard_kit.data.sample import Sample
 
 _SLICE_ROWS, _STORES_KEPT = 16_384, 3
@@ -79,7 +79,7 @@ class Columns:
     @classmethod
     def of(cls, sample: Sample, terms: Sequence[Term], partition: Partition | None) -> "Columns":
         """One pass, or none where a recent one kept all these terms."""
-        recent: list[Columns] = sample.remembered("columns", list)
+        recent: list[Columns] = sample.cached("columns", list)
         for kept in recent:
             if kept.partition is partition and all(term.key in kept.places for term in terms):
                 return kept

@@ -12,7 +12,8 @@ from scorecard_kit.binning.cross_fit import Encoding, Folds, encode_all
 from scorecard_kit.binning.variable import cells
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.data.batch import sum_by_customer
-from scorecard_kit.data.sample import Sample, Summary, check_sample
+from scorecard_kit.data.rows import Summary
+from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.model.columns import Columns, DesignBatch, Term
 from scorecard_kit.model.raw_terms import raw_terms
 
@@ -33,7 +34,7 @@ class Design:
     bad_rate: float
     robust: bool  # weights differ or customers repeat, so variances must be sandwiches
     repeats: bool
-    passes_are_dear: bool
+    is_large: bool
     unusable: Mapping[str, str] = field(default_factory=dict)  # the variables without columns, and why
     on_woe: bool = False
     folds: Folds | None = None  # set where the WoE is out of fold
@@ -56,7 +57,7 @@ class Design:
             bad_rate=sample.bad_rate,
             robust=sample.needs_robust_tests,
             repeats=sample.customers < sample.rows,
-            passes_are_dear=sample.rows > LARGE or sample.streamed_from is not None,
+            is_large=sample.rows > LARGE or sample.streamed_from is not None,
             **facts,
         )
 
@@ -161,7 +162,9 @@ def candidates(sample: Sample, binning: Binning | None, variables: Sequence[str]
             f"binning must come from fit_binning, not be a {type(binning).__name__}. Name variables with variables=."
         )
     if variables is None:
-        return sample.candidates([name for name in [*binning.variables, *binning.skipped] if name not in sample.roles])
+        return sample.candidates(
+            [name for name in [*binning.variables, *binning.skipped] if name not in sample.roles.by_column]
+        )
     names = sample.candidates(variables)
     for name in names:
         if name not in binning and name not in binning.skipped:
@@ -207,7 +210,7 @@ def build_design(
         for name in variables
         if name not in varying
     }
-    recent: dict[object, Design] = sample.remembered("designs", dict)
+    recent: dict[object, Design] = sample.cached("designs", dict)
     if (key := (*varying.values(), *unusable.items(), folds, split)) not in recent:
         facts = {
             "unusable": unusable,

@@ -30,9 +30,7 @@ class BatchLogit(LikelihoodModel):
         """From the last pass, after making another if that was too far off. One pass gives all that is asked for."""
         if self.at is None or not np.abs(params - self.at).max() <= self.reach:
             design, self.at = self.design, params.copy()
-            ranked = (
-                (design.folds.count if design.folds else 1, design.rows <= LARGE) if design.passes_are_dear else None
-            )
+            ranked = (design.folds.count if design.folds else 1, design.rows <= LARGE) if design.is_large else None
             found = design.summarise(partial(derivatives, self.at, ranked), self.used)
             self._loglike, self._score, self._information, self.furthest, nearest, self.ranking = found
             self.nearest = -nearest

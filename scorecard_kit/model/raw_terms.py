@@ -80,7 +80,7 @@ def raw_bins(sample: Sample, variables: Sequence[str]) -> dict[str, Bins]:
 
 def raw_moments(sample: Sample, several: Sequence[Bins]) -> list[Moments | None]:
     """Of each variable's `raw_values`, in one pass; None where no row has one."""
-    known: dict[Bins, Moments | None] = sample.remembered("moments", dict)
+    known: dict[Bins, Moments | None] = sample.cached("moments", dict)
     new, mean_weight = [bins for bins in several if bins not in known], sample.mean_weight
 
     def summary(batch: Batch) -> list[Moments | None]:

@@ -36,17 +36,17 @@ class Applicants:
         check_sample(accepts, "accepts")
         rejects = as_pandas(rejects)
         check_number("reject_weight", reject_weight, 0, optional=True, exclusive=True)
-        if rejects.empty or accepts.inference:
+        if rejects.empty or accepts.history.inference:
             raise ScorecardError("Give accepts with known outcomes only, and at least one declined applicant.")
         rows = accepts.in_memory()
         weights = np.full(len(rejects), reject_weight or 1.0)
-        if accepts.weight and reject_weight is None:
-            if accepts.weight not in rejects:
+        if accepts.roles.weight and reject_weight is None:
+            if accepts.roles.weight not in rejects:
                 raise ScorecardError(
-                    f"The accepts have weights, and the rejects lack {accepts.weight!r}. Add it, or give "
+                    f"The accepts have weights, and the rejects lack {accepts.roles.weight!r}. Add it, or give "
                     "reject_weight=."
                 )
-            weights = read_weights(rejects[accepts.weight], np.ones(len(rejects), dtype=bool))
+            weights = read_weights(rejects[accepts.roles.weight], np.ones(len(rejects), dtype=bool))
         own = np.ones(accepts.rows) if rows.weight is None else rows.weight
         reject_scores = card.score(card.read_numbers(rejects))["score"].to_numpy()
         return cls(accepts, rejects, card, card.total_points(rows.frame), own, reject_scores, weights)
@@ -67,7 +67,7 @@ class Applicants:
     ) -> Sample:
         """The accepts with their weights times `factor`, then the rejects at `which` with theirs times `share`."""
         accepts, rows = self.accepts, self.accepts.in_memory()
-        optional = [name for name in accepts.roles if name != accepts.target]
+        optional = [name for name in accepts.roles.by_column if name != accepts.target]
         columns = {name: column_of(self.rejects, name) for name in accepts.variables if len(which)}
         columns |= {name: self.rejects[name] for name in optional if name in self.rejects}
         known, inferred = (
@@ -78,37 +78,42 @@ class Applicants:
             (known, self.accept_weights, rows.bad, "accept"),
             (inferred, self.reject_weights, False, "reject"),
         ):
-            positions, ids = distinct_texts(frame[accepts.id] if accepts.id in frame else pd.Series("", frame.index))
+            positions, ids = distinct_texts(
+                frame[accepts.roles.id] if accepts.roles.id in frame else pd.Series("", frame.index)
+            )
             frame[APPLICANT] = [
                 f"customer {ids[at]}" if ids[at] else f"{side} {row}" for row, at in enumerate(positions)
             ]
             frame[WEIGHT], frame[KNOWN_WEIGHT], frame[accepts.target] = weights, weights * (side == "accept"), outcome
-            if accepts.date in frame:
-                frame[accepts.date] = as_dates(frame[accepts.date], accepts.date_format).astype("datetime64[s]")
+            if accepts.roles.date in frame:
+                frame[accepts.roles.date] = as_dates(frame[accepts.roles.date], accepts.roles.date_format).astype(
+                    "datetime64[s]"
+                )
         known[WEIGHT] *= factor
         inferred = inferred.iloc[which].assign(**{accepts.target: bad, WEIGHT: self.reject_weights[which] * share})
         frame = pd.concat([known, inferred] if len(which) else [known], ignore_index=True)
-        frame[accepts.target] = np.where(frame[accepts.target], accepts.bad_labels[0], accepts.good_labels[0])
+        frame[accepts.target] = np.where(
+            frame[accepts.target], accepts.outcome.bad_labels[0], accepts.outcome.good_labels[0]
+        )
 
         roles: dict[str, Any] = {
-            "bad": accepts.bad_labels[0],
-            "good": accepts.good_labels[0],
+            "bad": accepts.outcome.bad_labels[0],
+            "good": accepts.outcome.good_labels[0],
             "weight": WEIGHT,
             "id": APPLICANT,
             "date_format": None,
         }
-        roles["ignore"] = [*(name for name in optional if name != accepts.date), KNOWN_WEIGHT]
+        roles["ignore"] = [*(name for name in optional if name != accepts.roles.date), KNOWN_WEIGHT]
         roles["categorical"] = [name for name, kind in accepts.kinds.items() if kind == "categorical"]
         sample = Sample(frame, **accepts.declaration | roles)
-        sample.reading = {}
-        sample.inference = {
+        inference = {
             "method": method,
             "accepts": accepts.rows,
             "rejects": len(self.rejects),
             "first_card": self.card.variables,
             **settings,
         }
-        return sample
+        return sample.with_history(inference=inference)
 
 
 def with_odds(risk: np.ndarray, factor: float) -> np.ndarray:
@@ -118,7 +123,7 @@ def with_odds(risk: np.ndarray, factor: float) -> np.ndarray:
 
 def known_outcomes(sample: Sample) -> Sample:
     """The accepted applicants, with the weights that they had before the inference."""
-    if not sample.inference:
+    if not sample.history.inference:
         return sample
     weights = sample.in_memory().frame[KNOWN_WEIGHT].to_numpy(dtype=float)
     return sample.take(weights > 0, weights)

@@ -52,4 +52,41 @@ _ALL: list[Callable[..., Selection]] = [
 ]
 METHODS = {method.__name__: method for method in _ALL}
 
-__all__ = ["METHODS", "Selection", "compare", "stepwise", *METHODS]
+
+__all__ = [
+    "METHODS",
+    "Selection",
+    "anova_f",
+    "auc",
+    "backward",
+    "bayesian_logistic",
+    "bidirectional",
+    "boruta",
+    "business_rules",
+    "chi_square",
+    "clustering",
+    "compare",
+    "correlation_filter",
+    "discriminating_power",
+    "duplicates",
+    "forward",
+    "information_value",
+    "kendall",
+    "ks",
+    "lasso",
+    "missing_rate",
+    "mutual_information",
+    "near_constant",
+    "pca",
+    "pearson",
+    "permutation_importance",
+    "rfe",
+    "sequential",
+    "shap",
+    "spearman",
+    "stability",
+    "stepwise",
+    "subset_search",
+    "tree_importance",
+    "vif",
+]

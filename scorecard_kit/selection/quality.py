@@ -49,7 +49,7 @@ def _value_codes(sample: Sample, name: str) -> np.ndarray:
     column = sample.in_memory().frame[name]
     if sample.kinds[name] != "numeric":
         positions, texts = distinct_texts(column)
-        levels = [level_key(text, name in sample.case_sensitive) for text in texts]
+        levels = [level_key(text, name in sample.roles.case_sensitive) for text in texts]
         return np.unique(np.array(levels, dtype=object), return_inverse=True)[1][positions]
     codes = sample.special_codes.get(name, ())
     numbers, special_rows = as_numbers(column, codes)
@@ -83,14 +83,14 @@ def missing_rate(
             inputs.check_binnable(name)
         bins = unsplit(sample, name, "numeric" if sample.kinds[name] == "numeric" else "categorical")
         index = bins.assign(rows.frame[name])
-        missing = index == bins.homes[0]
+        missing = index == bins.missing_bin
         counts = Counts.tally(missing, 2, rows.bad, rows.weight)
         return {
             "statistic": counts.share[1],
             "p_value": independence_test(sample, missing)["p_value"] if counts.rows.all() else np.nan,
             "bad_rate_missing": counts.bad_rate[1],
             "bad_rate_present": counts.bad_rate[0],
-            "special_share": np.average(np.isin(index, bins.homes[1:]), weights=rows.weight),
+            "special_share": np.average(np.isin(index, bins.special_bins), weights=rows.weight),
         }
 
     figures, reasons = measure_each(inputs, measure, ["bad_rate_missing", "bad_rate_present", "special_share"])

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
 from scorecard_kit.core.progress import progress
+from scorecard_kit.core.wording import say
 from scorecard_kit.model.design import Design
 from scorecard_kit.model.fitting import WRONG_SIGN, sign_offender, unfit_variables
 from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit
@@ -16,7 +17,7 @@ from scorecard_kit.model.significance import Evidence, evidence, score_tests, wa
 DIRECTIONS = ("forward", "backward", "bidirectional")
 CRITERIA = ("p_value", "aic", "bic")
 FALSE_DISCOVERY_RATE, FIRST_ENTRY, LOOSEST_LEVEL = 0.15, 0.05, 0.05
-SEPARATION = "Separation: some of its values are all good or all bad, so it has no finite coefficient."
+SEPARATION = say("selection.separation")
 _ROWS_FOR_A_TERM = 5  # with fewer of the rarer outcome, a full model can separate by chance
 
 

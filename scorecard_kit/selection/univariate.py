@@ -142,7 +142,7 @@ def sums_of_squares(inputs: Inputs, name: str) -> dict[str, float]:
     if inputs.binning is not None:
         return split_variance(inputs, moments_of(inputs, *inputs.distribution(name)), lambda: np.array([]))
     bins = inputs.raw_bins(name)
-    every = sample.remembered(
+    every = sample.cached(
         ("ordered", *inputs.names),
         lambda: [each for each in raw_bins(sample, inputs.names).values() if each.regular <= 2],
     )

@@ -41,10 +41,17 @@ def write_bins(binning: Binning, sample: Sample, path: FilePath, *, overwrite: b
     by_level = {}
     for name, variable in binning.binned.items():
         levels = [level for group in variable.bins.groups for level in group]
-        apart = replace(variable.bins, cuts=(), closed_above=(), groups=tuple((level,) for level in levels), homes=())
+        apart = replace(
+            variable.bins,
+            cuts=(),
+            closed_above=(),
+            groups=tuple((level,) for level in levels),
+            missing_and_special_bins=(),
+        )
         counts, own = count_bins(sample, apart), ["", *map(level_text, apart.special_codes)]
         by_level[name] = {
-            level: counts[place] for level, place in zip(levels + own, [*range(len(levels)), *apart.homes], strict=True)
+            level: counts[place]
+            for level, place in zip(levels + own, [*range(len(levels)), *apart.missing_and_special_bins], strict=True)
         }
     write_bin_workbook(binning, by_level, path)
 

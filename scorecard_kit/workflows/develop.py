@@ -12,12 +12,12 @@ from scorecard_kit.checks.performance import performance_findings
 from scorecard_kit.checks.policy import load_policy
 from scorecard_kit.checks.samples import column_findings, overlap_table, repeat_finding, sample_findings
 from scorecard_kit.checks.variables import giveaways, leakage_findings, leaks, model_findings
-from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.findings import WARN, Finding, findings_table, not_tested
 from scorecard_kit.core.names import match_names
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.profile import profile_columns
-from scorecard_kit.data.sample import Sample, check_sample
+from scorecard_kit.data.sample import Sample
+from scorecard_kit.data.samples import Samples
 from scorecard_kit.data.undeclared_weights import check_no_undeclared_weight
 from scorecard_kit.model.scaling import scale
 from scorecard_kit.reject_inference.augmented import known_against_inferred, known_outcomes
@@ -53,14 +53,14 @@ def develop(
     """
     given, thresholds = binning, load_policy(policy)
     settings = Settings.from_options(options).in_effect(bins_supplied=given is not None)
-    samples = checked_samples(sample, test, out_of_time)
+    samples = Samples(sample, test, out_of_time)
     funnel = Funnel(sample, sample.candidates(settings.forced))
     wanted = set(sample.candidates(settings.variables))
     funnel.drop(
         "declared", {name: "Not among the variables asked for." for name in sample.variables if name not in wanted}
     )
 
-    funnel.drop("declared", dict.fromkeys(sample.protected, "A protected column."))
+    funnel.drop("declared", dict.fromkeys(sample.roles.protected, "A protected column."))
     directions = expected_directions(sample, settings.expected)
     funnel.drop(
         "declared",
@@ -96,7 +96,9 @@ def develop(
     by_variable = [
         finding for name in card.variables for finding in too_good_findings(sample, binning, name, thresholds)
     ]
-    by_variable += soundness_findings(samples, binning, card.variables, settings.expected, sample.protected, thresholds)
+    by_variable += soundness_findings(
+        samples, binning, card.variables, settings.expected, sample.roles.protected, thresholds
+    )
     findings = [
         *sample_findings(known["development"], len(card.variables), overlap, thresholds),
         repeat_finding(known["development"], screened, thresholds),
@@ -127,25 +129,12 @@ def develop(
         ],
         binning_supplied=given is not None,
         known_validation=validate(card, *map(known.get, ("development", "test", "out_of_time")))
-        if sample.inference
+        if sample.history.inference
         else None,
-        inferred_bad_rates=known_against_inferred(sample, card, score_bands(card, 10)) if sample.inference else None,
+        inferred_bad_rates=known_against_inferred(sample, card, score_bands(card, 10))
+        if sample.history.inference
+        else None,
     )
-
-
-def checked_samples(sample: Sample, test: Sample | None, out_of_time: Sample | None) -> dict[str, Sample]:
-    check_sample(sample)
-    samples = {"development": sample}
-    for name, hold_out in (("test", test), ("out_of_time", out_of_time)):
-        if hold_out is not None:
-            check_sample(hold_out, name)
-            if set(hold_out.bad_labels) & set(sample.good_labels) and hold_out.target == sample.target:
-                raise ScorecardError(
-                    f"In {sample.target!r}, {name} counts {listing(hold_out.bad_labels)} as bad and development counts "
-                    f"{listing(sample.bad_labels)}. Give both samples the same bad=."
-                )
-            samples[name] = hold_out
-    return samples
 
 
 def _findings_on_exits(

@@ -27,7 +27,7 @@ def from_version_1(stored: "StoredPack", development: Sample) -> dict[str, Any]:
     declared = {"case_sensitive": [name for name, kind in development.kinds.items() if kind == "categorical"]}
     # Such a column was left out as a leak, and a replay cannot answer a question about it.
     weights = undeclared_weights(development, profile_columns(development))
-    declared["ignore"] = [*development.ignore, *(name for name in weights if name not in settings["force_in"])]
+    declared["ignore"] = [*development.roles.ignore, *(name for name in weights if name not in settings["force_in"])]
     samples = {
         name: entry | {"declaration": entry["declaration"] | declared} if entry["source"] == "development" else entry
         for name, entry in record["samples"].items()

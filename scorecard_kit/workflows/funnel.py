@@ -23,7 +23,9 @@ class Funnel:
         self.forced = list(forced)
         self.remaining = list(sample.variables)
         self.why_kept: dict[str, str] = {}
-        self.exits = {name: ("declared", _ROLES[role]) for name, role in sample.roles.items() if role != "target"}
+        self.exits = {
+            name: ("declared", _ROLES[role]) for name, role in sample.roles.by_column.items() if role != "target"
+        }
 
     def drop(self, stage: str, reasons: Mapping[str, str], *, even_if_forced: bool = False) -> None:
         """Take variables out. It is an error if none is left."""

@@ -13,9 +13,9 @@ from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import level_text
 from scorecard_kit.data.draws import hold_outs
+from scorecard_kit.data.from_file import open_file
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.io.reading import open_rows
 from scorecard_kit.model.fitting import ForcedSignError
 from scorecard_kit.report.contents import About
 from scorecard_kit.report.template import SHIPPED
@@ -65,7 +65,7 @@ class Project:
             if file and split.get(key):
                 raise ScorecardError(f"{str(self.path)!r} has both data.{key}_file and split.{key}. Keep one.")
         whole, test, later = (
-            file and Sample(open_rows(file, **self._table("data", *_FILES)), **self._table("sample")) for file in files
+            file and open_file(file, **self._table("data", *_FILES)).sample(**self._table("sample")) for file in files
         )
         assert isinstance(whole, Sample)
         drawn = hold_outs(

@@ -144,7 +144,7 @@ def _samples(
                 is_file = isinstance(data, str | PathLike)
                 frame = read_table(data, **entry["reading"] | dict(reading)) if is_file else data
                 whole[source] = Sample(frame, **entry["declaration"])
-            whole[source].reading, whole[source].inference = entry["reading"], entry["inference"]
+            whole[source] = whole[source].with_history(reading=entry["reading"], inference=entry["inference"])
         sample = whole[source]
         for split in entry["splits"]:
             sides = (

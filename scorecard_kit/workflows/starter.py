@@ -18,8 +18,9 @@ from scorecard_kit.core.values import as_numbers, has_number_type
 from scorecard_kit.data.day_counts import day_count_format
 from scorecard_kit.data.kinds import StrayWordsError, kind_of
 from scorecard_kit.data.outcome import read_outcome, spelling_counts
-from scorecard_kit.data.profile import IDENTIFIER, likely_codes, profile_columns, unbinnable_reason
-from scorecard_kit.data.sample import Sample
+from scorecard_kit.data.profile import likely_codes, profile_columns
+from scorecard_kit.data.roles import Roles
+from scorecard_kit.data.rows import Rows
 from scorecard_kit.io.dates import as_dates
 from scorecard_kit.io.reading import read_table
 
@@ -62,11 +63,9 @@ def starter_settings(
             words |= error.codes
         except ScorecardError as error:
             faults[name] = str(error)
-    # The profile does not use the outcome, which may not be settled yet.
-    sample = Sample(frame.assign(**{target: np.arange(len(frame)) % 2}), target, bad=1, ignore=list(faults))
-    profile = profile_columns(sample)
-    ids = list(profile.index[profile["unusable"].str.startswith(IDENTIFIER)])
-    dates = list(profile.index[profile["unusable"].str.startswith(unbinnable_reason("date"))])
+    profile = profile_columns(Rows(frame, Roles(ignore=[target, *faults])))
+    ids = list(profile.index[profile["looks_like"] == "id"])
+    dates = list(profile.index[profile["looks_like"] == "date"])
     roles = [f"# id = {_toml(name)}    # looks like an id; declare it if it is the customer" for name in ids]
     for name in dates:
         roles.append(f"# date = {_toml(name)}    # looks like a date")

@@ -17,7 +17,7 @@ import pyarrow as pa
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.data.batch import combined
 from scorecard_kit.data.row_reader import KEY
-from scorecard_kit.data.rows import ChunkWork, Source, Store
+from scorecard_kit.data.row_stores import ChunkWork, Source, Store
 from scorecard_kit.data.sources.arrow import chunk_rows, with_keys
 from scorecard_kit.io.arrow_frames import as_frame
 

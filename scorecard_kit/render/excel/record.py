@@ -30,12 +30,12 @@ def replay_record(results: Results, template: Template, about: About, sheets: Se
     first_with: dict[object, str] = {}
     samples = {
         name: {
-            "source": first_with.setdefault(sample.origin, name),
-            "reading": sample.reading,
+            "source": first_with.setdefault(sample.history.origin, name),
+            "reading": sample.history.reading,
             "declaration": sample.declaration,
-            "splits": sample.splits,
+            "splits": sample.history.splits,
             "streamed": sample.streamed_from is not None,
-            "inference": sample.inference,
+            "inference": sample.history.inference,
         }
         for name, sample in results.samples.items()
     }

@@ -15,13 +15,13 @@ from scorecard_kit.report.template import Template
 def origin(sample: Sample, template: Template) -> str:
     """How the sample was cut from the rows supplied, in words."""
     steps = []
-    for split in sample.splits:
+    for split in sample.history.splits:
         if "start" in split:
             steps.append(template.say("from_date" if split["held_out"] else "before_date", start=split["start"]))
         else:
             share = split["test"] if split["held_out"] else 1 - split["test"]
             steps.append(
-                template.say("random_customers" if sample.id else "random_rows", share=share, seed=split["seed"])
+                template.say("random_customers" if sample.roles.id else "random_rows", share=share, seed=split["seed"])
             )
     return " ".join(steps) or template.say("all_rows")
 
@@ -31,12 +31,12 @@ def definitions(sample: Sample, about: About, template: Template) -> Table:
     facts = {
         "bad_definition": provided(about.bad_definition, template),
         "target": sample.target,
-        "bad_labels": "; ".join(sample.bad_labels),
-        "good_labels": "; ".join(sample.good_labels),
-        "indeterminate_labels": "; ".join(sample.indeterminate_labels) or none,
-        "weight": sample.weight or none,
-        "id": sample.id or none,
-        "date_column": sample.date or none,
+        "bad_labels": "; ".join(sample.outcome.bad_labels),
+        "good_labels": "; ".join(sample.outcome.good_labels),
+        "indeterminate_labels": "; ".join(sample.outcome.indeterminate_labels) or none,
+        "weight": sample.roles.weight or none,
+        "id": sample.roles.id or none,
+        "date_column": sample.roles.date or none,
     }
     return template.facts("definitions", facts)
 
@@ -47,8 +47,8 @@ def sample_tables(samples: Mapping[str, Sample], overlap: pd.DataFrame, template
             "sample": name,
             "rows": sample.rows,
             "bad_rows": sample.bads,
-            "customers": sample.customers if sample.id else None,
-            "weighted_count": float(sample.totals.count) if sample.weight else None,
+            "customers": sample.customers if sample.roles.id else None,
+            "weighted_count": float(sample.totals.count) if sample.roles.weight else None,
             "bad_rate": sample.bad_rate,
             "origin": origin(sample, template),
         }

@@ -60,7 +60,7 @@ def _story(results: Results, template: Template) -> str:
         template.say("built", count=len(card.variables), candidates=len(results.profile), names=template.listed(names))
         + " "
         + template.say("developed_on", rows=sample.rows, bads=sample.bads, bad_rate=sample.bad_rate)
-        + (f" {template.say('weighted', weight=sample.weight)}" if sample.weighted else ""),
+        + (f" {template.say('weighted', weight=sample.roles.weight)}" if sample.weighted else ""),
         chosen
         + " "
         + template.say("scaled", **{key: getattr(card.scaling, key) for key in ("base_score", "base_odds", "pdo")}),
@@ -72,8 +72,11 @@ def _story(results: Results, template: Template) -> str:
         sentences.append(template.say("hold_out", sample=template.name(name).lower(), development_gini=before, **said))
     if hold_outs.empty:
         sentences.append(template.say("no_hold_out", gini=performance.at["development", "gini"]))
-    if results.known_validation and sample.inference:
-        known, method = results.known_validation.performance["gini"], template.name(sample.inference["method"]).lower()
+    if results.known_validation and sample.history.inference:
+        known, method = (
+            results.known_validation.performance["gini"],
+            template.name(sample.history.inference["method"]).lower(),
+        )
         sentences.append(
             template.say("inferred", method=method, gini=known.iloc[-1], sample=template.name(known.index[-1]).lower())
         )

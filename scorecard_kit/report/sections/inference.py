@@ -9,7 +9,7 @@ _FIGURES = ["rows", "bad_rate", "mean_pd", "gini", "gini_low", "gini_high", "ks"
 
 
 def inference(results: Results, about: About, template: Template) -> Sheet | None:
-    settings = dict(results.samples["development"].inference or {})
+    settings = dict(results.samples["development"].history.inference or {})
     if results.known_validation is None or results.inferred_bad_rates is None:
         return None
     method = settings.pop("method")

@@ -86,7 +86,7 @@ def reproduction(results: Results | ReviewResults, about: About, template: Templ
     formulas = {template.heading(name): formula for name, formula in template["formulas"].items()}
     blocks = [
         *provenance(results.samples, template),
-        settings_table("sample_settings", development.declaration | development.reading, template),
+        settings_table("sample_settings", development.declaration | development.history.reading, template),
         settings_table(
             "settings", {key: value for key, value in results.settings.items() if key != "overrides"}, template
         ),

@@ -27,12 +27,13 @@ from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.data.samples import Samples
 from scorecard_kit.data.undeclared_weights import check_no_undeclared_weight
 from scorecard_kit.io.name_lists import listed_names
 from scorecard_kit.model.scaling import scale
 from scorecard_kit.selection.stepwise_search import TooManyCandidatesError
 from scorecard_kit.validation.validate import validate
-from scorecard_kit.workflows.develop import checked_samples, develop
+from scorecard_kit.workflows.develop import develop
 from scorecard_kit.workflows.funnel import NothingQualifiesError
 from scorecard_kit.workflows.review.joint import (
     challenge_findings,
@@ -77,7 +78,7 @@ def review_shortlist(
         resamples: The bootstrap samples in which stepwise is run again.
         shuffles: The shuffled targets that each IV is held against.
     """
-    samples, limits = checked_samples(sample, test, out_of_time), load_policy(policy)
+    samples, limits = Samples(sample, test, out_of_time), load_policy(policy)
     for each in samples.values():
         each.in_memory()  # the review resamples rows, so a streamed sample is refused before the work
     check_number("resamples", resamples, 0, whole=True)
@@ -86,7 +87,7 @@ def review_shortlist(
     listed = sample.candidates(listed_names(variables, sample.columns))
     if not listed:
         raise ScorecardError("The shortlist is empty. Name at least one variable.")
-    protected = match_names([*sample.protected, *as_list(protected)], sample.columns, "the sample (protected=)")
+    protected = match_names([*sample.roles.protected, *as_list(protected)], sample.columns, "the sample (protected=)")
     expected = expected_directions(sample, expected)
     hold_outs = {label: each for label, each in samples.items() if label != "development"}
 

@@ -1,0 +1,76 @@
+from . import export, plots, reject_inference, selection
+from .binning.binning import Binning
+from .binning.constraints import Constraints
+from .binning.fitting import fit_binning
+from .binning.imported import from_optbinning
+from .core.bins import Bins
+from .core.errors import ScorecardError, ScorecardWarning
+from .core.scorecard import Scorecard
+from .data.points_table import read_points_table
+from .data.sample import Sample
+from .data.simulate import simulate_portfolio, simulated_sample
+from .estimators.adapters import ScorecardClassifier, VariableSelector, WoETransformer
+from .io.reading import read_table
+from .model.fitting import Model, fit_model
+from .model.scaling import scale, shift, with_development
+from .selection import Selection
+from .validation.validate import Validation, validate
+from .workflows.batch_scoring import score_file
+from .workflows.bin_edits import read_bins, write_bins
+from .workflows.develop import develop
+from .workflows.development import Development
+from .workflows.monitor import Monitoring, monitor
+from .workflows.project import Project
+from .workflows.replay import Replay, replay
+from .workflows.review.shortlist import review_shortlist
+from .workflows.review.verdicts import Review
+from .workflows.screen import Screening, screen
+from .workflows.settings import Settings
+
+__version__: str
+
+__all__ = [
+    "Binning",
+    "Bins",
+    "Constraints",
+    "Development",
+    "Model",
+    "Monitoring",
+    "Project",
+    "Replay",
+    "Review",
+    "Sample",
+    "Scorecard",
+    "ScorecardClassifier",
+    "ScorecardError",
+    "ScorecardWarning",
+    "Screening",
+    "Selection",
+    "Settings",
+    "Validation",
+    "VariableSelector",
+    "WoETransformer",
+    "develop",
+    "export",
+    "fit_binning",
+    "fit_model",
+    "from_optbinning",
+    "monitor",
+    "plots",
+    "read_bins",
+    "read_points_table",
+    "read_table",
+    "reject_inference",
+    "replay",
+    "review_shortlist",
+    "scale",
+    "score_file",
+    "screen",
+    "selection",
+    "shift",
+    "simulate_portfolio",
+    "simulated_sample",
+    "validate",
+    "with_development",
+    "write_bins",
+]
