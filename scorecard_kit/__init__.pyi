@@ -14,18 +14,21 @@ from .io.reading import read_table
 from .model.fitting import Model, fit_model
 from .model.scaling import scale, shift, with_development
 from .selection import Selection
-from .validation.validate import Validation, validate
+from .validation.score_column import ScoreColumn
 from .workflows.batch_scoring import score_file
 from .workflows.bin_edits import read_bins, write_bins
 from .workflows.develop import develop
 from .workflows.development import Development
-from .workflows.monitor import Monitoring, monitor
+from .workflows.monitor import monitor
+from .workflows.monitoring import Monitoring
 from .workflows.project import Project
 from .workflows.replay import Replay, replay
+from .workflows.review.result import Review
 from .workflows.review.shortlist import review_shortlist
-from .workflows.review.verdicts import Review
 from .workflows.screen import Screening, screen
 from .workflows.settings import Settings
+from .workflows.validate import validate
+from .workflows.validation import Validation
 
 __version__: str
 
@@ -40,6 +43,7 @@ __all__ = [
     "Replay",
     "Review",
     "Sample",
+    "ScoreColumn",
     "Scorecard",
     "ScorecardClassifier",
     "ScorecardError",

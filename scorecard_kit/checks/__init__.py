@@ -1,1 +1,1 @@
-"""Results and a policy of thresholds, turned into findings."""
+"""Results and a policy of thresholds, turned into findings. `run.py` has the one list that every workflow runs."""

@@ -1,4 +1,4 @@
-"""Does a variable make sense, and is it fair to use?"""
+"""Does a variable make sense, and is it fair to use? A large sample is checked on its draw."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,97 +8,113 @@ import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.fine_classes import plain_bins
-from scorecard_kit.binning.variable import BinnedVariable
+from scorecard_kit.checks.check import check
 from scorecard_kit.checks.policy import Policy
+from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import information_values
-from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
+from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, Status, not_tested
+from scorecard_kit.core.tables import rows_by_name
+from scorecard_kit.core.wording import Text, joined, say
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.data.samples import Samples
 from scorecard_kit.selection import business_rules
 
 
-def direction_findings(
-    sample: Sample, binning: Binning, names: Sequence[str], expected: Mapping[str, str]
+def trend_name(trend: str) -> Text:
+    names = {
+        "ascending": say("findings.ascending"),
+        "descending": say("findings.descending"),
+        "peak": say("findings.peak"),
+        "valley": say("findings.valley"),
+        "none": say("findings.irregular"),
+    }
+    return names[trend]
+
+
+@check(all_passed=say("findings.no_direction_contradicted"))
+def direction(
+    samples: Samples, binning: Binning, joint_variables: Sequence[str], expected: Mapping[str, str] | None = None
 ) -> Iterator[Finding]:
-    result = business_rules(sample, variables=names, expected=expected)
-    for name in names:
-        wanted, row, trend = result.settings["expected"].get(name), result.table.loc[name], binning[name].trend
-        if wanted is None or math.isnan(row["statistic"]):
-            yield not_tested(
-                "direction", "No expected direction was declared." if wanted is None else row["reason"], name
-            )
-        elif row["contradicted"]:
-            yield Finding("direction", name, row["statistic"], 0, FAIL, row["reason"])
+    run = business_rules(samples.development.drawn(), variables=joint_variables, expected=expected or {})
+    tests = rows_by_name(run.table)
+    for name in joint_variables:
+        wanted, test, trend = run.settings["expected"].get(name), tests[name], binning[name].trend
+        if wanted is None:
+            yield not_tested("direction", say("findings.no_direction"), name)
+        elif math.isnan(test["statistic"]):
+            yield not_tested("direction", test["reason"], name)
+        elif test["contradicted"]:
+            yield Finding("direction", name, test["statistic"], 0, FAIL, test["reason"])
         elif trend not in (wanted, "flat", "categorical"):
-            shape = "irregular" if trend == "none" else trend
-            yield Finding(
-                "direction",
-                name,
-                row["statistic"],
-                0,
-                WARN,
-                f"The trend of its bins is {shape}, not {wanted} as expected.",
-            )
+            message = say("findings.other_trend", trend=trend_name(trend), expected=trend_name(wanted))
+            yield Finding("direction", name, test["statistic"], 0, WARN, message)
         else:
-            yield Finding(
-                "direction",
-                name,
-                row["statistic"],
-                0,
-                PASS,
-                f"The data do not contradict the expected {wanted} bad rate.",
-            )
+            message = say("findings.direction_holds", expected=trend_name(wanted))
+            yield Finding("direction", name, test["statistic"], 0, PASS, message)
 
 
-def missing_finding(variable: BinnedVariable, policy: Policy) -> Finding:
-    limit, home, counts = policy["sense"]["max_missing_iv_share"], variable.bins.missing_bin, variable.counts
-    share = 0.0
-    if home >= variable.bins.regular and counts.rows[home] and variable.iv > 0:
-        apart = counts.regroup((np.arange(len(counts)) == home).astype(int), 2)
-        share = min(float(information_values(apart).sum()) / variable.iv, 1.0)
-    message = f"Whether it is missing accounts for {share:.0%} of its IV."
-    if share > limit:
-        message += " A change in how it is collected would change the scores."
-    return Finding("missing_dependence", variable.bins.variable, share, limit, WARN if share > limit else PASS, message)
+@check(all_passed=say("findings.none_rests_on_missing"))
+def missing_dependence(binning: Binning, joint_variables: Sequence[str], policy: Policy) -> Iterator[Finding]:
+    limit = policy["sense"]["max_missing_iv_share"]
+    for name in joint_variables:
+        variable = binning[name]
+        counts, missing_bin = variable.counts, variable.bins.missing_bin
+        share = 0.0
+        if missing_bin >= variable.bins.regular and counts.rows[missing_bin] and variable.iv > 0:
+            missing_or_not = counts.regroup((np.arange(len(counts)) == missing_bin).astype(int), 2)
+            share = min(float(information_values(missing_or_not).sum()) / variable.iv, 1.0)
+        status: Status = PASS
+        message = say("findings.iv_from_missing", share=share)
+        if share > limit:
+            status, message = WARN, joined([message, say("findings.collection_matters")])
+        yield Finding("missing_dependence", name, share, limit, status, message)
 
 
-def protected_findings(
-    sample: Sample, names: Sequence[str], protected: Sequence[str], policy: Policy
+@check(all_passed=say("findings.none_protected"))
+def protected_columns(
+    samples: Samples, joint_variables: Sequence[str], policy: Policy, protected: Sequence[str] = ()
 ) -> Iterator[Finding]:
-    limit, rows = policy["sense"]["proxy_correlation"], sample.in_memory()
-    groups = {}
-    for column in protected:
-        # A protected column is often an ignored one, so it is classed here and not by the sample.
-        own = Sample(
-            pd.DataFrame({"x": rows.frame[column].array, "bad": rows.bad}),
-            "bad",
-            bad=True,
-            categorical=["x"] * (column in sample.roles.categorical),
-        )
-        bins = plain_bins(own, "x", "numeric" if own.kinds["x"] == "numeric" else "categorical")
-        groups[column] = (index := bins.assign(rows.frame[column])), index < bins.regular
-    for name in names:
-        if not protected:
-            yield not_tested("protected", "No column was declared protected.", name)
-        elif name in protected:
-            yield Finding("protected", name, 1, limit, FAIL, "It is a protected column.")
+    if not protected:
+        yield from (not_tested("protected", say("findings.no_protected"), name) for name in joint_variables)
+        return
+    limit, sample = policy["sense"]["proxy_correlation"], samples.development.drawn()
+    rows = sample.in_memory()
+    weight = sample.relative_weights(rows)
+    group_bins = {column: _bins_of_protected(sample, column) for column in protected}
+    groups = {column: bins.assign(rows.frame[column]) for column, bins in group_bins.items()}
+    for name in joint_variables:
+        if name in protected:
+            yield Finding("protected", name, 1, limit, FAIL, say("findings.is_protected"))
+            continue
+        classes = plain_bins(sample, name).assign(rows.frame[name])
+        closeness = {}
+        for column, group in groups.items():
+            known = group < group_bins[column].regular
+            closeness[column] = maximal_correlation(classes[known], group[known], weight[known])
+        nearest = max(closeness, key=closeness.__getitem__)
+        correlation = closeness[nearest]
+        if correlation > limit:
+            message = say("findings.close_proxy", column=nearest, correlation=correlation)
+            yield Finding("protected", name, correlation, limit, WARN, message)
         else:
-            classes, weight = plain_bins(sample, name).assign(rows.frame[name]), sample.relative_weights(rows)
-            closeness = {
-                column: maximal_correlation(classes[known], index[known], weight[known])
-                for column, (index, known) in groups.items()
-            }
-            nearest = max(closeness, key=closeness.__getitem__)
-            value = closeness[nearest]
-            message = (
-                f"{'A close proxy: its' if value > limit else 'Its'} correlation with the protected column {nearest} "
-                f"is {value:.2f}."
-            )
-            yield Finding("protected", name, value, limit, WARN if value > limit else PASS, message)
+            message = say("findings.no_proxy", column=nearest, correlation=correlation)
+            yield Finding("protected", name, correlation, limit, PASS, message)
 
 
-def maximal_correlation(a: np.ndarray, b: np.ndarray, weight: np.ndarray) -> float:
+def _bins_of_protected(sample: Sample, column: str) -> Bins:
+    """A protected column is often an ignored one, which the sample has not typed, so it gets a sample of its own."""
+    rows = sample.in_memory()
+    frame = pd.DataFrame({"protected": rows.frame[column].array, "bad": rows.bad})
+    alone = Sample(frame, "bad", bad=True, categorical=["protected"] if column in sample.roles.categorical else [])
+    return plain_bins(alone, "protected", "numeric" if alone.kinds["protected"] == "numeric" else "categorical")
+
+
+def maximal_correlation(first: np.ndarray, second: np.ndarray, weight: np.ndarray) -> float:
     """The largest correlation that any scoring of two sets of classes can reach."""
-    table = pd.Series(weight).groupby([a, b]).sum().unstack(fill_value=0).to_numpy() if len(a) else np.ones((1, 1))
+    if not len(first):
+        return 0.0
+    table = pd.Series(weight).groupby([first, second]).sum().unstack(fill_value=0).to_numpy()
     if min(table.shape) < 2:
         return 0.0
-    return float(np.linalg.svd(table / np.sqrt(np.outer(table.sum(axis=1), table.sum(axis=0))), compute_uv=False)[1])
+    standardised = table / np.sqrt(np.outer(table.sum(axis=1), table.sum(axis=0)))
+    return float(np.linalg.svd(standardised, compute_uv=False)[1])

@@ -1,126 +1,116 @@
 """Are the samples sound?"""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.checks.policy import SAMPLE_NAMES, Policy
-from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
-from scorecard_kit.data.batch import Batch, Gathered
+from scorecard_kit.checks.check import check, sample_name
+from scorecard_kit.checks.evidence import ShortlistFigures
+from scorecard_kit.checks.policy import Policy
+from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, Status, not_tested
+from scorecard_kit.core.tables import rows_by_name
+from scorecard_kit.core.wording import Text, joined, say
 from scorecard_kit.data.fingerprint import row_hasher
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.data.samples import DEVELOPMENT, TEST, Samples
 
-_MOST_HASHES, _LARGEST_ROW_NUMBER = 1_000_000, 2**46
-_REPEATS = 1.05  # rows for each customer
-
-
-def overlap_table(samples: Mapping[str, Sample], variables: list[str]) -> pd.DataFrame:
-    """For each hold-out, its customers and its rows that are also in development. NaN where that cannot be told.
-
-    Past a million rows, both sides compare the same share of all hashes; `rows` is that share of the hold-out.
-    """
-    development, rows = samples["development"], {}
-    share = min(_MOST_HASHES / max(sample.rows for sample in samples.values()), 1.0)
-    for name, sample in list(samples.items())[1:]:
-        shared = [column for column in variables if sample.kinds.get(column) == development.kinds[column]]
-        (own, own_ids), (theirs, their_ids) = (_hashes(each, tuple(shared), share) for each in (development, sample))
-        customers = len(np.intersect1d(own_ids, their_ids)) if development.roles.id and sample.roles.id else math.nan
-        # With few or coarse columns, different customers have identical rows, and copies cannot be told from them.
-        can_tell = len(np.unique(own)) >= 0.9 * len(own) or len(shared) >= 10
-        copies = int(np.isin(theirs, own).sum()) if can_tell and len(theirs) else math.nan
-        rows[name] = {"rows": len(theirs), "shared_customers": customers, "copied_rows": copies}
-    return pd.DataFrame.from_dict(
-        rows, orient="index", columns=["rows", "shared_customers", "copied_rows"]
-    ).rename_axis("sample")
+MOST_ROWS_PER_CUSTOMER = 1.05  # up to here, customers are not taken to repeat
 
 
-def _hashes(sample: Sample, variables: tuple[str, ...], share: float) -> list[np.ndarray]:
-    """Of the rows, and of the ids that are not missing."""
-    of_rows = row_hasher(sample, variables)
-
-    def kept(batch: Batch) -> list[Gathered]:
-        ids = batch.key[batch.key >= _LARGEST_ROW_NUMBER]  # a row without an id has its number for a key
-        return [Gathered([hashes[hashes / 2.0**64 <= share]]) for hashes in (of_rows(batch), ids)]
-
-    def found() -> list[np.ndarray]:
-        return [np.concatenate(each.parts) for each in sample.summarise(kept, variables)]
-
-    return sample.cached(("hashes", variables, share), found)
+def _rarer_outcome(sample: Sample) -> tuple[int, Text]:
+    goods = sample.rows - sample.bads
+    return (sample.bads, say("findings.bads")) if sample.bads <= goods else (goods, say("findings.goods"))
 
 
-def sample_findings(development: Sample, variables: int, overlap: pd.DataFrame, policy: Policy) -> Iterator[Finding]:
-    limits = policy["sample"]
-    rarer = min(development.bads, development.rows - development.bads)
-    outcome = "bads" if rarer == development.bads else "goods"
-    independent = rarer * development.customers / development.rows
-    counted = "" if independent == rarer else f", worth about {independent:,.0f} since customers repeat"
-    status = PASS if independent >= limits["min_bads"] else WARN
-    yield Finding(
-        "sample_size", "", independent, limits["min_bads"], status, f"Development has {rarer:,} {outcome}{counted}."
-    )
-    each, least = independent / max(variables, 1), limits["min_bads_per_variable"]
-    message = f"There are {each:,.1f} {outcome} for each of the {variables} variables."
-    yield Finding("bads_per_variable", "", each, least, PASS if each >= least else WARN, message)
+@check()
+def sample_size(known: Samples, policy: Policy) -> Iterator[Finding]:
+    name, sample = next(iter(known.items()))
+    subject = say("findings.development_as_subject")
+    if name != DEVELOPMENT:
+        subject = say("findings.sample_as_subject", sample=sample_name(name))
+    rows, outcome = _rarer_outcome(sample)
+    independent, least = rows * sample.customers / sample.rows, policy["sample"]["min_bads"]
+    message = say("findings.sample_size", sample=subject, rows=rows, outcome=outcome)
+    if independent != rows:
+        message = say("findings.sample_size_repeated", sample=subject, rows=rows, outcome=outcome, worth=independent)
+    yield Finding("sample_size", "", independent, least, PASS if independent >= least else WARN, message)
 
-    excluded, most = sum(development.exclusions.values()), limits["max_excluded_share"]
-    share = excluded / development.rows_supplied
-    message = f"{excluded:,} of the {development.rows_supplied:,} rows supplied have no usable outcome or weight."
+
+@check()
+def bads_per_variable(
+    development: Sample, variables: Sequence[str], policy: Policy, review: ShortlistFigures | None = None
+) -> Iterator[Finding]:
+    count = len(review.listed if review else variables)
+    rows, outcome = _rarer_outcome(development)
+    for_each = rows * development.customers / development.rows / max(count, 1)
+    least = policy["sample"]["min_bads_per_variable"]
+    message = say("findings.bads_per_variable", for_each=for_each, outcome=outcome, variables=count)
+    yield Finding("bads_per_variable", "", for_each, least, PASS if for_each >= least else WARN, message)
+
+
+@check()
+def excluded_rows(known: Samples, policy: Policy) -> Iterator[Finding]:
+    excluded, supplied = sum(known.first.exclusions.values()), known.first.rows_supplied
+    share, most = excluded / supplied, policy["sample"]["max_excluded_share"]
+    message = say("findings.excluded_rows", excluded=excluded, supplied=supplied)
     yield Finding("excluded_rows", "", share, most, PASS if share <= most else WARN, message)
 
+
+@check()
+def sample_overlap(overlap: pd.DataFrame, policy: Policy) -> Iterator[Finding]:
     if overlap.empty:
-        yield not_tested("sample_overlap", "There is no hold-out sample.")
-    for name, (rows, customers, copies) in overlap.iterrows():
-        sample = SAMPLE_NAMES[name]
-        if math.isnan(customers):
-            yield not_tested(
-                "shared_customers", f"No customer id was declared for the {sample} sample and development."
-            )
-        else:
-            # A customer may well apply again later, but a random test sample should hold other people.
-            status = PASS if not customers else FAIL if name == "test" else WARN
-            message = f"{customers:,.0f} customers of the {sample} sample are also in development."
-            yield Finding("shared_customers", "", customers, 0, status, message)
-        if math.isnan(copies):
-            yield not_tested("copied_rows", f"The columns are too coarse to tell copied rows in the {sample} sample.")
-        else:
-            share, most = copies / rows, limits["max_copied_share"]
-            status = PASS if share <= most else WARN if share < 0.5 else FAIL
-            message = (
-                f"{copies:,.0f} of the {rows:,.0f} rows of the {sample} sample are identical to a development row."
-            )
-            yield Finding("copied_rows", "", share, most, status, message)
+        yield not_tested("sample_overlap", say("findings.no_hold_out"))
+    for name, shared in rows_by_name(overlap).items():
+        yield _shared_customers(name, shared["shared_customers"])
+        yield _copied_rows(name, shared["copied_rows"], shared["rows"], policy)
 
 
-def repeat_finding(development: Sample, variables: list[str], policy: Policy) -> Finding:
+def _shared_customers(hold_out: str, customers: float) -> Finding:
+    sample = sample_name(hold_out)
+    if math.isnan(customers):
+        return not_tested("shared_customers", say("findings.no_id_in_both", sample=sample))
+    status: Status = PASS
+    if customers:
+        # A customer may well apply again later, but a random test sample should hold other people.
+        status = FAIL if hold_out == TEST else WARN
+    message = say("findings.shared_customers", customers=customers, sample=sample)
+    return Finding("shared_customers", "", customers, 0, status, message)
+
+
+def _copied_rows(hold_out: str, copies: float, rows: float, policy: Policy) -> Finding:
+    sample = sample_name(hold_out)
+    if math.isnan(copies):
+        return not_tested("copied_rows", say("findings.too_coarse_for_copies", sample=sample))
+    share, most = copies / rows, policy["sample"]["max_copied_share"]
+    status: Status = PASS
+    if share > most:
+        status = WARN if share < 0.5 else FAIL
+    message = say("findings.copied_rows", copies=copies, rows=rows, sample=sample)
+    return Finding("copied_rows", "", share, most, status, message)
+
+
+@check()
+def repeated_customers(development: Sample, candidates: Sequence[str], policy: Policy) -> Iterator[Finding]:
     """Customers, or whole rows, that occur more than once in development."""
-    if development.roles.id:
-        each = development.rows / development.customers
-        message = f"Development has {development.rows:,} rows of {development.customers:,} customers."
-        ending = " Our tests count each once; tests that count rows overstate the evidence." * (each > _REPEATS)
-        return Finding("repeated_customers", "", each, _REPEATS, WARN if ending else PASS, message + ending)
-    development = development.drawn() if development.streamed_from else development
-    hashes = row_hasher(development, variables)(development.in_memory())
-    share = 1 - len(np.unique(hashes)) / len(hashes)
-    fine = sum(
-        development.kinds[name] == "numeric" and development.frame[name][:10_000].nunique() > 100 for name in variables
-    )
-    if fine >= 3 and share > 5 * policy["sample"]["max_copied_share"]:
-        message = f"{share:.0%} of the development rows repeat another. If they are one customer, declare the id."
-        return Finding("repeated_customers", "", share, 5 * policy["sample"]["max_copied_share"], WARN, message)
-    return not_tested("repeated_customers", "No customer id was declared.")
+    if not development.roles.id:
+        yield _repeated_rows(development.drawn() if development.streamed_from else development, candidates, policy)
+        return
+    rows_per_customer = development.rows / development.customers
+    message = say("findings.rows_of_customers", rows=development.rows, customers=development.customers)
+    status: Status = PASS
+    if rows_per_customer > MOST_ROWS_PER_CUSTOMER:
+        status, message = WARN, joined([message, say("findings.customers_counted_once")])
+    yield Finding("repeated_customers", "", rows_per_customer, MOST_ROWS_PER_CUSTOMER, status, message)
 
 
-def column_findings(development: Sample, profile: pd.DataFrame) -> Iterator[Finding]:
-    profiled = (development.drawn() if development.streamed_from else development).rows
-    for name, column in profile.iterrows():
-        if column["caution"]:
-            yield Finding("column_values", name, math.nan, math.nan, WARN, column["caution"])
-        repeats = profiled * (1 - column["missing_share"]) / max(column["distinct"], 1)
-        if development.roles.id is None and column["looks_like"] == "id" and repeats > _REPEATS:
-            message = (
-                f"It looks like an id, with {repeats:.1f} rows for each value. If it is the customer, declare it "
-                "as the id: until then tests count one customer as many, and hold-outs share customers."
-            )
-            yield Finding("repeated_customers", name, repeats, 1, WARN, message)
+def _repeated_rows(sample: Sample, candidates: Sequence[str], policy: Policy) -> Finding:
+    hashes = row_hasher(sample, candidates)(sample.in_memory())
+    share, most = 1 - len(np.unique(hashes)) / len(hashes), 5 * policy["sample"]["max_copied_share"]
+    # Different customers seldom agree in three amounts.
+    amounts = [name for name in candidates if sample.kinds[name] == "numeric"]
+    if share > most and sum(sample.frame[name][:10_000].nunique() > 100 for name in amounts) >= 3:
+        message = joined([say("findings.repeated_rows", share=share), say("findings.declare_the_id")])
+        return Finding("repeated_customers", "", share, most, WARN, message)
+    return not_tested("repeated_customers", say("findings.no_id"))

@@ -1,102 +1,164 @@
-"""Do a variable's distribution and its order of risk hold on other samples and over time?"""
+"""Do a variable's distribution and its order of risk hold on other samples and over time?
+
+A large sample is checked on its draw.
+"""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
+from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.variable import BinnedVariable, count_bins
-from scorecard_kit.checks.performance import psi_finding
-from scorecard_kit.checks.policy import SAMPLE_NAMES, Policy
+from scorecard_kit.checks.check import check, on_sample
+from scorecard_kit.checks.evidence import ShortlistFigures
+from scorecard_kit.checks.policy import Policy
+from scorecard_kit.checks.psi import psi_finding
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
-from scorecard_kit.data.sample import Sample
+from scorecard_kit.core.tables import rows_by_name
+from scorecard_kit.core.wording import say
+from scorecard_kit.data.samples import Samples
 from scorecard_kit.io.dates import period_unit, periods
-from scorecard_kit.selection import Selection
+from scorecard_kit.selection import stability
 
 _LEAST_EXPECTED = 5  # bads, and goods, in each of two bins before their order is tested
 
 
-def drift_findings(check: str, run: Selection, where: str, policy: Policy) -> Iterator[Finding]:
-    """From a run of `selection.stability`. `where` may use {period}."""
-    for name, row in run.table.iterrows():
-        if math.isnan(row["statistic"]):
-            yield not_tested(check, "There are no dates that span several periods.", name)
+class _Reversal(NamedTuple):
+    """A test that the order of risk is the opposite of development's: of the whole WoE, or of two bins."""
+
+    z: float = 0.0
+    where: str = ""
+    safer_bin: int = 0
+    riskier_bin: int = 0
+
+
+@check(all_passed=say("findings.no_period_shifts"))
+def period_psi(samples: Samples, binning: Binning, joint_variables: Sequence[str], policy: Policy) -> Iterator[Finding]:
+    level = policy["significance"]
+    run = stability(samples.development.drawn(), binning, variables=joint_variables, max_p_value=level)
+    for name, worst in rows_by_name(run.table).items():
+        if math.isnan(worst["statistic"]):
+            yield not_tested("period_psi", say("findings.no_periods"), name)
         else:
-            yield psi_finding(check, name, row["statistic"], row["p_value"], where.format(period=row["where"]), policy)
+            where = say("findings.against_earliest_periods", period=worst["where"])
+            yield psi_finding("period_psi", name, worst["statistic"], worst["p_value"] < level, where, policy)
 
 
-def counts_by_period(samples: Mapping[str, Sample], variable: BinnedVariable) -> dict[str, Counts]:
-    """Over all the samples that have dates."""
-    held = [rows for sample in samples.values() if (rows := sample.in_memory()).date is not None]
-    if not held:
+@check()
+def shortlist_psi(review: ShortlistFigures, joint_variables: Sequence[str], policy: Policy) -> Iterator[Finding]:
+    """A review has a finding for each listed variable, in its model or not."""
+    if not review.hold_out_drift:
+        yield from (not_tested("variable_psi", say("findings.no_hold_out"), name) for name in joint_variables)
+    for hold_out, run in review.hold_out_drift.items():
+        for name, shift in rows_by_name(run.table).items():
+            if math.isnan(shift["statistic"]):
+                yield not_tested("variable_psi", shift["reason"], name)
+            else:
+                significant = shift["p_value"] < policy["significance"]
+                yield psi_finding("variable_psi", name, shift["statistic"], significant, on_sample(hold_out), policy)
+
+
+@check(all_passed=say("findings.no_reversals_on_hold_outs"))
+def woe_order(samples: Samples, binning: Binning, joint_variables: Sequence[str], policy: Policy) -> Iterator[Finding]:
+    for name in joint_variables:
+        variable = binning[name]
+        compared: dict[str, Counts] = {
+            on_sample(label): count_bins(sample.drawn(), variable.bins) for label, sample in samples.hold_outs.items()
+        }
+        if compared:
+            yield _reversal_finding("woe_order", variable, compared, _rows_per_customer(samples), policy)
+        else:
+            yield not_tested("woe_order", say("findings.no_hold_out"), name)
+
+
+@check(all_passed=say("findings.no_reversals_in_periods"))
+def woe_order_period(
+    samples: Samples, binning: Binning, joint_variables: Sequence[str], policy: Policy
+) -> Iterator[Finding]:
+    for name in joint_variables:
+        by_period = _counts_by_period(samples, binning[name])
+        if len(by_period) > 1:
+            yield _reversal_finding("woe_order_period", binning[name], by_period, _rows_per_customer(samples), policy)
+        else:
+            yield not_tested("woe_order_period", say("findings.no_periods"), name)
+
+
+def _rows_per_customer(samples: Samples) -> float:
+    return max(sample.drawn().rows / sample.drawn().customers for sample in samples.values())
+
+
+def _counts_by_period(samples: Samples, variable: BinnedVariable) -> dict[str, Counts]:
+    """Over all the samples that have dates. The keys are phrases, such as "in 2024-03"."""
+    batches = [sample.drawn().in_memory() for sample in samples.values()]
+    dated = [(batch, batch.date) for batch in batches if batch.date is not None]
+    if not dated:
         return {}
-    unit = period_unit(np.concatenate([rows.date for rows in held if rows.date is not None]))
-    size = len(variable.bins)
-    found: dict[str, list[Counts]] = {}
-    for rows in held:
-        assert rows.date is not None
-        period, labels = periods(rows.date, unit)
-        cells = period * size + variable.bins.assign(rows.frame[variable.bins.variable])
-        counts = Counts.tally(cells, len(labels) * size, rows.bad, rows.weight)
-        for place, label in enumerate(labels[:-1]):
-            found[label] = [*found.get(label, []), counts[place * size : (place + 1) * size]]
-    return {label: Counts.add(found[label]) for label in sorted(found)} if len(found) > 1 else {}
+    unit, bin_count = period_unit(np.concatenate([dates for _, dates in dated])), len(variable.bins)
+    parts = defaultdict(list)
+    for batch, dates in dated:
+        period, labels = periods(dates, unit)
+        cells = period * bin_count + variable.bins.assign(batch.frame[variable.bins.variable])
+        counts = Counts.tally(cells, len(labels) * bin_count, batch.bad, batch.weight)
+        for place, label in enumerate(labels[:-1]):  # the last is that of the rows without a date
+            parts[label].append(counts[place * bin_count : (place + 1) * bin_count])
+    return {say("findings.in_period", period=label): Counts.add(parts[label]) for label in sorted(parts)}
 
 
-def reversal_finding(
-    check: str, variable: BinnedVariable, compared: Mapping[str, Counts], repetition: float, policy: Policy
+def _reversal_finding(
+    check_name: str, variable: BinnedVariable, compared: Mapping[str, Counts], rows_per_customer: float, policy: Policy
 ) -> Finding:
     """Fails where the WoE as a whole points the wrong way, and warns where two bins change places, beyond chance."""
-    from scipy.special import ndtr
-
-    name, woe, level = variable.bins.variable, variable.woe, policy["significance"]
-    if not compared:
-        lacks = "are no dates that span several periods" if check == "woe_order_period" else "is no hold-out sample"
-        return not_tested(check, f"There {lacks}.", name)
-    whole, pairs = [(0.0, "")], [(0.0, "", 0, 0)]
+    name, level = variable.bins.variable, policy["significance"]
+    of_woe: list[_Reversal] = []
+    of_pairs: list[_Reversal] = []
     for where, all_counts in compared.items():
         # A bin that was empty in development, as that of unseen levels is, has no place in the order to lose.
         counts = Counts(all_counts.sums * (variable.counts.rows > 0))
-        total = counts.total
-        if total.pure or not total.rows:
-            continue
-        variance = float(total.bad_rate * (1 - total.bad_rate) * total.design_effect) * repetition
-        centred = woe - counts.share @ woe
-        if (spread := counts.count @ centred**2) > 1e-12:
-            whole.append((float(counts.bads @ centred / math.sqrt(variance * spread)), where))
-        large = np.flatnonzero(counts.share * min(total.bad_rows, total.good_rows) >= _LEAST_EXPECTED).tolist()
-        for safer, riskier in ((i, j) for i in large for j in large if woe[i] > woe[j]):
+        if counts.total.rows and not counts.total.pure:
+            of_woe += _whole_reversal(variable.woe, counts, rows_per_customer, where)
+            of_pairs += _pair_reversals(variable.woe, counts, rows_per_customer, where)
+
+    worst, p_value = _worst(of_woe)
+    if p_value < level:
+        message = say("findings.woe_reversed", where=worst.where, p_value=p_value)
+        return Finding(check_name, name, worst.z, math.nan, FAIL, message)
+    worst, p_value = _worst(of_pairs)
+    if p_value < level:
+        safer, riskier = variable.bins.labels[worst.safer_bin], variable.bins.labels[worst.riskier_bin]
+        message = say("findings.bins_reversed", safer=safer, riskier=riskier, where=worst.where, p_value=p_value)
+        return Finding(check_name, name, worst.z, math.nan, WARN, message)
+    return Finding(check_name, name, worst.z, math.nan, PASS, say("findings.no_reversal"))
+
+
+def _worst(reversals: Sequence[_Reversal]) -> tuple[_Reversal, float]:
+    """With its p-value, multiplied by the number of tests."""
+    worst = max([_Reversal(), *reversals])
+    return worst, float(ndtr(-worst.z)) * max(len(reversals), 1)
+
+
+def _variance_of_an_outcome(total: Counts, rows_per_customer: float) -> float:
+    return float(total.bad_rate * (1 - total.bad_rate) * total.design_effect) * rows_per_customer
+
+
+def _whole_reversal(woe: np.ndarray, counts: Counts, rows_per_customer: float, where: str) -> Iterator[_Reversal]:
+    centred = woe - counts.share @ woe
+    spread = counts.count @ centred**2
+    if spread > 1e-12:
+        error = math.sqrt(_variance_of_an_outcome(counts.total, rows_per_customer) * spread)
+        yield _Reversal(float(counts.bads @ centred / error), where)
+
+
+def _pair_reversals(woe: np.ndarray, counts: Counts, rows_per_customer: float, where: str) -> Iterator[_Reversal]:
+    rarer_outcome = min(counts.total.bad_rows, counts.total.good_rows)
+    large_bins = np.flatnonzero(counts.share * rarer_outcome >= _LEAST_EXPECTED).tolist()
+    for safer in large_bins:
+        for riskier in large_bins:
             both = counts[[safer, riskier]]
-            pooled = both.total
-            if not pooled.pure:
-                error = math.sqrt(
-                    pooled.bad_rate * (1 - pooled.bad_rate) * pooled.design_effect * repetition * (1 / both.count).sum()
-                )
-                pairs.append((float(both.bad_rate[0] - both.bad_rate[1]) / error, where, safer, riskier))
-    (z, where), tests = max(whole), max(len(whole) - 1, 1)
-    if (p_value := float(ndtr(-z)) * tests) < level:
-        return Finding(check, name, z, math.nan, FAIL, f"Its WoE points the wrong way {where} (p-value {p_value:.2g}).")
-    (z, where, safer, riskier), labels = max(pairs), variable.bins.labels
-    if (p_value := float(ndtr(-z)) * max(len(pairs) - 1, 1)) < level:
-        message = (
-            f"Bin {labels[safer]} is safer than {labels[riskier]} in development, but riskier {where} (p-value "
-            f"{p_value:.2g})."
-        )
-        return Finding(check, name, z, math.nan, WARN, message)
-    return Finding(check, name, z, math.nan, PASS, "No two bins change their order of risk beyond chance.")
-
-
-def order_findings(samples: Mapping[str, Sample], variable: BinnedVariable, policy: Policy) -> tuple[Finding, Finding]:
-    """On the hold-outs, and over time."""
-    repetition = max(sample.rows / sample.customers for sample in samples.values())
-    by_sample = {
-        f"on the {SAMPLE_NAMES[name]} sample": count_bins(sample, variable.bins)
-        for name, sample in samples.items()
-        if name != "development"
-    }
-    by_period = {f"in {label}": counts for label, counts in counts_by_period(samples, variable).items()}
-    return (
-        reversal_finding("woe_order", variable, by_sample, repetition, policy),
-        reversal_finding("woe_order_period", variable, by_period, repetition, policy),
-    )
+            if woe[safer] > woe[riskier] and not both.total.pure:
+                error = math.sqrt(_variance_of_an_outcome(both.total, rows_per_customer) * (1 / both.count).sum())
+                yield _Reversal(float(both.bad_rate[0] - both.bad_rate[1]) / error, where, safer, riskier)

@@ -9,7 +9,7 @@ from scorecard_kit.cli.outputs import add_overwrite, check_outputs
 from scorecard_kit.cli.samples import FORMATS, add_list, add_reading_arguments, reading_options
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import check_not_input
-from scorecard_kit.validation.validate import PERIODS
+from scorecard_kit.validation.groups import PERIODS
 from scorecard_kit.workflows.batch_scoring import score_file
 from scorecard_kit.workflows.monitor import monitor
 

@@ -80,6 +80,14 @@ class Counts:
         return self.good_rows + self.bad_rows
 
     @property
+    def good_squares(self) -> np.ndarray:
+        return self.sums[4]
+
+    @property
+    def bad_squares(self) -> np.ndarray:
+        return self.sums[5]
+
+    @property
     def squared_weights(self) -> np.ndarray:
         return self.sums[4] + self.sums[5]
 

@@ -2,11 +2,17 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 
 import pandas as pd
 
-PASS, WARN, FAIL, NOT_TESTED = "pass", "warn", "fail", "not tested"
+from scorecard_kit.core.tables import rows_of
+
+Status = Literal["pass", "warn", "fail", "not tested"]
+PASS: Final = "pass"
+WARN: Final = "warn"
+FAIL: Final = "fail"
+NOT_TESTED: Final = "not tested"
 WORST_FIRST = (FAIL, WARN, NOT_TESTED, PASS)
 
 
@@ -15,8 +21,8 @@ class Finding(NamedTuple):
     variable: str  # blank where the check is about the sample or the whole model
     value: float
     threshold: float
-    status: str
-    message: str
+    status: Status
+    message: str  # a `Text`, which keeps its key and values until it is shown
 
 
 def not_tested(check: str, message: str, variable: str = "") -> Finding:
@@ -24,16 +30,32 @@ def not_tested(check: str, message: str, variable: str = "") -> Finding:
 
 
 def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
+    """Worst first, and otherwise in the order given."""
     ordered = sorted(findings, key=lambda finding: WORST_FIRST.index(finding.status))
-    return pd.DataFrame(ordered, columns=list(Finding._fields)).astype({"value": float, "threshold": float})
+    table = pd.DataFrame(ordered, columns=list(Finding._fields)).astype({"value": float, "threshold": float})
+    return table.assign(message=pd.Series([finding.message for finding in ordered], dtype=object))
 
 
-def condensed(findings: Iterable[Finding], all_passed: str) -> list[Finding]:
-    """One check's findings on many variables: those that are open, or else one row for them all."""
-    found = list(findings)
-    if still_open := [finding for finding in found if finding.status in (WARN, FAIL)]:
-        return still_open
-    passed = [finding for finding in found if finding.status == PASS]
-    if not passed:
-        return [finding._replace(variable="") for finding in found[:1]]
-    return [max(passed, key=lambda finding: finding.value)._replace(variable="", message=all_passed)]
+def still_open(findings: pd.DataFrame) -> pd.DataFrame:
+    """The failures and the warnings."""
+    return findings[findings["status"].isin([FAIL, WARN])]
+
+
+def any_failed(findings: pd.DataFrame) -> bool:
+    return bool((findings["status"] == FAIL).any())
+
+
+def as_lines(findings: pd.DataFrame, labels: dict[str, str] | None = None) -> list[str]:
+    """For a terminal. `labels` replaces the words for the statuses."""
+    lines = []
+    for row in rows_of(findings):
+        status = (labels or {}).get(row["status"], row["status"].title())
+        lines.append(": ".join(part for part in (status, row["variable"], row["message"]) if part))
+    return lines
+
+
+def findings_in_brief(findings: pd.DataFrame) -> str:
+    """How many failed and how many warn, and then each of those on a line."""
+    failed, warned = ((findings["status"] == status).sum() for status in (FAIL, WARN))
+    lines = as_lines(still_open(findings), {FAIL: "Failed", WARN: "Warning"})
+    return "\n  ".join([f"Findings: {failed} failed, {warned} with a warning", *lines])

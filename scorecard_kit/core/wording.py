@@ -33,7 +33,7 @@ class Text(str):
 @cache
 def catalogue() -> dict[str, str]:
     """Every English pattern, by key."""
-    patterns = {}
+    patterns: dict[str, str] = {}
     for file in (resources.files("scorecard_kit_templates") / "wording").iterdir():
         part = file.name.removesuffix(".toml")
         patterns |= {f"{part}.{name}": text for name, text in tomllib.loads(file.read_text("utf-8")).items()}

@@ -6,12 +6,12 @@ import numpy as np
 
 from scorecard_kit.core.errors import ScorecardError, check_choice
 from scorecard_kit.plots.axes import DARK, GREY, ORANGE, SAMPLES, categories, start
-from scorecard_kit.validation.validate import Validation
+from scorecard_kit.validation.measurements import Measurements
 
 _DASHED = {"color": GREY, "linestyle": "--", "linewidth": 0.8}
 
 
-def roc(validation: Validation, *, ax: Any = None) -> Any:
+def roc(validation: Measurements, *, ax: Any = None) -> Any:
     ax = start(ax, "ROC curve", "Goods at or below the score", "Bads at or below the score", "xy", (5.5, 5))
     for name, points in validation.curves.groupby("sample", sort=False):
         label = f"{SAMPLES[name][0]}: Gini {validation.performance.at[name, 'gini']:.3f}"
@@ -21,7 +21,7 @@ def roc(validation: Validation, *, ax: Any = None) -> Any:
     return ax
 
 
-def ks(validation: Validation, *, sample: str | None = None, ax: Any = None) -> Any:
+def ks(validation: Measurements, *, sample: str | None = None, ax: Any = None) -> Any:
     """The cumulative shares of goods and bads in a sample, by default the last, and the widest gap between them."""
     sample = sample or validation.performance.index[-1]
     check_choice("sample", sample, list(validation.performance.index))
@@ -36,7 +36,7 @@ def ks(validation: Validation, *, sample: str | None = None, ax: Any = None) -> 
     return ax
 
 
-def score_distribution(validation: Validation, *, ax: Any = None) -> Any:
+def score_distribution(validation: Measurements, *, ax: Any = None) -> Any:
     """Of goods and of bads in development."""
     table = validation.distribution
     ax = start(ax, "Score distribution in development", "Score", "Share of the class", "y")
@@ -47,7 +47,7 @@ def score_distribution(validation: Validation, *, ax: Any = None) -> Any:
     return ax
 
 
-def calibration(validation: Validation, *, ax: Any = None) -> Any:
+def calibration(validation: Measurements, *, ax: Any = None) -> Any:
     """Bad rate against PD for each grade. A point's area follows the grade's share."""
     grades = validation.grades.dropna(subset=["pd", "bad_rate"])
     if grades.empty:

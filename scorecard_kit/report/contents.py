@@ -1,20 +1,17 @@
 """What a pack is made from: the results, and the analyst's own text."""
 
-import datetime
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.core.errors import ScorecardError, suggestion
-from scorecard_kit.core.names import match_name
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.selection import Selection
-from scorecard_kit.validation.validate import Validation
+from scorecard_kit.validation.measurements import Measurements
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -38,7 +35,7 @@ class Results:
     selections: Mapping[str, Selection]
     model: Model
     scorecard: Scorecard
-    validation: Validation
+    validation: Measurements
     findings: pd.DataFrame
     funnel: pd.DataFrame
     samples: Mapping[str, Sample]
@@ -48,44 +45,8 @@ class Results:
     policy: Mapping[str, Any]
     correlation: pd.DataFrame
     binning_supplied: bool
-    known_validation: Validation | None
+    known_validation: Measurements | None
     inferred_bad_rates: pd.DataFrame | None
-
-
-@dataclass(frozen=True)
-class About:
-    """The analyst's own text. What is left out reads "not provided".
-
-    `descriptions` and `rationales` are by variable: what it is, and why it belongs in the model.
-    """
-
-    name: str = ""
-    version: str = ""
-    purpose: str = ""
-    owner: str = ""
-    date: datetime.date | str = field(default_factory=datetime.date.today)
-    data_source: str = ""
-    bad_definition: str = ""
-    limitations: str | Sequence[str] = ""
-    descriptions: Mapping[str, str] = field(default_factory=dict)
-    rationales: Mapping[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def from_options(cls, options: Mapping[str, Any], columns: Sequence[str]) -> "About":
-        known = [option.name for option in fields(cls)]
-        for name in options:
-            if name not in known:
-                raise ScorecardError(f"The pack has no text named {name!r}. {suggestion(name, known)}")
-        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-        for option in ("descriptions", "rationales"):
-            if not isinstance(texts := given.get(option, {}), Mapping):
-                raise ScorecardError(
-                    f"{option}={texts!r} is not valid. Give each variable with its text, as in {{'age': '...'}}."
-                )
-            given[option] = {
-                match_name(name, columns, f"the data ({option}=)"): str(text) for name, text in texts.items()
-            }
-        return cls(**given)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -115,7 +76,7 @@ class ReviewResults:
     challenge: pd.DataFrame
     challenger: Scorecard | None
     model: Model | None
-    validation: Validation | None
+    validation: Measurements | None
     binning: Binning
     samples: Mapping[str, Sample]
     profile: pd.DataFrame

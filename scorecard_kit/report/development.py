@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from scorecard_kit.core.progress import progress
 from scorecard_kit.core.storage import FilePath
+from scorecard_kit.options.about import About
 from scorecard_kit.render.excel.carry_over import carry_over
 from scorecard_kit.render.excel.earlier_workbook import check_workbook
 from scorecard_kit.render.excel.record import as_properties, replay_record
 from scorecard_kit.render.excel.workbook import write_workbook
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.report.contents import Results
 from scorecard_kit.report.document import Sheet
 from scorecard_kit.report.sections import (
     binning,

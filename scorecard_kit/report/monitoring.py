@@ -3,10 +3,11 @@
 import pandas as pd
 
 from scorecard_kit.core.storage import FilePath
+from scorecard_kit.options.about import About
 from scorecard_kit.render.excel.carry_over import carry_over
 from scorecard_kit.render.excel.earlier_workbook import check_workbook
 from scorecard_kit.render.excel.workbook import write_workbook
-from scorecard_kit.report.contents import About, MonitoringResults
+from scorecard_kit.report.contents import MonitoringResults
 from scorecard_kit.report.document import Block, Chart, Charts, Paragraph, Series, Sheet, Table
 from scorecard_kit.report.sections.calibration import FIGURES, grade_blocks
 from scorecard_kit.report.sections.front import findings_sheet, open_findings, verdict

@@ -4,11 +4,12 @@ import pandas as pd
 
 from scorecard_kit.core.findings import FAIL, NOT_TESTED, PASS, WARN, WORST_FIRST
 from scorecard_kit.core.storage import FilePath
+from scorecard_kit.options.about import About
 from scorecard_kit.render.excel.carry_over import carry_over
 from scorecard_kit.render.excel.earlier_workbook import check_workbook
 from scorecard_kit.render.excel.formats import KINDS
 from scorecard_kit.render.excel.workbook import write_workbook
-from scorecard_kit.report.contents import About, ReviewResults
+from scorecard_kit.report.contents import ReviewResults
 from scorecard_kit.report.document import Block, Paragraph, Sheet, Styled
 from scorecard_kit.report.sections.binning import bin_table, hold_out_bins
 from scorecard_kit.report.sections.correlation import correlation_tables

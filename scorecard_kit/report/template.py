@@ -12,6 +12,7 @@ import pandas as pd
 from scorecard_kit.core.errors import ScorecardError, check_choice, listing, suggestion
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.templates import overlay, read_toml, shipped_template
+from scorecard_kit.options.labels import setting_labels
 from scorecard_kit.render.excel.formats import KINDS
 from scorecard_kit.report.document import Block, Column, Sheet, Styled, Table
 
@@ -140,6 +141,7 @@ def load_template(path: FilePath | None = None) -> Template:
 
 def template_with(changes: dict[str, Any], source: str) -> Template:
     base, translations = shipped_template("pack"), changes.get("translations", {})
+    base["settings"] = setting_labels()
     if isinstance(translations, dict):
         base["translations"] = {sentence: sentence for sentence in translations}  # its keys are the bank's to choose
     settings = overlay(base, changes, source)

@@ -1,1 +1,1 @@
-"""How a card performs on a sample."""
+"""How a card, or any other score, performs on a sample."""

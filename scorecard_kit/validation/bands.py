@@ -1,4 +1,4 @@
-"""Score bands fixed on development, and the gains table on them."""
+"""Tables by score band: gains, the points of the curves, and the histogram."""
 
 import math
 
@@ -7,14 +7,11 @@ import pandas as pd
 
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, ks_gaps, ratio, stability_terms
-from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.validation.axis import ScoreAxis
+from scorecard_kit.validation.baseline import Baseline
+from scorecard_kit.validation.scored import Scored
 
-
-def score_bands(card: Scorecard, count: int) -> Bins:
-    """Bands of about equal shares of development. Equal scores share a band, so there may be fewer."""
-    below = np.round(np.cumsum(card.development_counts.share)[:-1], 12)
-    nearest = {int(np.abs(below - k / count).argmin()) for k in range(1, count)} if len(below) else set()
-    return Bins("score", "numeric", cuts=tuple(card.development_scores[place + 1] for place in sorted(nearest)))
+_CURVE_POINTS, _HISTOGRAM_BARS = 100, 20
 
 
 def band_of(bands: Bins, scores: np.ndarray) -> np.ndarray:
@@ -25,24 +22,25 @@ def count_bands(bands: Bins, scores: np.ndarray, counts: Counts) -> Counts:
     return counts.regroup(band_of(bands, scores), bands.regular)
 
 
-def mean_by_band(bands: Bins, scores: np.ndarray, counts: Counts, values: np.ndarray) -> np.ndarray:
-    band = band_of(bands, scores)
-    return ratio(*(np.bincount(band, weights, bands.regular) for weights in (counts.count * values, counts.count)))
+def mean_by_band(bands: Bins, scored: Scored, values: np.ndarray) -> np.ndarray:
+    """The weighted mean of `values`, which has one for each distinct score."""
+    band, weight = band_of(bands, scored.scores), scored.counts.count
+    return ratio(np.bincount(band, weight * values, bands.regular), np.bincount(band, weight, bands.regular))
 
 
-def gains_table(card: Scorecard, bands: Bins, scores: np.ndarray, by_score: Counts) -> pd.DataFrame:
+def gains_table(baseline: Baseline, bands: Bins, scored: Scored) -> pd.DataFrame:
     """A row for each band, riskiest first."""
-    counts = count_bands(bands, scores, by_score)
-    expected = count_bands(bands, np.array(card.development_scores), card.development_counts)
+    counts = count_bands(bands, scored.scores, scored.counts)
+    expected = count_bands(bands, baseline.scores, baseline.counts)
     return pd.DataFrame(
         {
-            "band": bands.labels[: bands.regular],
+            "band": baseline.scorer.axis.band_labels(bands),
             "count": counts.count,
             "share": counts.share,
             "goods": counts.goods,
             "bads": counts.bads,
             "bad_rate": counts.bad_rate,
-            "mean_pd": mean_by_band(bands, scores, by_score, card.scaling.probability_of_default(scores)),
+            "mean_pd": mean_by_band(bands, scored, baseline.scorer.pds(scored.scores)),
             "cumulative_share": np.cumsum(counts.share),
             "cumulative_goods": np.cumsum(counts.goods) / counts.goods.sum(),
             "cumulative_bads": np.cumsum(counts.bads) / counts.bads.sum(),
@@ -53,29 +51,44 @@ def gains_table(card: Scorecard, bands: Bins, scores: np.ndarray, by_score: Coun
     )
 
 
-def curve_points(scores: np.ndarray, counts: Counts, limit: int = 100) -> pd.DataFrame:
-    """Cumulative shares at or below each score, for ROC, CAP and KS charts, thinned to about `limit` points."""
-    shares = {"share": counts.count, "goods": counts.goods, "bads": counts.bads}
-    table = pd.DataFrame({"score": scores, **{f"cumulative_{k}": np.cumsum(v) / v.sum() for k, v in shares.items()}})
+def curve_points(axis: ScoreAxis, scored: Scored) -> pd.DataFrame:
+    """The shares at each score or a riskier one, for ROC, CAP and KS charts, thinned to about 100 points."""
+    counts = scored.counts
+    table = pd.DataFrame({"score": axis.shown(scored.scores)})
+    for name, weights in (("share", counts.count), ("goods", counts.goods), ("bads", counts.bads)):
+        table[f"cumulative_{name}"] = np.cumsum(weights) / weights.sum()
     progress = (table["cumulative_goods"] + table["cumulative_bads"]) / 2
-    keep = {
-        0,
-        len(table) - 1,
-        int(np.abs(ks_gaps(counts)).argmax()),
-        *np.searchsorted(progress, np.arange(limit) / limit),
-    }
-    return table.iloc[sorted(keep)].reset_index(drop=True)
+    evenly_spaced = np.searchsorted(progress, np.arange(_CURVE_POINTS) / _CURVE_POINTS)
+    widest_gap = int(np.abs(ks_gaps(counts)).argmax())
+    return table.iloc[sorted({0, len(table) - 1, widest_gap, *evenly_spaced})].reset_index(drop=True)
 
 
-def score_distribution(card: Scorecard, bars: int = 20) -> pd.DataFrame:
-    """The shares of development's goods and bads in score bands of one round width. The end bands are open."""
-    scores, counts = np.array(card.development_scores), card.development_counts
-    low, high = scores[np.searchsorted(np.cumsum(counts.share), [0.002, 0.998])]
-    rough = max((high - low) / bars, 10.0**-card.scaling.decimals)
-    unit = 10.0 ** math.floor(math.log10(rough))
-    width = next(unit * multiple for multiple in (1, 2, 5, 10) if unit * multiple >= rough)
-    cuts = (round(k * width, 9) for k in range(math.floor(low / width) + 1, math.floor(high / width) + 1))
-    bands = Bins("score", "numeric", cuts=tuple(cuts))
-    by_band = count_bands(bands, scores, counts)
-    shares = {"good_share": by_band.goods / by_band.goods.sum(), "bad_share": by_band.bads / by_band.bads.sum()}
-    return pd.DataFrame({"band": bands.labels[: bands.regular], **shares})
+def score_distribution(baseline: Baseline) -> pd.DataFrame:
+    """The shares of the baseline's goods and bads, by grade or in bands of one round width."""
+    axis = baseline.scorer.axis
+    bands = band_for_each_grade(axis) if axis.grades else _bands_of_equal_width(baseline)
+    counts = count_bands(bands, baseline.scores, baseline.counts)
+    return pd.DataFrame(
+        {
+            "band": axis.band_labels(bands),
+            "good_share": counts.goods / counts.goods.sum(),
+            "bad_share": counts.bads / counts.bads.sum(),
+        }
+    )
+
+
+def band_for_each_grade(axis: ScoreAxis) -> Bins:
+    return Bins("score", "numeric", cuts=tuple(-float(number) for number in range(len(axis.grades) - 1, 0, -1)))
+
+
+def _bands_of_equal_width(baseline: Baseline) -> Bins:
+    """The end bands are open."""
+    low, high = baseline.quantiles(0.002, 0.998)
+    decimals = baseline.scorer.axis.decimals
+    if decimals is None:
+        decimals = 0 if (baseline.scores % 1 == 0).all() else 9
+    rough_width = max((high - low) / _HISTOGRAM_BARS, 10.0**-decimals)
+    unit = 10.0 ** math.floor(math.log10(rough_width))
+    width = next(unit * multiple for multiple in (1, 2, 5, 10) if unit * multiple >= rough_width)
+    steps = range(math.floor(low / width) + 1, math.floor(high / width) + 1)
+    return Bins("score", "numeric", cuts=tuple(round(step * width, 9) for step in steps))

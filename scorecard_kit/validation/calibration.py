@@ -4,12 +4,13 @@ import math
 import warnings
 
 import numpy as np
+from scipy.special import chdtrc, logit
 
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, ratio
-from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.validation.bands import count_bands, mean_by_band
 from scorecard_kit.validation.scored import Scored
+from scorecard_kit.validation.scorer import Scorer
 
 COLUMNS = [
     "mean_pd",
@@ -24,54 +25,66 @@ COLUMNS = [
 
 def effective_rows(counts: Counts, inflation: float = 1.0) -> np.ndarray:
     """How many independent, unweighted rows would make each bad rate as certain as it is."""
-    kish = ratio(counts.count**2, counts.sums[4:].sum(axis=0))
-    return np.round(np.where(counts.pure, kish, ratio(counts.count, counts.design_effect)) / inflation, 8)
+    by_kish = ratio(counts.count**2, counts.squared_weights)
+    return np.round(np.where(counts.pure, by_kish, ratio(counts.count, counts.design_effect)) / inflation, 8)
 
 
-def calibration(scored: Scored, scaling: Scaling, bands: Bins, fitted_here: bool) -> dict[str, float]:
-    """`fitted_here` is true for development, where Hosmer and Lemeshow's test has two degrees of freedom fewer."""
-    from scipy.special import chdtrc
-
-    if not scaling.known:
+def calibration(scored: Scored, scorer: Scorer, bands: Bins, fitted_here: bool) -> dict[str, float]:
+    """`fitted_here` says that the PDs were fitted on these rows. Every figure is NaN for a score without PDs."""
+    if not scorer.has_pd:
         return dict.fromkeys(COLUMNS, math.nan)
-    counts, risk = scored.counts, scaling.probability_of_default(scored.scores)
-    total = counts.total
-    excess = float(total.bads - counts.count @ risk)
-    # What the card implies for independent rows of equal weight, or else what the rows themselves show.
-    variance = float(counts.count @ (risk * (1 - risk)) * total.count / total.rows)
+    counts, pds = scored.counts, scorer.pds(scored.scores)
+    return {
+        "mean_pd": float(counts.share @ pds),
+        "calibration_p_value": _p_value_of_the_level(scored, pds),
+        "brier": float((counts.goods @ pds**2 + counts.bads @ (1 - pds) ** 2) / counts.total.count),
+        **_hosmer_lemeshow(scored, pds, bands, fitted_here),
+        **_slope_and_intercept(counts, pds),
+    }
+
+
+def _p_value_of_the_level(scored: Scored, pds: np.ndarray) -> float:
+    """The two-sided test of the bads against the sum of the PDs."""
+    counts, total = scored.counts, scored.counts.total
+    excess_bads = float(total.bads - counts.count @ pds)
+    # What the PDs imply for independent rows of equal weight, or else what the rows themselves show.
+    variance = float(counts.count @ (pds * (1 - pds)) * total.count / total.rows)
     if not total.pure and abs(effective_rows(total, scored.inflation) / total.rows - 1) > 1e-7:
         variance = scored.excess_variance
-    p_value = math.erfc(abs(excess) / math.sqrt(2 * variance)) if variance > 0 else float(excess == 0)
-
-    by_band, expected = count_bands(bands, scored.scores, counts), mean_by_band(bands, scored.scores, counts, risk)
-    terms = ratio(
-        effective_rows(by_band, scored.inflation) * (by_band.bad_rate - expected) ** 2, expected * (1 - expected)
-    )
-    statistic, freedom = float(np.nansum(terms)), int((by_band.rows > 0).sum()) - 2 * fitted_here
-    figures = [
-        counts.share @ risk,
-        p_value,
-        (counts.goods @ risk**2 + counts.bads @ (1 - risk) ** 2) / total.count,
-        statistic,
-        chdtrc(freedom, statistic) if freedom > 0 else math.nan,
-        *_slope_and_intercept(counts, (scaling.offset - scored.scores) / scaling.factor),
-    ]
-    return dict(zip(COLUMNS, map(float, figures), strict=True))
+    if variance > 0:
+        return math.erfc(abs(excess_bads) / math.sqrt(2 * variance))
+    return float(excess_bads == 0)
 
 
-def _slope_and_intercept(counts: Counts, log_odds: np.ndarray) -> tuple[float, float]:
-    """The slope of the outcome on the card's log-odds, and the intercept that it needs with the slope held at 1."""
+def _hosmer_lemeshow(scored: Scored, pds: np.ndarray, bands: Bins, fitted_here: bool) -> dict[str, float]:
+    by_band, expected = count_bands(bands, scored.scores, scored.counts), mean_by_band(bands, scored, pds)
+    squared_gaps = effective_rows(by_band, scored.inflation) * (by_band.bad_rate - expected) ** 2
+    statistic = float(np.nansum(ratio(squared_gaps, expected * (1 - expected))))
+    degrees_of_freedom = int((by_band.rows > 0).sum()) - (2 if fitted_here else 0)
+    p_value = float(chdtrc(degrees_of_freedom, statistic)) if degrees_of_freedom > 0 else math.nan
+    return {"hosmer_lemeshow": statistic, "hosmer_lemeshow_p_value": p_value}
+
+
+def _slope_and_intercept(counts: Counts, pds: np.ndarray) -> dict[str, float]:
+    """The slope of the outcome on the PDs' log-odds, and the intercept that they need with the slope held at 1.
+
+    A PD of exactly 0 or 1 has no log-odds, and its rows are left out.
+    """
     from statsmodels.genmod.families import Binomial
     from statsmodels.genmod.generalized_linear_model import GLM
 
-    if counts.total.pure:
-        return math.nan, math.nan
+    has_log_odds = (pds > 0) & (pds < 1)
+    counts, log_odds = counts[has_log_odds], logit(pds[has_log_odds])
+    if not (counts.good_rows.any() and counts.bad_rows.any()):
+        return {"slope": math.nan, "intercept": math.nan}
     of_goods, of_bads = log_odds[counts.good_rows > 0], log_odds[counts.bad_rows > 0]
-    overlap = of_goods.max() > of_bads.min() and of_bads.max() > of_goods.min()
-    ones, options = np.ones((len(counts), 1)), {"family": Binomial(), "var_weights": counts.share * counts.rows.sum()}
+    classes_overlap = of_goods.max() > of_bads.min() and of_bads.max() > of_goods.min()
+    ones = np.ones((len(counts), 1))
+    options = {"family": Binomial(), "var_weights": counts.share * counts.rows.sum()}
+    slope = math.nan
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # few distinct scores can be fitted exactly, which it takes for separation
-        slope = (
-            GLM(counts.bad_rate, np.column_stack([ones, log_odds]), **options).fit().params[1] if overlap else math.nan
-        )
-        return slope, GLM(counts.bad_rate, ones, offset=log_odds, **options).fit().params[0]
+        if classes_overlap:
+            slope = GLM(counts.bad_rate, np.column_stack([ones, log_odds]), **options).fit().params[1]
+        intercept = GLM(counts.bad_rate, ones, offset=log_odds, **options).fit().params[0]
+    return {"slope": float(slope), "intercept": float(intercept)}

@@ -1,22 +1,28 @@
-"""Rating grades, from the bank's master scale or built from the card, and the tests of each."""
+"""Rating grades, from the bank's master scale or built from the score, and the tests of each."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.special import betainc
 
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError, check_number
-from scorecard_kit.core.scorecard import Scorecard
-from scorecard_kit.validation.bands import count_bands, mean_by_band, score_bands
+from scorecard_kit.core.scaling import Scaling
+from scorecard_kit.core.values import number_text
+from scorecard_kit.validation.bands import band_for_each_grade, count_bands, mean_by_band
+from scorecard_kit.validation.baseline import Baseline
 from scorecard_kit.validation.calibration import effective_rows
 from scorecard_kit.validation.scored import Scored
+from scorecard_kit.validation.scorer import Scorer
 
+MasterScale: TypeAlias = Mapping[str, float] | Sequence[Mapping[str, Any]] | pd.DataFrame
 _MOST_GRADES, _END_SHARE = 12, 0.02
+_MOST_NUMBERED_GRADES = 30  # a column with no more whole numbers than this is a rating scale already
 _EXAMPLE = "Give each grade's highest PD, as in {'A': 0.01, 'B': 0.05, 'C': 1}, or rows of grade, max_pd and pd."
 
 
@@ -27,90 +33,131 @@ def master_scale(given: Any) -> list[dict[str, Any]] | None:
     if isinstance(given, Mapping):
         given = [{"grade": grade, "max_pd": limit} for grade, limit in given.items()]
     rows = given.to_dict("records") if isinstance(given, pd.DataFrame) else given
-    if not (
-        isinstance(rows, list | tuple)
-        and rows
-        and all(
-            isinstance(row, Mapping) and {"grade", "max_pd"} <= set(row) <= {"grade", "max_pd", "pd"} for row in rows
-        )
-    ):
+    if not (isinstance(rows, list | tuple) and rows and all(map(_is_a_grade, rows))):
         raise ScorecardError(f"grades= is not a master scale. {_EXAMPLE}")
     for row in rows:
         check_number(f"max_pd of grade {row['grade']}", row["max_pd"], 1e-12, 1)
     scale = sorted(({**row, "grade": str(row["grade"])} for row in rows), key=lambda row: row["max_pd"])
     if scale[-1]["max_pd"] != 1 or any(len({row[key] for row in scale}) < len(scale) for key in ("grade", "max_pd")):
         raise ScorecardError(f"The grades must differ in name and in max_pd, and the last must reach 1. {_EXAMPLE}")
-    for below, row in pairwise([{"max_pd": 0}, *scale]):
-        check_number(f"pd of grade {row['grade']}", row.get("pd"), below["max_pd"], row["max_pd"], optional=True)
+    for safer, row in pairwise([{"max_pd": 0}, *scale]):
+        check_number(f"pd of grade {row['grade']}", row.get("pd"), safer["max_pd"], row["max_pd"], optional=True)
     return scale
+
+
+def _is_a_grade(row: object) -> bool:
+    return isinstance(row, Mapping) and {"grade", "max_pd"} <= set(row) <= {"grade", "max_pd", "pd"}
 
 
 @dataclass(frozen=True)
 class Grades:
-    """Bands of the score. Names and PDs are in the bands' order, riskiest first."""
+    """Bands of the score. Names and PDs are in the bands' order, riskiest first.
+
+    Attributes:
+        pds: NaN where the mean PD of the grade's accounts is to be tested.
+        origin: "master_scale"; "column" for the score's own grades; "steps" of a scaled score; or "equal_shares".
+    """
 
     bands: Bins
     names: list[str]
-    pds: list[float]  # NaN where the mean PD of the grade's accounts is to be tested
+    pds: list[float]
+    origin: str
 
     @classmethod
-    def of(cls, card: Scorecard, given: Any) -> "Grades":
-        scale, scaling = master_scale(given), card.scaling
-        if scale is None:
-            bands = _doubling_bands(card) if scaling.known else score_bands(card, 10)
-            return cls(bands, [str(number) for number in range(bands.regular, 0, -1)], [math.nan] * bands.regular)
-        if not scaling.known:
+    def of(cls, baseline: Baseline, given: MasterScale | None) -> "Grades":
+        scale, scorer = master_scale(given), baseline.scorer
+        if scale is not None:
+            return cls._of_master_scale(scorer, scale)
+        if scorer.axis.grades:
+            return cls._named(band_for_each_grade(scorer.axis), scorer.axis.grades[::-1], "column")
+        if scorer.scaling is not None:
+            return cls._numbered(_doubling_bands(baseline, scorer.scaling), "steps")
+        if _are_numbered_grades(baseline):
+            names = [number_text(float(value)) for value in scorer.axis.shown(baseline.scores)]
+            return cls._named(Bins("score", "numeric", cuts=tuple(baseline.scores[1:].tolist())), names, "column")
+        return cls._numbered(baseline.bands(10), "equal_shares")
+
+    @classmethod
+    def _named(cls, bands: Bins, names: Sequence[str], origin: str) -> "Grades":
+        return cls(bands, list(names), [math.nan] * bands.regular, origin)
+
+    @classmethod
+    def _numbered(cls, bands: Bins, origin: str) -> "Grades":
+        return cls._named(bands, [str(number) for number in range(bands.regular, 0, -1)], origin)
+
+    @classmethod
+    def _of_master_scale(cls, scorer: Scorer, safest_first: list[dict[str, Any]]) -> "Grades":
+        scale = safest_first[::-1]
+        limits = [row["max_pd"] for row in scale[1:]]
+        if scorer.axis.grades:
             raise ScorecardError(
-                "A master scale needs PDs, and this card has no scaling. Give base_score, base_odds and pdo."
+                f"{scorer.columns[0]!r} holds grades already, so leave out grades=. To test their PDs, give each "
+                "grade's own in pds=."
             )
-        scale.reverse()
-        cuts = (scaling.offset + scaling.factor * math.log(1 / row["max_pd"] - 1) for row in scale[1:])
-        bands = Bins("score", "numeric", cuts=tuple(round(cut, 9) for cut in cuts))
-        return cls(bands, [row["grade"] for row in scale], [row.get("pd") or math.nan for row in scale])
+        if scorer.axis.is_pd:
+            cuts = [-limit for limit in limits]
+        elif (scaling := scorer.scaling) is not None:
+            cuts = [round(scaling.offset + scaling.factor * math.log(1 / limit - 1), 9) for limit in limits]
+        else:
+            raise ScorecardError(
+                "A master scale needs PDs, and this score has no scaling. Give base_score, base_odds and pdo."
+            )
+        names, pds = [row["grade"] for row in scale], [row.get("pd") or math.nan for row in scale]
+        return cls(Bins("score", "numeric", cuts=tuple(cuts)), names, pds, "master_scale")
 
 
-def _doubling_bands(card: Scorecard) -> Bins:
+def _are_numbered_grades(baseline: Baseline) -> bool:
+    axis, scores = baseline.scorer.axis, baseline.scores
+    is_a_column = axis.decimals is None and not axis.is_pd
+    return is_a_column and len(scores) <= _MOST_NUMBERED_GRADES and bool((scores % 1 == 0).all())
+
+
+def _doubling_bands(baseline: Baseline, scaling: Scaling) -> Bins:
     """Steps of PDO from the base score, halved or doubled to give at most 12 grades. Each end holds 2% or more."""
-    scaling, scores = card.scaling, np.array(card.development_scores)
-    low, high = scores[np.searchsorted(np.cumsum(card.development_counts.share), [_END_SHARE, 1 - _END_SHARE])]
+    low, high = baseline.quantiles(_END_SHARE, 1 - _END_SHARE)
     base, step = scaling.base_score or 0, (scaling.pdo or 1) / 4
     while (high - low) / step > _MOST_GRADES - 1:
         step *= 2
-    cuts = (
-        round(base + k * step, 9)
-        for k in range(math.floor((low - base) / step) + 1, math.floor((high - base) / step) + 1)
-    )
-    return Bins("score", "numeric", cuts=tuple(cuts))
+    steps = range(math.floor((low - base) / step) + 1, math.floor((high - base) / step) + 1)
+    return Bins("score", "numeric", cuts=tuple(round(base + number * step, 9) for number in steps))
 
 
-def grade_tests(accounts: Any, bads: Any, pd_: Any) -> tuple[np.ndarray, np.ndarray]:
+def grade_tests(accounts: Any, bads: Any, pds: Any) -> tuple[np.ndarray, np.ndarray]:
     """Jeffreys' and the binomial one-sided p-values that the PD is too low."""
-    from scipy.special import betainc
+    jeffreys = betainc(bads + 0.5, accounts - bads + 0.5, pds)
+    binomial = np.where(bads == 0, 1.0, betainc(bads, accounts - bads + 1, pds))
+    return jeffreys, np.where(np.isnan(jeffreys), np.nan, binomial)
 
-    jeffreys = betainc(bads + 0.5, accounts - bads + 0.5, pd_)
-    return jeffreys, np.where(bads == 0, 1 + 0 * jeffreys, betainc(bads, accounts - bads + 1, pd_))
 
-
-def grade_table(card: Scorecard, grades: Grades, scored: Scored) -> pd.DataFrame:
+def grade_table(scorer: Scorer, grades: Grades, scored: Scored) -> pd.DataFrame:
     """A row for each grade, safest first."""
-    counts, risk = (
-        count_bands(grades.bands, scored.scores, scored.counts),
-        card.scaling.probability_of_default(scored.scores),
-    )
-    tested = np.where(np.isnan(grades.pds), mean_by_band(grades.bands, scored.scores, scored.counts, risk), grades.pds)
+    counts = count_bands(grades.bands, scored.scores, scored.counts)
+    mean_pds = mean_by_band(grades.bands, scored, scorer.pds(scored.scores))
+    tested_pds = np.where(np.isnan(grades.pds), mean_pds, grades.pds)
     accounts = effective_rows(counts, scored.inflation)
-    jeffreys, binomial = grade_tests(accounts, accounts * counts.bad_rate, tested)
-    unit = 10.0**card.scaling.decimals
-    reachable = [math.ceil(round(cut * unit, 6)) / unit for cut in grades.bands.cuts]
+    jeffreys, binomial = grade_tests(accounts, accounts * counts.bad_rate, tested_pds)
     table = {
         "grade": grades.names,
-        "lowest_score": [math.nan, *reachable],
+        **_limits(scorer, grades),
         "count": counts.count,
         "share": counts.share,
         "bads": counts.bads,
         "bad_rate": counts.bad_rate,
-        "pd": tested,
+        "pd": tested_pds,
         "jeffreys_p_value": jeffreys,
         "binomial_p_value": binomial,
     }
     return pd.DataFrame(table).iloc[::-1]
+
+
+def _limits(scorer: Scorer, grades: Grades) -> dict[str, list[float]]:
+    """The riskiest value that each grade holds, under the name that fits the score."""
+    axis, cuts = scorer.axis, list(grades.bands.cuts)
+    if grades.origin == "column":
+        return {}
+    if axis.decimals is not None:  # a card's score moves in steps
+        unit = 10.0**axis.decimals
+        cuts = [math.ceil(round(cut * unit, 6)) / unit for cut in cuts]
+    if axis.higher_is_safer:
+        return {"lowest_score": [math.nan, *cuts]}
+    return {"highest_pd" if axis.is_pd else "highest_score": [math.nan, *(-cut for cut in cuts)]}

@@ -4,52 +4,70 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecard_kit.core.counts import ByValue, Counts, count_by_value
-from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.names import column_of
+from scorecard_kit.core.counts import ByValue, Counts
 from scorecard_kit.core.scorecard import Scorecard
-from scorecard_kit.core.values import distinct_texts
-from scorecard_kit.data.batch import Batch, Largest
-from scorecard_kit.io.dates import periods
-from scorecard_kit.validation.scored import ALL, Group
-
-MAX_SEGMENTS = 50
+from scorecard_kit.data.batch import Batch, combine
+from scorecard_kit.validation.groups import ALL, Group, Grouping
+from scorecard_kit.validation.scored import count_scores
+from scorecard_kit.validation.scorer import CardScorer, Scorer
 
 
-@dataclass(frozen=True)
-class Tallies:
-    card: Scorecard
-    period_unit: str
-    segment: str | None
+@dataclass(frozen=True, eq=False)
+class Rounding:
+    """What rounding a card's points does to the scores."""
 
-    def groups(self, batch: Batch) -> dict[Group, np.ndarray]:
-        found: dict[Group, np.ndarray] = {ALL: np.ones(len(batch.bad), dtype=bool)}
-        ways = {} if batch.date is None else {"period": periods(batch.date, self.period_unit)}
-        if self.segment:
-            ways["segment"] = distinct_texts(column_of(batch.frame, self.segment))
-            if len(set(ways["segment"][1])) > MAX_SEGMENTS + 1:
-                raise ScorecardError(
-                    f"Segment column {self.segment!r} has more than {MAX_SEGMENTS} values. Group them first."
-                )
-        for way, (position, labels) in ways.items():
-            for place in np.flatnonzero(np.bincount(position)):
-                key = way, labels[place] or "Missing"
-                found[key] = (position == place) | found.get(key, False)
-        return found
+    by_unrounded_score: ByValue
+    largest_difference: float
+    total_difference: float
 
-    def __call__(self, batch: Batch) -> tuple[dict[Group, tuple[ByValue, dict[str, Counts]]], ByValue, Largest, float]:
-        """By group, the counts by score and by bin; then the scores without rounding, and the largest and total gap."""
-        card, parts = self.card, self.card.characteristics
-        assigned = card.assign(batch.frame, measuring=True)
-        score, by_group = card.add_points(assigned), {}
-        for key, mask in self.groups(batch).items():
-            rows = slice(None) if key == ALL else np.flatnonzero(mask)
-            outcome = batch.bad[rows], None if batch.weight is None else batch.weight[rows]
-            by_bin = {
-                name: Counts.tally(assigned[name][rows], len(part.bins), *outcome) for name, part in parts.items()
-            }
-            by_group[key] = ByValue(*count_by_value([(score[rows], *outcome)])), by_bin
-        exact = card.base_points + sum(np.array(part.unrounded_points)[assigned[name]] for name, part in parts.items())
+    @classmethod
+    def of(cls, card: Scorecard, bins: dict[str, np.ndarray], scores: np.ndarray, batch: Batch) -> "Rounding":
+        unrounded = np.zeros(len(scores))
+        for name, characteristic in card.characteristics.items():
+            unrounded += np.array(characteristic.unrounded_points)[bins[name]]
+        unrounded += card.base_points
+        differences = np.abs(unrounded - scores)
         # Two more decimals keep the table small, and move Gini by less than a millionth.
-        unrounded = ByValue(*count_by_value([(np.round(exact, card.scaling.decimals + 2), batch.bad, batch.weight)]))
-        return by_group, unrounded, Largest(np.abs(exact - score).max()), float(np.abs(exact - score).sum())
+        counted = count_scores(np.round(unrounded, card.scaling.decimals + 2), batch, slice(None))
+        return cls(counted, float(differences.max()), float(differences.sum()))
+
+    def __add__(self, other: "Rounding") -> "Rounding":
+        return Rounding(
+            self.by_unrounded_score + other.by_unrounded_score,
+            max(self.largest_difference, other.largest_difference),
+            self.total_difference + other.total_difference,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Tallies:
+    """Only a card has bins and rounding. Rows without a score are in no group."""
+
+    by_score: dict[Group, ByValue]
+    by_bin: dict[Group, dict[str, Counts]]
+    rounding: Rounding | None
+
+    @classmethod
+    def of(cls, batch: Batch, scorer: Scorer, grouping: Grouping) -> "Tallies":
+        card = scorer.card if isinstance(scorer, CardScorer) else None
+        bins = card.assign(batch.frame, measuring=True) if card else {}
+        scores = card.add_points(bins) if card else scorer.scores(batch.frame)
+
+        by_score, by_bin = {}, {}
+        for group, mask in grouping.rows_by_group(batch, ~np.isnan(scores)).items():
+            rows = slice(None) if card and group == ALL else np.flatnonzero(mask)
+            by_score[group] = count_scores(scores, batch, rows)
+            if card:
+                bad, weight = batch.bad[rows], None if batch.weight is None else batch.weight[rows]
+                by_bin[group] = {
+                    name: Counts.tally(bins[name][rows], len(characteristic.bins), bad, weight)
+                    for name, characteristic in card.characteristics.items()
+                }
+        return cls(by_score, by_bin, Rounding.of(card, bins, scores, batch) if card else None)
+
+    def __add__(self, other: "Tallies") -> "Tallies":
+        return Tallies(
+            combine(self.by_score, other.by_score),
+            combine(self.by_bin, other.by_bin),
+            combine(self.rounding, other.rounding),
+        )

@@ -9,6 +9,7 @@ from scorecard_kit.binning.binning import Binning, check_counted_on
 from scorecard_kit.binning.coarse_classes import SOLVERS
 from scorecard_kit.binning.constraints import CONSTRAINT_NAMES, Constraints
 from scorecard_kit.binning.fitting import fit_binning
+from scorecard_kit.core.wording import say
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import candidates
 from scorecard_kit.workflows.funnel import Funnel
@@ -33,11 +34,9 @@ def bin_candidates(sample: Sample, given: Binning | None, funnel: Funnel, settin
     reasons = {}
     for name in funnel.remaining:
         if name not in binning:
-            reasons[name] = binning.skipped.get(name, "Not in the binning supplied.")
+            reasons[name] = binning.skipped.get(name, say("funnel.not_in_binning"))
         elif binning[name].solid.sum() < 2:
-            reasons[name] = (
-                binning[name].note or "It has one bin only: no level or range differs from the rest on enough rows."
-            )
+            reasons[name] = binning[name].note or say("funnel.one_bin")
     funnel.drop("binning", reasons, even_if_forced=True)
     return binning
 

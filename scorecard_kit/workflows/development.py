@@ -1,16 +1,59 @@
 """What `develop` returns."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.display import as_html
-from scorecard_kit.core.findings import FAIL, WARN
+from scorecard_kit.core.findings import findings_in_brief, still_open
+from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.data.samples import Samples
+from scorecard_kit.model.fitting import Model
+from scorecard_kit.options.about import About
 from scorecard_kit.report.template import load_template
+from scorecard_kit.selection import Selection
+from scorecard_kit.validation.measurements import Measurements
+from scorecard_kit.workflows.validation import Validation
 
 
-class Development(Results):
-    """The `Results` of `develop`, which can write their pack."""
+@dataclass(frozen=True, repr=False, eq=False)
+class Development:
+    """A scorecard with everything that led to it.
+
+    Attributes:
+        selections: Each screen and stepwise run, by method, in the order run.
+        findings: Every check, worst first.
+        funnel: Every column with its power, the stage at which it left, and why.
+        profile: Every candidate's type, missing and special shares, and range.
+        overlap: The customers and rows that each hold-out shares with development.
+        settings, policy: Every option and threshold used, the defaults included.
+        correlation: Between the WoE of the card's variables.
+        binning_supplied: Whether the bins were given to `develop`, or fitted by it.
+        known_validation, inferred_bad_rates: After reject inference: the card on known outcomes alone, and known
+            against inferred bad rates by score band.
+    """
+
+    binning: Binning
+    selections: Mapping[str, Selection]
+    model: Model
+    scorecard: Scorecard
+    validation: Validation
+    findings: pd.DataFrame
+    funnel: pd.DataFrame
+    samples: Samples
+    profile: pd.DataFrame
+    overlap: pd.DataFrame
+    settings: Mapping[str, Any]
+    policy: Policy
+    correlation: pd.DataFrame
+    binning_supplied: bool
+    known_validation: Measurements | None
+    inferred_bad_rates: pd.DataFrame | None
 
     def to_excel(
         self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False, **about: Any
@@ -40,24 +83,21 @@ class Development(Results):
         table = self.funnel.loc[points.index, ["bins", "iv", "trend"]].astype({"bins": int}).round(3).join(points)
         return table.to_string(index_names=False)
 
+    def _heading(self) -> str:
+        variables = self.scorecard.variables
+        return f"Scorecard on {len(variables)} of {len(self.profile):,} candidates: {', '.join(variables)}"
+
     def _repr_html_(self) -> str:
-        return as_html(
-            repr(self).partition("\n")[0],
-            self.validation.performance[["rows", "bad_rate", "mean_pd", "gini", "ks", "psi"]],
-            "Open findings",
-            self.findings[self.findings["status"].isin([FAIL, WARN])],
-        )
+        performance = self.validation.performance[["rows", "bad_rate", "mean_pd", "gini", "ks", "psi"]]
+        return as_html(self._heading(), performance, "Open findings", still_open(self.findings))
 
     def __repr__(self) -> str:
-        variables, status = self.scorecard.variables, self.findings["status"]
-        shown = self.validation.performance[["rows", "bad_rate", "gini", "ks", "psi"]].round(4)
-        still_open = [
-            "\n  " + ": ".join(filter(None, ["Failed" if row.status == FAIL else "Warning", row.variable, row.message]))
-            for row in self.findings[status.isin([FAIL, WARN])].itertuples()
+        performance = self.validation.performance[["rows", "bad_rate", "gini", "ks", "psi"]].round(4)
+        parts = [
+            self._heading(),
+            performance.to_string(index_names=False),
+            self._variable_table(),
+            f"Shrinkage of the log-odds: {self.model.shrinkage:.3f}",
+            findings_in_brief(self.findings),
         ]
-        return (
-            f"Scorecard on {len(variables)} of {len(self.profile):,} candidates: {', '.join(variables)}\n\n"
-            f"{shown.to_string(index_names=False)}\n\n{self._variable_table()}\n\n"
-            f"Shrinkage of the log-odds: {self.model.shrinkage:.3f}\n\n"
-            f"Findings: {(status == FAIL).sum()} failed, {(status == WARN).sum()} with a warning{''.join(still_open)}"
-        )
+        return "\n\n".join(parts)

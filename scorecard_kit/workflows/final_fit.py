@@ -5,6 +5,7 @@ from dataclasses import replace
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.cross_fit import Folds
 from scorecard_kit.binning.joining import join_close_bins
+from scorecard_kit.core.wording import say
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import build_design
 from scorecard_kit.model.fitting import Estimate, Model, estimate, fit_despite_separation, fit_model
@@ -42,15 +43,17 @@ def final_fit(
 def _least_significant(printed: LogitFit, out_of_fold: LogitFit, forced: list[str], limit: float) -> dict[str, str]:
     """The one variable to go, with the reason; or none."""
     tests = [
-        (wald_test(fit, name).p_value if name in fit.columns else 1.0, name, where)
-        for fit, where in ((printed, "in the final fit"), (out_of_fold, "out of fold"))
+        (wald_test(fit, name).p_value if name in fit.columns else 1.0, name, fit is out_of_fold)
+        for fit in (printed, out_of_fold)
         for name in printed.variables
         if name not in forced
     ]
-    p_value, name, where = max(tests, default=(0.0, "", ""))
+    p_value, name, is_out_of_fold = max(tests, default=(0.0, "", False))
     if p_value <= limit:
         return {}
-    return {name: f"Adds too little to the card's other variables: p-value {p_value:.3g} {where}, above {limit:g}."}
+    if is_out_of_fold:
+        return {name: say("funnel.weak_out_of_fold", p_value=p_value, limit=limit)}
+    return {name: say("funnel.weak_in_final_fit", p_value=p_value, limit=limit)}
 
 
 def _joined(binning: Binning, found: Estimate, funnel: Funnel, gap: float) -> Binning:
@@ -71,5 +74,5 @@ def _joined(binning: Binning, found: Estimate, funnel: Funnel, gap: float) -> Bi
         return replace(binning, binned=binned)
     # One at a time, and before any join: a twin's bins move apart once it has the effect to itself.
     flattest = min(spread_of_flat, key=spread_of_flat.__getitem__)
-    funnel.drop(_STAGE, {flattest: f"Adds too little to the card: its bins differ by under {gap:g} in log-odds."})
+    funnel.drop(_STAGE, {flattest: say("funnel.flat_in_card", gap=gap)})
     return binning

@@ -1,189 +1,200 @@
-"""The steps of monitoring."""
+"""monitor: a saved card on new applicants."""
 
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypedDict, Unpack
 
-import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
-from scorecard_kit.checks.monitoring import drift_findings
-from scorecard_kit.checks.policy import load_policy
+from scorecard_kit.checks.evidence import Comparison, Evidence
+from scorecard_kit.checks.policy import Policy, load_policy
+from scorecard_kit.checks.run import run_checks
 from scorecard_kit.core.counts import ks
-from scorecard_kit.core.display import as_html
-from scorecard_kit.core.errors import ScorecardError, check_choice
-from scorecard_kit.core.findings import FAIL, PASS, WARN, findings_table
+from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.long_tails import tail_shares
 from scorecard_kit.core.names import as_pandas, column_of
 from scorecard_kit.core.numbers import MISSING_WORDS
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
+from scorecard_kit.core.tables import Figures, rows_of
 from scorecard_kit.core.values import distinct_texts
-from scorecard_kit.data.batch import Batch
+from scorecard_kit.core.wording import say
+from scorecard_kit.data.batch import RowBatch
+from scorecard_kit.data.roles import Roles
+from scorecard_kit.data.rows import Rows
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.io.dates import period_unit
-from scorecard_kit.report.contents import About, MonitoringResults
-from scorecard_kit.report.template import load_template
-from scorecard_kit.validation.scored import ALL
-from scorecard_kit.validation.tallies import Tallies
-from scorecard_kit.validation.validate import PERIODS, Yardstick, labelled, measure, variable_stability
+from scorecard_kit.data.samples import OUT_OF_TIME
+from scorecard_kit.validation.baseline import Baseline
+from scorecard_kit.validation.grades import MasterScale
+from scorecard_kit.validation.groups import ALL, Group, Grouping, Period, unit_of
+from scorecard_kit.validation.measurements import BANDS, Measurer, labelled
+from scorecard_kit.validation.new_rows import new_levels, spread_by_group
+from scorecard_kit.validation.variables import variable_stability
+from scorecard_kit.workflows.monitoring import Monitoring
 
-_NEW_LEVELS = 10
-_STAND_IN = "(no outcome)"
-_OF_ALL_ROWS = ["psi", "psi_p_value", "mean_score", "count", "sample"]
+_MEASURED_ON_ALL_ROWS = ["psi", "psi_p_value", "mean_score", "count", "sample"]
 
 
-class Monitoring(MonitoringResults):
-    """The results of `monitor`, which can write their workbook."""
+class MonitoredRoles(TypedDict, total=False):
+    """As in `Sample`."""
 
-    @property
-    def failed(self) -> bool:
-        return bool((self.findings["status"] == FAIL).any())
+    date: str | None
+    date_format: str | None
+    target: str | None
+    bad: Any
+    good: Any
+    weight: str | None
+    id: str | None
 
-    def to_excel(
-        self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False, **about: Any
-    ) -> None:
-        """`template`, `overwrite` and the analyst's text are as in `Development.to_excel`."""
-        from scorecard_kit.report.monitoring import write_monitoring
 
-        write_monitoring(
-            self, path, load_template(template), About.from_options(about, list(self.stability["variable"])), overwrite
-        )
+@dataclass(frozen=True, eq=False)
+class _Measured:
+    """All the new rows, or one period of them."""
 
-    def _table(self) -> pd.DataFrame:
-        table = pd.concat([self.periods, labelled(self.overall.to_dict(), period="All")]).set_index("period")
-        return (
-            table.filter(["rows", "mean_score", "psi", "bad_rate", "mean_pd", "gini", "ks"])
-            .astype(float)
-            .astype({"rows": int})
-        )
-
-    def _repr_html_(self) -> str:
-        return as_html(self._table(), "Open findings", self.findings[self.findings["status"] != PASS])
-
-    def __repr__(self) -> str:
-        still_open = self.findings[self.findings["status"].isin([FAIL, WARN])].itertuples()
-        lines = [f"{row.status.title()}: {row.variable}{': ' * bool(row.variable)}{row.message}" for row in still_open]
-        return "\n".join([self._table().round(4).to_string(index_names=False), *(lines or ["No drift was found."])])
+    figures: Figures
+    variables: pd.DataFrame
 
 
 def monitor(
     card: Scorecard,
     new: pd.DataFrame | Sample,
     *,
-    period: str | None = None,
-    grades: Any = None,
+    period: Period | None = None,
+    grades: MasterScale | None = None,
     policy: FilePath | Mapping[str, Any] | None = None,
-    **roles: Any,
+    **roles: Unpack[MonitoredRoles],
 ) -> Monitoring:
     """Compare new rows, by period, with the development counts that the card stores.
 
     Args:
+        card: A card that knows its development sample, as every saved card of ours does.
         new: A DataFrame, whose rows all count for stability even without an outcome; or a `Sample`.
+        period, grades, policy: As in `validate`.
         roles: For a DataFrame: `date`, `date_format`, `target`, `bad`, `good`, `weight` or `id`, as in `Sample`.
-        period, grades: As in `validate`.
+
+    Examples:
+        >>> card = sk.develop(sk.simulated_sample(2000), solver="exact").scorecard
+        >>> result = sk.monitor(card, sk.simulate_portfolio(2000, seed=1), date="opened", period="year")
+        >>> result.periods["period"].tolist()
+        ['2023', '2024']
     """
-    check_choice("period", period or "month", list(PERIODS))
     if not isinstance(card, Scorecard) or not card.development_scores:
         raise ScorecardError(
             "Monitoring needs a Scorecard that knows its development sample. Load one, or use with_development."
         )
-    limits, (everyone, known) = load_policy(policy), _samples(card, new, roles)
-    card = replace(card, unseen_policy="worst") if card.unseen_policy == "error" else card  # to count them, not to stop
-    yardstick, tallies = (
-        Yardstick.of(card, 10, grades),
-        Tallies(card, PERIODS[period] if period else period_unit(everyone.date_range), None),
-    )
-    repetition = everyone.rows / everyone.customers
+    thresholds = load_policy(policy)
+    all_rows, with_outcomes = _new_rows(card, new, {role: value for role, value in roles.items() if value is not None})
+    if card.unseen_policy == "error":
+        card = replace(card, unseen_policy="worst")  # to count such values, not to stop at them
+    baseline = Baseline.of_card(card)
+    measurer, grouping = Measurer.of(baseline, BANDS, grades), Grouping(unit_of(period, all_rows.date_range))
+    rows_per_customer = all_rows.rows / all_rows.customers
 
-    figures, variables = {}, {}
-    for group, (scores, by_bin) in sorted(everyone.summarise(tallies, card.variables)[0].items()):
-        figures[group] = {
-            "rows": int(scores.counts.rows.sum()),
-            **yardstick.score_stability(scores.values, scores.counts, repetition),
-        }
-        variables[group] = variable_stability(card, by_bin, repetition)
-    grade_table = pd.DataFrame()
-    for key, table in measure(yardstick, known, "out_of_time", tallies) if known is not None else ():
-        if key in ("performance", "periods"):
-            found = table.drop(columns=_OF_ALL_ROWS).rename(columns={"rows": "known_rows"}).iloc[0].to_dict()
-            figures[("period", found.pop("period")) if key == "periods" else ALL] |= found
-        grade_table = table if key == "grades" else grade_table
+    measured = {}
+    for group, spread in spread_by_group(card, all_rows, measurer.bands, grouping).items():
+        stability = measurer.score_stability(spread.by_band, rows_per_customer)
+        figures = {"rows": spread.rows, **stability, "mean_score": spread.mean_score}
+        measured[group] = _Measured(figures, variable_stability(card, spread.by_bin, rows_per_customer))
+    grade_table = None
+    if with_outcomes is not None:
+        tables = measurer.tables_of(with_outcomes, OUT_OF_TIME, grouping).tables
+        (grade_table,) = tables["grades"]
+        _add_outcomes(measured, [*tables["performance"], *tables.get("periods", ())])
 
-    counts, by_period = card.development_counts, [group for group in figures if group != ALL]
-    development = {
-        **yardstick.development,
-        "rows": float(counts.rows.sum()),
-        "ks": ks(counts),
-        "bad_rate": float(counts.total.bad_rate),
-        "mean_score": float(counts.share @ card.development_scores),
-    }
-    where = {ALL: "overall"} | {group: f"in {group[1]}" for group in by_period if len(by_period) > 1}
-    findings = drift_findings(
-        {words: pd.Series(figures[group]) for group, words in where.items()},
-        {words: variables[group] for group, words in where.items()},
-        development,
-        {name: tail_shares(part.bins, part.counts, repetition).sum() for name, part in card.characteristics.items()},
-        repetition,
-        limits,
-    )
+    comparisons = list(_comparisons(card, baseline, measured, grade_table, rows_per_customer, thresholds))
+    by_period = {group.label: each for group, each in measured.items() if group != ALL}
+    period_rows = [{"period": label, **each.figures} for label, each in by_period.items()]
+    period_stability = [labelled(each.variables, period=label) for label, each in by_period.items()]
     return Monitoring(
-        overall=pd.Series(figures[ALL]),
-        periods=pd.DataFrame(
-            [{"period": group[1], **figures[group]} for group in by_period], columns=["period", *figures[ALL]]
-        ),
-        stability=variables[ALL],
-        period_stability=pd.concat(
-            [labelled(variables[group], period=group[1]) for group in by_period] or [pd.DataFrame()], ignore_index=True
-        ),
-        new_levels=_new_levels(card, everyone),
-        grades=grade_table,
-        findings=findings_table(findings),
-        development=development,
-        policy=limits,
+        overall=pd.Series(measured[ALL].figures),
+        periods=pd.DataFrame(period_rows, columns=["period", *measured[ALL].figures]),
+        stability=measured[ALL].variables,
+        period_stability=pd.concat(period_stability, ignore_index=True) if by_period else pd.DataFrame(),
+        new_levels=new_levels(card, all_rows),
+        grades=pd.DataFrame() if grade_table is None else grade_table,
+        findings=run_checks(Evidence(thresholds, periods=comparisons)),
+        development=_development_figures(baseline),
+        policy=thresholds,
     )
 
 
-def _samples(card: Scorecard, new: pd.DataFrame | Sample, roles: dict[str, Any]) -> tuple[Sample, Sample | None]:
-    """All the rows, and those with an outcome."""
-    roles = {role: value for role, value in roles.items() if value is not None}
+def _new_rows(card: Scorecard, new: Any, roles: dict[str, Any]) -> tuple[Rows[RowBatch], Sample | None]:
+    """All the rows, and the sample of those with an outcome once there are outcomes of both kinds."""
     if isinstance(new, Sample):
         if roles:
             raise ScorecardError(f"A Sample has its roles already, so {min(roles)}= has no effect. Leave it out.")
         return new, new
-    for role in roles.keys() - {"date", "date_format", "target", "bad", "good", "weight", "id"}:
+    if unknown := roles.keys() - MonitoredRoles.__optional_keys__:
         raise ScorecardError(
-            f"monitor has no option {role!r}. It takes date, date_format, target, bad, good, weight and id."
+            f"monitor has no option {min(unknown)!r}. It takes date, date_format, target, bad, good, weight and id."
         )
-    new = as_pandas(new)
+    frame = as_pandas(new)
     for name in card.variables:
-        column_of(new, name)
-    if len(new) < 2:
+        column_of(frame, name)
+    if len(frame) < 2:
         raise ScorecardError("Monitoring needs at least two rows. Give the applicants of one or more periods.")
     outcome = {role: roles.pop(role) for role in ("target", "bad", "good") if role in roles}
-    roles["ignore"] = list(map(str, new.columns))  # the card knows its variables' types
-    # Stability does not use the outcome, so a stand-in lets every row count.
-    everyone = Sample(new.assign(**{_STAND_IN: np.arange(len(new)) % 2}), _STAND_IN, **roles)
-    labels = distinct_texts(column_of(new, outcome["target"]))[1] if "target" in outcome else []
-    return everyone, Sample(new, **outcome, **roles) if len(
-        {text for text in labels if text.lower() not in MISSING_WORDS}
-    ) > 1 else None
+    roles["ignore"] = list(map(str, frame.columns))  # the card knows its variables' types
+    all_rows: Rows[RowBatch] = Rows(frame, Roles(**roles))
+    if "target" not in outcome:
+        return all_rows, None
+    _, spellings = distinct_texts(column_of(frame, outcome["target"]))
+    labels = {text for text in spellings if text.lower() not in MISSING_WORDS}
+    return all_rows, Sample(frame, **outcome, **roles) if len(labels) > 1 else None
 
 
-def _new_levels(card: Scorecard, sample: Sample) -> pd.DataFrame:
-    parts = {name: part for name, part in card.characteristics.items() if part.bins.kind == "categorical"}
+def _add_outcomes(measured: Mapping[Group, _Measured], performance: Sequence[pd.DataFrame]) -> None:
+    for table in performance:
+        (figures,) = rows_of(table.drop(columns=_MEASURED_ON_ALL_ROWS).rename(columns={"rows": "known_rows"}))
+        group = Group("period", figures.pop("period")) if "period" in figures else ALL
+        measured[group].figures.update(figures)
 
-    def summary(batch: Batch) -> dict[str, dict[str, int]]:
-        found = {}
-        for name, part in parts.items():
-            column = column_of(batch.frame, name)
-            positions, texts = distinct_texts(column[part.bins.assign(column) == len(part.bins) - 1])
-            found[name] = dict(Counter(np.array(texts, dtype=object)[positions]))
-        return found
 
-    counted = sample.summarise(summary, list(parts))
-    rows = [
-        (name, level, count) for name in counted for level, count in Counter(counted[name]).most_common(_NEW_LEVELS)
-    ]
-    return pd.DataFrame(rows, columns=["variable", "level", "rows"])
+def _comparisons(
+    card: Scorecard,
+    baseline: Baseline,
+    measured: Mapping[Group, _Measured],
+    grades: pd.DataFrame | None,
+    rows_per_customer: float,
+    policy: Policy,
+) -> Iterator[Comparison]:
+    """All the rows, then each period if there are several. They share the level, so that chance fails no period."""
+    groups = list(measured) if len(measured) > 2 else [ALL]
+    level = policy["significance"] / len(groups)
+    for group in groups:
+        where = say("findings.overall") if group == ALL else say("findings.in_period", period=group.label)
+        figures = measured[group].figures
+        yield Comparison(
+            where=where,
+            subject=say("findings.business_as_subject", where=where),
+            figures=figures,
+            before=baseline.discrimination,
+            before_where=say("findings.in_development"),
+            significance=level,
+            variables=measured[group].variables,
+            grades=grades if group == ALL else None,
+            unseen_by_chance=_unseen_by_chance(card, figures["rows"], rows_per_customer, level),
+        )
+
+
+def _unseen_by_chance(card: Scorecard, rows: int, rows_per_customer: float, level: float) -> dict[str, float]:
+    """By variable: the share of new levels that its rare levels explain, with a margin for chance."""
+    shares = {}
+    for name, characteristic in card.characteristics.items():
+        tail = min(float(tail_shares(characteristic.bins, characteristic.counts, rows_per_customer).sum()), 1.0)
+        error = math.sqrt(tail * (1 - tail) * rows_per_customer / rows)
+        shares[name] = tail - float(ndtri(level)) * error if error else tail
+    return shares
+
+
+def _development_figures(baseline: Baseline) -> dict[str, float]:
+    counts = baseline.counts
+    return {
+        **baseline.discrimination,
+        "rows": float(counts.rows.sum()),
+        "ks": ks(counts),
+        "bad_rate": float(counts.total.bad_rate),
+        "mean_score": float(counts.share @ baseline.scores),
+    }

@@ -17,7 +17,7 @@ from scorecard_kit.data.from_file import open_file
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.fitting import ForcedSignError
-from scorecard_kit.report.contents import About
+from scorecard_kit.options.about import About
 from scorecard_kit.report.template import SHIPPED
 from scorecard_kit.workflows.bin_edits import as_overrides, edited_rows, edited_workbooks
 from scorecard_kit.workflows.develop import develop

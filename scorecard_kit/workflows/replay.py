@@ -14,7 +14,7 @@ from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.fingerprint import fingerprint
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.io.reading import read_table
-from scorecard_kit.report.contents import About
+from scorecard_kit.options.about import About
 from scorecard_kit.report.template import template_with
 from scorecard_kit.workflows.card_bins import BINNING_SETTINGS
 from scorecard_kit.workflows.develop import develop

@@ -6,7 +6,8 @@ import pytest
 
 import scorecard_kit as sk
 from scorecard_kit.checks.policy import load_policy
-from scorecard_kit.checks.stability import order_findings
+from scorecard_kit.checks.stability import woe_order
+from scorecard_kit.data.samples import Samples
 
 
 def applicants(rows, seed, exponent=1.3):
@@ -96,5 +97,5 @@ def test_unseen_levels_have_no_order_of_risk_to_reverse(fitted):
     sample, _, binning = fitted
     new = applicants(8000, 6)
     new.loc[~new["employer"].isin(sample.frame["employer"]), "bad"] = True
-    samples = {"development": sample, "test": sk.Sample(new, "bad")}
-    assert order_findings(samples, binning["employer"], load_policy(None))[0].status == "pass"
+    (finding,) = woe_order(Samples(sample, sk.Sample(new, "bad")), binning, ["employer"], load_policy(None))
+    assert finding.status == "pass"

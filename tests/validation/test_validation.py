@@ -6,8 +6,11 @@ from scipy.stats import ks_2samp
 from sklearn.metrics import roc_auc_score
 
 import scorecard_kit as sk
-from scorecard_kit.validation.discrimination import delong_test, discrimination
+from scorecard_kit.validation.axis import ScoreAxis
+from scorecard_kit.validation.discrimination import discrimination
 from scorecard_kit.validation.scored import Scored
+from scorecard_kit.validation.scorer import NumberScorer
+from scorecard_kit.validation.two_scores import TwoScores
 
 
 def scored(score, bad, weight=None):
@@ -29,9 +32,8 @@ def test_the_delong_interval_matches_proc():
 
 def test_the_paired_delong_test_matches_proc():
     frame = read_shared("reference/aSAH.csv")
-    test = delong_test(
-        sk.Sample(frame, "outcome", bad="Poor"), lambda f: -f["wfns"].to_numpy(), lambda f: -f["s100b"].to_numpy(), []
-    )
+    first, other = (NumberScorer(column, ScoreAxis(higher_is_safer=False)) for column in ("wfns", "s100b"))
+    test = TwoScores.on(sk.Sample(frame, "outcome", bad="Poor"), first, other).delong_test()
     assert [round(test[key], 7) for key in ("z", "p_value")] == [2.2089836, 0.0271758]
 
 
@@ -70,7 +72,7 @@ def test_repeating_a_customer_does_not_narrow_the_interval():
     assert repeated["gini_error"] == pytest.approx(once["gini_error"], rel=0.01)
 
 
-def test_case_16_missing_values_count_in_the_psi():
+def test_missing_values_count_in_the_psi():
     card = card_of(sample_of((1, 900, 90), (np.nan, 100, 30)))
     check = sk.validate(card, test=sample_of((1, 500, 50), (np.nan, 500, 150)))
     assert round(check.stability["psi"].item(), 4) == 0.8789

@@ -17,7 +17,8 @@ from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.storage import FilePath, plain
 from scorecard_kit.data.fingerprint import fingerprint
 from scorecard_kit.io.workbooks import check_unpacked_size
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.options.about import About
+from scorecard_kit.report.contents import Results
 from scorecard_kit.report.document import Sheet, Table
 from scorecard_kit.report.template import Template
 

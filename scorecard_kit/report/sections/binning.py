@@ -10,12 +10,13 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.bins import LEVELS_IN_A_LABEL
 from scorecard_kit.core.counts import Counts
+from scorecard_kit.options.about import About
 from scorecard_kit.render.excel.formats import KINDS
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.report.contents import Results
 from scorecard_kit.report.document import Block, Cells, Chart, Formula, Paragraph, Series, Sheet, Table
 from scorecard_kit.report.sections.rebuilt import agreement, shares, woe_formula
 from scorecard_kit.report.template import Template
-from scorecard_kit.validation.validate import Validation
+from scorecard_kit.validation.measurements import Measurements
 
 _BESIDE = ("share", "bad_rate", "woe")
 _LONGEST_AXIS_LABEL = 12  # longer labels would squeeze the plot, so the axis shows their numbers
@@ -119,7 +120,7 @@ def override_blocks(binning: Binning, template: Template) -> list[Block]:
     return [template.table("overrides", rows.assign(reason=story))]
 
 
-def hold_out_bins(validation: Validation | None) -> dict[str, dict[str, pd.DataFrame]]:
+def hold_out_bins(validation: Measurements | None) -> dict[str, dict[str, pd.DataFrame]]:
     """By variable, then by sample."""
     found: dict[str, dict[str, pd.DataFrame]] = {}
     for (name, sample), bins in validation.bins.groupby(["variable", "sample"], sort=False) if validation else ():

@@ -16,7 +16,8 @@ from scorecard_kit.core.rules import Test
 from scorecard_kit.core.scorecard import Characteristic
 from scorecard_kit.core.values import level_key, level_text, number_text
 from scorecard_kit.export.printing import COMMON_SPACES
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.options.about import About
+from scorecard_kit.report.contents import Results
 from scorecard_kit.report.document import Cells, Entry, Formula, Sheet, Styled
 from scorecard_kit.report.sections.rebuilt import quoted
 from scorecard_kit.report.template import Template

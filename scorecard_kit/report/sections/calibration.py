@@ -4,7 +4,8 @@ import math
 
 import pandas as pd
 
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.options.about import About
+from scorecard_kit.report.contents import Results
 from scorecard_kit.report.document import Chart, Charts, Series, Sheet, Table
 from scorecard_kit.report.sections.performance import by_group, by_sample, diagonal
 from scorecard_kit.report.template import Template

@@ -9,7 +9,8 @@ import pandas as pd
 from scorecard_kit.core.bins import BADS_AS_EVIDENCE, LEVELS_IN_A_LABEL
 from scorecard_kit.core.scorecard import Characteristic, Scorecard
 from scorecard_kit.model.bin_effects import PRIOR_SPREAD
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.options.about import About
+from scorecard_kit.report.contents import Results
 from scorecard_kit.report.document import Block, Cells, Formula, Paragraph, Sheet, Styled
 from scorecard_kit.report.sections.rebuilt import agreement, woe_formula
 from scorecard_kit.report.template import Template

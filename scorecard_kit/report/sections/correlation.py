@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.options.about import About
+from scorecard_kit.report.contents import Results
 from scorecard_kit.report.document import Sheet, Styled, Table
 from scorecard_kit.report.template import Template
 

@@ -6,7 +6,8 @@ import pandas as pd
 
 from scorecard_kit.core.values import level_text
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.report.contents import About, Results, ReviewResults
+from scorecard_kit.options.about import About
+from scorecard_kit.report.contents import Results, ReviewResults
 from scorecard_kit.report.document import Block, Chart, Charts, Paragraph, Series, Sheet, Styled, Table
 from scorecard_kit.report.sections.front import provided
 from scorecard_kit.report.template import Template

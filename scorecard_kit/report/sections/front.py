@@ -7,7 +7,8 @@ import pandas as pd
 
 from scorecard_kit.core.findings import FAIL, NOT_TESTED, PASS, WARN
 from scorecard_kit.core.names import as_list
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.options.about import About
+from scorecard_kit.report.contents import Results
 from scorecard_kit.report.document import Link, Paragraph, Sheet, Table
 from scorecard_kit.report.template import Template
 

@@ -1,6 +1,7 @@
 """The Reject inference sheet."""
 
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.options.about import About
+from scorecard_kit.report.contents import Results
 from scorecard_kit.report.document import Block, Chart, Charts, Series, Sheet
 from scorecard_kit.report.sections.reproduction import in_words
 from scorecard_kit.report.template import Template

@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.options.about import About
+from scorecard_kit.report.contents import Results
 from scorecard_kit.report.document import Block, Chart, Charts, Paragraph, Series, Sheet, Table
 from scorecard_kit.report.template import Template
-from scorecard_kit.validation.validate import Validation
+from scorecard_kit.validation.measurements import Measurements
 
 _FIGURES = [
     "rows",
@@ -46,7 +47,7 @@ def diagonal(template: Template, top: float = 1.0, suffix: str = "") -> Table:
     return template.table("diagonal", ends, kinds={"x": "percent", "y": "percent"}, suffix=suffix, printed=False)
 
 
-def _curves(validation: Validation, template: Template) -> dict[str, Table]:
+def _curves(validation: Measurements, template: Template) -> dict[str, Table]:
     start = {"score": math.nan} | dict.fromkeys(_SHARES, 0.0)
     return {
         name: template.table(
@@ -60,7 +61,7 @@ def _curves(validation: Validation, template: Template) -> dict[str, Table]:
     }
 
 
-def _curve_charts(validation: Validation, curves: dict[str, Table], chance: Table, template: Template) -> list[Chart]:
+def _curve_charts(validation: Measurements, curves: dict[str, Table], chance: Table, template: Template) -> list[Chart]:
     def ranking(title: str, x: str) -> Chart:
         series = [Series(template.name(name), x, "cumulative_bads", table) for name, table in curves.items()]
         series.append(Series(template.name("chance"), "x", "y", chance, "reference"))
@@ -91,7 +92,7 @@ def _curve_charts(validation: Validation, curves: dict[str, Table], chance: Tabl
     return [ranking("roc_chart", "cumulative_goods"), ranking("cap_chart", "cumulative_share"), separation]
 
 
-def _distribution(validation: Validation, template: Template) -> tuple[Table, Chart]:
+def _distribution(validation: Measurements, template: Template) -> tuple[Table, Chart]:
     table = template.table(
         "distribution", validation.distribution, kinds={"good_share": "percent", "bad_share": "percent"}, printed=False
     )

@@ -9,7 +9,9 @@ import pandas as pd
 
 from scorecard_kit.data.fingerprint import fingerprint
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.report.contents import About, Results, ReviewResults
+from scorecard_kit.options.about import About
+from scorecard_kit.options.labels import automatic_settings
+from scorecard_kit.report.contents import Results, ReviewResults
 from scorecard_kit.report.document import Sheet, Table
 from scorecard_kit.report.template import Template
 
@@ -24,9 +26,6 @@ _LIBRARIES = (
     "scikit-learn",
     "openpyxl",
 )
-
-
-_AUTOMATIC = ("decimals", "min_bin_share", "rare_level_share", "p_enter", "p_stay")
 
 
 def in_words(value: Any, template: Template) -> Any:
@@ -54,7 +53,7 @@ def settings_table(key: str, settings: Mapping[str, Any], template: Template, **
     rows = []
     for name, value in _flat(settings):
         meaning = template["settings"].get(name) or template.name(name.replace(".", ": "))
-        automatic = value is None and name in _AUTOMATIC
+        automatic = value is None and name in automatic_settings()
         rows.append((meaning, name, template.name("automatic") if automatic else in_words(value, template)))
     frame = pd.DataFrame(rows, columns=["setting", "setting_name", "value"], dtype=object)
     return template.table(key, frame, kinds={"value": "text"}, **options)
@@ -94,5 +93,5 @@ def reproduction(results: Results | ReviewResults, about: About, template: Templ
         template.facts("formulas", formulas),
     ]
     return template.sheet(
-        "reproduction", blocks, {"replay": template.say("replay") * isinstance(results, Results)}, portrait=True
+        "reproduction", blocks, {"replay": template.say("replay") * hasattr(results, "funnel")}, portrait=True
     )

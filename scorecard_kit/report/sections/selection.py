@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.options.about import About
+from scorecard_kit.report.contents import Results
 from scorecard_kit.report.document import Block, Paragraph, Sheet, Styled, Table
 from scorecard_kit.report.sections.reproduction import in_words
 from scorecard_kit.report.template import Template

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from scorecard_kit.options.about import About
 from scorecard_kit.render.excel.formats import KINDS
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.report.contents import Results
 from scorecard_kit.report.document import Block, Chart, Charts, Paragraph, Series, Sheet, Table
 from scorecard_kit.report.template import Template
 

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.applicants import edge_applicants, expected_scores
-from scorecard_kit.report.contents import About, Results
+from scorecard_kit.options.about import About
+from scorecard_kit.report.contents import Results
 from scorecard_kit.report.document import Block, Chart, Charts, Paragraph, Series, Sheet, Styled
 from scorecard_kit.report.sections.performance import by_sample
 from scorecard_kit.report.template import Template

@@ -1,114 +1,121 @@
 """The shortlist as one model: what each variable adds, what others would add, and how a challenger does."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.cross_fit import Folds
-from scorecard_kit.checks.policy import SAMPLE_NAMES, Policy
+from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.errors import ScorecardWarning
-from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
 from scorecard_kit.core.progress import progress
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.model.design import build_design
+from scorecard_kit.data.samples import Samples
+from scorecard_kit.model.design import Design, build_design
 from scorecard_kit.model.fitting import Model, fit_model
 from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit
+from scorecard_kit.model.scaling import scale
 from scorecard_kit.model.significance import score_tests, wald_test
-from scorecard_kit.validation.discrimination import delong_test
+from scorecard_kit.validation.measurements import Measurements
+from scorecard_kit.validation.scorer import CardScorer
+from scorecard_kit.validation.two_scores import TwoScores
+from scorecard_kit.workflows.develop import develop
+from scorecard_kit.workflows.funnel import NothingQualifiesError
+from scorecard_kit.workflows.measuring import measure_score
 
 _MOST_LEFT_OUT = 30
 
 
-def shortlist_model(sample: Sample, binning: Binning, names: Sequence[str], seed: int) -> Model:
-    """The variables as listed, wrong signs and all. Only a copy is left out."""
+def _gain_table(rows: Mapping[str, tuple[float, float]]) -> pd.DataFrame:
+    index = pd.Index(list(rows), name="variable", dtype=object)
+    return pd.DataFrame(list(rows.values()), index, ["gini_gain", "p_value"], dtype=float)
+
+
+@dataclass(frozen=True, eq=False)
+class JointFigures:
+    """The defaults are those of a shortlist that leaves nothing to fit.
+
+    Attributes:
+        gains, left_out: The out-of-fold Gini that each listed variable adds to the rest, and that each other would add.
+        challenge: DeLong's test on each hold-out: `gini` is the challenger's and `other_gini` the shortlist's.
+    """
+
+    model: Model | None = None
+    validation: Measurements | None = None
+    gains: pd.DataFrame = field(default_factory=lambda: _gain_table({}))
+    left_out: pd.DataFrame = field(default_factory=lambda: _gain_table({}))
+    challenger: Scorecard | None = None
+    challenge: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+def joint_figures(
+    samples: Samples,
+    binning: Binning,
+    listed: Sequence[str],
+    others: Sequence[str],
+    for_challenger: Sequence[str],
+    policy: Policy,
+    seed: int,
+) -> JointFigures:
+    """`listed` is strongest first, so that of two copies the weaker is left out."""
+    if all(np.ptp(binning[name].woe) == 0 for name in listed):
+        return JointFigures()
+    sample = samples.development
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ScorecardWarning)  # the findings report the copies
-        return fit_model(sample, binning, variables=names, sign_check=False, separation="firth", seed=seed)
-
-
-def gains(
-    sample: Sample, binning: Binning, model: Model, others: Sequence[str], seed: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Out of fold: the Gini that each listed variable adds to the rest, and that each other candidate would add."""
+        model = fit_model(sample, binning, variables=listed, sign_check=False, separation="firth", seed=seed)
     design = build_design(sample, binning, [*model.variables, *others], Folds(seed=seed))
-    listed = [name for name in model.variables if name in design.columns]
+    whole = _fit(design, [name for name in model.variables if name in design.columns])
+    card, challenger = scale(model), _challenger(sample, binning, for_challenger, policy, seed)
+    return JointFigures(
+        model=model,
+        validation=measure_score(card, samples),
+        gains=_gains_of_listed(design, whole),
+        left_out=_gains_of_others(design, whole, others),
+        challenger=challenger,
+        challenge=pd.DataFrame() if challenger is None else _challenge(card, challenger, samples),
+    )
 
-    def fit(names: Sequence[str], start: LogitFit | None = None) -> LogitFit:
-        try:
-            return fit_logit(design, names, start)
-        except SeparationError:
-            return fit_logit(design, names, start, firth=True)
 
-    whole = fit(listed)
-    inside = {
-        name: (
-            whole.gini - fit([other for other in whole.variables if other != name], whole).gini,
-            wald_test(whole, name).p_value,
-        )
-        for name in progress(whole.variables, "Dropping")
-    }
+def _fit(design: Design, names: Sequence[str], start: LogitFit | None = None) -> LogitFit:
+    try:
+        return fit_logit(design, names, start)
+    except SeparationError:
+        return fit_logit(design, names, start, firth=True)
+
+
+def _gains_of_listed(design: Design, whole: LogitFit) -> pd.DataFrame:
+    gains = {}
+    for name in progress(whole.variables, "Dropping"):
+        without = _fit(design, [other for other in whole.variables if other != name], whole)
+        gains[name] = whole.gini - without.gini, wald_test(whole, name).p_value
+    return _gain_table(gains)
+
+
+def _gains_of_others(design: Design, whole: LogitFit, others: Sequence[str]) -> pd.DataFrame:
     tests = score_tests(whole, [name for name in others if name in design.columns])
-    best = sorted((name for name in tests if tests[name].expected_sign), key=lambda name: tests[name].weakness)
-    outside = {
-        name: (fit([*whole.variables, name], whole).gini - whole.gini, tests[name].p_value)
-        for name in progress(best[:_MOST_LEFT_OUT], "Adding")
-    }
-    tables = [
-        pd.DataFrame(
-            list(found.values()), pd.Index(found, name="variable", dtype=object), ["gini_gain", "p_value"], dtype=float
-        )
-        for found in (inside, outside)
-    ]
-    return tables[0], tables[1].sort_values("gini_gain", ascending=False)
+    best_first = sorted((name for name in tests if tests[name].expected_sign), key=lambda name: tests[name].weakness)
+    gains = {}
+    for name in progress(best_first[:_MOST_LEFT_OUT], "Adding"):
+        with_it = _fit(design, [*whole.variables, name], whole)
+        gains[name] = with_it.gini - whole.gini, tests[name].p_value
+    return _gain_table(gains).sort_values("gini_gain", ascending=False)
 
 
-def contribution_findings(model: Model, inside: pd.DataFrame, policy: Policy) -> Iterator[Finding]:
-    limit = policy["model"]["max_p_value"]
-    for name, reason in model.left_out.items():
-        yield Finding("contribution", name, 1, limit, FAIL, reason)
-    for name, (gain, p_value) in inside.iterrows():
-        message = f"Without it the out-of-fold Gini {'falls' if gain >= 0 else 'rises'} by {abs(gain):.4f}"
-        message += f", so it adds too little to the others (p-value {p_value:.2g})." if p_value > limit else "."
-        yield Finding("contribution", name, p_value, limit, WARN if p_value > limit else PASS, message)
+def _challenger(sample: Sample, binning: Binning, names: Sequence[str], policy: Policy, seed: int) -> Scorecard | None:
+    try:
+        return develop(sample, binning=binning, variables=names, policy=policy, seed=seed).scorecard
+    except NothingQualifiesError:
+        return None
 
 
-def left_out_findings(outside: pd.DataFrame, tried: int, policy: Policy) -> Iterator[Finding]:
-    least = policy["selection"]["min_gain"]
-    if not tried:
-        yield not_tested("left_out", "The data have no other candidates.")
-        return
-    # The level allows for the number of candidates, so that noise is seldom recommended.
-    wanted = outside[(outside["gini_gain"] >= least) & (outside["p_value"] * tried <= policy["model"]["max_p_value"])]
-    for name, (gain, p_value) in wanted.iterrows():
-        message = (
-            f"It is not on the shortlist, and would raise the out-of-fold Gini by {gain:.4f} (p-value {p_value:.2g})."
-        )
-        yield Finding("left_out", name, gain, least, WARN, message)
-    if wanted.empty:
-        message = f"None of the {tried:,} other candidates would improve the model beyond chance."
-        yield Finding("left_out", "", outside["gini_gain"].max(), least, PASS, message)
-
-
-def challenge_table(card: Scorecard, challenger: Scorecard, hold_outs: Mapping[str, Sample]) -> pd.DataFrame:
-    """DeLong's test on each hold-out: `gini` is the challenger's and `other_gini` the shortlist's."""
+def _challenge(card: Scorecard, challenger: Scorecard, samples: Samples) -> pd.DataFrame:
     tests = {
-        label: delong_test(sample, challenger.total_points, card.total_points, card.variables + challenger.variables)
-        for label, sample in hold_outs.items()
+        name: TwoScores.on(sample, CardScorer(challenger), CardScorer(card)).delong_test()
+        for name, sample in samples.hold_outs.items()
     }
     return pd.DataFrame.from_dict(tests, orient="index").rename_axis("sample")
-
-
-def challenge_findings(challenge: pd.DataFrame, policy: Policy) -> Iterator[Finding]:
-    limit = policy["model"]["max_p_value"]
-    for label, row in challenge.iterrows():
-        better = row["difference"] >= policy["selection"]["min_gain"] and row["p_value"] < limit
-        message = (
-            f"On the {SAMPLE_NAMES[label]} sample a challenger has a Gini of {row['gini']:.3f} against the shortlist's "
-            f"{row['other_gini']:.3f} (DeLong's p-value {row['p_value']:.2g})."
-        )
-        yield Finding(
-            "challenger", "", row["difference"], policy["selection"]["min_gain"], WARN if better else PASS, message
-        )

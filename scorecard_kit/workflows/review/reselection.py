@@ -1,6 +1,7 @@
 """Would each variable be chosen again, from other rows?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,14 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.coarse_classes import coarse_classes
 from scorecard_kit.binning.fine_classes import fine_classes
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_bins
-from scorecard_kit.checks.policy import Policy
-from scorecard_kit.core.findings import PASS, WARN, Finding, not_tested
 from scorecard_kit.core.progress import progress
 from scorecard_kit.data.draws import at_most, bootstrap_counts
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.selection.stepwise_search import DIRECTIONS, TooManyCandidatesError
+from scorecard_kit.workflows.screen import USUAL_METHODS
 
 MAX_ROWS, RIVALS, FOLDS = 50_000, 30, 5
+_MOST_IN_STEPWISE = 50
 
 
 def selection_frequency(
@@ -28,17 +30,19 @@ def selection_frequency(
     The listed variables compete with the strongest others. A row drawn twice has twice the weight, so that it cannot
     be in two folds.
     """
+    if not names or not resamples:
+        return pd.Series(dtype=float)
     pool = [*names, *[name for name in strongest_first if name not in names][:RIVALS]]
     by_hand = Binning({name: binning[name] for name in pool if binning[name].solver == BY_HAND})
     sample, rng = at_most(sample, MAX_ROWS, seed), np.random.default_rng(seed)
     rows, chosen = sample.in_memory(), pd.Series(0.0, pd.Index(pool, name="variable"))
     for _ in progress(range(resamples), "Selecting again", "sample"):
         times = bootstrap_counts(rows, rng)
-        drawn = sample.take(times > 0, times * sample.relative_weights(rows))
-        fitted = {name: _rebinned(binning[name], drawn) for name in pool if name not in by_hand}
-        again = Binning({**fitted, **by_hand.recount(drawn).binned})
+        resample = sample.take(times > 0, times * sample.relative_weights(rows))
+        fitted = {name: _rebinned(binning[name], resample) for name in pool if name not in by_hand}
+        bins = Binning({**fitted, **by_hand.recount(resample).binned})
         options: dict[str, Any] = {"candidates_tried": max(len(strongest_first), 1), "folds": FOLDS, "seed": seed}
-        chosen[selection.bidirectional(drawn, again, variables=pool, **options).selected] += 1
+        chosen[selection.bidirectional(resample, bins, variables=pool, **options).selected] += 1
     return chosen / resamples
 
 
@@ -49,16 +53,14 @@ def _rebinned(variable: BinnedVariable, sample: Sample) -> BinnedVariable:
     return coarse_classes(fine, counts, variable.constraints, "exact").variable(fine.bins, counts)
 
 
-def frequency_findings(
-    frequency: pd.Series, matrix: pd.DataFrame, names: Sequence[str], policy: Policy
-) -> Iterator[Finding]:
-    least, voters = policy["selection"]["min_frequency"], len(matrix.attrs["voters"])
-    for name in names:
-        if frequency.empty:
-            yield not_tested("chosen_again", "No bootstrap samples were asked for.", name)
-            continue
-        message = (
-            f"Stepwise picks it in {frequency[name]:.0%} of the bootstrap samples, and it has "
-            f"{matrix.at[name, 'votes']} of {voters} votes."
-        )
-        yield Finding("chosen_again", name, frequency[name], least, PASS if frequency[name] >= least else WARN, message)
+def usual_selections(
+    sample: Sample, binning: Binning, listed: Sequence[str], strongest_first: Sequence[str], seed: int
+) -> dict[str, selection.Selection]:
+    """What each of the usual methods chooses among the listed variables and the strongest others."""
+    pool = [name for place, name in enumerate(strongest_first) if place < _MOST_IN_STEPWISE or name in listed]
+    runs = {}
+    for method in progress([*USUAL_METHODS, "bayesian_logistic"], "Selecting", "method"):
+        options = {"candidates_tried": max(len(strongest_first), 1)} if method in DIRECTIONS else {}
+        with suppress(TooManyCandidatesError):  # backward then has no vote
+            runs[method] = selection.METHODS[method](sample, binning, variables=pool, seed=seed, **options)
+    return runs

@@ -1,0 +1,135 @@
+"""Everything that a check can ask for, by the name of its parameter."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.checks.policy import Policy
+from scorecard_kit.core.findings import Finding
+from scorecard_kit.core.tables import Figures
+from scorecard_kit.data.sample import Sample
+from scorecard_kit.data.samples import Samples
+from scorecard_kit.model.fitting import Model
+from scorecard_kit.selection import Selection
+from scorecard_kit.validation.measurements import Measurements
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A group of rows, such as a hold-out or a month, beside the baseline.
+
+    Attributes:
+        where, subject: The group in a sentence: "on the test sample", and "The test sample".
+        figures: Its row of the table of performance. Without outcomes it has no Gini and no calibration.
+        before, before_where: The baseline's Gini with its error, and its name. None if these are the baseline's rows.
+        significance: The level of its tests. Monitored periods share the policy's.
+        variables, grades: Its rows of the tables of variable stability and of grades, where it has them.
+        unseen_by_chance: In monitoring, the share of new levels that each variable can show without any drift.
+    """
+
+    where: str
+    subject: str
+    figures: Figures
+    before: Mapping[str, float] | None
+    before_where: str
+    significance: float
+    variables: pd.DataFrame | None = None
+    grades: pd.DataFrame | None = None
+    unseen_by_chance: Mapping[str, float] | None = None
+
+    @property
+    def has_outcomes(self) -> bool:
+        return "gini" in self.figures
+
+    @property
+    def has_pds(self) -> bool:
+        return bool(self.figures.get("mean_pd", 0) >= 0) and self.has_outcomes
+
+
+@dataclass(frozen=True, eq=False)
+class Exit:
+    """Where a column left on the way to a card, and why."""
+
+    stage: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class SelectionRecord:
+    """How `develop` came to its variables.
+
+    Attributes:
+        exits: By column that is not in the card.
+        given_away: The findings on the candidates that left because they give the outcome away in part.
+        expected: The direction that the analyst expected of any candidate.
+    """
+
+    exits: Mapping[str, Exit]
+    given_away: Sequence[Finding]
+    expected: Mapping[str, str]
+    backward_was_skipped: bool
+
+
+@dataclass(frozen=True, eq=False)
+class ShortlistFigures:
+    """What the review of a shortlist computes.
+
+    Attributes:
+        listed: The shortlist, with any variable that cannot be used.
+        power: By variable: its measures in sample, out of fold, on hold-outs and against noise.
+        hold_out_drift: By hold-out, a run of `selection.stability` against it.
+        frequency, votes, voters: How often stepwise picks each variable, and how many of the methods keep it.
+        gains, left_out: The out-of-fold Gini that each listed variable adds, and that each other would add.
+        others_tried: How many other candidates there were.
+        challenge: By hold-out, DeLong's test of a challenger against the shortlist.
+    """
+
+    listed: Sequence[str]
+    power: pd.DataFrame
+    hold_out_drift: Mapping[str, Selection]
+    frequency: pd.Series
+    votes: pd.Series
+    voters: int
+    gains: pd.DataFrame = field(default_factory=pd.DataFrame)
+    left_out: pd.DataFrame = field(default_factory=pd.DataFrame)
+    others_tried: int = 0
+    challenge: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """A workflow fills in what it has. What is None does not exist, and the checks that need it do not run.
+
+    Attributes:
+        samples: As the workflow was given them.
+        known: The same, without the rows whose outcomes were inferred.
+        development: The development sample among `known`.
+        overlap: The customers and rows that each hold-out shares with development.
+        profile: The columns to report on.
+        candidates: The variables that could have been used.
+        variables: Those in use.
+        joint_variables: Those of them that are checked together, which leaves out a review's leaks.
+        binning: The bins of the candidates, counted on development.
+        expected, protected: The directions that the analyst expects, and the columns that must not decide a loan.
+        periods: In monitoring: all the new rows, and then each period.
+    """
+
+    policy: Policy
+    samples: Samples | None = None
+    known: Samples | None = None
+    development: Sample | None = None
+    overlap: pd.DataFrame | None = None
+    profile: pd.DataFrame | None = None
+    candidates: Sequence[str] | None = None
+    variables: Sequence[str] | None = None
+    joint_variables: Sequence[str] | None = None
+    binning: Binning | None = None
+    expected: Mapping[str, str] | None = None
+    protected: Sequence[str] | None = None
+    selection: SelectionRecord | None = None
+    model: Model | None = None
+    validation: Measurements | None = None
+    review: ShortlistFigures | None = None
+    periods: Sequence[Comparison] | None = None

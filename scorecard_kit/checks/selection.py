@@ -1,0 +1,38 @@
+"""The bins of the variables in use, and the candidates that a reader would not expect to be missing."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.checks.business_logic import trend_name
+from scorecard_kit.checks.check import check
+from scorecard_kit.checks.evidence import SelectionRecord, ShortlistFigures
+from scorecard_kit.core.findings import WARN, Finding, not_tested
+from scorecard_kit.core.wording import joined, key_of, say
+
+
+@check()
+def left_out_as_giveaways(selection: SelectionRecord) -> Iterator[Finding]:
+    for finding in selection.given_away:
+        yield finding._replace(status=WARN, message=joined([finding.message, say("findings.was_left_out")]))
+
+
+@check()
+def bins(binning: Binning, variables: Sequence[str], review: ShortlistFigures | None = None) -> Iterator[Finding]:
+    """Outside a review, an override is examined even if its variable did not reach the card."""
+    overridden = [] if review else [entry.variable for entry in binning.override_log]
+    for name in dict.fromkeys([*variables, *overridden]):
+        yield from binning.findings_on(name)
+
+
+@check()
+def unexpected_exits(selection: SelectionRecord) -> Iterator[Finding]:
+    for name, leaving in selection.exits.items():
+        if key_of(leaving.reason) == "selection.separation":
+            message = joined([leaving.reason, say("findings.separating_left_out")])
+            yield Finding("separation", name, math.nan, math.nan, WARN, message)
+        elif name in selection.expected and leaving.stage == "binning":
+            expectation = say("findings.expected_and_left_out", expected=trend_name(selection.expected[name]))
+            yield Finding("direction", name, math.nan, math.nan, WARN, joined([expectation, leaving.reason]))
+    if selection.backward_was_skipped:
+        yield not_tested("backward", say("findings.no_backward"))

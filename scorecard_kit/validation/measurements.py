@@ -1,0 +1,261 @@
+"""A score's discrimination, calibration and stability on each sample, period and segment."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard_kit.core.bins import Bins
+from scorecard_kit.core.counts import Counts, Frequencies, gini, psi, psi_p_value
+from scorecard_kit.core.display import as_html
+from scorecard_kit.core.errors import ScorecardError, check_number, listing
+from scorecard_kit.core.names import match_name
+from scorecard_kit.data.sample import Sample
+from scorecard_kit.data.samples import DEVELOPMENT, Samples
+from scorecard_kit.validation.bands import count_bands, curve_points, gains_table, score_distribution
+from scorecard_kit.validation.baseline import Baseline
+from scorecard_kit.validation.calibration import calibration
+from scorecard_kit.validation.cutoffs import cutoff_table
+from scorecard_kit.validation.discrimination import discrimination, drop_p_value
+from scorecard_kit.validation.grades import Grades, MasterScale, grade_table
+from scorecard_kit.validation.groups import ALL, Grouping, Period, unit_of
+from scorecard_kit.validation.scored import Scored, with_variances
+from scorecard_kit.validation.scorer import CardScorer, Scorer
+from scorecard_kit.validation.tallies import Rounding, Tallies
+from scorecard_kit.validation.two_scores import TwoScores
+from scorecard_kit.validation.variables import bin_table, variable_stability
+
+BANDS = 10
+_INDEXED_BY_SAMPLE = ("performance", "existing", "rounding", "unscored")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Measurements:
+    """The tables of a validation. Every PSI is against the baseline. A table that lacks its input is empty.
+
+    Attributes:
+        performance: By sample: size, Gini and KS with 95% intervals, divergence, the test for a drop in Gini, score
+            PSI, mean PD against bad rate, Brier, Hosmer-Lemeshow, slope, intercept and Herfindahl's index.
+        periods, segments: The same by sample and period, and by sample and segment.
+        gains: By sample and score band, on bands fixed on the baseline.
+        grades: By sample and rating grade: PD against bad rate, with Jeffreys' and the binomial test.
+        cutoffs: By sample and cut-off: approval rate and bad rate.
+        existing, swaps: Against an existing score: DeLong's test by sample, and the swap sets by cut-off.
+        curves: By sample, the points of the ROC, CAP and KS curves. A grade's `score` is its number, 1 for the safest.
+        distribution: The scores of goods and of bads in the baseline, in bands of equal width.
+        bins: By sample, variable and bin: counts, bad rate and WoE.
+        stability: By sample and variable: PSI, the shift in mean points, and the rows that were unseen.
+        period_stability, segment_stability, period_grades, segment_grades: Those tables by period and by segment.
+        rounding: By sample: what rounding a card's points does to scores and Gini.
+        unscored: By sample: the rows without a value in a score column, which no other table counts.
+        baseline: The counts by score that the others are measured against.
+        baseline_sample: The sample whose rows those are; None if they are a card's and no sample given has them.
+        fitted_on: The sample on which a card's PDs were fitted, if it is among those given.
+        grade_origin: "master_scale"; "column" for a score's own grades; "steps" of a scaled score; or "equal_shares".
+    """
+
+    performance: pd.DataFrame
+    periods: pd.DataFrame
+    segments: pd.DataFrame
+    gains: pd.DataFrame
+    grades: pd.DataFrame
+    period_grades: pd.DataFrame
+    segment_grades: pd.DataFrame
+    cutoffs: pd.DataFrame
+    existing: pd.DataFrame
+    swaps: pd.DataFrame
+    curves: pd.DataFrame
+    distribution: pd.DataFrame
+    bins: pd.DataFrame
+    stability: pd.DataFrame
+    period_stability: pd.DataFrame
+    segment_stability: pd.DataFrame
+    rounding: pd.DataFrame
+    unscored: pd.DataFrame
+    baseline: Baseline
+    baseline_sample: str | None
+    fitted_on: str | None
+    grade_origin: str
+
+    def _repr_html_(self) -> str:
+        return as_html("Validation", self.performance.T)
+
+    def __repr__(self) -> str:
+        shown = self.performance[["rows", "bad_rate", "mean_pd", "gini", "gini_low", "gini_high", "ks", "psi"]]
+        return f"Validation\n{shown.dropna(axis='columns', how='all').round(4).to_string()}"
+
+
+@dataclass(frozen=True, eq=False)
+class SampleTables:
+    """One sample's part of each table, by the table's name in `Measurements`."""
+
+    tables: Mapping[str, list[pd.DataFrame]]
+    is_baseline: bool
+
+
+@dataclass(frozen=True)
+class Measurer:
+    """Measures any rows against a baseline, on score bands and grades that are fixed on it."""
+
+    baseline: Baseline
+    bands: Bins
+    grades: Grades
+
+    @classmethod
+    def of(cls, baseline: Baseline, bands: int, grades: MasterScale | None) -> "Measurer":
+        check_number("bands", bands, 2, 100, whole=True)
+        return cls(baseline, baseline.bands(bands), Grades.of(baseline, grades))
+
+    def score_stability(self, by_band: Counts | Frequencies, rows_per_customer: float) -> dict[str, float]:
+        expected = count_bands(self.bands, self.baseline.scores, self.baseline.counts)
+        return {"psi": psi(expected, by_band), "psi_p_value": psi_p_value(expected, by_band, rows_per_customer)}
+
+    def tables_of(
+        self, sample: Sample, name: str, grouping: Grouping, may_be_baseline: bool = False, is_fitted: bool = False
+    ) -> SampleTables:
+        """`is_fitted` says that the PDs were fitted on the baseline's rows."""
+        scorer = self.baseline.scorer
+        columns = [*scorer.columns, grouping.segment] if grouping.segment else scorer.columns
+        tallies = sample.summarise(partial(Tallies.of, scorer=scorer, grouping=grouping), columns)
+        check_both_outcomes_scored(tallies.by_score[ALL].counts if tallies.by_score else None, scorer, name)
+        scored = with_variances(sample, scorer.scores, columns, tallies.by_score, grouping, scorer.pds)
+        is_baseline = may_be_baseline and self.baseline.has_rows_of(scored[ALL].counts)
+        rows_per_customer = sample.rows / sample.customers
+
+        tables = defaultdict(list)
+        for group in sorted(scored):
+            labels = {"sample": name} if group == ALL else {"sample": name, group.kind: group.label}
+            main_table, prefix = ("performance", "") if group == ALL else (f"{group.kind}s", f"{group.kind}_")
+            figures = self._figures(scored[group], rows_per_customer, is_baseline and group == ALL, is_fitted)
+            tables[main_table].append(labelled(figures, **labels))
+            tables[f"{prefix}grades"].append(labelled(grade_table(scorer, self.grades, scored[group]), **labels))
+            if isinstance(scorer, CardScorer):
+                stability = variable_stability(scorer.card, tallies.by_bin[group], rows_per_customer)
+                tables[f"{prefix}stability"].append(labelled(stability, **labels))
+        for table, content in self._of_whole_sample(sample, scored[ALL], tallies).items():
+            tables[table].append(labelled(content, sample=name))
+        return SampleTables(tables, is_baseline)
+
+    def _figures(self, scored: Scored, rows_per_customer: float, is_baseline: bool, is_fitted: bool) -> dict[str, Any]:
+        scorer, total = self.baseline.scorer, scored.counts.total
+        ranking = discrimination(scored)
+        ranking["ks_score"] = float(scorer.axis.shown(ranking["ks_score"]))
+        before = dict(self.baseline.discrimination)
+        before["gini_error"] *= math.sqrt(scored.inflation)
+        by_grade = count_bands(self.grades.bands, scored.scores, scored.counts)
+        return {
+            "rows": int(total.rows),
+            "bad_rows": int(total.bad_rows),
+            "count": float(total.count),
+            "bads": float(total.bads),
+            "bad_rate": float(total.bad_rate),
+            **ranking,
+            "gini_drop": math.nan if is_baseline else before["gini"] - ranking["gini"],
+            "gini_drop_p_value": math.nan if is_baseline else drop_p_value(before, ranking),
+            **self.score_stability(count_bands(self.bands, scored.scores, scored.counts), rows_per_customer),
+            "mean_score": float(scored.counts.share @ scorer.axis.shown(scored.scores)),
+            **calibration(scored, scorer, self.bands, fitted_here=is_baseline and is_fitted),
+            "herfindahl": float((by_grade.share**2).sum()),
+        }
+
+    def _of_whole_sample(
+        self, sample: Sample, scored: Scored, tallies: Tallies
+    ) -> dict[str, pd.DataFrame | dict[str, float]]:
+        scorer = self.baseline.scorer
+        tables: dict[str, pd.DataFrame | dict[str, float]] = {
+            "gains": gains_table(self.baseline, self.bands, scored),
+            "curves": curve_points(scorer.axis, scored),
+            "cutoffs": cutoff_table(self.baseline, scored),
+        }
+        if isinstance(scorer, CardScorer) and tallies.rounding:
+            tables["bins"] = bin_table(scorer.card, tallies.by_bin[ALL])
+            tables["rounding"] = _effect_of_rounding(tallies.rounding, scored)
+        else:
+            tables["unscored"] = _unscored(sample, scored)
+        return tables
+
+
+def measure(
+    baseline: Baseline,
+    samples: Samples,
+    *,
+    taken_from: str | None = None,
+    bands: int = BANDS,
+    grades: MasterScale | None = None,
+    period: Period | None = None,
+    segment: str | None = None,
+    existing: Scorer | None = None,
+) -> Measurements:
+    """`taken_from` names the sample that gave the baseline, where it is not a card's own."""
+    measurer = Measurer.of(baseline, bands, grades)
+    unit = unit_of(period, np.concatenate([sample.date_range for sample in samples.values()]))
+
+    parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
+    baseline_sample = None
+    for name, sample in samples.items():
+        column = match_name(segment, sample.columns, f"the {name} sample (segment=)") if segment else None
+        may_be_baseline = name == (taken_from or DEVELOPMENT)
+        measured = measurer.tables_of(sample, name, Grouping(unit, column), may_be_baseline, taken_from is None)
+        if measured.is_baseline:
+            baseline_sample = name
+        for table, rows in measured.tables.items():
+            parts[table] += rows
+        if existing is not None:
+            both = TwoScores.on(sample, baseline.scorer, existing)
+            test = both.delong_test()
+            parts["existing"].append(labelled(test | {"rows_left_out": sample.rows - test["rows"]}, sample=name))
+            parts["swaps"].append(labelled(both.swap_sets(np.array(baseline.bands(BANDS).cuts)), sample=name))
+
+    parts["distribution"] = [score_distribution(baseline)]
+    names = [field.name for field in fields(Measurements) if field.type is pd.DataFrame]
+    return Measurements(
+        **{name: _whole_table(name, parts[name]) for name in names},
+        baseline=baseline,
+        baseline_sample=baseline_sample,
+        fitted_on=baseline_sample if taken_from is None else None,
+        grade_origin=measurer.grades.origin,
+    )
+
+
+def _whole_table(name: str, parts: list[pd.DataFrame]) -> pd.DataFrame:
+    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["sample"])
+    return table.set_index("sample") if name in _INDEXED_BY_SAMPLE else table
+
+
+def labelled(figures: pd.DataFrame | Mapping[str, Any], **labels: str) -> pd.DataFrame:
+    """A table, or one row of figures, with a column in front for each label."""
+    table = figures.reset_index(drop=True) if isinstance(figures, pd.DataFrame) else pd.DataFrame([figures])
+    return pd.concat([pd.DataFrame(labels, table.index), table], axis="columns")
+
+
+def check_both_outcomes_scored(counts: Counts | None, scorer: Scorer, sample: str) -> None:
+    if counts is None or not (counts.good_rows.any() and counts.bad_rows.any()):
+        raise ScorecardError(
+            f"{listing(scorer.columns)} has no score for any good, or for any bad, of the {sample} sample. Name the "
+            "column that holds the score, or leave that sample out."
+        )
+
+
+def _effect_of_rounding(rounding: Rounding, scored: Scored) -> dict[str, float]:
+    return {
+        "largest_difference": rounding.largest_difference,
+        "mean_difference": rounding.total_difference / float(scored.counts.rows.sum()),
+        "gini_unrounded": gini(rounding.by_unrounded_score.counts),
+        "gini": gini(scored.counts),
+    }
+
+
+def _unscored(sample: Sample, scored: Scored) -> dict[str, float]:
+    everyone, with_score = sample.totals, scored.counts.total
+    rows = int(everyone.rows - with_score.rows)
+    weight, bads = float(everyone.count - with_score.count), max(float(everyone.bads - with_score.bads), 0.0)
+    return {
+        "rows": rows,
+        "share": weight / float(everyone.count) if rows else 0.0,
+        "bad_rate": bads / weight if rows else math.nan,
+    }

@@ -1,0 +1,77 @@
+"""A card on rows whose outcome need not be known: how their scores and bins are spread."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from scorecard_kit.core.bins import Bins
+from scorecard_kit.core.counts import Frequencies
+from scorecard_kit.core.names import column_of
+from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.core.values import distinct_texts
+from scorecard_kit.data.batch import RowBatch, combine
+from scorecard_kit.data.rows import Rows
+from scorecard_kit.validation.bands import band_of
+from scorecard_kit.validation.groups import Group, Grouping
+
+_NEW_LEVELS_SHOWN = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    by_band: Frequencies
+    by_bin: dict[str, Frequencies]
+    total_score: float  # weighted
+
+    def __add__(self, other: "Spread") -> "Spread":
+        by_bin = combine(self.by_bin, other.by_bin)
+        return Spread(self.by_band + other.by_band, by_bin, self.total_score + other.total_score)
+
+    @property
+    def rows(self) -> int:
+        return int(self.by_band.rows.sum())
+
+    @property
+    def mean_score(self) -> float:
+        return self.total_score / float(self.by_band.count.sum())
+
+
+def spread_by_group(card: Scorecard, rows: Rows[RowBatch], bands: Bins, grouping: Grouping) -> dict[Group, Spread]:
+    def summary(batch: RowBatch) -> dict[Group, Spread]:
+        bins = card.assign(batch.frame, measuring=True)
+        scores = card.add_points(bins)
+        band = band_of(bands, scores)
+        spreads = {}
+        for group, mask in grouping.rows_by_group(batch, np.ones(len(batch), dtype=bool)).items():
+            weight = None if batch.weight is None else batch.weight[mask]
+            by_bin = {
+                name: Frequencies.tally(bins[name][mask], len(characteristic.bins), weight)
+                for name, characteristic in card.characteristics.items()
+            }
+            total_score = float(scores[mask].sum() if weight is None else scores[mask] @ weight)
+            spreads[group] = Spread(Frequencies.tally(band[mask], bands.regular, weight), by_bin, total_score)
+        return spreads
+
+    return dict(sorted(rows.summarise(summary, card.variables).items()))
+
+
+def new_levels(card: Scorecard, rows: Rows[RowBatch]) -> pd.DataFrame:
+    """Each categorical variable's commonest levels that development never saw."""
+    categorical = {name: each.bins for name, each in card.characteristics.items() if each.bins.kind == "categorical"}
+
+    def summary(batch: RowBatch) -> dict[str, dict[str, int]]:
+        rows_by_level = {}
+        for name, bins in categorical.items():
+            column, unseen_bin = column_of(batch.frame, name), len(bins) - 1
+            positions, texts = distinct_texts(column[bins.assign(column) == unseen_bin])
+            rows_by_level[name] = dict(Counter(np.array(texts, dtype=object)[positions]))
+        return rows_by_level
+
+    listed = [
+        (name, level, count)
+        for name, rows_by_level in rows.summarise(summary, list(categorical)).items()
+        for level, count in Counter(rows_by_level).most_common(_NEW_LEVELS_SHOWN)
+    ]
+    return pd.DataFrame(listed, columns=["variable", "level", "rows"])

@@ -1,0 +1,68 @@
+"""What `monitor` returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from scorecard_kit.checks.policy import Policy
+from scorecard_kit.core.display import as_html
+from scorecard_kit.core.findings import PASS, any_failed, as_lines, still_open
+from scorecard_kit.core.storage import FilePath
+from scorecard_kit.options.about import About
+from scorecard_kit.report.template import load_template
+from scorecard_kit.validation.measurements import labelled
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Monitoring:
+    """A card on new rows.
+
+    Attributes:
+        overall, periods: In all and by period: rows, mean score and score PSI; and on the rows with an outcome,
+            Gini, KS and calibration.
+        stability, period_stability: By variable, in all and by period: PSI, shift in points and unseen rows.
+        new_levels: The commonest levels that development never saw.
+        grades: By rating grade, on all the rows with an outcome.
+        development: The card's own Gini, KS, bad rate and mean score.
+    """
+
+    overall: pd.Series
+    periods: pd.DataFrame
+    stability: pd.DataFrame
+    period_stability: pd.DataFrame
+    new_levels: pd.DataFrame
+    grades: pd.DataFrame
+    findings: pd.DataFrame
+    development: Mapping[str, float]
+    policy: Policy
+
+    @property
+    def failed(self) -> bool:
+        return any_failed(self.findings)
+
+    def to_excel(
+        self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False, **about: Any
+    ) -> None:
+        """`template`, `overwrite` and the analyst's text are as in `Development.to_excel`."""
+        from scorecard_kit.report.monitoring import write_monitoring
+
+        write_monitoring(
+            self, path, load_template(template), About.from_options(about, list(self.stability["variable"])), overwrite
+        )
+
+    def _table(self) -> pd.DataFrame:
+        table = pd.concat([self.periods, labelled(self.overall.to_dict(), period="All")]).set_index("period")
+        return (
+            table.filter(["rows", "mean_score", "psi", "bad_rate", "mean_pd", "gini", "ks"])
+            .astype(float)
+            .astype({"rows": int})
+        )
+
+    def _repr_html_(self) -> str:
+        return as_html(self._table(), "Open findings", self.findings[self.findings["status"] != PASS])
+
+    def __repr__(self) -> str:
+        lines = as_lines(still_open(self.findings)) or ["No drift was found."]
+        return "\n".join([self._table().round(4).to_string(index_names=False), *lines])

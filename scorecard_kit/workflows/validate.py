@@ -1,0 +1,178 @@
+"""validate: the tables and findings of any score, whoever made it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import pandas as pd
+
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.constraints import Constraints
+from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
+from scorecard_kit.checks.columns import with_cautions_only_on
+from scorecard_kit.checks.evidence import Evidence
+from scorecard_kit.checks.overlap import overlap_table
+from scorecard_kit.checks.policy import load_policy
+from scorecard_kit.checks.redundancy import woe_correlations
+from scorecard_kit.checks.run import run_checks
+from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.core.storage import FilePath
+from scorecard_kit.data.profile import profile_columns
+from scorecard_kit.data.sample import Sample
+from scorecard_kit.data.samples import DEVELOPMENT, Samples
+from scorecard_kit.model.fitting import Model
+from scorecard_kit.selection import Selection
+from scorecard_kit.selection.agreement import by_label
+from scorecard_kit.validation.grades import MasterScale, master_scale
+from scorecard_kit.validation.groups import Period
+from scorecard_kit.validation.measurements import BANDS
+from scorecard_kit.validation.score_column import ScoreColumn
+from scorecard_kit.validation.scorer import CardScorer
+from scorecard_kit.workflows.measuring import InferenceFigures, measure_score, without_inferred_outcomes
+from scorecard_kit.workflows.own_model import binning_behind, funnel_of
+from scorecard_kit.workflows.validation import Validation
+
+
+def validate(
+    card: Scorecard | ScoreColumn,
+    development: Sample | None = None,
+    test: Sample | None = None,
+    out_of_time: Sample | None = None,
+    *,
+    model: Model | None = None,
+    selections: Sequence[Selection] | Mapping[str, Selection] = (),
+    bands: int = BANDS,
+    grades: MasterScale | None = None,
+    period: Period | None = None,
+    segment: str | None = None,
+    existing_score: str | None = None,
+    existing_higher_is_safer: bool = True,
+    policy: FilePath | Mapping[str, Any] | None = None,
+) -> Validation:
+    """Measure a card or any other score on each sample given, with its weights, and judge the figures.
+
+    Stability and drops in Gini are against the baseline: the development counts that a card stores, or else the
+    first sample given.
+
+    Args:
+        card: A `Scorecard`, or a `ScoreColumn` for a score, a PD or a rating grade that is in the data.
+        development, test, out_of_time: One sample or more.
+        model: The model that the card was scaled from. The fit is then checked too, and `to_excel` writes the full
+            pack. Its sample is the development sample.
+        selections: With `model`, the selection runs that led to it, for the pack.
+        bands: How many score bands the gains table, the score PSI and Hosmer-Lemeshow have.
+        grades: The master scale: each grade's highest PD, `{"A": 0.01, "B": 0.05, "C": 1}`, or rows of `grade`,
+            `max_pd` and `pd`. By default, equal steps of a scaled score, and otherwise tenths of the baseline.
+        period: "month", "quarter" or "year". By default the finest that gives about 20 or fewer.
+        segment: A column whose values are also measured one by one.
+        existing_score: A column with the score in use, to compare with.
+        existing_higher_is_safer: False where a higher existing score is riskier.
+        policy: A TOML file or a mapping that changes thresholds of templates/policy.toml.
+
+    Examples:
+        >>> earlier, later = sk.simulated_sample(3000).split_by_date("2024-07-01")
+        >>> check = sk.validate(sk.ScoreColumn("old_score"), earlier, out_of_time=later)
+        >>> list(check.performance.index)
+        ['development', 'out_of_time']
+        >>> check.findings.query("check == 'gini'")["status"].tolist()
+        ['pass', 'pass']
+    """
+    if not isinstance(card, Scorecard | ScoreColumn):
+        hint = f"ScoreColumn({card!r})" if isinstance(card, str) else "a Scorecard or a ScoreColumn"
+        raise ScorecardError(f"A {type(card).__name__} cannot be validated. Give {hint}, and then the samples.")
+    if development is None and isinstance(model, Model):
+        development = model.sample
+    samples, thresholds = Samples(development, test, out_of_time), load_policy(policy)
+    binning = _bins_in_development(card, samples) if model is None else binning_behind(card, model, samples.first)
+    runs = by_label(selections) if selections else {}
+    if runs and model is None:
+        raise ScorecardError("selections= are shown with the model that they led to. Give model= too.")
+
+    options: dict[str, Any] = {
+        "bands": bands,
+        "grades": master_scale(grades),
+        "period": period,
+        "segment": segment,
+        "existing_score": existing_score,
+        "existing_higher_is_safer": existing_higher_is_safer,
+    }
+    measurements = measure_score(card, samples, **options)
+    scorer, known = measurements.baseline.scorer, without_inferred_outcomes(samples)
+    profile = _profile(card, samples)
+    evidence = Evidence(
+        thresholds,
+        samples=samples,
+        known=known,
+        profile=with_cautions_only_on(profile, scorer.columns),
+        model=model,
+        validation=measurements,
+    )
+    evidence = _with_development(evidence, known, profile, binning, scorer.columns)
+    result = Validation(
+        **vars(measurements),
+        findings=run_checks(evidence),
+        samples=samples,
+        profile=profile,
+        overlap=evidence.overlap,
+        settings=options,
+        policy=thresholds,
+    )
+    if not isinstance(scorer, CardScorer):
+        assert isinstance(card, ScoreColumn)
+        declared = asdict(card)
+        return replace(result, score_column=card, settings={"score": declared.pop("name"), **declared, **options})
+
+    result = replace(result, scorecard=scorer.card, **vars(InferenceFigures.of(result, scorer.card, samples, known)))
+    if binning is not None:
+        correlation = woe_correlations(samples.development, binning, scorer.columns).details["correlation"]
+        result = replace(result, binning=binning, correlation=correlation.copy())
+    if binning is not None and model is not None:
+        result = replace(result, model=model, funnel=funnel_of(model, binning, profile, runs), selections=runs or None)
+    return result
+
+
+def bins_of_card(card: Scorecard) -> Binning:
+    return Binning(
+        {
+            name: BinnedVariable(characteristic.bins, characteristic.counts, Constraints(), BY_HAND)
+            for name, characteristic in card.characteristics.items()
+        }
+    )
+
+
+def _bins_in_development(score: Scorecard | ScoreColumn, samples: Samples) -> Binning | None:
+    """A card's bins counted on the development sample, if that has the card's variables as candidates."""
+    if not isinstance(score, Scorecard) or DEVELOPMENT not in samples:
+        return None
+    kinds = samples.development.kinds
+    if any(kinds.get(name) not in ("numeric", "categorical") for name in score.variables):
+        return None
+    return bins_of_card(score).recount(samples.development)
+
+
+def _profile(score: Scorecard | ScoreColumn, samples: Samples) -> pd.DataFrame:
+    """Of the first sample's candidates. A score column comes first, whatever its role."""
+    profile = profile_columns(samples.first)
+    if isinstance(score, Scorecard):
+        return profile
+    of_score = profile_columns(score.alone(samples)).assign(unusable="", looks_like="")
+    others = profile.drop(index=of_score.index, errors="ignore")
+    return pd.concat([of_score, others]) if len(others) else of_score
+
+
+def _with_development(
+    evidence: Evidence, known: Samples, profile: pd.DataFrame, binning: Binning | None, variables: Sequence[str]
+) -> Evidence:
+    """With what only a development sample can show."""
+    if DEVELOPMENT not in known:
+        return evidence
+    development = known.development
+    candidates = [name for name in development.variables if name in variables or not profile["unusable"][name]]
+    evidence = replace(
+        evidence, development=development, candidates=candidates, overlap=overlap_table(known, candidates)
+    )
+    if binning is None:
+        return evidence
+    protected = development.roles.protected
+    return replace(evidence, binning=binning, variables=variables, joint_variables=variables, protected=protected)
