@@ -79,7 +79,7 @@ def test_a_leak_in_someone_elses_card_fails():
     frame = logistic_frame(3000, {"x": 1})
     frame["recovered"] = frame["bad"] * 4 + np.random.default_rng(0).normal(size=3000)
     sample = sk.Sample(frame, "bad")
-    card = sk.scale(sk.fit_model(sample, sk.fit_binning(sample, solver="exact"), separation="firth"))
+    card = sk.scale(sk.fit_model(sample, sk.fit_binning(sample, solver="exact"), variables=["recovered"]))
     failed = sk.validate(card, sample).findings.query("status == 'fail'")
     assert ("leakage", "recovered") in set(zip(failed["check"], failed["variable"], strict=True))
 
