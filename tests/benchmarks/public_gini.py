@@ -6,6 +6,7 @@ The files belong to their publishers and are not in the repository. PORTFOLIOS n
 """
 
 import argparse
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -113,6 +114,7 @@ if __name__ == "__main__":
     parser.add_argument("--fit", default="woe", choices=["woe", "bins"])
     parser.add_argument("--optbinning", action="store_true", help="also measure optbinning on the same folds")
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", sk.ScorecardWarning)  # a held-out fold has a few values that its card never saw
     results = pd.DataFrame(
         {name: cross_validate(PORTFOLIOS[name], arguments) for name in arguments.portfolios or PORTFOLIOS}
     ).T
