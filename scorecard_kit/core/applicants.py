@@ -2,7 +2,7 @@
 
 import warnings
 from decimal import Decimal
-from itertools import count, filterfalse
+from itertools import count
 from typing import Any
 from unicodedata import combining, normalize
 
@@ -16,54 +16,90 @@ from scorecard_kit.core.values import level_key, level_text, number_text
 _WITH_ACCENTS = str.maketrans("aeiou", "áéíóú")
 
 
-def _levels(bins: Bins, every_level: bool) -> list[Any]:
-    rules = bins.rules
-    levels = [level for group in bins.groups for level in (group if every_level else group[:1])]
-    if every_level:  # what a database's collation may take for the same level, or for another
-        firsts = [group[0] for group in bins.groups]
-        unaccented = ("".join(filterfalse(combining, normalize("NFD", level))) for level in firsts)
-        levels += [*(level.swapcase() for level in firsts), *unaccented]
-        levels += [spelling for level in firsts[:1] for spelling in (f"{level} ", level.translate(_WITH_ACCENTS))]
-    # Where the levels are numbers, so is the unseen one: a column of numbers could hold no other.
-    are_numbers = rules.levels_are_numbers
-    start = int(max(rules.numbers)) + 1 if are_numbers else 0
-    others = (str(number) if are_numbers else f"Never seen {number or ''}".strip() for number in count(start))
-    unseen = next(text for text in others if level_key(text, bins.case_sensitive) not in rules.texts)
-    return [*dict.fromkeys(levels), unseen, None, *bins.special_codes]
+def edge_applicants(card: Scorecard, *, every_level: bool = True) -> pd.DataFrame:
+    """As few rows as reach every edge, level, missing, special and unseen value that the card does not refuse."""
+    values_of = {}
+    for name, characteristic in card.characteristics.items():
+        values = pd.Series(edge_values(characteristic.bins, every_level), dtype=object, name=name)
+        if card.unseen_policy == "error":
+            values = values[~characteristic.unseen[characteristic.bins.assign(values)]]
+        values_of[name] = list(values)
+
+    rows = max(map(len, values_of.values()))
+    # Each column starts at another value, so that mistakes in two variables are unlikely to cancel.
+    return pd.DataFrame(
+        {name: _repeated(values, rows, start=3 * position) for position, (name, values) in enumerate(values_of.items())}
+    )
+
+
+def _repeated(values: list[Any], rows: int, start: int) -> pd.Series:
+    column = [values[(start + row) % len(values)] for row in range(rows)]
+    has_text = any(isinstance(value, str) for value in values)
+    return pd.Series(column, dtype=object if has_text else float)
 
 
 def edge_values(bins: Bins, every_level: bool = True) -> list[Any]:
-    """Each cut and the value just across it, or each level and an unseen one; then missing and each special code."""
+    """Each cut and the value just across it, or each level and an unseen one; then missing and each special code.
+
+    Without `every_level`, the first level of each group stands for the group.
+    """
     if bins.kind == "categorical":
-        return _levels(bins, every_level)
-    values: list[float] = []
-    for cut, closed_above in bins.edges:
-        exact = Decimal(number_text(cut))
-        step = Decimal(1).scaleb(max(min(int(exact.as_tuple().exponent), 0) - 2, exact.adjusted() - 14))
-        values += [cut, float(exact + step)] if closed_above else [float(exact - step), cut]
-    ordinary = next(float(number) for number in range(len(bins.special_codes) + 1) if number not in bins.special_codes)
-    for code in set(values) & set(bins.special_codes):  # a cut that is also a code does not reach its interval
-        values.append(float(code) + max(abs(float(code)), 1) * 1e-6)
-    return [*(values or [ordinary]), None, *bins.special_codes]
+        return [*_levels_to_test(bins, every_level), _unseen_level(bins), None, *bins.special_codes]
+    return [*_numbers_to_test(bins), None, *bins.special_codes]
 
 
-def edge_applicants(card: Scorecard, *, every_level: bool = True) -> pd.DataFrame:
-    """As few rows as reach every edge, level, missing, special and unseen value that the card does not refuse."""
-    cases = {}
-    for name, part in card.characteristics.items():
-        values = pd.Series(edge_values(part.bins, every_level), dtype=object, name=name)
-        cases[name] = list(values[~part.unseen[part.bins.assign(values)]] if card.unseen_policy == "error" else values)
-    rows, columns = max(map(len, cases.values())), {}
-    for place, (name, own) in enumerate(cases.items()):
-        # Each column starts at another place, so that a slip in two variables is unlikely to cancel.
-        column = [own[(row + 3 * place) % len(own)] for row in range(rows)]
-        columns[name] = pd.Series(column, dtype=object if any(isinstance(value, str) for value in own) else float)
-    return pd.DataFrame(columns)
+def _levels_to_test(bins: Bins, every_level: bool) -> list[str]:
+    first_levels = [group[0] for group in bins.groups if group]
+    if not every_level:
+        return first_levels
+    levels = [level for group in bins.groups for level in group]
+    # A database's collation may take these spellings for the same level, or for another.
+    levels += [level.swapcase() for level in first_levels]
+    levels += [_without_accents(level) for level in first_levels]
+    if first_levels:
+        levels += [f"{first_levels[0]} ", first_levels[0].translate(_WITH_ACCENTS)]
+    return list(dict.fromkeys(levels))
+
+
+def _without_accents(text: str) -> str:
+    return "".join(character for character in normalize("NFD", text) if not combining(character))
+
+
+def _unseen_level(bins: Bins) -> str:
+    rules = bins.rules
+    if rules.levels_are_numbers:  # a column of numbers could not hold a word
+        candidates = (str(number) for number in count(int(max(rules.numbers)) + 1))
+    else:
+        candidates = (f"Never seen {number}" if number else "Never seen" for number in count())
+    return next(text for text in candidates if level_key(text, bins.case_sensitive) not in rules.texts)
+
+
+def _numbers_to_test(bins: Bins) -> list[float]:
+    if not bins.cuts:
+        return [next(float(number) for number in count() if number not in bins.special_codes)]
+    numbers: list[float] = []
+    for edge in bins.edges:
+        cut = Decimal(number_text(edge.cut))
+        if edge.closed_above:
+            numbers += [edge.cut, float(cut + _small_step(cut))]
+        else:
+            numbers += [float(cut - _small_step(cut)), edge.cut]
+    # A cut that is also a special code does not reach its interval, so a number just above it is added.
+    for code in set(numbers) & set(bins.special_codes):
+        numbers.append(float(code) + max(abs(float(code)), 1) * 1e-6)
+    return numbers
+
+
+def _small_step(cut: Decimal) -> Decimal:
+    """A hundredth of the cut's last decimal place, but within the 15 digits that a spreadsheet keeps."""
+    last_place = min(int(cut.as_tuple().exponent), 0)
+    return Decimal(1).scaleb(max(last_place - 2, cut.adjusted() - 14))
 
 
 def expected_scores(card: Scorecard, applicants: pd.DataFrame) -> pd.DataFrame:
+    """Python's results for made-up applicants, without a warning about their deliberately unseen values."""
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ScorecardWarning)  # the unseen values are meant
+        warnings.simplefilter("ignore", ScorecardWarning)
         return card.score(applicants, points=True, unseen=True)
 
 

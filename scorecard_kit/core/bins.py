@@ -10,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.rules import Rules
+from scorecard_kit.core.rules import Edge, Rules
 from scorecard_kit.core.values import Code, fold_case, level_key, level_text, number_text
 
-MISSING, UNSEEN = "Missing", "Unseen"
+# Labels are saved with a card and read back from a points table, so they are data and are not translated.
+MISSING = "Missing"
+UNSEEN = "Unseen"
 LEVELS_IN_A_LABEL = 12
 THIN_ROWS = 30  # fewer rows than this give no reliable WoE
 BADS_AS_EVIDENCE = 5  # yet this many bads among them show that they are riskier than average
@@ -25,49 +27,77 @@ class Bins:
 
     Bins are numbered in this order: the regular ones (intervals `[low, high)`, or groups of levels), missing,
     the special codes, and for a categorical variable the levels not seen in development.
+
+    Attributes:
+        variable: The variable's name.
+        kind: "numeric" or "categorical".
+        cuts: Where the intervals of a numeric variable meet, in rising order.
+        groups: The levels in each bin of a categorical variable.
+        special_codes: Values such as -9 that stand for something other than an amount or a level.
+        missing_and_special_bins: The bin of missing, then of each special code. By default each has its own.
+        closed_above: The intervals that include their upper end. Only a card made elsewhere has them.
+        case_sensitive: Whether 'Rent' and 'rent' are two levels.
+        reads_like_amounts: Where all levels are numbers: whether NA is missing and 7.5% is refused.
+
+    Examples:
+        >>> bins = sk.Bins("age", "numeric", cuts=(30, 50), special_codes=(-9,))
+        >>> bins.labels
+        ['(-inf, 30)', '[30, 50)', '[50, inf)', 'Missing', 'Special -9']
+        >>> bins.assign(pd.Series([29, 30, None, -9])).tolist()
+        [0, 1, 3, 4]
     """
 
     variable: str
-    kind: str  # "numeric" or "categorical"
+    kind: str
     cuts: tuple[float, ...] = ()
     groups: tuple[tuple[str, ...], ...] = ()
     special_codes: tuple[Code, ...] = ()
-    missing_and_special_bins: tuple[int, ...] = ()  # the bin of missing, then of each special code; by default one each
-    closed_above: tuple[int, ...] = ()  # the intervals that include their upper end; only others' cards have them
-    case_sensitive: bool = False  # whether 'Rent' and 'rent' are two levels
-    reads_like_amounts: bool = True  # where all levels are numbers: whether NA is missing and 7.5% is refused
+    missing_and_special_bins: tuple[int, ...] = ()
+    closed_above: tuple[int, ...] = ()
+    case_sensitive: bool = False
+    reads_like_amounts: bool = True
 
     def __post_init__(self) -> None:
         if not self.missing_and_special_bins:
-            own = range(self.regular, self.regular + 1 + len(self.special_codes))
-            object.__setattr__(self, "missing_and_special_bins", tuple(own))
+            one_each = range(self.regular, self.regular + 1 + len(self.special_codes))
+            object.__setattr__(self, "missing_and_special_bins", tuple(one_each))
+        if self.kind == "numeric":
+            object.__setattr__(self, "case_sensitive", True)  # a word among numbers is a code only as declared
+        self._check_cuts()
+        self._check_levels()
+
+    def _check_cuts(self) -> None:
+        # A cut may come twice if it is first open and then closed: that is a bin of one value.
         if not all(map(math.isfinite, self.cuts)) or any(low >= high for low, high in pairwise(self.edges)):
             raise ScorecardError(
                 f"The cuts of {self.variable!r} are {list(self.cuts)}. Give finite numbers in rising order, each once."
             )
-        if self.kind == "numeric":
-            object.__setattr__(self, "case_sensitive", True)  # a word among numbers is a code only as declared
-        levels = self._levels[0]
-        repeated = pd.Index([level_key(level, self.case_sensitive) for level in levels], dtype=object).duplicated()
+
+    def _check_levels(self) -> None:
+        repeated = pd.Index(
+            [level_key(level, self.case_sensitive) for level in self._levels], dtype=object
+        ).duplicated()
         if repeated.any():
             raise ScorecardError(
-                f"Level {levels[repeated.argmax()]!r} of {self.variable!r} is in more than one place. "
+                f"Level {self._levels[repeated.argmax()]!r} of {self.variable!r} is in more than one place. "
                 "Put each level in one group."
             )
 
     def ignoring_case(self) -> "Bins":
         """The same bins for every spelling of a level, unless they set two spellings apart: case then has a meaning."""
-        spellings: dict[str, tuple[str, int]] = {}
-        for level, place in zip(*self._levels, strict=True):
-            first, first_place = spellings.setdefault(fold_case(level), (level, place))
-            if first_place != place or (first != level and level in self.special_codes):
+        bin_of = self._bin_of_each_level()
+        first_spellings: dict[str, str] = {}
+        for level in bin_of:
+            first = first_spellings.setdefault(fold_case(level), level)
+            if bin_of[first] != bin_of[level] or (first != level and level in self.special_codes):
                 return self
-        kept = {level for level, _ in spellings.values()}
+        kept = set(first_spellings.values())
         groups = tuple(tuple(level for level in group if level in kept) for group in self.groups)
         return replace(self, groups=groups, case_sensitive=False)
 
     @property
     def missing_bin(self) -> int:
+        """The bin of a missing value."""
         return self.missing_and_special_bins[0]
 
     @property
@@ -76,9 +106,9 @@ class Bins:
         return self.missing_and_special_bins[1:]
 
     @property
-    def edges(self) -> list[tuple[float, bool]]:
+    def edges(self) -> list[Edge]:
         """Each cut, and whether it belongs to the interval below it."""
-        return [(cut, place in self.closed_above) for place, cut in enumerate(self.cuts)]
+        return [Edge(cut, interval in self.closed_above) for interval, cut in enumerate(self.cuts)]
 
     @property
     def regular(self) -> int:
@@ -86,66 +116,87 @@ class Bins:
         return len(self.cuts) + 1 if self.kind == "numeric" else len(self.groups)
 
     def __len__(self) -> int:
-        return max(self.regular, max(self.missing_and_special_bins) + 1) + (self.kind == "categorical")
+        known = max(self.regular, max(self.missing_and_special_bins) + 1)
+        return known + 1 if self.kind == "categorical" else known  # the last is for unseen levels
 
     @cached_property
-    def _levels(self) -> tuple[list[str], list[int]]:
-        """Every known level, blank and special codes included, and the bin of each."""
-        levels = [level for group in self.groups for level in group]
-        bins = [index for index, group in enumerate(self.groups) for _ in group]
-        extra = ["", *map(level_text, self.special_codes)]
-        return levels + extra, [*bins, *self.missing_and_special_bins]
+    def _levels(self) -> list[str]:
+        """The levels of the groups, then blank, then the special codes."""
+        return [*(level for group in self.groups for level in group), "", *map(level_text, self.special_codes)]
+
+    def _bin_of_each_level(self) -> dict[str, int]:
+        regular_bins = [number for number, group in enumerate(self.groups) for _ in group]
+        return dict(zip(self._levels, [*regular_bins, *self.missing_and_special_bins], strict=True))
 
     @cached_property
     def rules(self) -> Rules:
+        """The tests that take a value to its bin, which Python runs and every export prints."""
         if self.kind == "numeric":
             codes = dict(zip(self.special_codes, self.special_bins, strict=True))
             return Rules.of_intervals(self.variable, self.edges, self.missing_bin, codes)
-        levels = {level: place for level, place in zip(*self._levels, strict=True) if level}
         return Rules.of_levels(
-            self.variable, levels, self.missing_bin, len(self) - 1, self.case_sensitive, self.reads_like_amounts
+            self.variable,
+            levels={level: number for level, number in self._bin_of_each_level().items() if level},
+            missing_bin=self.missing_bin,
+            unseen_bin=len(self) - 1,
+            case_sensitive=self.case_sensitive,
+            reads_like_amounts=self.reads_like_amounts,
         )
 
     def assign(self, column: pd.Series, *, plain_numbers: bool = False) -> np.ndarray:
-        """The number of each value's bin. With `plain_numbers`, text such as 13.5% is refused and not read."""
+        """The number of each value's bin.
+
+        Args:
+            column: The variable's values.
+            plain_numbers: Refuse text such as 13.5%, instead of reading it as a number.
+        """
         return self.rules.assign(column, np.min_scalar_type(len(self)), plain_numbers)
 
     @cached_property
     def labels(self) -> list[str]:
-        parts: list[list[str]] = [[] for _ in range(len(self))]
+        """What each bin holds, as the points table prints it."""
+        contents: list[list[str]] = [[] for _ in range(len(self))]
         if self.kind == "numeric":
-            edges = ["-inf", *map(number_text, self.cuts), "inf"]
-            for index, (low, high) in enumerate(pairwise(edges)):
-                opens = "(" if not index or index - 1 in self.closed_above else "["
-                parts[index].append(f"{opens}{low}, {high}{']' if index in self.closed_above else ')'}")
+            for number, label in enumerate(self._interval_labels()):
+                contents[number].append(label)
         else:
-            for index, group in enumerate(self.groups):
-                parts[index].append(_group_label(group))
-            parts[-1].append(UNSEEN)
-        names = [MISSING, *(f"Special {level_text(code)}" for code in self.special_codes)]
-        for home, name in zip(self.missing_and_special_bins, names, strict=True):
-            parts[home].append(name)
-        return [" or ".join(part) for part in parts]
+            for number, group in enumerate(self.groups):
+                contents[number].append(_group_label(group))
+            contents[-1].append(UNSEEN)
+        contents[self.missing_bin].append(MISSING)
+        for code, number in zip(self.special_codes, self.special_bins, strict=True):
+            contents[number].append(f"Special {level_text(code)}")
+        return [" or ".join(labels) for labels in contents]
+
+    def _interval_labels(self) -> list[str]:
+        ends = ["-inf", *map(number_text, self.cuts), "inf"]
+        labels = []
+        for interval, (low, high) in enumerate(pairwise(ends)):
+            opening = "(" if interval == 0 or interval - 1 in self.closed_above else "["
+            closing = "]" if interval in self.closed_above else ")"
+            labels.append(f"{opening}{low}, {high}{closing}")
+        return labels
 
     def to_dict(self) -> dict[str, Any]:
-        regular: dict[str, Any] = {"cuts": self.cuts}
+        """The bins as a saved card or binning holds them."""
+        stored: dict[str, Any] = {"variable": self.variable, "kind": self.kind}
         if self.kind == "categorical":
-            regular = {"groups": self.groups, "case_sensitive": self.case_sensitive}
-            regular["reads_like_amounts"] = self.reads_like_amounts
-        specials = [
-            {"code": code, "bin": home} for code, home in zip(self.special_codes, self.special_bins, strict=True)
+            stored["groups"] = self.groups
+            stored["case_sensitive"] = self.case_sensitive
+            stored["reads_like_amounts"] = self.reads_like_amounts
+        else:
+            stored["cuts"] = self.cuts
+        if self.closed_above:
+            stored["closed_above"] = self.closed_above
+        stored["missing_bin"] = self.missing_bin
+        stored["special"] = [
+            {"code": code, "bin": number} for code, number in zip(self.special_codes, self.special_bins, strict=True)
         ]
-        return {
-            "variable": self.variable,
-            "kind": self.kind,
-            **regular,
-            **({"closed_above": self.closed_above} if self.closed_above else {}),
-            "missing_bin": self.missing_bin,
-            "special": specials,
-        }
+        return stored
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Bins":
+        """The bins that `to_dict` gave, in this release or an earlier one."""
         return cls(
             stored["variable"],
             stored["kind"],
@@ -160,10 +211,14 @@ class Bins:
 
 
 def _group_label(levels: tuple[str, ...]) -> str:
-    # Quotes tell a level from our own words and from the separator.
-    shown = [
-        f'"{level}"' if level in (MISSING, UNSEEN) or level.startswith("Special ") or ";" in level else level
-        for level in levels[:LEVELS_IN_A_LABEL]
-    ]
-    more = len(levels) - len(shown)
-    return "; ".join(shown) + (f"; and {more:,} more" if more else "")
+    label = "; ".join(map(_level_label, levels[:LEVELS_IN_A_LABEL]))
+    if len(levels) > LEVELS_IN_A_LABEL:
+        label += f"; and {len(levels) - LEVELS_IN_A_LABEL:,} more"
+    return label
+
+
+def _level_label(level: str) -> str:
+    """In quotes if it could be taken for one of our own labels, or for two levels."""
+    if level in (MISSING, UNSEEN) or level.startswith("Special ") or ";" in level:
+        return f'"{level}"'
+    return level

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 FIELDS = ("goods", "bads", "good_rows", "bad_rows", "good_squares", "bad_squares")
+_GOODS, _BADS, _GOOD_ROWS, _BAD_ROWS, _GOOD_SQUARES, _BAD_SQUARES = range(len(FIELDS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,67 +18,91 @@ class Counts:
 
     @classmethod
     def tally(cls, index: np.ndarray, size: int, bad: np.ndarray, weight: np.ndarray | None) -> "Counts":
+        """Count rows into `size` bins, where `index` has each row's bin."""
+        # One pass counts both outcomes: the goods' cells come first, then the bads'. A narrow type is faster.
         narrow = np.min_scalar_type(2 * size).type if size < 2**15 else np.intp
         cell = index.astype(narrow) + bad.astype(narrow) * narrow(size)
         rows = np.bincount(cell, minlength=2 * size).astype(float)
         if weight is None:
-            return cls(np.tile(rows, 3).reshape(6, size))
-        weights, squares = (np.bincount(cell, weights=w, minlength=2 * size) for w in (weight, weight**2))
-        return cls(np.concatenate([weights, rows, squares]).reshape(6, size))
+            return cls(np.tile(rows, 3).reshape(len(FIELDS), size))
+        weights = np.bincount(cell, weights=weight, minlength=2 * size)
+        squares = np.bincount(cell, weights=weight**2, minlength=2 * size)
+        return cls(np.concatenate([weights, rows, squares]).reshape(len(FIELDS), size))
 
     @classmethod
     def add(cls, parts: Iterable["Counts"]) -> "Counts":
-        return cls(np.sum([part.sums for part in parts], axis=0))
+        return cls(np.sum([counts.sums for counts in parts], axis=0))
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(self.sums + other.sums)
 
     def __len__(self) -> int:
-        return self.sums.shape[1]
+        return int(self.sums.shape[1])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Counts) and np.array_equal(self.sums, other.sums)
 
     def close_to(self, other: "Counts") -> bool:
         """The same rows, with weights that differ by a constant factor at most."""
-        same_rows = np.array_equal(self.sums[2:4], other.sums[2:4])
-        return same_rows and np.allclose(
-            self.sums[:2] / self.count.sum(), other.sums[:2] / other.count.sum(), 1e-9, 1e-15
-        )
+        if not (np.array_equal(self.good_rows, other.good_rows) and np.array_equal(self.bad_rows, other.bad_rows)):
+            return False
+        shares = np.array([self.goods, self.bads]) / self.count.sum()
+        other_shares = np.array([other.goods, other.bads]) / other.count.sum()
+        return np.allclose(shares, other_shares, rtol=1e-9, atol=1e-15)
 
     def __getitem__(self, index: Any) -> "Counts":
         return Counts(self.sums[:, index])
 
     def regroup(self, group: np.ndarray, size: int) -> "Counts":
+        """Add the bins up into `size` groups, where `group` has each bin's group."""
         return Counts(np.array([np.bincount(group, weights=field, minlength=size) for field in self.sums], dtype=float))
 
     @property
     def total(self) -> "Counts":
         return Counts(self.sums.sum(axis=1))
 
+    def _field(self, position: int) -> np.ndarray:
+        sums: np.ndarray = self.sums[position]
+        return sums
+
     @property
     def goods(self) -> np.ndarray:
-        return self.sums[0]
+        """The sum of the goods' weights."""
+        return self._field(_GOODS)
 
     @property
     def bads(self) -> np.ndarray:
-        return self.sums[1]
+        """The sum of the bads' weights."""
+        return self._field(_BADS)
 
     @property
     def good_rows(self) -> np.ndarray:
-        return self.sums[2]
+        return self._field(_GOOD_ROWS)
 
     @property
     def bad_rows(self) -> np.ndarray:
-        return self.sums[3]
+        return self._field(_BAD_ROWS)
+
+    @property
+    def good_squares(self) -> np.ndarray:
+        """The sum of the goods' squared weights."""
+        return self._field(_GOOD_SQUARES)
+
+    @property
+    def bad_squares(self) -> np.ndarray:
+        """The sum of the bads' squared weights."""
+        return self._field(_BAD_SQUARES)
 
     @property
     def count(self) -> np.ndarray:
-        return self.goods + self.bads
+        """The sum of all weights."""
+        count: np.ndarray = self.goods + self.bads
+        return count
 
     @property
     def rows(self) -> np.ndarray:
-        return self.good_rows + self.bad_rows
+        rows: np.ndarray = self.good_rows + self.bad_rows
+        return rows
 
     @property
     def good_squares(self) -> np.ndarray:
@@ -89,7 +114,8 @@ class Counts:
 
     @property
     def squared_weights(self) -> np.ndarray:
-        return self.sums[4] + self.sums[5]
+        squares: np.ndarray = self.good_squares + self.bad_squares
+        return squares
 
     @property
     def share(self) -> np.ndarray:
@@ -102,13 +128,14 @@ class Counts:
     @property
     def pure(self) -> np.ndarray:
         """Has rows, but of one outcome only."""
-        return (self.good_rows == 0) != (self.bad_rows == 0)
+        is_pure: np.ndarray = (self.good_rows == 0) != (self.bad_rows == 0)
+        return is_pure
 
     @property
     def design_effect(self) -> np.ndarray:
         """The variance of the weighted bad rate over its variance if the weights were counts. 1 without weights."""
         rate = self.bad_rate
-        return ratio(self.sums[4] * rate**2 + self.sums[5] * (1 - rate) ** 2, self.count * rate * (1 - rate))
+        return ratio(self.good_squares * rate**2 + self.bad_squares * (1 - rate) ** 2, self.count * rate * (1 - rate))
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +166,8 @@ class Frequencies:
 def ratio(top: Any, bottom: Any) -> np.ndarray:
     """Division that gives NaN, quietly, for 0 / 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.true_divide(top, bottom)
+        quotient: np.ndarray = np.true_divide(top, bottom)
+    return quotient
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,16 +178,15 @@ class ByValue:
     counts: Counts
 
     def __add__(self, other: "ByValue") -> "ByValue":
-        return ByValue(
-            *merge_ties(
-                np.concatenate([self.values, other.values]), Counts(np.hstack([self.counts.sums, other.counts.sums]))
-            )
-        )
+        values = np.concatenate([self.values, other.values])
+        counts = Counts(np.hstack([self.counts.sums, other.counts.sums]))
+        return ByValue(*merge_ties(values, counts))
 
 
 def count_by_value(parts: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray | None]]) -> tuple[np.ndarray, Counts]:
     """The distinct values, ascending, and their counts, from batches of (value, bad, weight)."""
-    values, sums = [], []
+    values = []
+    sums = []
     for value, bad, weight in parts:
         distinct, index = np.unique(value, return_inverse=True)
         values.append(distinct)
@@ -182,21 +209,26 @@ def weight_of_evidence(counts: Counts, total: Counts | None = None) -> np.ndarra
     outcome. So its WoE is finite and has the sign of its rows. An empty bin has WoE 0.
     """
     total = counts.total if total is None else total
-    goods, bads = ratio(counts.goods, total.goods), ratio(counts.bads, total.bads)
+    good_share = ratio(counts.goods, total.goods)
+    bad_share = ratio(counts.bads, total.bads)
     with np.errstate(divide="ignore", invalid="ignore"):
-        top_up = np.where(counts.bad_rows == 0, 0.5 / total.bad_rows, (counts.good_rows == 0) * 0.5 / total.good_rows)
-        return np.log((goods + top_up) / (bads + top_up))
+        top_up_for_goods = np.where(counts.good_rows == 0, 0.5 / total.good_rows, 0.0)
+        top_up = np.where(counts.bad_rows == 0, 0.5 / total.bad_rows, top_up_for_goods)
+        woe: np.ndarray = np.log((good_share + top_up) / (bad_share + top_up))
+    return woe
 
 
 def share_gap(counts: Counts, total: Counts | None = None) -> np.ndarray:
     """Share of goods minus share of bads."""
     total = counts.total if total is None else total
-    return ratio(counts.goods, total.goods) - ratio(counts.bads, total.bads)
+    gap: np.ndarray = ratio(counts.goods, total.goods) - ratio(counts.bads, total.bads)
+    return gap
 
 
 def information_values(counts: Counts, total: Counts | None = None) -> np.ndarray:
     """Each bin's part of the IV: (share of goods - share of bads) * WoE."""
-    return share_gap(counts, total) * weight_of_evidence(counts, total)
+    terms: np.ndarray = share_gap(counts, total) * weight_of_evidence(counts, total)
+    return terms
 
 
 def gini(counts: Counts) -> float:
@@ -236,11 +268,13 @@ def psi_p_value(expected: Counts | Frequencies, actual: Counts | Frequencies, re
     PSI / (1/n + 1/m) is then about chi-square on bins - 1. n and m are effective rows: fewer where weights
     differ, and divided by `repetition`, the rows for each customer.
     """
-    from scipy.special import chdtrc
+    from scipy.special import chdtrc  # slow to import, and scoring does not need it
 
     noise = repetition * sum(float(side.squared_weights.sum() / side.count.sum() ** 2) for side in (expected, actual))
-    freedom = int(((expected.rows > 0) | (actual.rows > 0)).sum()) - 1
-    return float(chdtrc(freedom, psi(expected, actual) / noise)) if freedom else 1.0
+    degrees_of_freedom = int(((expected.rows > 0) | (actual.rows > 0)).sum()) - 1
+    if degrees_of_freedom == 0:
+        return 1.0
+    return float(chdtrc(degrees_of_freedom, psi(expected, actual) / noise))
 
 
 def gini_within(groups: Iterable[Counts]) -> float:
@@ -248,5 +282,11 @@ def gini_within(groups: Iterable[Counts]) -> float:
 
     Out-of-fold scores need this: across folds, equal values differ a little, and always against their outcome.
     """
-    pairs = [(float(group.goods.sum() * group.bads.sum()), group) for group in groups]
-    return float(ratio(sum(n * gini(group) for n, group in pairs if n), sum(n for n, _ in pairs)))
+    all_pairs = []
+    weighted_ginis = []
+    for group in groups:
+        pairs = float(group.goods.sum() * group.bads.sum())
+        if pairs:
+            all_pairs.append(pairs)
+            weighted_ginis.append(pairs * gini(group))
+    return float(ratio(sum(weighted_ginis), sum(all_pairs)))

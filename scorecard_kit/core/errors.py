@@ -7,11 +7,33 @@ from numbers import Integral, Real
 
 
 class ScorecardError(ValueError):
-    """Bad input. The message names the column, the value and the remedy."""
+    """Bad input. The message names the column, the value and the remedy.
+
+    Examples:
+        >>> try:
+        ...     sk.Bins("age", "numeric", cuts=(50, 30))
+        ... except sk.ScorecardError as error:
+        ...     print(error)
+        The cuts of 'age' are [50, 30]. Give finite numbers in rising order, each once.
+    """
 
 
 class ScorecardWarning(UserWarning):
-    """A result stands, but something happened on the way that the analyst should know."""
+    """A result stands, but something happened on the way that the analyst should know.
+
+    Examples:
+        In production, make it stop the run:
+
+        >>> import warnings
+        >>> table = pd.DataFrame({"variable": "housing", "bin": ["own", "rent"], "points": [30, 10]})
+        >>> card = sk.read_points_table(table, unseen="worst")
+        >>> with warnings.catch_warnings(action="error", category=sk.ScorecardWarning):
+        ...     try:
+        ...         card.score(pd.DataFrame({"housing": ["boat"]}))
+        ...     except sk.ScorecardWarning as warning:
+        ...         print(warning)
+        Values that development never saw, or too seldom, got worst points: 'housing' in 1 of 1 rows.
+    """
 
 
 def listing(values: Iterable[object], limit: int = 8) -> str:
@@ -48,9 +70,17 @@ def check_number(
         return
     if isinstance(value, Real) and not isinstance(value, bool) and (not whole or isinstance(value, Integral)):
         number = float(value)
-        if math.isfinite(number) and (low < number < high if exclusive else low <= number <= high):
+        in_range = low < number < high if exclusive else low <= number <= high
+        if math.isfinite(number) and in_range:
             return
-    above, below = ("above", "below") if exclusive else ("at least", "at most")
-    bounds = [f"{word} {bound:g}" for word, bound in ((above, low), (below, high)) if math.isfinite(bound)]
-    wanted = ", ".join(filter(None, ["a whole number" if whole else "a number", " and ".join(bounds)]))
-    raise ScorecardError(f"{option}={value!r} is not valid. Give {wanted}.")
+    raise ScorecardError(f"{option}={value!r} is not valid. Give {_valid_numbers(low, high, whole, exclusive)}.")
+
+
+def _valid_numbers(low: float, high: float, whole: bool, exclusive: bool) -> str:
+    bounds = []
+    if math.isfinite(low):
+        bounds.append(f"above {low:g}" if exclusive else f"at least {low:g}")
+    if math.isfinite(high):
+        bounds.append(f"below {high:g}" if exclusive else f"at most {high:g}")
+    kind = "a whole number" if whole else "a number"
+    return f"{kind}, {' and '.join(bounds)}" if bounds else kind

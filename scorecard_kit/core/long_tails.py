@@ -6,7 +6,9 @@ from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, Frequencies, ratio
 
 # A bin with fewer levels than this, in all or for each customer of the sample, has no tail to speak of.
-_FEWEST_LEVELS, _FEWEST_LEVELS_PER_CUSTOMER = 10, 0.005
+_FEWEST_LEVELS = 10
+_FEWEST_LEVELS_PER_CUSTOMER = 0.005
+_UNSEEN_BIN = -1
 
 
 def tail_shares(bins: Bins, baseline: Counts, repetition: float = 1.0) -> np.ndarray:
@@ -16,8 +18,8 @@ def tail_shares(bins: Bins, baseline: Counts, repetition: float = 1.0) -> np.nda
     each level's rows, but there are no more such customers than there are levels.
     """
     levels = np.zeros(len(bins))
-    # A baseline that has unseen values did not supply the levels, so it shows their share itself.
-    if bins.kind != "categorical" or baseline.rows[-1]:
+    # A baseline that has unseen values is not the sample that the levels came from, and needs no estimate.
+    if bins.kind != "categorical" or baseline.rows[_UNSEEN_BIN]:
         return levels
     levels[: bins.regular] = [len(group) for group in bins.groups]
     customers = baseline.rows / repetition
@@ -28,10 +30,10 @@ def tail_shares(bins: Bins, baseline: Counts, repetition: float = 1.0) -> np.nda
 def expected_counts(bins: Bins, baseline: Counts, actual: Counts | Frequencies, repetition: float = 1.0) -> Counts:
     """The baseline for a PSI: as much of its tail as explains `actual`'s unseen values is counted as unseen too."""
     tails = tail_shares(bins, baseline, repetition)
-    if not tails.any() or not actual.rows[-1]:
+    if not tails.any() or not actual.rows[_UNSEEN_BIN]:
         return baseline
-    explained = tails * min(actual.share[-1] / tails.sum(), 1)
+    explained = tails * min(actual.share[_UNSEEN_BIN] / tails.sum(), 1)
     moved = baseline.sums * np.minimum(np.nan_to_num(ratio(explained, baseline.share)), 1)
     sums = baseline.sums - moved
-    sums[:, -1] = moved.sum(axis=1)
+    sums[:, _UNSEEN_BIN] = moved.sum(axis=1)
     return Counts(sums)

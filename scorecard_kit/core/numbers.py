@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +20,8 @@ NUMBER_PATTERN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|inf
 SPECIAL_MISSING = re.compile(r"\.[A-Za-z_]")  # of SAS and Stata
 
 CURRENCY_PATTERN = r"(?:[a-z]{0,2}\p{Sc}|usd|eur|gbp|chf|brl|inr|cny|jpy|cad|aud|zar|sek|nok|dkk|pln|kr\.?|zł)"
-_DRESSED = (
+# A number with all that may stand around it, as in "($1,200.50)", "13.5%" or "120 EUR-".
+_FORMATTED = (
     rf"^(?P<opens>\(?)(?P<sign>[-+]?) ?(?P<before>{CURRENCY_PATTERN}?) ?(?P<inner>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)"
     rf"(?P<exponent>(?:e[-+]?\d+)?) ?(?P<percent>%?)(?P<after>{CURRENCY_PATTERN}?)(?P<closes>[)-]?)$"
@@ -33,6 +34,7 @@ _WITH_COMMA = r"^(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3}){1,4})(?:,\d*)?$"
 
 
 def mask(condition: Any) -> np.ndarray:
+    """An Arrow condition as a NumPy mask, in which null is False."""
     return np.asarray(pc.fill_null(condition, False))
 
 
@@ -42,7 +44,7 @@ def _floats(texts: Any, valid: np.ndarray) -> np.ndarray:
     return numbers
 
 
-def _folded(texts: Sequence[str] | Any) -> Any:
+def _lower_case(texts: Sequence[str] | Any) -> Any:
     return pc.utf8_lower(texts if isinstance(texts, pa.Array) else pa.array(texts, pa.string()))
 
 
@@ -53,13 +55,58 @@ def _in_ascii(texts: Any) -> Any:
     return texts
 
 
-def parse_numbers(texts: Sequence[str] | Any) -> tuple[np.ndarray, np.ndarray]:
-    """The numbers that texts spell plainly, and a mask of the texts that are neither such a number nor missing."""
-    folded = _folded(texts)
-    numbers = _floats(folded, mask(pc.match_substring_regex(folded, f"^{NUMBER_PATTERN}$")))
+class ParsedNumbers(NamedTuple):
+    numbers: np.ndarray  # NaN where the text is no plain number
+    unreadable: np.ndarray  # the texts that are neither such a number nor a word for missing
+
+
+def parse_numbers(texts: Sequence[str] | Any) -> ParsedNumbers:
+    """The numbers that texts spell plainly, as in "-1200.5", "1e3" or "true"."""
+    lowered = _lower_case(texts)
+    numbers = _floats(lowered, mask(pc.match_substring_regex(lowered, f"^{NUMBER_PATTERN}$")))
     for word, number in TRUTH_WORDS.items():
-        numbers[mask(pc.equal(folded, word))] = number
-    return numbers, np.isnan(numbers) & ~mask(pc.is_in(folded, pa.array(sorted(MISSING_WORDS))))
+        numbers[mask(pc.equal(lowered, word))] = number
+    is_missing = mask(pc.is_in(lowered, pa.array(sorted(MISSING_WORDS))))
+    return ParsedNumbers(numbers, np.isnan(numbers) & ~is_missing)
+
+
+class _FormattedTexts:
+    """Texts taken apart into the sign, currency, digits and exponent of a formatted number."""
+
+    def __init__(self, texts: Sequence[str] | Any) -> None:
+        matches = pc.extract_regex(_in_ascii(_lower_case(texts)), _FORMATTED)
+        self._pieces = {field.name: pc.fill_null(pc.struct_field(matches, field.name), "") for field in matches.type}
+        bracketed = self._has("opens", "(") | self._has("inner", "(")
+        minuses = bracketed.astype(int) + self._has("sign", "-") + self._has("inner", "-") + self._has("closes", "-")
+        is_percent = self._has("percent", "%")
+
+        self._sign = np.where(minuses > 0, -1, 1)
+        self._exponent = pc.if_else(is_percent, "e-2", self._pieces["exponent"])  # so that 13.5% is exactly 0.135
+        self.well_formed = (
+            mask(pc.is_valid(matches))
+            & (bracketed == self._has("closes", ")"))
+            & (minuses < 2)
+            & (~is_percent | self._has("exponent", ""))
+        )
+
+    def _has(self, piece: str, text: str) -> np.ndarray:
+        return mask(pc.equal(self._pieces[piece], text))
+
+    def numbers(self, digits_pattern: str, thousands_marks: str) -> np.ndarray:
+        """NaN where the digits and their marks do not follow the pattern."""
+        written = self._pieces["digits"]
+        valid = self.well_formed & mask(pc.match_substring_regex(written, digits_pattern))
+        digits = pc.replace_substring(pc.replace_substring_regex(written, thousands_marks, ""), ",", ".")
+        numbers: np.ndarray = _floats(pc.binary_join_element_wise(digits, self._exponent, ""), valid) * self._sign
+        return numbers
+
+    def space_among_digits(self) -> np.ndarray:
+        return mask(pc.match_substring(self._pieces["digits"], " "))
+
+    def currencies(self) -> list[str]:
+        written = pc.binary_join_element_wise(self._pieces["before"], self._pieces["after"], "")
+        distinct = pc.unique(pc.filter(written, self.well_formed)).to_pylist()
+        return sorted(currency for currency in distinct if currency)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,68 +121,66 @@ class Readings:
 
     @classmethod
     def of(cls, texts: Sequence[str] | Any) -> "Readings":
-        plain, unreadable = parse_numbers(texts)
-        folded = _in_ascii(_folded(texts))
-        found = pc.extract_regex(folded, _DRESSED)
-        part = {field.name: pc.fill_null(pc.struct_field(found, field.name), "") for field in found.type}
-
-        def has(name: str, text: str) -> np.ndarray:
-            return mask(pc.equal(part[name], text))
-
-        bracketed = has("opens", "(") | has("inner", "(")
-        minuses = bracketed.astype(int) + has("sign", "-") + has("inner", "-") + has("closes", "-")
-        percent = has("percent", "%")
-        fits = (
-            mask(pc.is_valid(found))
-            & (bracketed == has("closes", ")"))
-            & (minuses < 2)
-            & (~percent | has("exponent", ""))
+        plain = parse_numbers(texts)
+        formatted = _FormattedTexts(texts)
+        point = np.where(formatted.well_formed, formatted.numbers(_WITH_POINT, "[,' ]"), plain.numbers)
+        comma = np.where(formatted.well_formed, formatted.numbers(_WITH_COMMA, "[.' ]"), plain.numbers)
+        return cls(
+            point,
+            comma,
+            blank=np.isnan(plain.numbers) & ~plain.unreadable,
+            garbled=formatted.well_formed & np.isnan(point) & np.isnan(comma) & ~formatted.space_among_digits(),
+            currencies=formatted.currencies(),
         )
-        exponent = pc.if_else(percent, "e-2", part["exponent"])  # so that 13.5% is exactly 0.135
-        readings = []
-        for pattern, thousands in ((_WITH_POINT, "[,' ]"), (_WITH_COMMA, "[.' ]")):
-            digits = pc.replace_substring(pc.replace_substring_regex(part["digits"], thousands, ""), ",", ".")
-            valid = fits & mask(pc.match_substring_regex(part["digits"], pattern))
-            numbers = _floats(pc.binary_join_element_wise(digits, exponent, ""), valid) * (1 - 2 * minuses)
-            readings.append(np.where(fits, numbers, plain))
-        currencies = pc.unique(
-            pc.filter(pc.binary_join_element_wise(part["before"], part["after"], ""), fits)
-        ).to_pylist()
-        garbled = fits & np.isnan(readings[0]) & np.isnan(readings[1]) & ~mask(pc.match_substring(part["digits"], " "))
-        return cls(readings[0], readings[1], np.isnan(plain) & ~unreadable, garbled, sorted(filter(None, currencies)))
 
     @property
     def number(self) -> np.ndarray:
-        return ~(np.isnan(self.point) & np.isnan(self.comma))
+        """The texts that are a number with either decimal mark."""
+        is_number: np.ndarray = ~(np.isnan(self.point) & np.isnan(self.comma))
+        return is_number
 
     @property
     def stray(self) -> np.ndarray:
-        return ~self.number & ~self.blank
+        """The texts that are neither a number nor blank."""
+        is_stray: np.ndarray = ~self.number & ~self.blank
+        return is_stray
 
     @property
     def ambiguous(self) -> np.ndarray:
-        """As 1.200 and 1,200 are."""
-        return ~np.isnan(self.point + self.comma) & (self.point != self.comma)
+        """The texts that are a different number with each decimal mark, as 1.200 and 1,200 are."""
+        is_ambiguous: np.ndarray = ~np.isnan(self.point + self.comma) & (self.point != self.comma)
+        return is_ambiguous
 
     @property
     def either(self) -> np.ndarray:
-        """For judging sizes before the decimal mark is known. An ambiguous mark is taken to be for thousands."""
+        """The numbers, for judging sizes before the decimal mark is known. An ambiguous mark counts as thousands."""
         return np.where(np.isnan(self.point) | (np.abs(self.comma) > np.abs(self.point)), self.comma, self.point)
 
     def under(self, decimal: str) -> np.ndarray:
+        """The numbers with this decimal mark."""
         return self.point if decimal == "." else self.comma
 
     def only(self, decimal: str) -> np.ndarray:
-        return self.number & np.isnan(self.comma if decimal == "." else self.point)
+        """The texts that are a number with this decimal mark, and not with the other."""
+        with_other_mark = self.comma if decimal == "." else self.point
+        needs_mark: np.ndarray = self.number & np.isnan(with_other_mark)
+        return needs_mark
 
     @property
     def decimals(self) -> set[str]:
-        """The decimal marks that some value needs. Dollars and pounds settle for a point."""
+        """The decimal marks that some value needs. Where none does, dollars and pounds imply a point."""
         needed = {decimal for decimal in ".," if self.only(decimal).any()}
-        return needed or ({"."} if set(self.currencies) & {"$", "us$", "£"} else set())
+        if not needed and set(self.currencies) & {"$", "us$", "£"}:
+            return {"."}
+        return needed
 
     @property
     def mostly_numbers(self) -> bool:
-        """Of distinct texts: all are numbers, or so many that the others must be slips or codes."""
-        numbers, strays = int(self.number.sum()), int((self.stray & ~self.garbled).sum())
-        return numbers > 0 and (not self.stray.any() or numbers + self.garbled.sum() >= max(10, 9 * strays))
+        """Whether all the distinct texts are numbers, or so many that the others must be slips or codes."""
+        numbers = int(self.number.sum())
+        if numbers == 0:
+            return False
+        if not self.stray.any():
+            return True
+        words = int((self.stray & ~self.garbled).sum())
+        return numbers + int(self.garbled.sum()) >= max(10, 9 * words)

@@ -9,8 +9,11 @@ SECONDS_BEFORE_SHOWING = 1.5
 
 
 def progress(items: Iterable[Item], task: str, unit: str = "variable") -> Iterable[Item]:
-    if "ipykernel" not in sys.modules and not (sys.stderr and sys.stderr.isatty()):
+    in_notebook = "ipykernel" in sys.modules
+    in_terminal = sys.stderr is not None and sys.stderr.isatty()
+    if not (in_notebook or in_terminal):
         return items
     from tqdm import tqdm
 
-    return tqdm(items, desc=task, unit=f" {unit}", delay=SECONDS_BEFORE_SHOWING, leave=False)
+    with_bar: Iterable[Item] = tqdm(items, desc=task, unit=f" {unit}", delay=SECONDS_BEFORE_SHOWING, leave=False)
+    return with_bar

@@ -11,7 +11,14 @@ from scorecard_kit.core.errors import ScorecardWarning, check_number
 
 @dataclass(frozen=True)
 class Scaling:
-    """score = offset + factor * ln(odds of good). Someone else's card may not say; its PD is then NaN."""
+    """score = offset + factor * ln(odds of good). A card made elsewhere may have no scaling; its PD is then NaN.
+
+    Attributes:
+        base_score: The score at which the odds are `base_odds`.
+        base_odds: Goods to one bad.
+        pdo: The points that double the odds.
+        decimals: The decimal places of the printed points.
+    """
 
     base_score: float | None
     base_odds: float | None
@@ -24,7 +31,7 @@ class Scaling:
         check_number("base_odds", base_odds, 0, exclusive=True)
         check_number("pdo", pdo, 0, exclusive=True)
         check_number("decimals", decimals, 0, 9, whole=True, optional=True)
-        if decimals is None:
+        if decimals is None:  # enough for ten steps or more to a doubling of the odds
             decimals = max(0, math.ceil(round(1 - math.log10(pdo), 9)))
         return cls(float(base_score), float(base_odds), float(pdo), int(decimals))
 
@@ -52,9 +59,11 @@ class Scaling:
 
     def probability_of_default(self, score: np.ndarray) -> np.ndarray:
         with np.errstate(invalid="ignore"):
-            return np.exp(-np.logaddexp(0, (score - self.offset) / self.factor))
+            log_odds = (score - self.offset) / self.factor
+            probability: np.ndarray = np.exp(-np.logaddexp(0, log_odds))  # 1 / (1 + odds), without overflow
+        return probability
 
     def total(self, points: np.ndarray) -> np.ndarray:
-        """A sum of printed points, free of floating-point dust."""
+        """A sum of points, rounded as the card prints them so that no floating-point error can tip a cut-off."""
         rounded = np.round(points, self.decimals)
         return rounded if self.decimals else rounded.astype(np.int64)

@@ -19,6 +19,7 @@ from scorecard_kit.core.errors import ScorecardError
 FilePath = str | os.PathLike[str]
 _LARGEST_JSON = 500_000_000  # bytes; a larger file is data, and is not loaded to find that out
 _REMEDY = "Choose another name, or give overwrite=True to replace it."
+_SAME_WITHOUT_WEIGHTS = {"good_rows": "goods", "bad_rows": "bads", "good_squares": "goods", "bad_squares": "bads"}
 
 
 def check_destination(path: FilePath) -> Path:
@@ -58,23 +59,29 @@ def check_replaceable(path: FilePath, objection: Callable[[Path], str | None], o
 
 def check_not_input(sources: Iterable[FilePath | None], *outputs: FilePath | None, overwrite: bool = False) -> None:
     """Refuse an output that is an input or lies in an input folder. Two outputs can never share a file."""
-    inputs = [] if overwrite else [Path(source).expanduser() for source in sources if source]
+    inputs = [Path(source).expanduser() for source in sources if source]
     earlier: list[Path] = []
     for output in filter(None, outputs):
         path = check_destination(output)
         if any(_same_file(path, other) for other in earlier):
             raise ScorecardError(f"Writing {str(output)!r} would replace another output. Give each a name of its own.")
         earlier.append(path)
-        # A link in an input folder is read with that folder, wherever it leads.
-        folders = [*path.parents, *Path(output).expanduser().parent.resolve().joinpath(path.name).parents]
-        for source in inputs:
-            if _same_file(path, source):
-                raise ScorecardError(f"Writing {str(output)!r} would replace an input. {_REMEDY}")
-            if any(_same_file(folder, source) for folder in folders):
-                raise ScorecardError(
-                    f"Writing {str(output)!r} would change the input folder {str(source)!r}. Choose a place outside "
-                    "it, or give overwrite=True to write there."
-                )
+        if not overwrite:
+            _check_outside_inputs(output, path, inputs)
+
+
+def _check_outside_inputs(output: FilePath, resolved: Path, inputs: list[Path]) -> None:
+    # A link in an input folder is read with that folder, wherever it leads. So the link's own folders count too.
+    link_folder = Path(output).expanduser().parent.resolve()
+    folders = [*resolved.parents, link_folder, *link_folder.parents]
+    for source in inputs:
+        if _same_file(resolved, source):
+            raise ScorecardError(f"Writing {str(output)!r} would replace an input. {_REMEDY}")
+        if any(_same_file(folder, source) for folder in folders):
+            raise ScorecardError(
+                f"Writing {str(output)!r} would change the input folder {str(source)!r}. Choose a place outside "
+                "it, or give overwrite=True to write there."
+            )
 
 
 def _same_file(one: Path, other: Path) -> bool:
@@ -111,10 +118,14 @@ def atomic_write(path: FilePath) -> Iterator[Path]:
 
 
 def plain(value: Any) -> Any:
-    """What JSON lacks: NumPy's and pandas' values as Python's, and a date as text."""
+    """A value in a type that JSON has: NumPy's and pandas' values as Python's, and a date as text."""
     if isinstance(value, Mapping):
         return dict(value)
-    return value.tolist() if hasattr(value, "tolist") else list(value) if isinstance(value, set) else str(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, set):
+        return list(value)
+    return str(value)
 
 
 def _checksum(content: dict[str, Any]) -> str:
@@ -122,8 +133,10 @@ def _checksum(content: dict[str, Any]) -> str:
 
 
 def _document(kind: str, version: int, content: dict[str, Any]) -> dict[str, Any]:
-    """As it will read back from the file."""
-    return json.loads(json.dumps({"format": f"scorecard_kit.{kind}", "version": version, **content}, default=plain))
+    """The content under its format and version, as it will read back from the file."""
+    text = json.dumps({"format": f"scorecard_kit.{kind}", "version": version, **content}, default=plain)
+    document: dict[str, Any] = json.loads(text)
+    return document
 
 
 def checksum_of(kind: str, version: int, content: dict[str, Any]) -> str:
@@ -157,16 +170,19 @@ def save_json(path: FilePath, kind: str, version: int, content: dict[str, Any], 
 
 
 def load_json(path: FilePath, kind: str, version: int) -> dict[str, Any]:
+    """A saved file of this kind, in any format up to `version`, whose checksum matches."""
     name = repr(str(path))
     try:
-        document = json.loads(Path(path).expanduser().read_bytes())
+        document: dict[str, Any] = json.loads(Path(path).expanduser().read_bytes())
     except OSError as error:
         raise ScorecardError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
     except ValueError as error:
         raise ScorecardError(f"{name} is not a whole JSON file ({error}). Restore it or save it again.") from error
-    found = document.get("format") if isinstance(document, dict) else None
-    if found != f"scorecard_kit.{kind}":
-        raise ScorecardError(f"{name} is not a saved {kind}: its format is {found!r}. Give a file written by save().")
+    saved_format = document.get("format") if isinstance(document, dict) else None
+    if saved_format != f"scorecard_kit.{kind}":
+        raise ScorecardError(
+            f"{name} is not a saved {kind}: its format is {saved_format!r}. Give a file written by save()."
+        )
     if document.get("version") not in range(1, version + 1):
         raise ScorecardError(
             f"{name} has format version {document.get('version')!r}, and this scorecard_kit reads up to {version}. "
@@ -182,9 +198,12 @@ def load_json(path: FilePath, kind: str, version: int) -> dict[str, Any]:
 
 def counts_to_dict(counts: Counts) -> dict[str, list[float]]:
     """Without weights, rows and squares repeat goods and bads, and are left out."""
-    unweighted = np.array_equal(counts.sums, np.tile(counts.sums[:2], (3, 1)))
-    return dict(zip(FIELDS[:2] if unweighted else FIELDS, counts.sums.tolist(), strict=False))
+    stored = dict(zip(FIELDS, counts.sums.tolist(), strict=True))
+    if all(stored[field] == stored[same] for field, same in _SAME_WITHOUT_WEIGHTS.items()):
+        return {"goods": stored["goods"], "bads": stored["bads"]}
+    return stored
 
 
 def counts_from_dict(stored: dict[str, list[float]]) -> Counts:
-    return Counts(np.array([stored.get(field, stored[FIELDS[i % 2]]) for i, field in enumerate(FIELDS)], dtype=float))
+    complete = {field: stored[same] for field, same in _SAME_WITHOUT_WEIGHTS.items()} | stored
+    return Counts(np.array([complete[field] for field in FIELDS], dtype=float))
