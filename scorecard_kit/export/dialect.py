@@ -1,61 +1,92 @@
 """Standard SQL for names, literals, and reading a column as Python does."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.numbers import NUMBER_PATTERN
 from scorecard_kit.core.values import number_text
 
-PLAIN_NUMBER = (
-    "^" + NUMBER_PATTERN.replace("(?:", "(").replace(r"\.", "[.]") + "$"
-)  # as every engine's expressions read it
+SqlDialect = Literal["sqlite", "duckdb", "postgres", "spark", "mysql", "tsql", "oracle", "snowflake", "bigquery"]
+
+# Without backslashes or non-capturing groups, so that every engine reads the pattern alike.
+PLAIN_NUMBER = "^" + NUMBER_PATTERN.replace("(?:", "(").replace(r"\.", "[.]") + "$"
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
-_LONGEST_LIST, _LITERALS_IN_A_LINE = 1000, 10  # Oracle limits the length of both
+# Oracle limits the length of a list and of a line.
+_LONGEST_LIST = 1000
+_LITERALS_IN_A_LINE = 10
 
 
 def number(value: float) -> str:
+    """A number as a literal. A long one gets an exponent, or it would pass through a decimal type and could move."""
     text = number_text(value)
-    # Without an exponent, a long one would pass through a decimal type and could move.
     return text if len(text) < 12 else double(value)
 
 
 def double(value: float) -> str:
+    """A number with an exponent, which every engine reads as floating point."""
     text = number_text(value)
     return text if "e" in text else f"{text}e0"
 
 
 def among(expression: str, literals: Sequence[str]) -> str:
+    """The condition that the expression is one of the literals."""
     if len(literals) == 1:
         return f"{expression} = {literals[0]}"
-    lists = (literals[first : first + _LONGEST_LIST] for first in range(0, len(literals), _LONGEST_LIST))
-    return " OR ".join(f"{expression} IN ({_in_lines(part)})" for part in lists)
+    conditions = []
+    for one_list in _in_batches(literals, _LONGEST_LIST):
+        lines = ",\n    ".join(", ".join(line) for line in _in_batches(one_list, _LITERALS_IN_A_LINE))
+        conditions.append(f"{expression} IN ({lines})")
+    return " OR ".join(conditions)
 
 
-def _in_lines(literals: Sequence[str]) -> str:
-    starts = range(0, len(literals), _LITERALS_IN_A_LINE)
-    return ",\n    ".join(", ".join(literals[first : first + _LITERALS_IN_A_LINE]) for first in starts)
+def _in_batches(literals: Sequence[str], size: int) -> list[Sequence[str]]:
+    return [literals[first : first + size] for first in range(0, len(literals), size)]
+
+
+def indent_continuation(text: str, spaces: int) -> str:
+    """Indent every line but the first."""
+    return text.replace("\n", "\n" + " " * spaces)
 
 
 class Dialect:
-    """Standard SQL, from which each engine departs."""
+    """Standard SQL, from which each engine departs.
 
-    name = ""
-    text_type, double_type = "VARCHAR", "DOUBLE"
-    longest_name = 255  # in bytes
+    Attributes:
+        longest_name: In bytes.
+        forbidden_in_names: A pattern for what a name cannot hold, even in quotes.
+        capitalises_names: Whether a name without quotes is stored in capitals.
+        heeds_case_of_names: Whether two quoted names may differ by case alone.
+        table_alias: What stands between a table and its alias.
+        lateral: Whether each stage of the query is a lateral subquery, and not a table in a WITH.
+        first_name_wins: Whether a name that two columns of a subquery share means the first of them.
+        star_without: The word after * that leaves columns out, if the engine has one.
+        knows_types: Whether a query can ask if a value is held as a number.
+        has_nan: Whether a column of numbers can hold NaN.
+        truths: The literals that a flag reads as when it is cast to text, each with its number.
+        fence: Ends a subquery whose expressions the planner must not copy into each of their uses.
+        space_pattern: Matches a run of what Python takes for spaces.
+        replaces_all: A last argument without which REGEXP_REPLACE would replace the first match only.
+    """
+
+    name: SqlDialect
+    text_type = "VARCHAR"
+    double_type = "DOUBLE"
+    longest_name = 255
     forbidden_in_names = r"\x00"
-    capitalises_names = False  # whether a name without quotes is stored in capitals
+    capitalises_names = False
     heeds_case_of_names = False
     table_alias = " AS "
-    lateral = False  # whether a subquery is joined to each row
-    first_name_wins = False  # of two columns of one name in a subquery
-    star_without = ""  # the word after * that leaves columns out
-    knows_types = False  # whether a query can ask if a value is held as a number
+    lateral = False
+    first_name_wins = False
+    star_without = ""
+    knows_types = False
     has_nan = True
-    truths: tuple[tuple[str, int], ...] = (("'true'", 1), ("'false'", 0))  # a flag as text
-    fence = ""  # ends a subquery whose expressions the planner must not copy into each of their uses
+    truths: tuple[tuple[str, int], ...] = (("'true'", 1), ("'false'", 0))
+    fence = ""
     space_pattern = r"[\s\p{Z}\x0b\x1c-\x1f\x85]+"
-    replaces_all = ""  # a last argument that REGEXP_REPLACE needs
+    replaces_all = ""
 
     def is_valid_name(self, name: str) -> bool:
         return 0 < len(name.encode()) <= self.longest_name and not re.search(rf"\n|{self.forbidden_in_names}", name)
@@ -65,7 +96,7 @@ class Dialect:
         return name.upper() if self.capitalises_names and _PLAIN_NAME.fullmatch(name) else name
 
     def quoted(self, name: str) -> str:
-        from sqlglot import exp
+        from sqlglot import exp  # slow to import, and every pack imports this package
 
         return exp.to_identifier(name, quoted=True).sql(self.name)
 
@@ -79,7 +110,7 @@ class Dialect:
         return exp.Literal.string(text).sql(self.name)
 
     def as_text(self, column: str) -> str:
-        """Under a collation that tells all characters apart."""
+        """The column as text, under a collation that tells all characters apart."""
         return f"CAST({column} AS {self.text_type})"
 
     def as_double(self, expression: str) -> str:
@@ -90,27 +121,27 @@ class Dialect:
         return f"NULLIF(TRIM(REGEXP_REPLACE({text}, {self.literal(self.space_pattern)}, ' '{self.replaces_all})), '')"
 
     def folded(self, level: str, letters: Mapping[str, str]) -> str:
-        single = {letter: small for letter, small in letters.items() if len(small) == 1}
-        level = self._replaced(level, {letter: small for letter, small in letters.items() if letter not in single})
-        return self._translated(level, single, self.literal)
+        """The level with each of the letters replaced by what `fold_case` makes of it."""
+        one_for_one = {letter: folded for letter, folded in letters.items() if len(folded) == 1}
+        longer = {letter: folded for letter, folded in letters.items() if len(folded) > 1}
+        return self._translated(self._replaced(level, longer), one_for_one)
 
     def _replaced(self, level: str, letters: Mapping[str, str]) -> str:
-        for letter, small in letters.items():
-            level = f"REPLACE({level}, {self.level_literal(letter)}, {self.level_literal(small)})"
+        for letter, folded in letters.items():
+            level = f"REPLACE({level}, {self.level_literal(letter)}, {self.level_literal(folded)})"
         return level
 
-    @staticmethod
-    def _translated(level: str, letters: Mapping[str, str], literal: Callable[[str], str]) -> str:
+    def _translated(self, level: str, letters: Mapping[str, str]) -> str:
         if not letters:
             return level
-        return f"TRANSLATE({level}, {literal(''.join(letters))}, {literal(''.join(letters.values()))})"
+        return f"TRANSLATE({level}, {self.literal(''.join(letters))}, {self.literal(''.join(letters.values()))})"
 
     def level_literal(self, text: str) -> str:
-        """What the result of `tidy` is compared with."""
+        """The literal to compare the result of `tidy` with."""
         return self.literal(text)
 
     def is_level(self, level: str, texts: Sequence[str], letters: Mapping[str, str], case_sensitive: bool) -> list[str]:
-        """Tests of which one holds if the level, as `folded` with these letters, is among `texts`."""
+        """Conditions of which one holds if the level, as `folded` with these letters, is among `texts`."""
         return [among(level, list(map(self.level_literal, texts)))]
 
     def contains(self, level: str, sign: str) -> str:
@@ -126,7 +157,7 @@ class Dialect:
         return number(value)
 
     def is_no_amount(self, value: str) -> str:
-        """For an engine that would compare stray text with a number in silence."""
+        """The condition that an amount is stray text. Blank for an engine that stops with an error by itself."""
         return ""
 
     def number_in(self, column: str) -> str:
@@ -146,8 +177,12 @@ class Dialect:
 
     def rows(self, names: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
         """A SELECT of these literals."""
-        values = ",\n".join(f"  ({', '.join(row)})" for row in rows)
-        return f"SELECT * FROM (VALUES\n{values}\n) AS applicant ({', '.join(names)})"
+        return f"SELECT * FROM {self._values(rows)} AS applicant ({', '.join(names)})"
+
+    @staticmethod
+    def _values(rows: Sequence[Sequence[str]]) -> str:
+        lines = ",\n".join(f"  ({', '.join(row)})" for row in rows)
+        return f"(VALUES\n{lines}\n)"
 
     @staticmethod
     def _union(names: Sequence[str], rows: Sequence[Sequence[str]], source: str = "") -> str:

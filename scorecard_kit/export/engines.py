@@ -1,10 +1,10 @@
 """How each SQL engine departs from the standard."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from scorecard_kit.core.errors import check_choice
-from scorecard_kit.export.dialect import PLAIN_NUMBER, Dialect, among, double
+from scorecard_kit.export.dialect import PLAIN_NUMBER, Dialect, SqlDialect, among, double
 from scorecard_kit.export.printing import COMMON_SPACES
 
 _MOST_TO_CONCAT = 254  # in SQL Server
@@ -15,14 +15,31 @@ def _utf16_units(text: str) -> list[int]:
     return [int.from_bytes(encoded[first : first + 2]) for first in range(0, len(encoded), 2)]
 
 
-def _single_spaced(text: str, one: str, two: str) -> str:
-    """Without regular expressions: each space becomes two marks, and where those meet they cancel."""
-    return f"REPLACE(REPLACE(REPLACE({text}, ' ', {one}), {two}, ''), {one}, ' ')"
+def _single_spaced(text: str, marks: str, marks_reversed: str) -> str:
+    """Each run of spaces as one, without regular expressions.
+
+    Each space becomes the marks "<>". In a run such as "<><><>" every "><" is removed, and "<>" becomes a space again.
+    """
+    return f"REPLACE(REPLACE(REPLACE({text}, ' ', {marks}), {marks_reversed}, ''), {marks}, ' ')"
+
+
+def _beyond_ascii(letters: Mapping[str, str]) -> dict[str, str]:
+    return {letter: folded for letter, folded in letters.items() if not letter.isascii()}
+
+
+def _with_plain_spaces(text: str, spaces: Iterable[str]) -> str:
+    """`spaces` spells each of `COMMON_SPACES` for the engine."""
+    return f"TRANSLATE({text}, {' || '.join(spaces)}, '{' ' * len(COMMON_SPACES)}')"
 
 
 class SQLite(Dialect):
-    name, text_type, double_type = "sqlite", "TEXT", "REAL"
-    longest_name, first_name_wins, knows_types, has_nan = 10_000, True, True, False
+    name = "sqlite"
+    text_type = "TEXT"
+    double_type = "REAL"
+    longest_name = 10_000
+    first_name_wins = True
+    knows_types = True
+    has_nan = False
     fence = "LIMIT -1 OFFSET 0"
 
     def tidy(self, text: str) -> str:
@@ -32,18 +49,21 @@ class SQLite(Dialect):
 
     def folded(self, level: str, letters: Mapping[str, str]) -> str:
         """Its LOWER knows ASCII alone, and it has no TRANSLATE. `is_level` sees to the other letters."""
-        level = self._replaced(level, {letter: small for letter, small in letters.items() if len(small) > 1})
+        level = self._replaced(level, {letter: folded for letter, folded in letters.items() if len(folded) > 1})
         return f"LOWER({level})" if letters else level
 
     def is_level(self, level: str, texts: Sequence[str], letters: Mapping[str, str], case_sensitive: bool) -> list[str]:
-        def choice(mark: str) -> str:
-            others = "".join(letter for letter, small in letters.items() if small == mark and not letter.isascii())
-            return f"[{mark}{others}]" if others or mark in "*?[" else mark
+        """A level with letters beyond ASCII is matched by a pattern that lists each such letter in every case."""
+
+        def in_any_case(character: str) -> str:
+            capitals = "".join(letter for letter, folded in _beyond_ascii(letters).items() if folded == character)
+            is_wildcard = character in "*?["
+            return f"[{character}{capitals}]" if capitals or is_wildcard else character
 
         exact = [text for text in texts if text.isascii() or case_sensitive]
-        tests = super().is_level(level, exact, letters, case_sensitive) if exact else []
-        patterns = ("".join(map(choice, text)) for text in texts if not (text.isascii() or case_sensitive))
-        return tests + [f"{level} GLOB {self.literal(pattern)}" for pattern in patterns]
+        patterns = ["".join(map(in_any_case, text)) for text in texts if not (text.isascii() or case_sensitive)]
+        conditions = super().is_level(level, exact, letters, case_sensitive) if exact else []
+        return conditions + [f"{level} GLOB {self.literal(pattern)}" for pattern in patterns]
 
     def amount(self, column: str, precise: bool) -> str:
         """A column has no fixed type here, and an imported CSV is all text."""
@@ -60,13 +80,16 @@ class SQLite(Dialect):
         return f"TYPEOF({column}) IN ('integer', 'real')"
 
     def rows(self, names: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-        named = ", ".join(f"column{place} AS {name}" for place, name in enumerate(names, start=1))
-        values = ",\n".join(f"  ({', '.join(row)})" for row in rows)
-        return f"SELECT {named} FROM (VALUES\n{values}\n)"
+        named = ", ".join(f"column{position} AS {name}" for position, name in enumerate(names, start=1))
+        return f"SELECT {named} FROM {self._values(rows)}"
 
 
 class DuckDB(Dialect):
-    name, longest_name, first_name_wins, knows_types, replaces_all = "duckdb", 10_000, True, True, ", 'g'"
+    name = "duckdb"
+    longest_name = 10_000
+    first_name_wins = True
+    knows_types = True
+    replaces_all = ", 'g'"
 
     def as_text(self, column: str) -> str:
         return f"CAST({column} AS VARCHAR) COLLATE C"
@@ -78,14 +101,21 @@ class DuckDB(Dialect):
 class Postgres(Dialect):
     """Levels are compared as escaped UTF-8 bytes. So the query is ASCII, and means the same in every encoding."""
 
-    name, text_type, double_type = "postgres", "TEXT", "DOUBLE PRECISION"
-    longest_name, heeds_case_of_names, knows_types, replaces_all = 63, True, True, ", 'g'"
-    lateral, fence = True, "OFFSET 0"
+    name = "postgres"
+    text_type = "TEXT"
+    double_type = "DOUBLE PRECISION"
+    longest_name = 63
+    heeds_case_of_names = True
+    knows_types = True
+    replaces_all = ", 'g'"
+    lateral = True
+    fence = "OFFSET 0"
     space_pattern = r"[\s\u001c-\u001f\u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+"
 
     @staticmethod
     def _escaped(text: str) -> str:
-        return "".join(mark if mark.isascii() and mark != "\\" else f"\\+{ord(mark):06X}" for mark in text)
+        """Backslashes and all characters beyond ASCII as Unicode escapes."""
+        return re.sub(r"[^\x00-\x7f]|\\", lambda match: f"\\+{ord(match[0]):06X}", text)
 
     def quoted(self, name: str) -> str:
         return super().quoted(name) if name.isascii() else f"U&{super().quoted(self._escaped(name))}"
@@ -104,9 +134,8 @@ class Postgres(Dialect):
         return f"ENCODE(CONVERT_TO({super().tidy(text)}, 'UTF8'), 'escape')"
 
     def folded(self, level: str, letters: Mapping[str, str]) -> str:
-        plain = {letter: small for letter, small in letters.items() if letter.isascii()}
-        level = self._replaced(level, {letter: small for letter, small in letters.items() if letter not in plain})
-        return self._translated(level, plain, self.literal)
+        ascii_letters = {letter: folded for letter, folded in letters.items() if letter.isascii()}
+        return self._translated(self._replaced(level, _beyond_ascii(letters)), ascii_letters)
 
     def matches(self, text: str, pattern: str) -> str:
         return f"{text} ~ '{pattern}'"
@@ -116,15 +145,17 @@ class Postgres(Dialect):
 
 
 class Spark(Dialect):
-    name, text_type, longest_name, knows_types = "spark", "STRING", 10_000, True
+    name = "spark"
+    text_type = "STRING"
+    longest_name = 10_000
+    knows_types = True
     forbidden_in_names = r"\x00|\$\{"
     lateral = True
 
     def literal(self, text: str) -> str:
         """Spark would substitute a variable for ${name}, and 3.5 misreads the octal escapes that sqlglot writes."""
-        escaped = re.sub(
-            r"[\x00-\x1f]|(?<=\$)\{", lambda mark: f"\\u{ord(mark[0]):04x}", re.sub(r"['\\]", r"\\\g<0>", text)
-        )
+        escaped = text.replace("\\", "\\\\").replace("'", "\\'")
+        escaped = re.sub(r"[\x00-\x1f]|(?<=\$)\{", lambda match: f"\\u{ord(match[0]):04x}", escaped)
         return f"'{escaped}'"
 
     def amount(self, column: str, precise: bool) -> str:
@@ -139,9 +170,13 @@ class Spark(Dialect):
 class MySQL(Dialect):
     """Its usual collations ignore case and accents, and a backslash depends on the server's mode."""
 
-    name, text_type, longest_name, has_nan = "mysql", "CHAR", 64, False
+    name = "mysql"
+    text_type = "CHAR"
+    longest_name = 64
+    has_nan = False
     forbidden_in_names = r"[\x00\U00010000-\U0010ffff]| $"
-    space_pattern, fence = "[[:space:]]+", "LIMIT 18446744073709551615"
+    space_pattern = "[[:space:]]+"
+    fence = "LIMIT 18446744073709551615"
     truths = (*Dialect.truths, ("_utf8mb4 X'01'", 1), ("_utf8mb4 X'00'", 0))  # as a BIT(1) reads
 
     def literal(self, text: str) -> str:
@@ -153,15 +188,20 @@ class MySQL(Dialect):
 
     def folded(self, level: str, letters: Mapping[str, str]) -> str:
         """It has no TRANSLATE, and its LOWER would take the dotted capital I for a plain one."""
-        others = {letter: small for letter, small in letters.items() if not letter.isascii()}
-        dotted = {"\u0130": "i\u0307"} if "I" in letters else {}
-        return f"LOWER({self._replaced(level, others | dotted)})" if letters else level
+        if not letters:
+            return level
+        replaced = _beyond_ascii(letters)
+        if "I" in letters:
+            replaced["\u0130"] = "i\u0307"
+        return f"LOWER({self._replaced(level, replaced)})"
 
     def amount(self, column: str, precise: bool) -> str:
         """A FLOAT's text has six digits, so it stands for the value only where it reads back as that."""
+        if not precise:
+            return column
         text = f"CAST({column} AS CHAR)"
         is_faithful = f"{self.is_no_amount(column)} OR CAST({text} AS FLOAT) = {column}"
-        return f"IF({is_faithful}, {text}, CAST({column} + 0e0 AS CHAR))" if precise else column
+        return f"IF({is_faithful}, {text}, CAST({column} + 0e0 AS CHAR))"
 
     def contains(self, level: str, sign: str) -> str:
         """MariaDB's REPLACE changes the level in place, so the result would always equal it."""
@@ -183,25 +223,33 @@ class MySQL(Dialect):
 
 
 class TransactSQL(Dialect):
-    name, text_type, double_type, longest_name, has_nan = "tsql", "NVARCHAR(4000)", "DOUBLE PRECISION", 128, False
+    name = "tsql"
+    text_type = "NVARCHAR(4000)"
+    double_type = "DOUBLE PRECISION"
+    longest_name = 128
+    has_nan = False
 
     def literal(self, text: str) -> str:
         """In ASCII, since tools read a file without a byte-order mark in the local code page."""
-        parts = []
-        for plain, other in re.findall(r"([ -#%-~]+)|(.)", text, flags=re.DOTALL):  # sqlcmd substitutes for $(name)
-            parts += [f"N{super().literal(plain)}"] if plain else [f"NCHAR({unit})" for unit in _utf16_units(other)]
-        return self._joined(parts or ["N''"])
+        pieces = []
+        # A $ is not taken as plain, since sqlcmd would substitute a variable for $(name).
+        for plain, other in re.findall(r"([ -#%-~]+)|(.)", text, flags=re.DOTALL):
+            if plain:
+                pieces.append(f"N{super().literal(plain)}")
+            else:
+                pieces += [f"NCHAR({unit})" for unit in _utf16_units(other)]
+        return self._concatenated(pieces or ["N''"])
 
-    def _joined(self, parts: Sequence[str]) -> str:
-        if len(parts) > _MOST_TO_CONCAT:
-            parts = [*parts[: _MOST_TO_CONCAT - 1], self._joined(parts[_MOST_TO_CONCAT - 1 :])]
-        return parts[0] if len(parts) == 1 else f"CONCAT({', '.join(parts)})"
+    def _concatenated(self, pieces: Sequence[str]) -> str:
+        if len(pieces) > _MOST_TO_CONCAT:
+            pieces = [*pieces[: _MOST_TO_CONCAT - 1], self._concatenated(pieces[_MOST_TO_CONCAT - 1 :])]
+        return pieces[0] if len(pieces) == 1 else f"CONCAT({', '.join(pieces)})"
 
     def as_text(self, column: str) -> str:
         return f"CAST({column} AS {self.text_type}) COLLATE Latin1_General_100_BIN2"
 
     def tidy(self, text: str) -> str:
-        spaced = self._translated(text, dict.fromkeys(COMMON_SPACES, " "), self.literal)
+        spaced = self._translated(text, dict.fromkeys(COMMON_SPACES, " "))
         return f"NULLIF(TRIM({_single_spaced(spaced, 'CONCAT(CHAR(1), CHAR(2))', 'CONCAT(CHAR(2), CHAR(1))')}), '')"
 
     def amount(self, column: str, precise: bool) -> str:
@@ -212,32 +260,38 @@ class TransactSQL(Dialect):
 
 
 class Oracle(Dialect):
-    name, text_type, double_type, longest_name = "oracle", "VARCHAR2(4000)", "BINARY_DOUBLE", 128
-    forbidden_in_names, capitalises_names, heeds_case_of_names, table_alias = r'[\x00"]', True, True, " "
+    name = "oracle"
+    text_type = "VARCHAR2(4000)"
+    double_type = "BINARY_DOUBLE"
+    longest_name = 128
+    forbidden_in_names = r'[\x00"]'
+    capitalises_names = True
+    heeds_case_of_names = True
+    table_alias = " "
 
     def literal(self, text: str) -> str:
         """In ASCII, whatever the client's NLS_LANG, and without the & that SQL*Plus would ask about."""
         if re.fullmatch(r"[ -%'-~]*", text):
             return super().literal(text)
         escaped = re.sub(
-            r"[^ -%'-\[\]-~]", lambda mark: "".join(f"\\{unit:04X}" for unit in _utf16_units(mark[0])), text
+            r"[^ -%'-\[\]-~]", lambda match: "".join(f"\\{unit:04X}" for unit in _utf16_units(match[0])), text
         )
         return f"TO_CHAR(UNISTR({super().literal(escaped)}))"
 
     def tidy(self, text: str) -> str:
         """Empty text is NULL already."""
-        spaces = " || ".join(
-            f"CHR({ord(space)}{'' if space.isascii() else ' USING NCHAR_CS'})" for space in COMMON_SPACES
-        )
-        spaced = f"TRANSLATE({text}, {spaces}, '{' ' * len(COMMON_SPACES)}')"
-        return f"TRIM(REGEXP_REPLACE({spaced}, ' +', ' '))"
+        spaces = [f"CHR({ord(space)}{'' if space.isascii() else ' USING NCHAR_CS'})" for space in COMMON_SPACES]
+        return f"TRIM(REGEXP_REPLACE({_with_plain_spaces(text, spaces)}, ' +', ' '))"
 
     def is_level(self, level: str, texts: Sequence[str], letters: Mapping[str, str], case_sensitive: bool) -> list[str]:
         """A session or a column may compare without regard to case or accents, but not their binary sort keys."""
         if not case_sensitive and all(text.isascii() for text in texts):
             return super().is_level(level, texts, letters, case_sensitive)
-        key = "NLSSORT({}, 'NLS_SORT=BINARY')".format
-        return [among(key(level), [key(self.literal(text)) for text in texts])]
+        return [among(self._sort_key(level), [self._sort_key(self.literal(text)) for text in texts])]
+
+    @staticmethod
+    def _sort_key(text: str) -> str:
+        return f"NLSSORT({text}, 'NLS_SORT=BINARY')"
 
     def amount(self, column: str, precise: bool) -> str:
         return f"CASE WHEN {column} <> CAST('NaN' AS BINARY_DOUBLE) THEN {column} END"
@@ -251,14 +305,16 @@ class Oracle(Dialect):
 
 
 class Snowflake(Dialect):
-    name, capitalises_names, heeds_case_of_names, star_without = "snowflake", True, True, "EXCLUDE"
+    name = "snowflake"
+    capitalises_names = True
+    heeds_case_of_names = True
+    star_without = "EXCLUDE"
 
     def as_text(self, column: str) -> str:
         return f"COLLATE(CAST({column} AS VARCHAR), '')"
 
     def tidy(self, text: str) -> str:
-        spaces = " || ".join(f"CHR({ord(space)})" for space in COMMON_SPACES)
-        spaced = f"TRANSLATE({text}, {spaces}, '{' ' * len(COMMON_SPACES)}')"
+        spaced = _with_plain_spaces(text, [f"CHR({ord(space)})" for space in COMMON_SPACES])
         return f"NULLIF(TRIM(REGEXP_REPLACE({spaced}, ' +', ' ')), '')"
 
     def amount(self, column: str, precise: bool) -> str:
@@ -270,7 +326,11 @@ class Snowflake(Dialect):
 
 
 class BigQuery(Dialect):
-    name, text_type, double_type, longest_name, star_without = "bigquery", "STRING", "FLOAT64", 300, "EXCEPT"
+    name = "bigquery"
+    text_type = "STRING"
+    double_type = "FLOAT64"
+    longest_name = 300
+    star_without = "EXCEPT"
     forbidden_in_names = r"""[\x00-\x1f!"$()*,./;?@\[\\\]^`{}~]"""
 
     def as_text(self, column: str) -> str:
@@ -286,12 +346,15 @@ class BigQuery(Dialect):
         return self._union(names, rows)
 
 
-_ALL = (SQLite, DuckDB, Postgres, Spark, MySQL, TransactSQL, Oracle, Snowflake, BigQuery)
-DIALECTS = tuple(dialect.name for dialect in _ALL)
+_ENGINES: dict[str, type[Dialect]] = {
+    engine.name: engine for engine in (SQLite, DuckDB, Postgres, Spark, MySQL, TransactSQL, Oracle, Snowflake, BigQuery)
+}
+DIALECTS: tuple[SqlDialect, ...] = tuple(engine.name for engine in _ENGINES.values())
 _OTHER_NAMES = {"postgresql": "postgres", "mariadb": "mysql", "sqlserver": "tsql", "mssql": "tsql"}
 
 
 def dialect_named(name: str) -> Dialect:
-    name = _OTHER_NAMES.get(str(name).lower(), str(name).lower())
+    name = str(name).lower()
+    name = _OTHER_NAMES.get(name, name)
     check_choice("dialect", name, DIALECTS)
-    return _ALL[DIALECTS.index(name)]()
+    return _ENGINES[name]()

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import metadata
 from typing import Any, NamedTuple
@@ -11,15 +11,16 @@ from typing import Any, NamedTuple
 from scorecard_kit.core.errors import check_number
 from scorecard_kit.core.names import match_name
 from scorecard_kit.core.rules import Test
-from scorecard_kit.core.scorecard import Characteristic, Scorecard
+from scorecard_kit.core.scorecard import Characteristic, Scorecard, UnseenPolicy
 from scorecard_kit.core.values import fold_case, level_text
 
 # For an engine that has no regular expressions: tab, line breaks, no-break spaces and the ideographic space.
 COMMON_SPACES = "\t\n\r\xa0\u202f\u3000"
+_LAST_LETTER_WITH_CASE = 0x1E943
 
 
-class Outcome(NamedTuple):
-    """A step of the rules, with what its bin gives."""
+class PointsStep(NamedTuple):
+    """A step of a variable's rules, with the points that its bin gives."""
 
     test: Test
     operand: Any
@@ -27,11 +28,17 @@ class Outcome(NamedTuple):
     unseen: bool
 
 
-def outcomes(part: Characteristic, policy: str, knows_types: bool) -> Iterator[Outcome]:
-    for test, operand, place in part.bins.rules.steps(knows_types):
-        unseen = place is not None and part.by_policy[place]
-        points = None if place is None or (unseen and policy == "error") else part.points[place]
-        yield Outcome(test, spellings(operand) if test is Test.TEXT else operand, points, unseen)
+def points_steps(characteristic: Characteristic, policy: UnseenPolicy, knows_types: bool) -> list[PointsStep]:
+    steps = []
+    for step in characteristic.bins.rules.steps(knows_types):
+        operand = spellings(step.operand) if step.test is Test.TEXT else step.operand
+        if step.bin is None:
+            steps.append(PointsStep(step.test, operand, points=None, unseen=False))
+            continue
+        unseen = characteristic.by_policy[step.bin]
+        points = None if unseen and policy == "error" else characteristic.points[step.bin]
+        steps.append(PointsStep(step.test, operand, points, unseen))
+    return steps
 
 
 def spellings(levels: Iterable[str]) -> list[str]:
@@ -39,60 +46,76 @@ def spellings(levels: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(unicodedata.normalize(form, level) for level in levels for form in ("NFC", "NFD")))
 
 
-def letters_to_fold(part: Characteristic) -> dict[str, str]:
+def letters_to_fold(characteristic: Characteristic) -> dict[str, str]:
     """The letters that `fold_case` changes into a part of some level, each with what it becomes.
 
     No engine's own LOWER can be trusted beyond ASCII, and under a Turkish locale not even that far.
     """
-    if part.bins.case_sensitive:
+    if characteristic.bins.case_sensitive:
         return {}
-    everything = "\n".join(spellings(part.bins.rules.texts))
-    present = set(everything)
-    return {letter: small for letter, small in _foldings().items() if small[0] in present and small in everything}
+    all_levels = "\n".join(spellings(characteristic.bins.rules.texts))
+    characters = set(all_levels)  # a quick test that rules out most letters
+    return {
+        letter: folded for letter, folded in _foldings().items() if folded[0] in characters and folded in all_levels
+    }
 
 
 @cache
 def _foldings() -> dict[str, str]:
-    last_cased = 0x1E943
-    letters = (letter for letter in map(chr, range(last_cased + 1)) if unicodedata.is_normalized("NFC", letter))
-    return {letter: small for letter in letters if (small := fold_case(letter)) != letter}
-
-
-def may_be_boolean(part: Characteristic) -> bool:
-    """Whether an amount's only cut is one that a flag would have."""
-    return part.bins.kind == "numeric" and part.bins.cuts in ((0,), (0.5,), (1,))
-
-
-def wording(part: Characteristic) -> str:
-    """A variable's reason, on one line."""
-    return " ".join((part.reason or part.bins.variable).splitlines())
+    """Every letter that `fold_case` changes, with what it becomes."""
+    characters = map(chr, range(_LAST_LETTER_WITH_CASE + 1))
+    composed = (character for character in characters if unicodedata.is_normalized("NFC", character))
+    return {letter: folded for letter in composed if (folded := fold_case(letter)) != letter}
 
 
 def source_columns(card: Scorecard, columns: Mapping[str, str] | None) -> dict[str, str]:
     """The column that holds each variable."""
-    mapped = {match_name(name, card.variables, "the card (columns=)"): own for name, own in (columns or {}).items()}
-    return {name: name for name in card.variables} | mapped
+    sources = {name: name for name in card.variables}
+    for name, column in (columns or {}).items():
+        sources[match_name(name, card.variables, "the card (columns=)")] = column
+    return sources
+
+
+def reason_text(characteristic: Characteristic) -> str:
+    """A variable's reason, on one line."""
+    return " ".join((characteristic.reason or characteristic.bins.variable).splitlines())
+
+
+def reason_names(card: Scorecard, reasons: int) -> list[str]:
+    """reason_1, reason_2 and so on. A card has no more reasons than variables."""
+    return [f"reason_{rank}" for rank in range(1, min(reasons, len(card.variables)) + 1)]
 
 
 class Ranking(NamedTuple):
-    """When a variable is a reason, in terms of points alone. The limits lie midway between possible values."""
+    """When a variable is a reason, in terms of points alone.
 
-    loses_below: float  # its points are below this
-    beaten_below: dict[str, float]  # another variable lost more if that one's points, less its own, are below this
+    Each limit lies midway between two values that points can take, so that no engine's rounding can decide.
+
+    Attributes:
+        loses_below: The variable lost points if its points are below this.
+        beaten_below: By other variable: that one lost more if its points minus this one's are below the limit.
+    """
+
+    loses_below: float
+    beaten_below: dict[str, float]
 
 
 def reason_rankings(card: Scorecard, reasons: int, cutoff: float | None) -> dict[str, Ranking]:
     check_number("reasons", reasons, 0, whole=True)
     if not reasons:
         return {}
-    baselines, steps_in_a_point = card.ranking_baselines(cutoff), 10**card.scaling.decimals
+    baselines = card.ranking_baselines(cutoff)
+    steps_in_a_point: int = 10**card.scaling.decimals
 
     def midway(limit: float) -> float:
         return round((math.ceil(limit * steps_in_a_point) - 0.5) / steps_in_a_point, card.scaling.decimals + 1)
 
     return {
-        name: Ranking(midway(own), {other: midway(baselines[other] - own) for other in baselines if other != name})
-        for name, own in baselines.items()
+        name: Ranking(
+            loses_below=midway(baseline),
+            beaten_below={other: midway(baselines[other] - baseline) for other in baselines if other != name},
+        )
+        for name, baseline in baselines.items()
     }
 
 

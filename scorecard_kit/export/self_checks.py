@@ -1,28 +1,45 @@
 """The made-up applicants with which a bank proves, on its own engine, that an export gives Python's scores."""
 
 import math
-import warnings
 from collections.abc import Mapping
+from typing import Literal
 
 import pandas as pd
 
 from scorecard_kit.core.applicants import as_written, edge_applicants, expected_scores
-from scorecard_kit.core.errors import ScorecardWarning
+from scorecard_kit.core.binned_rows import BinnedRows
 from scorecard_kit.core.scorecard import Scorecard
-from scorecard_kit.export.dialect import double
+from scorecard_kit.export.dialect import Dialect, SqlDialect, double
 from scorecard_kit.export.engines import dialect_named
-from scorecard_kit.export.printing import heading, source_columns, wording
-from scorecard_kit.export.sas_step import data_step, holds_words, sas, sas_name, session_literal
+from scorecard_kit.export.printing import heading, reason_names, reason_text, source_columns
+from scorecard_kit.export.sas_step import holds_words, sas
+from scorecard_kit.export.sas_syntax import comments, data_step, sas_name, session_literal
 from scorecard_kit.export.sql_columns import POINTS, TOTALS
 from scorecard_kit.export.sql_query import Query
 
 _TOLERANCE = "1e-9"
 _PURPOSE = "Lists each test applicant whose result differs from that of Python. No rows means that all agree."
-_EXPECTED = ("test_applicant", "expected_score", "expected_pd", "expected_unseen")
+_EXPECTED_NUMBERS = ("test_applicant", "expected_score", "expected_pd", "expected_unseen")
 
 
 def applicants(card: Scorecard) -> pd.DataFrame:
-    """Made-up rows on every bin edge, level, missing, special and unseen value, with their expected scores."""
+    """Made-up applicants on every bin edge, level, missing, special and unseen value, with their expected results.
+
+    Args:
+        card: The scorecard.
+
+    Returns:
+        `test_applicant`, the card's variables, `expected_score`, `expected_pd`, `expected_<variable>_points` and
+        `expected_unseen`.
+
+    Examples:
+        >>> table = pd.DataFrame({"variable": "age", "bin": ["< 30", ">= 30", "Missing"], "points": [10, 25, 5]})
+        >>> sk.export.applicants(sk.read_points_table(table))[["age", "expected_score"]]
+             age  expected_score
+        0  29.99              10
+        1  30.00              25
+        2    NaN               5
+    """
     rows = edge_applicants(card)
     expected = expected_scores(card, rows).add_prefix("expected_")
     expected["expected_unseen"] = expected.pop("expected_unseen")  # last, after the points
@@ -31,7 +48,7 @@ def applicants(card: Scorecard) -> pd.DataFrame:
 
 def self_check(
     card: Scorecard,
-    dialect: str = "duckdb",
+    dialect: SqlDialect | Literal["sas"] | str = "duckdb",
     *,
     columns: Mapping[str, str] | None = None,
     reasons: int = 0,
@@ -40,16 +57,39 @@ def self_check(
     exact_names: bool = False,
     name: str = "Scorecard",
 ) -> str:
-    """A query, or for "sas" a program, that scores the test applicants and lists any whose result differs.
+    """Code that scores the test applicants on the bank's own engine, and lists any whose result is not Python's.
 
-    It needs no table. The other arguments are those of `sql`.
+    Args:
+        card: The scorecard.
+        dialect: One of `DIALECTS`, or "sas".
+        columns: The column that holds a variable, where it has another name.
+        reasons: Compare this many reasons too.
+        cutoff: Measure reasons against the development applicants at this score.
+        trust_types: As in `sql`.
+        exact_names: As in `sql`.
+        name: The card's name, for the first comment.
+
+    Returns:
+        A query, or a SAS program, that needs no table. If it gives no rows, the engine agrees with Python.
+
+    Examples:
+        >>> import sqlite3
+        >>> table = pd.DataFrame({"variable": "age", "bin": ["< 30", ">= 30"], "points": [10, 25]})
+        >>> check = sk.export.self_check(sk.read_points_table(table), "sqlite")
+        >>> database = sqlite3.connect(":memory:")
+        >>> database.execute(check).fetchall()
+        []
+        >>> database.close()
     """
-    sources, rows = source_columns(card, columns), applicants(card)
-    reason_names = [f"reason_{rank}" for rank in range(1, min(reasons, len(sources)) + 1)]
-    rows = rows.join(_expected_reasons(card, rows, reason_names, cutoff))
-    expected_names = [*_EXPECTED, *(f"expected_{own}" for own in reason_names)]
+    sources = source_columns(card, columns)
+    reason_columns = reason_names(card, reasons)
+    rows = applicants(card)
+    if reason_columns:
+        rows = rows.join(_expected_reasons(card, rows, reason_columns, cutoff))
+    opening = [*heading(card, name), _PURPOSE]
+
     if str(dialect).lower() == "sas":
-        step = sas(
+        scoring = sas(
             card,
             "sk_applicants",
             out="sk_scored",
@@ -59,74 +99,80 @@ def self_check(
             prefix="found_",
             name=name,
         )
-        return _sas_check(card, rows, sources, reason_names, step, name)
-    engine = dialect_named(dialect)
-    query = Query(card, engine, sources, reasons, cutoff, "found_", trust_types, exact_names)
-
-    def literals(column: pd.Series) -> list[str]:
-        if column.dtype == object:
-            texts = map(as_written, column)
-            return [engine.literal(text) if text else f"CAST(NULL AS {engine.text_type})" for text in texts]
-        return [engine.as_double("NULL") if math.isnan(value) else double(value) for value in column]
-
-    names = [query.quoted(own) for own in [*expected_names, *sources.values()]]
-    values = zip(*(literals(rows[own]) for own in [*expected_names, *sources]), strict=True)
-    scored = query.select(f"(\n{engine.rows(names, list(values))}\n)", expected_names)
-    differs = [f"{query.result('found_score', TOTALS)} IS NULL"]
-    for figure, stage in _figures(card).items():
-        found, expected = query.result(f"found_{figure}", stage), query.result(f"expected_{figure}")
-        differs.append(f"ABS({found} - {expected}) > {_TOLERANCE}")
-    for own in reason_names:
-        found, expected = query.result(f"found_{own}", TOTALS), query.result(f"expected_{own}")
-        differs.append(f"COALESCE({engine.as_text(found)}, '-') <> COALESCE({engine.as_text(expected)}, '-')")
-    comments = [f"-- {line}" for line in [*heading(card, name), _PURPOSE]]
-    return "\n".join([*comments, scored, "WHERE " + "\n  OR ".join(differs)])
+        making = _sas_applicants(card, rows, sources, reason_columns)
+        return "\n\n".join([comments(opening), making, scoring, _sas_differences(card, reason_columns)])
+    query = Query(card, dialect_named(dialect), sources, reasons, cutoff, "found_", trust_types, exact_names)
+    return "\n".join([*(f"-- {line}" for line in opening), _sql_check(query, rows, reason_columns)])
 
 
 def _expected_reasons(card: Scorecard, rows: pd.DataFrame, names: list[str], cutoff: float | None) -> pd.DataFrame:
-    if not names:
-        return rows[[]]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ScorecardWarning)  # the unseen values are meant
-        on_one_line = {variable: wording(part) for variable, part in card.characteristics.items()}
-        reasons = card.reasons(rows, top=len(names), cutoff=cutoff, wording=on_one_line)
+    as_exported = {variable: reason_text(characteristic) for variable, characteristic in card.characteristics.items()}
+    reasons = BinnedRows.of(card.with_reasons(as_exported), rows).reasons(len(names), cutoff)
     return reasons[names].astype(object).add_prefix("expected_")
 
 
-def _figures(card: Scorecard) -> dict[str, str]:
-    """What is compared, and the stage that makes it."""
-    return {"score": TOTALS, "unseen": POINTS} | ({"pd": TOTALS} if card.scaling.known else {})
+def _compared_figures(card: Scorecard) -> dict[str, str]:
+    """The figures to compare, each with the stage of the query that makes it."""
+    figures = {"score": TOTALS, "unseen": POINTS}
+    if card.scaling.known:
+        figures["pd"] = TOTALS
+    return figures
 
 
-def _sas_check(
-    card: Scorecard, rows: pd.DataFrame, sources: Mapping[str, str], reason_names: list[str], step: str, name: str
-) -> str:
-    of_text = [variable for variable, part in card.characteristics.items() if holds_words(part)]
-    of_text += (expected_reasons := [f"expected_{own}" for own in reason_names])
-    names = {own: own for own in [*_EXPECTED, *expected_reasons]} | {
-        variable: sas_name(source) for variable, source in sources.items()
-    }
+def _sql_check(query: Query, rows: pd.DataFrame, reason_columns: list[str]) -> str:
+    engine = query.dialect
+    expected_columns = [*_EXPECTED_NUMBERS, *(f"expected_{reason}" for reason in reason_columns)]
+    names = [query.quoted(name) for name in [*expected_columns, *query.sources.values()]]
+    literals = [_sql_literals(rows[name], engine) for name in [*expected_columns, *query.sources]]
+    table = engine.rows(names, list(zip(*literals, strict=True)))
+    scored = query.select(f"(\n{table}\n)", keep=expected_columns)
 
-    def literal(variable: str, value: object) -> str:
-        text = as_written(value)
-        return session_literal(text) if variable in of_text else text or "."
+    differences = [f"{query.result('found_score', TOTALS)} IS NULL"]
+    for figure, stage in _compared_figures(query.card).items():
+        actual = query.result(f"found_{figure}", stage)
+        expected = query.result(f"expected_{figure}")
+        differences.append(f"ABS({actual} - {expected}) > {_TOLERANCE}")
+    for reason in reason_columns:
+        actual = engine.as_text(query.result(f"found_{reason}", TOTALS))
+        expected = engine.as_text(query.result(f"expected_{reason}"))
+        differences.append(f"COALESCE({actual}, '-') <> COALESCE({expected}, '-')")
+    return f"{scored}\nWHERE " + "\n  OR ".join(differences)
 
-    statements = [
-        f"length {names[variable]} $ {max(len(literal(variable, value)) for value in rows[variable])};"
-        for variable in of_text
-    ]
-    for row in rows[list(names)].to_dict("records"):
-        statements.append(
-            " ".join([*(f"{names[own]} = {literal(own, value)};" for own, value in row.items()), "output;"])
-        )
-    differs = [f"abs(found_{figure} - expected_{figure}) > {_TOLERANCE}" for figure in _figures(card)]
-    differs += [f"not (found_{own} = expected_{own})" for own in reason_names]
-    return "\n\n".join(
-        [
-            "\n".join(f"/* {line} */" for line in [*heading(card, name), _PURPOSE]),
-            data_step("sk_applicants", statements),
-            step,
-            data_step("sk_differences", ["set sk_scored;", f"if {' or '.join(['missing(found_score)', *differs])};"]),
-            "proc print data=sk_differences;\nrun;",
-        ]
-    )
+
+def _sql_literals(column: pd.Series, engine: Dialect) -> list[str]:
+    if column.dtype == object:
+        texts = map(as_written, column)
+        return [engine.literal(text) if text else f"CAST(NULL AS {engine.text_type})" for text in texts]
+    return [engine.as_double("NULL") if math.isnan(value) else double(value) for value in column]
+
+
+def _sas_applicants(card: Scorecard, rows: pd.DataFrame, sources: Mapping[str, str], reason_columns: list[str]) -> str:
+    """A DATA step that makes the test applicants."""
+    expected_reasons = [f"expected_{reason}" for reason in reason_columns]
+    text_variables = [name for name, characteristic in card.characteristics.items() if holds_words(characteristic)]
+    text_columns = [*text_variables, *expected_reasons]
+    in_sas = {column: column for column in [*_EXPECTED_NUMBERS, *expected_reasons]}
+    in_sas |= {variable: sas_name(source) for variable, source in sources.items()}
+
+    literals = {}
+    for column in in_sas:
+        texts = [as_written(value) for value in rows[column]]
+        if column in text_columns:
+            literals[column] = [session_literal(text) for text in texts]
+        else:
+            literals[column] = [text or "." for text in texts]
+
+    statements = [f"length {in_sas[column]} $ {max(map(len, literals[column]))};" for column in text_columns]
+    for row in range(len(rows)):
+        assignments = [f"{name} = {literals[column][row]};" for column, name in in_sas.items()]
+        statements.append(" ".join([*assignments, "output;"]))
+    return data_step("sk_applicants", statements)
+
+
+def _sas_differences(card: Scorecard, reason_columns: list[str]) -> str:
+    """The steps that pick out and print the applicants whose results differ."""
+    differences = ["missing(found_score)"]
+    differences += [f"abs(found_{figure} - expected_{figure}) > {_TOLERANCE}" for figure in _compared_figures(card)]
+    differences += [f"not (found_{reason} = expected_{reason})" for reason in reason_columns]
+    picking = data_step("sk_differences", ["set sk_scored;", f"if {' or '.join(differences)};"])
+    return f"{picking}\n\nproc print data=sk_differences;\nrun;"

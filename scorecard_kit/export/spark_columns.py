@@ -2,56 +2,99 @@
 
 import re
 import uuid
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import match_name
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.export.engines import Spark
 from scorecard_kit.export.printing import reason_rankings
-from scorecard_kit.export.sql_columns import POINTS, TOTALS, stages, stems
+from scorecard_kit.export.sql_columns import POINTS, TOTALS, column_stems, scoring_stages
 
-_TYPES = {"numeric": re.compile(r"\w*int|float|double|decimal.*"), "categorical": re.compile(r"string")}
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+_SPARK_TYPES = {"numeric": re.compile(r"\w*int|float|double|decimal.*"), "categorical": re.compile(r"string")}
 
 
 def score_spark(
     card: Scorecard,
-    frame: Any,
+    frame: "DataFrame",
     *,
     points: bool = False,
     unseen: bool = False,
     reasons: int = 0,
     cutoff: float | None = None,
     prefix: str = "",
-) -> Any:
-    """The frame with `score` and `pd`, and the other columns of `sql` if asked. No Python runs on the executors."""
-    spark, types, tag = Spark(), dict(frame.dtypes), uuid.uuid4().hex
+) -> "DataFrame":
+    """Score a Spark DataFrame with Spark's own expressions, so that no Python runs on the executors.
+
+    Args:
+        card: The scorecard.
+        frame: The applicants.
+        points: Add `<variable>_points` for each variable.
+        unseen: Add `unseen`, which counts each row's variables that got points by policy.
+        reasons: Add this many reasons, as in `Scorecard.reasons`.
+        cutoff: Measure reasons against the development applicants at this score.
+        prefix: For the new columns' names, where the frame has such columns already.
+
+    Returns:
+        The frame with `score` and `pd`. A value that the card refuses gives a null score.
+
+    Examples:
+        >>> scored = sk.export.score_spark(card, spark.table("risk.applications"), reasons=4)  # doctest: +SKIP
+    """
+    spark = Spark()
     sources = {name: match_name(name, frame.columns, "the Spark DataFrame") for name in card.variables}
     for name in sources.values():
         if not spark.is_valid_name(name):
             raise ScorecardError(f"{name!r} cannot be a name in Spark's SQL. Rename it, and develop again.")
-    found = stages(
+
+    tag = uuid.uuid4().hex  # ends the name of each working column, so that it cannot be one of the frame's
+
+    def working_column(name: str) -> str:
+        return spark.quoted(name + tag)
+
+    stages = scoring_stages(
         card,
         spark,
-        {name: spark.quoted(own) for name, own in sources.items()},
-        stems(card, sources, spark, prefix),
-        lambda _, name: spark.quoted(name + tag),
-        trusted=[
-            name for name, own in sources.items() if _TYPES[card.characteristics[name].bins.kind].fullmatch(types[own])
-        ],
+        columns={variable: spark.quoted(source) for variable, source in sources.items()},
+        stems=column_stems(card, sources, spark, prefix),
+        refer=lambda _stage, name: working_column(name),
+        trusted=_variables_of_the_expected_type(card, frame, sources),
         rankings=reason_rankings(card, reasons, cutoff),
         reasons=reasons,
         prefix=prefix,
     )
-    *own_points, unseen_name = found[POINTS]
-    added = [*(own_points if points else []), *([unseen_name] if unseen else []), *found[TOTALS]]
+    *points_columns, unseen_column = stages[POINTS]
+    added = []
+    if points:
+        added += points_columns
+    if unseen:
+        added.append(unseen_column)
+    added += list(stages[TOTALS])
+    _check_are_new(added, frame)
+
+    scored = frame
+    for stage in stages.values():
+        scored = scored.selectExpr("*", *(f"{value} AS {working_column(name)}" for name, value in stage.items()))
+    scored = scored.selectExpr("*", *(f"{working_column(name)} AS {spark.quoted(name)}" for name in added))
+    return scored.drop(*(name + tag for stage in stages.values() for name in stage))
+
+
+def _variables_of_the_expected_type(card: Scorecard, frame: "DataFrame", sources: Mapping[str, str]) -> list[str]:
+    types = dict(frame.dtypes)
+    return [
+        variable
+        for variable, characteristic in card.characteristics.items()
+        if _SPARK_TYPES[characteristic.bins.kind].fullmatch(types[sources[variable]])
+    ]
+
+
+def _check_are_new(added: list[str], frame: "DataFrame") -> None:
     for name in frame.columns:
         if name.lower() in map(str.lower, added):
             raise ScorecardError(
                 f"The DataFrame has a column {name!r} already, which scoring would add. Name the new ones with prefix=."
             )
-    scored = frame
-    for columns in found.values():
-        scored = scored.selectExpr("*", *(f"{value} AS {spark.quoted(name + tag)}" for name, value in columns.items()))
-    scored = scored.selectExpr("*", *(f"{spark.quoted(name + tag)} AS {spark.quoted(name)}" for name in added))
-    return scored.drop(*(name + tag for columns in found.values() for name in columns))

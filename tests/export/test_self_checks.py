@@ -1,0 +1,48 @@
+"""The checks with which a bank proves an export on its own engine."""
+
+import re
+
+import pandas as pd
+import pytest
+from random_cards import assert_agrees, random_card
+from routes import DIALECTS, Database, as_params
+from stand_ins import run_sas
+
+import scorecard_kit as sk
+
+
+def differences(route, request, text):
+    return run_sas(text, {})["sk_differences"] if route == "sas" else Database(route, request).query(text)
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+@pytest.mark.parametrize("route", as_params([*DIALECTS, "sas"]))
+def test_a_self_check_lists_nobody_until_a_point_is_changed(route, request, seed):
+    card = random_card(seed)[0]
+    columns = {name: f"v{place}" for place, name in enumerate(card.variables)}
+    text = sk.export.self_check(card, route, columns=columns, reasons=2)
+    assert differences(route, request, text).empty
+    assert not differences(route, request, re.sub(r"(_?rank\S* = )1 ", r"\g<1>3 ", text, flags=re.IGNORECASE)).empty
+
+    first = card.characteristics[card.variables[0]]
+    was = f"{'_points =' if route == 'sas' else 'THEN'} {first.points[0]:g}"
+    assert was in text
+    reached = sk.export.applicants(card)[f"expected_{card.variables[0]}_points"] == first.points[0]
+    listed = differences(route, request, text.replace(was, f"{was} + 1"))
+    assert set(reached.index[reached] + 1) <= set(listed["test_applicant"]) != set(reached.index + 1)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "name"), [("mysql", "x" * 65), ("oracle", 'a"b'), ("bigquery", "a.b"), ("sas", "x" * 33)]
+)
+def test_a_name_that_the_engine_cannot_hold_asks_for_another(dialect, name, towns):
+    with pytest.raises(sk.ScorecardError, match="cannot be a.*columns="):
+        sk.export.self_check(towns, dialect, columns={"DEBTINC": name})
+
+
+@pytest.mark.parametrize("route", ["sqlite", "oracle", "sas"])
+def test_a_group_of_more_levels_than_a_list_may_hold(route, request):
+    rows = [["zip", "; ".join(f"Z{code}" for code in range(1200)), 5], ["zip", "Else", 1]]
+    card = sk.read_points_table(pd.DataFrame(rows, columns=["variable", "bin", "points"]))
+    assert_agrees(route, request, card, pd.DataFrame({"zip": ["z0", "Z1199", "Z1200"]}))
+    assert max(map(len, sk.export.self_check(card, route).splitlines())) < 1000
