@@ -1,29 +1,36 @@
 """Scoring a file of any size."""
 
-import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
 
-from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_number
+from scorecard_kit.core.binned_rows import BinnedRows
+from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.names import match_name, match_names
 from scorecard_kit.core.progress import progress
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath, atomic_write, check_not_input
+from scorecard_kit.io.chunks import Chunk
+from scorecard_kit.io.copying import check_decimal_is_known, copied_columns, output_decimal
+from scorecard_kit.io.for_card import chunks_for
+from scorecard_kit.io.formats import check_is_path
+from scorecard_kit.io.writing import write_csv, write_parquet
 from scorecard_kit.workflows.own_files import check_scored_file
 
 
 @dataclass(frozen=True, repr=False)
 class ScoredFile:
-    """`met` has, by variable, the rows that were `missing` and the rows that were `unseen` in development.
+    """What scoring a file met with.
 
-    `unseen_rows` counts the rows that have any unseen value, or no value at all.
+    Attributes:
+        rows: The rows scored.
+        met: By variable, the rows that were `missing`, and the rows that were `unseen` in development.
+        unseen_rows: The rows that have any unseen value, or no value at all.
     """
 
     rows: int
@@ -31,27 +38,12 @@ class ScoredFile:
     unseen_rows: int
 
     def __repr__(self) -> str:
-        met, lines = self.met[self.met.any(axis="columns")], [f"Scored {self.rows:,} rows."]
-        lines.append(met.to_string(index_names=False) if len(met) else "No value was missing or unseen.")
+        lines = [f"Scored {self.rows:,} rows."]
+        affected = self.met[self.met.any(axis="columns")]
+        lines.append(affected.to_string(index_names=False) if len(affected) else "No value was missing or unseen.")
         if self.unseen_rows:
             lines.append(f"The column unseen marks {self.unseen_rows:,} with an unseen value, or with no value at all.")
         return "\n".join(lines)
-
-
-def write_tables(tables: Iterable[pa.Table], out: FilePath, decimal: str = ".", amounts: Collection[str] = ()) -> None:
-    """To CSV, Parquet or xlsx, by the name's ending. The file appears whole or not at all."""
-    from scorecard_kit.io.writing import write_csv, write_parquet
-    from scorecard_kit.render.excel.rows_workbook import write_rows
-
-    writers: dict[str, Any] = {
-        ".csv": partial(write_csv, decimal=decimal),
-        ".parquet": write_parquet,
-        ".xlsx": partial(write_rows, amounts=amounts),
-    }
-    if (ending := Path(out).suffix.lower()) not in writers:
-        raise ScorecardError(f"Cannot write {str(out)!r}. Give a name that ends in .csv, .parquet or .xlsx.")
-    with atomic_write(out) as temporary:
-        writers[ending](tables, temporary)
 
 
 def score_file(
@@ -70,57 +62,121 @@ def score_file(
     """Write the file's rows, in order and as they were, with `score`, `pd` and `unseen` beside them.
 
     Args:
+        card: The scorecard.
+        path: The applicants, in any file that `read_table` reads.
+        out: The file to write, whose name ends in .csv, .parquet or .xlsx. It appears whole or not at all.
         keep: The columns to copy; by default all.
-        points, reasons, cutoff: Add each variable's points, and this many reasons, as in `Scorecard.reasons`.
+        points: Add `<variable>_points` for each variable.
+        reasons: Add this many reasons, as in `Scorecard.reasons`.
+        cutoff: Measure reasons against the development applicants at this score.
         prefix: For the new columns' names, where the file has such columns already.
         overwrite: Replace `out` even if it is read-only, the input, or not an earlier scored file.
-        reading: Options of `read_table`.
-    """
-    from scorecard_kit.io.copying import check_decimal_is_known, copied_columns, output_decimal
-    from scorecard_kit.io.for_card import chunks_for
-    from scorecard_kit.io.formats import check_is_path
+        **reading: Options of `read_table`.
 
+    Returns:
+        The counts of rows, and of missing and unseen values. Unseen values are counted here, and draw no warning.
+
+    Examples:
+        >>> table = pd.DataFrame({"variable": "age", "bin": ["< 30", ">= 30"], "points": [10, 25]})
+        >>> pd.DataFrame({"id": [1, 2], "age": [25, 40]}).to_csv("new.csv", index=False)
+        >>> sk.score_file(sk.read_points_table(table), "new.csv", "scored.csv")
+        Scored 2 rows.
+        No value was missing or unseen.
+        >>> pd.read_csv("scored.csv")["score"].tolist()
+        [10, 25]
+    """
     check_is_path(path)
     check_number("reasons", reasons, 0, whole=True)
     check_not_input([path], out, overwrite=overwrite)
     check_scored_file(out, overwrite)
-    pieces = (piece for piece in chunks_for(card, path, {}, **reading) if len(piece[1]))
-    if (first := next(pieces, None)) is None:
+    pieces = (_Piece(chunk, frame) for chunk, frame in chunks_for(card, path, {}, **reading) if len(frame))
+    first = next(pieces, None)
+    if first is None:
         raise ScorecardError(f"{str(path)!r} has no rows. Give a table of applicants.")
-    in_file, decimal = first[0].table.column_names, output_decimal(first[0], path, out)
+
+    in_file = first.chunk.table.column_names
+    decimal = output_decimal(first.chunk, path, out)
     copied = in_file if keep is None else match_names(keep, in_file, "the file (keep=)")
-    check_decimal_is_known(first[0], copied)
-    parts = {match_name(name, in_file, "the file"): part for name, part in card.characteristics.items()}
-    amounts = [name for name, part in parts.items() if part.bins.kind == "numeric"]
-    # Levels that were text in development stay text, even where this file's all look like numbers.
-    codes = [name for name, part in parts.items() if name not in amounts and not part.bins.rules.levels_are_numbers]
-    met, rows, unseen_rows = pd.DataFrame(0, pd.Index(card.variables, name="variable"), ["missing", "unseen"]), 0, 0
+    check_decimal_is_known(first.chunk, copied)
+    amounts, text_levels = _amounts_and_text_levels(card, in_file)
+    tally = _Tally(card)
 
-    def scored() -> Iterator[pa.Table]:
-        nonlocal rows, unseen_rows
-        for chunk, frame in progress(chain([first], pieces), "Scoring", "chunk"):
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", ScorecardWarning)  # counted in the result instead
-                added = card.score(frame, points=points, unseen=True)
-                unseen = added.attrs["unseen"]
-                added = added.join(card.reasons(frame, top=reasons, cutoff=cutoff)) if reasons else added
-            for name, part in card.characteristics.items():
-                met.loc[name] += [part.bins.rules.missing_rows(frame[name]).sum(), unseen.get(name, 0)]
-            rows, unseen_rows = rows + len(frame), unseen_rows + int((added["unseen"] > 0).sum())
-            yield _beside(copied_columns(chunk, copied, out, decimal, codes), added, prefix)
+    def scored_tables() -> Iterator[pa.Table]:
+        for piece in progress(chain([first], pieces), "Scoring", "chunk"):
+            rows = BinnedRows.of(card, piece.frame)
+            results = rows.scores(points=points, unseen=True)
+            if reasons:
+                results = results.join(rows.reasons(reasons, cutoff))
+            tally.add(rows, results["unseen"])
+            yield _with_results(copied_columns(piece.chunk, copied, out, decimal, text_levels), results, prefix)
 
-    write_tables(scored(), out, decimal, amounts)
-    return ScoredFile(rows, met, unseen_rows)
+    write_tables(scored_tables(), out, decimal, amounts)
+    return ScoredFile(tally.rows, tally.by_variable, tally.unseen_rows)
 
 
-def _beside(table: pa.Table, added: pd.DataFrame, prefix: str) -> pa.Table:
-    names, columns = [prefix + name for name in added], list(table.columns)
-    for name in table.column_names:
-        if name in names:
-            raise ScorecardError(
-                f"The file has a column {name!r} already. Name the new ones with prefix=, or choose columns with keep=."
-            )
-    for name in added:
-        is_text = added[name].dtype.kind not in "if"
-        columns.append(pa.array(added[name], pa.string() if is_text else None, from_pandas=True))
-    return pa.table(columns, names=[*table.column_names, *names])
+def write_tables(tables: Iterable[pa.Table], out: FilePath, decimal: str = ".", amounts: Collection[str] = ()) -> None:
+    """Write CSV, Parquet or xlsx, by the name's ending. The file appears whole or not at all."""
+    ending = Path(out).suffix.lower()
+    if ending not in (".csv", ".parquet", ".xlsx"):
+        raise ScorecardError(f"Cannot write {str(out)!r}. Give a name that ends in .csv, .parquet or .xlsx.")
+    with atomic_write(out) as temporary:
+        if ending == ".csv":
+            write_csv(tables, temporary, decimal=decimal)
+        elif ending == ".parquet":
+            write_parquet(tables, temporary)
+        else:
+            from scorecard_kit.render.excel.rows_workbook import write_rows  # imports openpyxl
+
+            write_rows(tables, temporary, amounts=amounts)
+
+
+class _Piece(NamedTuple):
+    chunk: Chunk  # some rows as the file has them
+    frame: pd.DataFrame  # the same rows as the card reads them
+
+
+class _Tally:
+    """The counts for a `ScoredFile`, added up piece by piece."""
+
+    def __init__(self, card: Scorecard) -> None:
+        self.rows = 0
+        self.unseen_rows = 0
+        self.by_variable = pd.DataFrame(0, pd.Index(card.variables, name="variable"), ["missing", "unseen"])
+
+    def add(self, rows: BinnedRows, unseen_by_row: pd.Series) -> None:
+        self.rows += len(rows.frame)
+        self.unseen_rows += int((unseen_by_row > 0).sum())
+        unseen = rows.unseen_by_variable()
+        for variable, missing in rows.missing_by_variable().items():
+            self.by_variable.loc[variable] += [missing, unseen.get(variable, 0)]
+
+
+def _amounts_and_text_levels(card: Scorecard, in_file: list[str]) -> tuple[list[str], list[str]]:
+    """The file's columns that the card reads as amounts, and those whose levels were text in development.
+
+    The latter are copied as text, even where this file's values all look like numbers.
+    """
+    amounts = []
+    text_levels = []
+    for variable, characteristic in card.characteristics.items():
+        column = match_name(variable, in_file, "the file")
+        if characteristic.bins.kind == "numeric":
+            amounts.append(column)
+        elif not characteristic.bins.rules.levels_are_numbers:
+            text_levels.append(column)
+    return amounts, text_levels
+
+
+def _with_results(table: pa.Table, results: pd.DataFrame, prefix: str) -> pa.Table:
+    new_names = [prefix + name for name in results.columns]
+    clashing = [name for name in table.column_names if name in new_names]
+    if clashing:
+        raise ScorecardError(
+            f"The file has a column {clashing[0]!r} already. Name the new ones with prefix=, or choose columns with "
+            "keep=."
+        )
+    columns = list(table.columns)
+    for name in results.columns:
+        is_text = results[name].dtype.kind not in "if"  # a column of reasons may be all blank, and is still text
+        columns.append(pa.array(results[name], pa.string() if is_text else None, from_pandas=True))
+    return pa.table(columns, names=[*table.column_names, *new_names])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scorecard_kit.core.storage import FilePath, check_replaceable
+from scorecard_kit.io.writing import written_csv_names, written_parquet_names
 
 _HEAD_CHARACTERS = 1_000_000
 # What scoring adds after `score`, in its order and a name to a line. Release 0.1.0 had no `unseen`.
@@ -17,15 +18,15 @@ _UNMARKED_SQL = re.compile(r'SELECT\n  \*,\n.*["`]t["`]\.["`][^\n]*_points["`][^
 
 def check_scored_file(path: FilePath, overwrite: bool) -> None:
     """Before writing scored rows, to CSV, Parquet or xlsx. An earlier scored file may have had any prefix."""
-    check_replaceable(path, _unless_scored, overwrite)
+    check_replaceable(path, _objection_unless_scored, overwrite)
 
 
 def check_exported_file(path: FilePath, overwrite: bool) -> None:
     """Before writing SQL, SAS, PMML or test applicants."""
-    check_replaceable(path, _unless_exported, overwrite)
+    check_replaceable(path, _objection_unless_exported, overwrite)
 
 
-def _unless_scored(file: Path) -> str | None:
+def _objection_unless_scored(file: Path) -> str | None:
     names = _written_names(file)
     if _ends_in_scores(names) and not _are_test_applicants(names):
         return None
@@ -33,10 +34,14 @@ def _unless_scored(file: Path) -> str | None:
 
 
 def _ends_in_scores(names: Sequence[str]) -> bool:
-    for place, name in enumerate(names):
-        prefix, added = name.removesuffix("score"), names[place + 1 :]
-        if name.endswith("score") and all(each.startswith(prefix) for each in added):
-            lines = (each.removeprefix(prefix).replace("\n", " ") + "\n" for each in added)
+    """Whether the last columns are those that scoring adds, under any one prefix."""
+    for position, name in enumerate(names):
+        if not name.endswith("score"):
+            continue
+        prefix = name.removesuffix("score")
+        later_names = names[position + 1 :]
+        if all(later.startswith(prefix) for later in later_names):
+            lines = [later.removeprefix(prefix).replace("\n", " ") + "\n" for later in later_names]
             if _AFTER_SCORE.fullmatch("".join(lines)):
                 return True
     return False
@@ -46,7 +51,7 @@ def _are_test_applicants(names: Sequence[str]) -> bool:
     return "test_applicant" in names and names[-1].startswith("expected_")
 
 
-def _unless_exported(file: Path) -> str | None:
+def _objection_unless_exported(file: Path) -> str | None:
     if file.suffix.lower() in (".csv", ".parquet"):
         is_ours = _are_test_applicants(_written_names(file))
     else:
@@ -62,9 +67,11 @@ def _head(file: Path) -> str:
 
 def _written_names(file: Path) -> list[str]:
     """The columns of a table as we wrote it; none for any other file."""
-    from scorecard_kit.io.writing import written_csv_names, written_parquet_names
-    from scorecard_kit.render.excel.earlier_workbook import scored_headings
+    ending = file.suffix.lower()
+    if ending == ".xlsx":
+        from scorecard_kit.render.excel.earlier_workbook import scored_headings  # imports openpyxl
 
-    return {".xlsx": scored_headings, ".parquet": written_parquet_names}.get(file.suffix.lower(), written_csv_names)(
-        file
-    )
+        return scored_headings(file)
+    if ending == ".parquet":
+        return written_parquet_names(file)
+    return written_csv_names(file)

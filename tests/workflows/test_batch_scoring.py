@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -37,16 +39,48 @@ def small_chunks(loans, monkeypatch, tmp_path):
 )
 def test_rows_keep_their_order_ids_and_codes(loans, source, ending):
     card, frame = loans
-    if source != "csv":
-        frame.to_parquet("in.parquet") if source == "parquet" else frame.assign(note="plain").to_excel(
-            "in.xlsx", index=False
-        )
+    if source == "parquet":
+        frame.to_parquet("in.parquet")
+    if source == "xlsx":
+        frame.assign(note="plain").to_excel("in.xlsx", index=False)
     report = sk.score_file(card, f"in.{source}", f"out.{ending}", points=True, reasons=2)
     assert report.met.to_dict("index") == {"x": {"missing": 300, "unseen": 0}, "branch": {"missing": 0, "unseen": 3}}
     found, expected = sk.read_table(f"out.{ending}"), expected_scores(card, frame)
     assert found[["id", "branch"]].to_numpy().tolist() == frame[["id", "branch"]].to_numpy().tolist()
     np.testing.assert_allclose(found[list(expected)], expected)
     assert found["reason_1"][10:].fillna("").tolist() == card.reasons(frame[10:])["reason_1"].fillna("").tolist()
+
+
+def test_bins_are_assigned_once_when_reasons_are_asked_for(loans, monkeypatch):
+    rows_assigned = []
+    assign = sk.Scorecard.assign
+
+    def counting_assign(card, frame):
+        rows_assigned.append(len(frame))
+        return assign(card, frame)
+
+    monkeypatch.setattr(sk.Scorecard, "assign", counting_assign)
+    report = sk.score_file(loans[0], "in.csv", "out.csv", reasons=2)
+    assert sum(rows_assigned) == report.rows == 3000
+
+
+SCORING_PROGRAM = """
+import sys
+import scorecard_kit as sk
+
+card = sk.Scorecard.load("card.json")
+card.score(sk.read_table("in.csv"))
+for _ in range(2):  # the second run has to recognise the first one's file
+    sk.score_file(card, "in.csv", "out.csv", points=True, reasons=2)
+print(*sys.modules)
+"""
+
+
+def test_scoring_imports_no_heavy_library():
+    heavy = {"statsmodels", "sklearn", "optbinning", "openpyxl", "matplotlib", "pydantic", "cyclopts", "sqlglot"}
+    imported = subprocess.check_output([sys.executable, "-W", "ignore", "-c", SCORING_PROGRAM], text=True).split()
+    assert len(pd.read_csv("out.csv", sep=";")) == 3000
+    assert not heavy & set(imported)
 
 
 def test_text_cannot_become_a_formula(capsys):
