@@ -2,9 +2,10 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
@@ -13,24 +14,43 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.fitting import fit_binning
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice
 from scorecard_kit.core.scorecard import Scorecard
-from scorecard_kit.estimators.inputs import DROPPED, as_frame, as_sample, if_bad_is_known, is_table, with_our_tags
-from scorecard_kit.selection import METHODS
+from scorecard_kit.estimators.inputs import as_frame, as_sample, if_bad_is_known, is_table, with_our_tags
+from scorecard_kit.selection import METHODS, Selection
 from scorecard_kit.selection.drift import later_periods
 from scorecard_kit.workflows.develop import develop
 from scorecard_kit.workflows.funnel import NothingQualifiesError
 
 
-def _given(estimator: Any, *names: str) -> dict[str, Any]:
-    """The estimator's `options`, and those of these parameters that are set."""
-    return {name: value for name in names if (value := getattr(estimator, name)) is not None} | dict(
-        estimator.options or {}
-    )
+def _options(estimator: Any, *names: str) -> dict[str, Any]:
+    """Those of these parameters that are set, and the estimator's `options`."""
+    parameters = {name: getattr(estimator, name) for name in names}
+    given = {name: value for name, value in parameters.items() if value is not None}
+    return given | dict(estimator.options or {})
 
 
-class WoETransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Each column as its WoE. `options` holds any other argument of `fit_binning`; the rest are as in `Sample`.
+# scikit-learn ships no types, so mypy cannot check the base classes.
+class WoETransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """A scikit-learn transformer that gives each column as its WoE = ln(share of goods / share of bads).
 
-    Without `bad`, WoE is that of the first class in `classes_` against the second, and `binning_` needs 0/1 labels.
+    Without `bad`, the first class in `classes_` counts as good and the second as bad.
+
+    Args:
+        max_bins: The most bins of a column. This and the next three are as in `fit_binning`, and None is its default.
+        min_bin_share: The smallest share of the rows in a bin.
+        trend: The shape that the bad rate must follow.
+        solver: What finds the bins.
+        options: Any other arguments of `fit_binning`.
+        bad: The label in y that means bad. It is not needed for labels of 0 and 1.
+        categorical: Columns of numbers that are categories, as in `Sample`.
+        special_codes: Values that get bins of their own, as in `Sample`.
+        case_sensitive: Columns whose levels may differ by case alone, as in `Sample`.
+
+    Examples:
+        >>> X = pd.DataFrame({"housing": ["own"] * 200 + ["rent"] * 200, "branch": ["north", "south"] * 200})
+        >>> y = [1] * 20 + [0] * 180 + [1] * 60 + [0] * 140
+        >>> transformer = sk.WoETransformer(solver="exact").fit(X, y)
+        >>> transformer.transform(X)[[0, -1], 0].round(3).tolist()
+        [0.811, -0.539]
     """
 
     def __init__(
@@ -38,31 +58,40 @@ class WoETransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         max_bins: int | None = None,
         min_bin_share: float | None = None,
         trend: str | None = None,
-        solver: str | None = None,
+        solver: Literal["optbinning", "exact"] | None = None,
         options: Mapping[str, Any] | None = None,
         bad: Any = None,
         categorical: Sequence[str] | None = None,
         special_codes: Any = None,
         case_sensitive: Sequence[str] | None = None,
     ) -> None:
-        self.max_bins, self.min_bin_share, self.trend, self.solver = max_bins, min_bin_share, trend, solver
-        self.options, self.bad, self.categorical, self.special_codes = options, bad, categorical, special_codes
+        self.max_bins = max_bins
+        self.min_bin_share = min_bin_share
+        self.trend = trend
+        self.solver = solver
+        self.options = options
+        self.bad = bad
+        self.categorical = categorical
+        self.special_codes = special_codes
         self.case_sensitive = case_sensitive
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "WoETransformer":
-        binning = fit_binning(
-            as_sample(self, X, y, sample_weight), **_given(self, "max_bins", "min_bin_share", "trend", "solver")
-        )
-        for name, reason in binning.skipped.items():
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Bin every column. One that cannot be binned is an error."""
+        sample = as_sample(self, X, y, sample_weight)
+        binning = fit_binning(sample, **_options(self, "max_bins", "min_bin_share", "trend", "solver"))
+        if binning.skipped:
+            name, reason = next(iter(binning.skipped.items()))
             raise ScorecardError(f"Column {name!r} has no WoE. {reason}")
         self._binning = binning
         return self
 
     @property
     def binning_(self) -> Binning:
+        """The fitted bins. They need labels of 0 and 1, or `bad`."""
         return if_bad_is_known(self, self._binning)
 
     def transform(self, X: Any) -> np.ndarray:
+        """The WoE of each value's bin."""
         frame = as_frame(self, X)
         return self._binning.transform(frame).to_numpy()
 
@@ -70,12 +99,29 @@ class WoETransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return with_our_tags(super().__sklearn_tags__())
 
 
-class VariableSelector(SelectorMixin, BaseEstimator):
-    """The columns that one of `selection.METHODS` keeps. `options` holds its arguments, and `selection_` its result.
+class VariableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+    """A scikit-learn selector that keeps the columns that a selection method keeps.
 
-    With `woe`, it bins the columns and judges them out of fold. So put it before a `WoETransformer`: after one, noise
-    would look significant. "stability" judges the raw columns, and needs `date`, the column of X that has each row's
-    date, or `options={"other": sample}`. The date is not passed on.
+    Put it before a `WoETransformer`. It bins the columns for itself and judges them out of fold, whereas after the
+    transformer noise would look significant.
+
+    Args:
+        method: One of `selection.METHODS`. "stability" always judges the raw columns, and needs `date` or
+            `options={"other": sample}`.
+        options: The method's arguments.
+        woe: Judge each column by its WoE, and not as it is.
+        bad: The label in y that means bad. It is not needed for labels of 0 and 1.
+        categorical: Columns of numbers that are categories, as in `Sample`.
+        special_codes: Values that get bins of their own, as in `Sample`.
+        case_sensitive: Columns whose levels may differ by case alone, as in `Sample`.
+        date: The column of X that has each row's date. It is not passed on.
+        date_format: How those dates are written, as in `Sample`.
+
+    Examples:
+        >>> X = pd.DataFrame({"housing": ["own"] * 200 + ["rent"] * 200, "branch": ["north", "south"] * 200})
+        >>> y = [1] * 20 + [0] * 180 + [1] * 60 + [0] * 140
+        >>> sk.VariableSelector("information_value").fit(X, y).get_feature_names_out().tolist()
+        ['housing']
     """
 
     def __init__(
@@ -90,28 +136,36 @@ class VariableSelector(SelectorMixin, BaseEstimator):
         date: str | None = None,
         date_format: str | None = None,
     ) -> None:
-        self.method, self.options, self.woe = method, options, woe
-        self.date, self.date_format = date, date_format
-        self.bad, self.categorical, self.special_codes = bad, categorical, special_codes
+        self.method = method
+        self.options = options
+        self.woe = woe
+        self.bad = bad
+        self.categorical = categorical
+        self.special_codes = special_codes
         self.case_sensitive = case_sensitive
+        self.date = date
+        self.date_format = date_format
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "VariableSelector":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Run the method."""
         check_choice("method", self.method, list(METHODS))
         sample = as_sample(self, X, y, sample_weight, date=self.date, date_format=self.date_format)
-        options, by_stability = _given(self), self.method == "stability"
+        options = _options(self)
+        by_stability = self.method == "stability"
         if by_stability and options.get("other") is None and later_periods(sample.drawn()) is None:
             raise ScorecardError(
                 "The method 'stability' has nothing to compare. Give date=, a column of X whose dates span several "
                 "months, or options={'other': sample}."
             )
-        # A column that does not predict has one bin, in which no drift could show.
+        # Stability is not judged on bins: a column that does not predict has one bin, in which no drift could show.
         binning = fit_binning(sample, solver="exact") if self.woe and not by_stability else None
-        self._selection = METHODS[self.method](sample, binning, **options)
+        self._selection: Selection = METHODS[self.method](sample, binning, **options)
         self.support_ = np.isin(sample.columns[: self.n_features_in_], self._selection.selected)
         return self
 
     @property
-    def selection_(self) -> Any:
+    def selection_(self) -> Selection:
+        """The method's result. It needs labels of 0 and 1, or `bad`."""
         return if_bad_is_known(self, self._selection)
 
     def _get_support_mask(self) -> np.ndarray:
@@ -119,71 +173,108 @@ class VariableSelector(SelectorMixin, BaseEstimator):
         return self.support_
 
     def transform(self, X: Any) -> Any:
-        """Any table gives a pandas DataFrame, so that its text columns and names reach the next step."""
-        frame = as_frame(self, X)
-        kept = frame.loc[:, self.support_]
-        kept.attrs = {DROPPED: [*frame.attrs.get(DROPPED, ()), *frame.columns[~self.support_]]}
+        """The kept columns. Any table gives a pandas DataFrame, so that its text and names reach the next step."""
+        kept = as_frame(self, X).loc[:, self.support_]
         return kept if is_table(X) else kept.to_numpy(dtype=np.asarray(X).dtype)
 
     def __sklearn_tags__(self) -> Any:
         return with_our_tags(super().__sklearn_tags__())
 
 
-class ScorecardClassifier(ClassifierMixin, BaseEstimator):
-    """`develop` as a classifier. `options` holds any other of its arguments, and `fit_by` is its `fit`.
+class ScorecardClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """`develop` as a scikit-learn classifier.
 
-    `scorecard_` needs 0/1 labels or `bad`. If no variable qualifies, it warns, that is None, and every
-    row gets the overall bad rate, so that one such fold does not end a search. `funnel_` says why a column left.
+    If no variable qualifies, it warns and gives every row the overall bad rate, so that one such fold does not end a
+    search.
+
+    Args:
+        max_bins: The most bins of a variable. This and the next four are as in `develop`, and None is its default.
+        min_bin_share: The smallest share of the rows in a bin.
+        solver: What finds the bins.
+        p_enter: The p-value that a variable needs to enter the model.
+        max_variables: The most variables in the card.
+        fit_by: The `fit` of `develop`.
+        options: Any other arguments of `develop`.
+        bad: The label in y that means bad. It is not needed for labels of 0 and 1.
+        categorical: Columns of numbers that are categories, as in `Sample`.
+        special_codes: Values that get bins of their own, as in `Sample`.
+        case_sensitive: Columns whose levels may differ by case alone, as in `Sample`.
+
+    Attributes:
+        funnel_: Why each column left, or None if no variable qualified.
+        bad_rate_: The overall bad rate.
+
+    Examples:
+        >>> X = pd.DataFrame({"housing": ["own"] * 200 + ["rent"] * 200, "branch": ["north", "south"] * 200})
+        >>> y = [1] * 20 + [0] * 180 + [1] * 60 + [0] * 140
+        >>> classifier = sk.ScorecardClassifier(solver="exact").fit(X, y)
+        >>> classifier.scorecard_.variables
+        ['housing']
+        >>> classifier.predict_proba(X)[[0, -1], 1].round(1).tolist()
+        [0.1, 0.3]
     """
 
     def __init__(
         self,
         max_bins: int | None = None,
         min_bin_share: float | None = None,
-        solver: str | None = None,
+        solver: Literal["optbinning", "exact"] | None = None,
         p_enter: float | None = None,
         max_variables: int | None = None,
-        fit_by: str = "woe",
+        fit_by: Literal["woe", "bins"] = "woe",
         options: Mapping[str, Any] | None = None,
         bad: Any = None,
         categorical: Sequence[str] | None = None,
         special_codes: Any = None,
         case_sensitive: Sequence[str] | None = None,
     ) -> None:
-        self.max_bins, self.min_bin_share, self.solver = max_bins, min_bin_share, solver
-        self.p_enter, self.max_variables, self.fit_by = p_enter, max_variables, fit_by
-        self.options, self.bad, self.categorical, self.special_codes = options, bad, categorical, special_codes
+        self.max_bins = max_bins
+        self.min_bin_share = min_bin_share
+        self.solver = solver
+        self.p_enter = p_enter
+        self.max_variables = max_variables
+        self.fit_by = fit_by
+        self.options = options
+        self.bad = bad
+        self.categorical = categorical
+        self.special_codes = special_codes
         self.case_sensitive = case_sensitive
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "ScorecardClassifier":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Develop a card."""
         sample = as_sample(self, X, y, sample_weight)
-        options: dict[str, Any] = {"fit": self.fit_by} | _given(
-            self, "max_bins", "min_bin_share", "solver", "p_enter", "max_variables"
-        )
+        options: dict[str, Any] = {"fit": self.fit_by}
+        options |= _options(self, "max_bins", "min_bin_share", "solver", "p_enter", "max_variables")
         try:
             result = develop(sample, **options)
             self._card: Scorecard | None = result.scorecard  # not the whole result, which holds the rows
-            self.funnel_ = result.funnel
+            self.funnel_: pd.DataFrame | None = result.funnel
         except NothingQualifiesError as error:
             warnings.warn(f"{error} Every row gets the overall bad rate.", ScorecardWarning, stacklevel=2)
-            self._card = self.funnel_ = None
+            self._card = None
+            self.funnel_ = None
         self.bad_rate_ = sample.bad_rate
         return self
 
     @property
     def scorecard_(self) -> Scorecard | None:
+        """The card, or None if no variable qualified. It needs labels of 0 and 1, or `bad`."""
         return if_bad_is_known(self, self._card)
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """The probability of each class, in the order of `classes_`. That of the bad class is the card's PD."""
         frame = as_frame(self, X)
-        risk = np.full(len(frame), self.bad_rate_)
-        if self._card:
-            risk = self._card.score(self._card.read_numbers(frame))["pd"].to_numpy()
-        return np.column_stack([1 - risk, risk] if self.bad_index_ else [risk, 1 - risk])
+        if self._card is None:
+            bad = np.full(len(frame), self.bad_rate_)
+        else:
+            bad = self._card.score(self._card.read_numbers(frame))["pd"].to_numpy()
+        return np.column_stack([1 - bad, bad] if self.bad_index_ == 1 else [bad, 1 - bad])
 
     def predict(self, X: Any) -> np.ndarray:
+        """The likelier class of each row."""
         likelier = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likelier]
+        labels: np.ndarray = self.classes_[likelier]
+        return labels
 
     def __sklearn_tags__(self) -> Any:
         tags = with_our_tags(super().__sklearn_tags__())

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,9 @@ from scorecard_kit.core.values import level_text
 from scorecard_kit.data.outcome import doubt_that_one_is_bad
 from scorecard_kit.data.sample import Sample
 
-_TARGET, _WEIGHT = "(target)", "(weight)"
-DROPPED = "dropped_columns"  # a key of attrs: a pipeline passes nothing but the frame from one step to the next
+_TARGET = "(target)"
+_WEIGHT = "(weight)"
+Result = TypeVar("Result")
 
 
 class UndeclaredBadError(ScorecardError, AttributeError):
@@ -35,77 +36,89 @@ def as_frame(estimator: Any, x: Any, fitting: bool = False) -> pd.DataFrame:
         check_is_fitted(estimator)
     if is_table(x):
         x = x if isinstance(x, pd.DataFrame) else x.to_pandas()
+        labels = list(x.columns)
     else:
-        x = check_array(x, dtype=None, ensure_all_finite=False, estimator=estimator, ensure_min_samples=1 + fitting)
-    # scikit-learn keeps a table's labels only if they are text, and would take others by position.
-    labels = list(x.columns) if is_table(x) else []
+        fewest_rows = 2 if fitting else 1
+        x = check_array(x, dtype=None, ensure_all_finite=False, estimator=estimator, ensure_min_samples=fewest_rows)
+        labels = []
+    # scikit-learn keeps a table's labels only if they are text, and would take other columns by position.
     if fitting:
         estimator._labels = labels
     elif labels != estimator._labels and set(labels) == set(estimator._labels):
         x = x[estimator._labels]
     validate_data(estimator, x, skip_check_array=True, reset=fitting)
-    names = getattr(estimator, "feature_names_in_", [f"x{place}" for place in range(x.shape[1])])
-    frame = pd.DataFrame(x).set_axis(list(names), axis="columns")
-    frame.attrs = {DROPPED: x.attrs[DROPPED]} if is_table(x) and DROPPED in x.attrs else {}
-    return frame
+    names = getattr(estimator, "feature_names_in_", [f"x{position}" for position in range(x.shape[1])])
+    return pd.DataFrame(x).set_axis(list(names), axis="columns")
 
 
 def as_sample(estimator: Any, x: Any, y: Any, sample_weight: Any, **other_roles: Any) -> Sample:
-    """Sets `classes_`, and `bad_index_`: the place in it of the class that is modelled as bad."""
+    """The rows to fit on. Sets `classes_`, and `bad_index_`: the position there of the class modelled as bad."""
     if y is None:
         raise ScorecardError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
     target_name = str(getattr(y, "name", ""))
-    frame, y = as_frame(estimator, x, fitting=True), column_or_1d(y, warn=True)
+    frame = as_frame(estimator, x, fitting=True)
+    y = column_or_1d(y, warn=True)
     check_classification_targets(check_array(y, ensure_2d=False, dtype=None, input_name="y"))
     check_consistent_length(frame, y)
+
     classes = np.unique(y)
+    estimator.bad_index_ = _bad_index(classes.tolist(), estimator.bad)
+    estimator.classes_ = classes
+    is_bad = y == classes[estimator.bad_index_]
+    estimator._doubt = doubt_that_one_is_bad(target_name, float(is_bad.mean()))
+
+    added = {_TARGET: is_bad}
+    if sample_weight is not None:
+        added[_WEIGHT] = _checked_weights(sample_weight, rows=len(y))
+    roles = _declared_roles(estimator, frame) | other_roles
+    return Sample(frame.assign(**added), _TARGET, bad=True, weight=_WEIGHT if _WEIGHT in added else None, **roles)
+
+
+def _bad_index(classes: list[object], bad: object) -> int:
     if len(classes) != 2:
         raise ScorecardError(
-            f"Only binary classification is supported. y has {len(classes)} class(es): {listing(classes.tolist())}."
+            f"Only binary classification is supported. y has {len(classes)} class(es): {listing(classes)}."
         )
-    if estimator.bad is not None and estimator.bad not in classes.tolist():
-        raise ScorecardError(f"bad={estimator.bad!r} is not in y. Choose from {listing(classes.tolist())}.")
-    estimator.classes_, estimator.bad_index_ = (
-        classes,
-        1 if estimator.bad is None else classes.tolist().index(estimator.bad),
-    )
-    columns = {_TARGET: y == classes[estimator.bad_index_]}
-    estimator._doubt = doubt_that_one_is_bad(target_name, float(columns[_TARGET].mean()))
-    if sample_weight is not None:
-        columns[_WEIGHT] = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
-        if columns[_WEIGHT].shape != y.shape:
-            raise ScorecardError(
-                f"sample_weight has the shape {columns[_WEIGHT].shape}. Give one weight for each of the {len(y):,} "
-                "rows."
-            )
-    roles = _declarations(estimator, frame) | other_roles
-    return Sample(frame.assign(**columns), _TARGET, bad=True, weight=_WEIGHT if _WEIGHT in columns else None, **roles)
+    if bad is None:
+        return 1
+    if bad not in classes:
+        raise ScorecardError(f"bad={bad!r} is not in y. Choose from {listing(classes)}.")
+    return classes.index(bad)
 
 
-def _declarations(estimator: Any, frame: pd.DataFrame) -> dict[str, Any]:
-    """What the estimator declares about its columns, less those that an earlier step of a pipeline may have dropped."""
-    roles: dict[str, Any] = {
-        option: [name for name in as_list(getattr(estimator, option)) if _applies(estimator, option, name, frame)]
-        for option in ("categorical", "case_sensitive")
-    }
+def _checked_weights(sample_weight: Any, rows: int) -> np.ndarray:
+    weights: np.ndarray = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != (rows,):
+        raise ScorecardError(
+            f"sample_weight has the shape {weights.shape}. Give one weight for each of the {rows:,} rows."
+        )
+    return weights
+
+
+def _declared_roles(estimator: Any, frame: pd.DataFrame) -> dict[str, Any]:
+    """What the estimator declares about the columns that are there."""
+    roles: dict[str, Any] = {}
+    for option in ("categorical", "case_sensitive"):
+        names = as_list(getattr(estimator, option))
+        roles[option] = [name for name in names if _applies(estimator, option, name, frame)]
     codes = estimator.special_codes
     if isinstance(codes, Mapping):
-        codes = {name: own for name, own in codes.items() if _applies(estimator, "special_codes", name, frame)}
-    return roles | {"special_codes": codes}
+        codes = {name: codes[name] for name in codes if _applies(estimator, "special_codes", name, frame)}
+    roles["special_codes"] = codes
+    return roles
 
 
 def _applies(estimator: Any, option: str, name: object, frame: pd.DataFrame) -> bool:
-    """An absent column draws a warning, unless our own selector says that it dropped it."""
+    """An absent column draws a warning and no error, since an earlier step of a pipeline may have dropped it."""
     # An array has lost its names, so the column may well be there under another. `Sample` refuses that.
     if not hasattr(estimator, "feature_names_in_") or _folded(name) in map(_folded, frame.columns):
         return True
-    if _folded(name) not in map(_folded, frame.attrs.get(DROPPED, ())):
-        warnings.warn(
-            f"{option}= of {type(estimator).__name__} names {name!r}, which is no column of X, so it has no effect. "
-            f"{suggestion(name, frame.columns)} If an earlier step dropped that column, nothing is amiss.",
-            ScorecardWarning,
-            stacklevel=2,
-        )
+    warnings.warn(
+        f"{option}= of {type(estimator).__name__} names {name!r}, which is no column of X, so it has no effect. "
+        f"{suggestion(name, frame.columns)} If an earlier step dropped that column, nothing is amiss.",
+        ScorecardWarning,
+        stacklevel=2,
+    )
     return False
 
 
@@ -113,7 +126,7 @@ def _folded(name: object) -> str:
     return level_text(str(name)).casefold()
 
 
-def if_bad_is_known(estimator: Any, result: Any) -> Any:
+def if_bad_is_known(estimator: Any, result: Result) -> Result:
     """Predictions hold whichever class is called bad. Tables and points do not, so they need it to be known."""
     if estimator.bad is None and estimator.classes_.tolist() != [0, 1]:
         raise UndeclaredBadError(
@@ -125,6 +138,9 @@ def if_bad_is_known(estimator: Any, result: Any) -> Any:
 
 
 def with_our_tags(tags: Any) -> Any:
-    tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
+    """Tell scikit-learn that X may have blanks and text, and that y is needed and binary."""
+    tags.input_tags.allow_nan = True
+    tags.input_tags.string = True
+    tags.target_tags.required = True
     tags.classifier_tags = ClassifierTags(multi_class=False)
     return tags
