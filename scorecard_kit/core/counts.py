@@ -105,14 +105,6 @@ class Counts:
         return rows
 
     @property
-    def good_squares(self) -> np.ndarray:
-        return self.sums[4]
-
-    @property
-    def bad_squares(self) -> np.ndarray:
-        return self.sums[5]
-
-    @property
     def squared_weights(self) -> np.ndarray:
         squares: np.ndarray = self.good_squares + self.bad_squares
         return squares
