@@ -15,14 +15,18 @@ from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.findings import WARN, Finding, findings_table
 from scorecard_kit.core.names import as_pandas, column_of, match_name
 from scorecard_kit.core.storage import FilePath, load_json, save_json
+from scorecard_kit.core.wording import say
 from scorecard_kit.data.sample import Sample, check_sample
 
 FORMAT_VERSION = 2
-_SUMMARY_COLUMNS = ["iv", "ks", "gini", "bins", "trend", "strength", "type", "solver", "note"]
+_PRINTED_COLUMNS = ["iv", "ks", "gini", "bins", "trend", "strength"]
+_SUMMARY_COLUMNS = [*_PRINTED_COLUMNS, "type", "solver", "note"]
 
 
 @dataclass(frozen=True)
 class Override:
+    """A change made by hand, with the labels of the bins before and after it."""
+
     variable: str
     reason: str
     before: str
@@ -33,14 +37,36 @@ class Override:
 
 @dataclass(frozen=True, repr=False)
 class Binning:
-    """Bins with their development counts. `binning[name]` is one variable's."""
+    """The bins of each variable, with their development counts. `fit_binning` makes one.
+
+    `binning[name]` is one variable, with its `bins`, `woe`, `iv` and `trend`. A binning never changes: `override`
+    and `recount` return a new one.
+
+    Attributes:
+        binned: The variables, by name.
+        skipped: The columns that cannot be binned, each with the reason.
+        override_log: The changes made by hand, in order. `overrides` shows them as a table.
+
+    Examples:
+        >>> loans = pd.DataFrame({"age": [25] * 100 + [45] * 100, "bad": [1] * 40 + [0] * 150 + [1] * 10})
+        >>> sample = sk.Sample(loans, "bad")
+        >>> binning = sk.fit_binning(sample, solver="exact")
+        >>> binning.table("age")["bin"].tolist()
+        ['(-inf, 40)', '[40, inf)']
+        >>> binning.transform(pd.DataFrame({"age": [30, 50]}))["age"].round(3).tolist()
+        [-0.693, 1.099]
+        >>> binning.save("bins.json")
+        >>> sk.Binning.load("bins.json") == binning
+        True
+    """
 
     binned: Mapping[str, BinnedVariable]
-    skipped: Mapping[str, str] = field(default_factory=dict)  # columns that cannot be binned, and why
+    skipped: Mapping[str, str] = field(default_factory=dict)
     override_log: tuple[Override, ...] = ()
 
     @property
     def variables(self) -> list[str]:
+        """The names of the variables that have bins."""
         return list(self.binned)
 
     def __contains__(self, variable: object) -> bool:
@@ -56,13 +82,24 @@ class Binning:
 
     @property
     def summary(self) -> pd.DataFrame:
-        """A row for each variable, largest IV first."""
+        """A row for each variable, largest IV first: iv, ks, gini, bins, trend, strength, type, solver and note."""
+        index = pd.Index(self.variables, name="variable")
         rows = [variable.summary() for variable in self.binned.values()]
-        table = pd.DataFrame(rows, index=pd.Index(self.variables, name="variable"), columns=_SUMMARY_COLUMNS)
+        table = pd.DataFrame(rows, index=index, columns=_SUMMARY_COLUMNS)
+        # As objects, so that the notes can still be translated.
+        table["note"] = pd.Series([variable.note for variable in self.binned.values()], index=index, dtype=object)
         return table.sort_values("iv", ascending=False, kind="stable")
 
     def table(self, variable: str) -> pd.DataFrame:
-        """A row for each bin. `smoothed` flags a bin that lacks goods or bads."""
+        """One variable's bins as a table.
+
+        Args:
+            variable: The variable's name.
+
+        Returns:
+            A row for each bin: bin, count, goods, bads, bad_rate, woe, iv, ks and share. `smoothed` flags a bin
+            that lacks goods or bads.
+        """
         return self[variable].table()
 
     @property
@@ -71,11 +108,19 @@ class Binning:
         return findings_table(finding for name in self.binned for finding in self.findings_on(name))
 
     def findings_on(self, variable: str) -> list[Finding]:
-        found = self[variable].findings()
+        """The findings on one variable.
+
+        Args:
+            variable: The variable's name.
+
+        Returns:
+            Its rows of `findings`, as a list.
+        """
+        findings = self[variable].findings()
         if any(entry.variable == variable and not entry.reason.strip() for entry in self.override_log):
-            message = "Its bins were changed by hand without a reason. Give the override one, with reason=."
-            found.append(Finding("override_reason", variable, math.nan, math.nan, WARN, message))
-        return found
+            message = say("bins.override_without_reason")
+            findings.append(Finding("override_reason", variable, math.nan, math.nan, WARN, message))
+        return findings
 
     @property
     def overrides(self) -> pd.DataFrame:
@@ -84,14 +129,26 @@ class Binning:
         return log.assign(iv_cost=log["iv_before"] - log["iv_after"])
 
     def transform(self, frame: pd.DataFrame, variables: Sequence[str] | None = None) -> pd.DataFrame:
-        """Each variable's WoE, on the frame's index. A value that development never saw gets 0, and a warning."""
-        frame, woe, unseen = as_pandas(frame), {}, {}
-        for variable in map(self.__getitem__, self.variables if variables is None else variables):
+        """Replace each value with the WoE of its bin. A value that development never saw gets 0, and a warning.
+
+        Args:
+            frame: Rows with a column for each variable.
+            variables: The variables to transform. By default all of them.
+
+        Returns:
+            A column of WoE for each variable, on the frame's index.
+        """
+        frame = as_pandas(frame)
+        woe = {}
+        unseen = {}
+        for requested in self.variables if variables is None else variables:
+            variable = self[requested]
             name = variable.bins.variable
-            index = variable.bins.assign(column_of(frame, name))
-            woe[name] = variable.woe[index]
-            if rows := int((variable.counts.rows == 0)[index].sum()):
-                unseen[name] = rows
+            bin_numbers = variable.bins.assign(column_of(frame, name))
+            woe[name] = variable.woe[bin_numbers]
+            is_empty = variable.counts.rows == 0
+            if unseen_rows := int(is_empty[bin_numbers].sum()):
+                unseen[name] = unseen_rows
         if unseen:
             where = ", ".join(f"{name!r} in {rows:,} of {len(frame):,} rows" for name, rows in unseen.items())
             warnings.warn(f"Values that development never saw got WoE 0: {where}.", ScorecardWarning, stacklevel=2)
@@ -109,21 +166,34 @@ class Binning:
         merge: Mapping[Any, Any] | None = None,
         reason: str = "",
     ) -> "Binning":
-        """A new binning with this variable's bins made by hand. No constraint is applied to them.
+        """Set one variable's bins by hand. No constraint is applied to them.
 
         Args:
+            sample: The sample that the binning was fitted on.
+            variable: The variable's name.
             cuts: Where each numeric bin starts. New cuts or groups undo earlier merges.
             groups: The levels of each categorical bin. None in a group stands for missing.
             merge: "missing" or a special code, mapped to a value in the bin that it joins:
                 `{"missing": 35, -8: -9}`.
             reason: Why, for the log and the pack.
+
+        Returns:
+            A new binning, with the change in its `overrides`.
+
+        Examples:
+            >>> sample = sk.simulated_sample(1000)
+            >>> binning = sk.fit_binning(sample, variables=["age"], solver="exact")
+            >>> binning = binning.override(sample, "age", cuts=[30, 50], reason="The policy's age bands")
+            >>> binning.overrides.at[0, "after"]
+            '(-inf, 30) | [30, 50) | [50, inf)'
         """
         check_sample(sample)
         old = self[variable]
-        name, bins = old.bins.variable, old.bins
+        name = old.bins.variable
         if (cuts is not None and groups is not None) or (cuts is None and groups is None and merge is None):
             raise ScorecardError(f"To override {name!r}, give cuts= or groups= (not both), or merge=.")
         check_counted_on(old, sample)
+        bins = old.bins
         if cuts is not None:
             bins = hand_made.with_cuts(bins, cuts)
         if groups is not None:
@@ -134,21 +204,34 @@ class Binning:
         if cuts is not None or groups is not None:
             new = replace(new, solver=BY_HAND, note="", rare_levels=())
         entry = Override(
-            name, str(reason or ""), hand_made.describe(old.bins), hand_made.describe(bins), old.iv, new.iv
+            variable=name,
+            reason=str(reason or ""),
+            before=hand_made.describe(old.bins),
+            after=hand_made.describe(bins),
+            iv_before=old.iv,
+            iv_after=new.iv,
         )
         return replace(self, binned={**self.binned, name: new}, override_log=(*self.override_log, entry))
 
     def recount(self, sample: Sample) -> "Binning":
-        """The same bins, with counts and WoE from another sample."""
+        """Count the same bins on another sample.
+
+        Args:
+            sample: A sample that has every binned variable.
+
+        Returns:
+            A new binning, with that sample's counts and WoE.
+        """
         check_sample(sample)
-        counted = count_all(sample, [old.bins for old in self.binned.values()])
+        all_counts = count_all(sample, [variable.bins for variable in self.binned.values()])
         binned = {
-            name: replace(old, counts=counts, rows_per_customer=sample.rows / sample.customers)
-            for (name, old), counts in zip(self.binned.items(), counted, strict=True)
+            name: replace(variable, counts=counts, rows_per_customer=sample.rows / sample.customers)
+            for (name, variable), counts in zip(self.binned.items(), all_counts, strict=True)
         }
         return replace(self, binned=binned)
 
     def to_dict(self) -> dict[str, Any]:
+        """The binning as plain data, as `save` writes it."""
         return {
             "variables": [variable.to_dict() for variable in self.binned.values()],
             "skipped": dict(self.skipped),
@@ -156,14 +239,29 @@ class Binning:
         }
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Write the bins, their counts and the overrides as JSON.
+
+        Args:
+            path: The file to write.
+            overwrite: Whether a file that is already there may be replaced.
+        """
         save_json(path, "binning", FORMAT_VERSION, self.to_dict(), overwrite)
 
     @classmethod
     def load(cls, path: FilePath) -> "Binning":
+        """Read a binning that `save` wrote, in this release or an earlier one.
+
+        Args:
+            path: The file to read.
+
+        Returns:
+            The binning as it was saved.
+        """
         return cls.from_dict(load_json(path, "binning", FORMAT_VERSION))
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Binning":
+        """The binning that `to_dict` described."""
         binned = {variable["variable"]: BinnedVariable.from_dict(variable) for variable in stored["variables"]}
         return cls(binned, stored["skipped"], tuple(Override(**entry) for entry in stored["overrides"]))
 
@@ -171,7 +269,7 @@ class Binning:
         return as_html(f"Binning of {len(self.binned):,} variables", self.summary)
 
     def __repr__(self) -> str:
-        return f"Binning of {len(self.binned):,} variables\n{self.summary[_SUMMARY_COLUMNS[:6]].round(4)}"
+        return f"Binning of {len(self.binned):,} variables\n{self.summary[_PRINTED_COLUMNS].round(4)}"
 
 
 def check_counted_on(variable: BinnedVariable, sample: Sample) -> None:
@@ -180,7 +278,6 @@ def check_counted_on(variable: BinnedVariable, sample: Sample) -> None:
         total = variable.counts.total
         raise ScorecardError(
             f"{variable.bins.variable!r} was binned on {total.rows:,.0f} rows with {total.bad_rows:,.0f} bads, "
-            "and this "
-            f"sample has {sample.rows:,} with {sample.bads:,}, or other weights. Pass the sample that the binning "
-            "was fitted on, or count the same bins on this one with binning.recount(sample)."
+            f"and this sample has {sample.rows:,} with {sample.bads:,}, or other weights. Pass the sample that the "
+            "binning was fitted on, or count the same bins on this one with binning.recount(sample)."
         )

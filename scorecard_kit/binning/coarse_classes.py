@@ -1,14 +1,15 @@
-"""From fine classes and their counts to the bins. Folds and the card's own bins both come this way."""
+"""From fine classes and their counts to the bins, for the whole sample and for each fold alike."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.binning.exact_solver import solve_exactly
 from scorecard_kit.binning.fine_classes import FineClasses
-from scorecard_kit.binning.levels import order_levels
+from scorecard_kit.binning.levels import LevelOrder, order_levels
 from scorecard_kit.binning.optbinning_solver import solve_with_optbinning
 from scorecard_kit.binning.problem import Problem, Starts
 from scorecard_kit.binning.trend import choose_trend
@@ -16,22 +17,30 @@ from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, information_values
 
-SOLVERS = ("optbinning", "exact")
+Solver = Literal["optbinning", "exact"]
+SOLVERS: tuple[Solver, ...] = get_args(Solver)
 PREBINS = 20  # optbinning takes a tenth of a second on this many classes, and seconds on 50
+# The value at which each constraint has no effect.
 _LIFTED = {"min_bin_share": 0.0, "min_bads": 0, "min_goods": 0, "min_gap": 0.0, "max_p_value": None, "trend": "none"}
+
+
+class Answer(NamedTuple):
+    starts: Starts | None  # None if the constraints cannot all hold
+    trend: str  # the trend that was imposed
+    solver: Solver  # the solver whose bins these are
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """Where the constraints cannot all hold, `feasible` is False and there is one regular bin."""
+    """How the fine classes are joined. If the constraints cannot all hold, it is not `feasible` and has one bin."""
 
     problem: Problem
     class_of: np.ndarray  # for each regular fine bin, its class in the problem
     rare: np.ndarray  # the levels that were pooled
-    free_classes: int  # how many classes or levels had their own bad rate to go by
+    free_classes: int  # how many classes or levels were placed by their own bad rate
     starts: Starts
     trend: str
-    solver: str
+    solver: Solver
     feasible: bool
 
     @property
@@ -49,73 +58,114 @@ class Solution:
         if fine.kind == "numeric":
             cuts = tuple(fine.cuts[position] for position in np.flatnonzero(np.diff(bin_of)))
             return replace(fine, cuts=cuts, missing_and_special_bins=())
-        groups = (tuple(fine.groups[i][0] for i in np.flatnonzero(bin_of == group)) for group in np.unique(bin_of))
-        return replace(fine, groups=tuple(groups), missing_and_special_bins=())
+        groups = tuple(_levels_where(fine, bin_of == group) for group in np.unique(bin_of))
+        return replace(fine, groups=groups, missing_and_special_bins=())
 
     def variable(self, fine: Bins, fine_counts: Counts, note: str = "") -> BinnedVariable:
         bins = self.bins(fine)
-        counts = fine_counts.regroup(self.grouping(fine), len(bins))
-        rare_levels = tuple(fine.groups[place][0] for place in np.flatnonzero(self.rare))
-        problem = self.problem
         return BinnedVariable(
-            bins, counts, problem.constraints, self.solver, note, rare_levels, problem.rows_per_customer
+            bins=bins,
+            counts=fine_counts.regroup(self.grouping(fine), len(bins)),
+            constraints=self.problem.constraints,
+            solver=self.solver,
+            note=note,
+            rare_levels=_levels_where(fine, self.rare),
+            rows_per_customer=self.problem.rows_per_customer,
         )
 
 
-def solve(problem: Problem, trend: str, solver: str) -> tuple[Starts | None, str, str]:
-    """From counts and constraints to cuts: the bins (None if there are none), the trend imposed and the solver used.
+def _levels_where(fine: Bins, mask: np.ndarray) -> tuple[str, ...]:
+    """The levels of the fine classes that the mask picks. Each such class holds one level."""
+    return tuple(fine.groups[position][0] for position in np.flatnonzero(mask))
+
+
+def coarse_classes(fine: FineClasses, counts: Counts, constraints: Constraints, solver: Solver) -> Solution:
+    """Join the fine classes, whose counts these are, into the bins of largest IV that the constraints allow."""
+    regular = counts[: fine.bins.regular]
+    if fine.bins.kind == "numeric":
+        order = _in_numeric_order(regular)
+        trend = constraints.trend
+        flag_share = fine.flag_share
+    else:
+        order = order_levels(regular, counts.total, constraints, fine.rows_per_customer)
+        trend = "ascending"
+        flag_share = 1 - regular.share.max() if regular.rows.any() else 1.0
+    problem = Problem(
+        classes=regular.regroup(order.class_of, order.class_of.max(initial=0) + 1),
+        total=counts.total,
+        constraints=constraints,
+        flag_share=flag_share,
+        rows_per_customer=fine.rows_per_customer,
+        min_turn_share=constraints.min_turn_share,
+        rare_pool=order.rare_pool,
+    )
+    answer = solve(problem, trend, solver)
+    return Solution(
+        problem=problem,
+        class_of=order.class_of,
+        rare=order.rare,
+        free_classes=order.free_levels,
+        starts=_join_alike(problem, answer.starts or (), answer.trend),
+        trend=answer.trend,
+        solver=answer.solver,
+        feasible=answer.starts is not None,
+    )
+
+
+def _in_numeric_order(intervals: Counts) -> LevelOrder:
+    """Intervals keep their order, and an empty one joins the one before it."""
+    has_rows = intervals.rows > 0
+    return LevelOrder(
+        class_of=np.maximum(np.cumsum(has_rows) - 1, 0),
+        rare=np.zeros(len(intervals), dtype=bool),
+        free_levels=int(has_rows.sum()),
+    )
+
+
+def solve(problem: Problem, trend: str, solver: Solver) -> Answer:
+    """From counts and constraints to cuts.
 
     optbinning's answer is checked against the constraints, since it sees only rounded weights. Where it cannot
     state the problem, or its answer fails the check, the exact solver's stands.
     """
-    trend, exact = choose_trend(problem, trend)
+    exact = choose_trend(problem, trend)
     # optbinning has no exemption from its floors, and would merge a large pure bin away.
-    if solver == "optbinning" and exact and not any(problem.exempt[span] for span in pairwise(problem.edges(exact))):
-        edges = _prebin_edges(problem, exact)
-        chosen = solve_with_optbinning(
-            replace(problem, classes=problem.bins(tuple(edges[1:-1])), rare_pool=None), trend
-        )
-        if chosen and problem.allows(answer := tuple(edges[start] for start in chosen), trend):
-            return answer, trend, solver
-    return exact, trend, "exact"
+    if solver == "optbinning" and exact.starts and not _has_exempt_bin(problem, exact.starts):
+        edges = _prebin_edges(problem, exact.starts)
+        prebinned = replace(problem, classes=problem.bins(tuple(edges[1:-1])), rare_pool=None)
+        if prebin_starts := solve_with_optbinning(prebinned, exact.trend):
+            starts = tuple(edges[start] for start in prebin_starts)
+            if problem.allows(starts, exact.trend):
+                return Answer(starts, exact.trend, "optbinning")
+    return Answer(exact.starts, exact.trend, "exact")
+
+
+def _has_exempt_bin(problem: Problem, starts: Starts) -> bool:
+    return any(problem.exempt[span] for span in pairwise(problem.edges(starts)))
 
 
 def _prebin_edges(problem: Problem, keep: Starts) -> list[int]:
     """Join the neighbours that differ least, never across `keep`, until few enough are left for optbinning."""
-    edges, iv = list(range(len(problem.classes) + 1)), information_values(problem.spans, problem.total)
+    edges = list(range(len(problem.classes) + 1))
+    iv = information_values(problem.spans, problem.total)
     while len(edges) - 1 > max(PREBINS, len(keep) + 1):
-        triples = (triple for triple in zip(edges, edges[1:], edges[2:], strict=False) if triple[1] not in keep)
-        edges.remove(min((round(iv[h, i] + iv[i, j] - iv[h, j], 11), i) for h, i, j in triples)[1])
+        iv_lost = {
+            edge: round(iv[before, edge] + iv[edge, after] - iv[before, after], 11)
+            for before, edge, after in zip(edges, edges[1:], edges[2:], strict=False)
+            if edge not in keep
+        }
+        edges.remove(min(iv_lost, key=iv_lost.__getitem__))
     return edges
-
-
-def coarse_classes(fine: FineClasses, counts: Counts, constraints: Constraints, solver: str) -> Solution:
-    regular, total = counts[: fine.bins.regular], counts.total
-    if fine.bins.kind == "numeric":
-        # An empty class joins the one before it.
-        class_of, trend = np.maximum(np.cumsum(regular.rows > 0) - 1, 0), constraints.trend
-        flag_share, free_classes = fine.flag_share, int((regular.rows > 0).sum())
-        rare, rare_pool = np.zeros(len(regular), dtype=bool), None
-    else:
-        order, trend = order_levels(regular, total, constraints, fine.rows_per_customer), "ascending"
-        class_of, free_classes, rare, rare_pool = order.class_of, order.free_levels, order.rare, order.rare_pool
-        flag_share = 1 - regular.share.max() if regular.rows.any() else 1.0
-    classes = regular.regroup(class_of, class_of.max(initial=0) + 1)
-    problem = Problem(
-        classes, total, constraints, flag_share, fine.rows_per_customer, constraints.min_turn_share, rare_pool
-    )
-    best, trend, solver = solve(problem, trend, solver)
-    starts = _join_alike(problem, best or (), trend)
-    return Solution(problem, class_of, rare, free_classes, starts, trend, solver, feasible=best is not None)
 
 
 def _join_alike(problem: Problem, starts: Starts, trend: str) -> Starts:
     """Join neighbours that chance could have set apart, the closest first, while the constraints still hold."""
     apart = problem.standard_errors_apart(starts)
-    for place in np.argsort(apart, kind="stable"):
-        if apart[place] >= problem.constraints.min_standard_errors:
+    for position in np.argsort(apart, kind="stable"):
+        if apart[position] >= problem.constraints.min_standard_errors:
             break
-        if problem.allows(joined := starts[:place] + starts[place + 1 :], trend):
+        joined = starts[:position] + starts[position + 1 :]
+        if problem.allows(joined, trend):
             return _join_alike(problem, joined, trend)
     return starts
 
@@ -124,18 +174,18 @@ def obstacles(solution: Solution, kind: str) -> list[str]:
     """The constraints that keep a variable from being split: each one that does so alone, or else all together."""
     problem = solution.problem
     limits = problem.constraints
-    needed = max(limits.min_bins, 2)
-    if len(problem.classes) < needed:
+    bins_needed = max(limits.min_bins, 2)
+    if len(problem.classes) < bins_needed:
         return []
-    if limits.max_bins < needed:
+    if limits.max_bins < bins_needed:
         return ["max_bins"]
 
     def splits_without(names: list[str]) -> bool:
-        lifted = limits.changed({"min_bins": needed} | {name: _LIFTED[name] for name in names})
+        lifted = limits.changed({"min_bins": bins_needed} | {name: _LIFTED[name] for name in names})
         trend = "none" if "trend" in names else solution.trend
         return solve_exactly(replace(problem, constraints=lifted), trend) is not None
 
-    active = [name for name, off in _LIFTED.items() if getattr(limits, name) != off]
+    active = [name for name, lifted_value in _LIFTED.items() if getattr(limits, name) != lifted_value]
     active = [name for name in active if name != "trend" or kind == "numeric"]
     if splits_without([]) or not splits_without(active):
         return []

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,13 +33,16 @@ class Folds:
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """A variable as WoE. Rows fall in cells, a bin or a fine class within a fold, and each cell has one WoE."""
+    """A variable as WoE. Each row falls in a cell, and each cell has one WoE.
+
+    A cell is a bin or, out of fold, a fine class within a fold.
+    """
 
     classes: Bins
-    partition: Partition | None
+    partition: Partition | None  # the folds, if the WoE is out of fold
     woe: np.ndarray
     counts: Counts
-    freedom: int  # how many bad rates, beyond the overall one, the WoE could have learnt
+    freedom: int  # degrees of freedom: how many bad rates, beyond the overall one, the WoE could have learnt
 
     @property
     def folds(self) -> int:
@@ -50,6 +54,7 @@ class Encoding:
 
     @property
     def by_risk(self) -> tuple[np.ndarray, Counts]:
+        """The distinct WoE values, riskiest first, and their counts."""
         return merge_ties(self.woe, self.counts)
 
     @property
@@ -63,75 +68,105 @@ class Encoding:
         return gini_within(counts for _, counts in self.by_fold)
 
 
+class _FoldBins(NamedTuple):
+    grouping: np.ndarray  # for each fine class, the bin that it joins
+    free_classes: int  # how many regular classes were placed by their own bad rate
+
+
 def encode(sample: Sample, variable: BinnedVariable, folds: Folds | None = None) -> Encoding:
     """The variable's own WoE, or with `folds` its out-of-fold WoE."""
     return encode_all(sample, [variable], folds)[0]
 
 
 def encode_all(sample: Sample, variables: Sequence[BinnedVariable], folds: Folds | None = None) -> list[Encoding]:
-    """One pass counts for all the variables and, since fine classes do not depend on the outcome, for all the folds."""
-    known: dict[object, Encoding] = sample.cached(("encodings", folds), dict)
-    keys = [(each.bins, each.woe.tobytes()) if folds is None else _what_the_folds_use(each) for each in variables]
-    new = {key: variable for key, variable in zip(keys, variables, strict=True) if key not in known}
-    if folds is None:
-        for (key, variable), counts in zip(
-            new.items(), count_all(sample, [each.bins for each in new.values()]), strict=True
-        ):
-            known[key] = Encoding(variable.bins, None, variable.woe, counts, int((counts.rows > 0).sum()) - 1)
-    elif new:
-        levels_of(sample, [each.bins.variable for each in new.values() if each.bins.kind == "categorical"])
-        fine = {key: _classes(sample, variable) for key, variable in new.items()}
-        count_all(sample, [each.bins for each in fine.values()], sample.folds(folds.count, folds.seed))
-        for key in progress(new, "Cross-fitting"):
-            known[key] = encode_out_of_fold(sample, fine[key].bins, folds, partial(_joined, new[key], fine[key]))
-    return [known[key] for key in keys]
+    """`encode` for several variables, with one pass over the rows for them all."""
+    cached: dict[Hashable, Encoding] = sample.cached(("encodings", folds), dict)
+    keys = [_cache_key(variable, folds) for variable in variables]
+    new = {key: variable for key, variable in zip(keys, variables, strict=True) if key not in cached}
+    if new:
+        if folds is None:
+            encodings = _in_sample(sample, list(new.values()))
+        else:
+            encodings = _out_of_fold(sample, list(new.values()), folds)
+        cached.update(zip(new, encodings, strict=True))
+    return [cached[key] for key in keys]
 
 
-def _what_the_folds_use(variable: BinnedVariable) -> Hashable:
-    """Automatic bins are searched for again in each fold, so their own cuts and groups play no part."""
+def _cache_key(variable: BinnedVariable, folds: Folds | None) -> Hashable:
+    """All that the encoding depends on."""
     bins = variable.bins
+    if folds is None:
+        return bins, variable.woe.tobytes()
     if variable.solver == BY_HAND:
         return bins
+    # Automatic bins are searched for again in each fold, so their own cuts and groups play no part.
     return bins.variable, bins.kind, bins.special_codes, bins.case_sensitive, bins.regular > 1, variable.constraints
 
 
-def _classes(sample: Sample, variable: BinnedVariable) -> FineClasses:
+def _in_sample(sample: Sample, variables: Sequence[BinnedVariable]) -> list[Encoding]:
+    all_counts = count_all(sample, [variable.bins for variable in variables])
+    return [
+        Encoding(variable.bins, None, variable.woe, counts, freedom=int((counts.rows > 0).sum()) - 1)
+        for variable, counts in zip(variables, all_counts, strict=True)
+    ]
+
+
+def _out_of_fold(sample: Sample, variables: Sequence[BinnedVariable], folds: Folds) -> list[Encoding]:
+    # Levels and counts are cached, so asking for them all at once spares a pass for each variable. Fine classes do
+    # not depend on the outcome, so they serve every fold.
+    levels_of(sample, [variable.bins.variable for variable in variables if variable.bins.kind == "categorical"])
+    classes = [_fine_classes_for_folds(sample, variable) for variable in variables]
+    count_all(sample, [fine.bins for fine in classes], sample.folds(folds.count, folds.seed))
+    return [
+        encode_out_of_fold(sample, fine.bins, folds, partial(_bins_for_fold, variable, fine))
+        for variable, fine in zip(progress(variables, "Cross-fitting"), classes, strict=True)
+    ]
+
+
+def _fine_classes_for_folds(sample: Sample, variable: BinnedVariable) -> FineClasses:
     if variable.solver == BY_HAND:
-        return FineClasses(variable.bins, 1.0)
+        return FineClasses(variable.bins, flag_share=1.0)
     # Round cuts depend on the unit: a variable and its rescaled copy would get other WoE, and could both be selected.
     limits = variable.constraints
     rounding = limits.cut_rounding if limits.cut_rounding <= NEAR_QUANTILES else 0.0
     return fine_classes(sample, variable.bins, limits.class_count, rounding)
 
 
-def _joined(variable: BinnedVariable, fine: FineClasses, training: Counts) -> tuple[np.ndarray, int]:
+def _bins_for_fold(variable: BinnedVariable, fine: FineClasses, training: Counts) -> _FoldBins:
+    """The bins that the other folds' counts give. Bins made by hand stay as they are."""
     if variable.solver == BY_HAND:
-        return np.arange(len(fine.bins)), int((training.rows[: fine.bins.regular] > 0).sum())
+        return _FoldBins(np.arange(len(fine.bins)), int((training.rows[: fine.bins.regular] > 0).sum()))
     limits = variable.constraints
     if variable.bins.regular > 1 and fine.bins.regular <= _FEW_CLASSES:
         # A rare class just above a floor would lose its bin in exactly the folds that hold its bads, so they would
         # never count against it, and noise would pass too often.
         limits = replace(limits, min_bads=0, min_goods=0)
     solution = coarse_classes(fine, training, limits, "exact")
-    return solution.grouping(fine.bins), solution.free_classes
+    return _FoldBins(solution.grouping(fine.bins), solution.free_classes)
 
 
 def encode_out_of_fold(
     sample: Sample, classes: Bins, folds: Folds, join: Callable[[Counts], tuple[np.ndarray, int]]
 ) -> Encoding:
-    """`join` takes the other folds' counts, and gives each class's bin and how many regular classes it went by."""
-    size, partition = len(classes), sample.folds(folds.count, folds.seed)
+    """Give each fold the WoE of bins that `join` makes from the counts of the other folds.
+
+    `join` returns the bin of each class, and how many regular classes it placed by their own bad rate.
+    """
+    partition = sample.folds(folds.count, folds.seed)
     (counts,) = count_all(sample, [classes], partition)
-    by_fold = counts.sums.reshape(-1, folds.count, size)
-    woe, freedom = np.zeros((folds.count, size)), 1
+    class_count = len(classes)
+    sums_by_fold = counts.sums.reshape(-1, folds.count, class_count)
+    woe = np.zeros((folds.count, class_count))
+    degrees_of_freedom = 1
     for fold in range(folds.count):
-        training = Counts(np.delete(by_fold, fold, axis=1).sum(axis=1))
+        training = Counts(np.delete(sums_by_fold, fold, axis=1).sum(axis=1))
         if training.total.pure or not training.rows.any():
             raise ScorecardError(
                 f"All the bads or all the goods in {sample.target!r} fall in one fold, so nothing can be tested out "
                 "of fold. Supply more customers of each outcome, or pass cross_fit=False."
             )
-        grouping, regular = join(training)
-        woe[fold] = weight_of_evidence(training.regroup(grouping, size))[grouping]
-        freedom = max(freedom, regular + int((training.rows[classes.regular :] > 0).sum()) - 1)
-    return Encoding(classes, partition, woe.ravel(), counts, freedom)
+        grouping, free_classes = join(training)
+        woe[fold] = weight_of_evidence(training.regroup(grouping, class_count))[grouping]
+        missing_and_special_classes = int((training.rows[classes.regular :] > 0).sum())
+        degrees_of_freedom = max(degrees_of_freedom, free_classes + missing_and_special_classes - 1)
+    return Encoding(classes, partition, woe.ravel(), counts, degrees_of_freedom)

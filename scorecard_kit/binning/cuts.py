@@ -11,24 +11,11 @@ _SPIKE_SHARE = 0.1  # a value this common is a class of its own
 
 def fine_cuts(values: np.ndarray, share: np.ndarray, count: int, rounding: float) -> tuple[float, ...]:
     """Cuts for about `count` classes of these distinct values. A cut may move by `rounding` classes to be round."""
-
-    def value(position: int) -> float:
-        return float(level_text(values[position]))  # through text, so that a float32 0.7 is 0.7
-
-    def cut_before(position: int, first: int, last: int) -> float:
-        return roundest(value(first - 1), value(last), value(position))
-
     if len(values) <= count:
-        return tuple(cut_before(position, position, position) for position in range(1, len(values)))
+        return tuple(_cut_before(values, position) for position in range(1, len(values)))
 
     starts = _class_positions(share, count)
-
-    def within(low: float, high: float, position: int) -> tuple[int, int]:
-        """The first and last values that start between these two places, and `position` in any case."""
-        first, end = int(np.searchsorted(starts, low)), int(np.searchsorted(starts, high, side="right"))
-        return max(min(first, position), 1), max(end - 1, position)
-
-    cuts: dict[int, float] = {}
+    cuts: dict[int, float] = {}  # by the position of the first value above, so that no two split the rows alike
 
     def add(cut: float) -> None:
         cuts.setdefault(int(np.searchsorted(values, values.dtype.type(cut))), cut)
@@ -36,20 +23,50 @@ def fine_cuts(values: np.ndarray, share: np.ndarray, count: int, rounding: float
     spikes = np.flatnonzero(np.round(share, 12) >= _SPIKE_SHARE)
     spike_edges = [int(edge) for edge in np.union1d(spikes, spikes + 1) if 0 < edge < len(values)]
     for edge in spike_edges:
-        cut = cut_before(edge, edge, edge)
-        if float(f"{cut:.2g}") != cut:  # such as 5001: the spike's class takes in its nearest neighbours instead
-            below, above = (0 if side in spikes else 2 * rounding for side in (edge - 1, edge))
-            cut = cut_before(edge, *within(starts[edge] - below, starts[edge] + above, edge))
-        add(cut)
+        add(_cut_beside_spike(values, starts, spikes, edge, rounding))
 
     # The two end classes are half as large as the others, because risk changes fastest in the tails.
     for target in np.arange(count - 1) + 0.5:
-        after = min(int(np.searchsorted(starts, target)), len(values) - 1)
-        nearest = after - int(after > 1 and target - starts[after - 1] < starts[after] - target)
+        nearest = _nearest_start(starts, target)
         beside_a_spike = nearest in spike_edges or any(abs(starts[edge] - target) < 0.5 for edge in spike_edges)
         if nearest not in cuts and not beside_a_spike:
-            add(cut_before(nearest, *within(target - rounding, target + rounding, nearest)))
+            add(_cut_near(values, starts, nearest, target - rounding, target + rounding))
     return tuple(sorted(cuts.values()))
+
+
+def _value_at(values: np.ndarray, position: int) -> float:
+    return float(level_text(values[position]))  # through text, so that a float32 0.7 is 0.7
+
+
+def _cut_before(values: np.ndarray, position: int) -> float:
+    """The roundest number that separates this value from the one before it."""
+    value = _value_at(values, position)
+    return roundest(_value_at(values, position - 1), value, value)
+
+
+def _cut_near(values: np.ndarray, starts: np.ndarray, position: int, low: float, high: float) -> float:
+    """The roundest cut before this value, or before any value that starts between `low` and `high` classes."""
+    first = max(min(int(np.searchsorted(starts, low)), position), 1)
+    last = max(int(np.searchsorted(starts, high, side="right")) - 1, position)
+    return roundest(_value_at(values, first - 1), _value_at(values, last), _value_at(values, position))
+
+
+def _cut_beside_spike(values: np.ndarray, starts: np.ndarray, spikes: np.ndarray, edge: int, rounding: float) -> float:
+    cut = _cut_before(values, edge)
+    if float(f"{cut:.2g}") == cut:
+        return cut
+    # To avoid a cut such as 5001, the spike's class takes in its nearest neighbours.
+    room_below = 0 if edge - 1 in spikes else 2 * rounding
+    room_above = 0 if edge in spikes else 2 * rounding
+    return _cut_near(values, starts, edge, starts[edge] - room_below, starts[edge] + room_above)
+
+
+def _nearest_start(starts: np.ndarray, target: float) -> int:
+    """The position of the value that starts nearest to `target`. No cut can come before the first value."""
+    after = min(int(np.searchsorted(starts, target)), len(starts) - 1)
+    if after > 1 and target - starts[after - 1] < starts[after] - target:
+        return after - 1
+    return after
 
 
 def _class_positions(share: np.ndarray, count: int) -> np.ndarray:
@@ -61,8 +78,8 @@ def _class_positions(share: np.ndarray, count: int) -> np.ndarray:
         if (share > cap).sum() == common.sum():
             break
     capped = np.minimum(share, cap)
-    # Rounded so that the scale of the weights cannot tip a tie.
-    return np.round((np.cumsum(capped) - capped) / capped.sum() * (count - 1), 9)
+    starts: np.ndarray = (np.cumsum(capped) - capped) / capped.sum() * (count - 1)
+    return np.round(starts, 9)  # so that the scale of the weights cannot tip a tie
 
 
 def roundest(above: float, up_to: float, near: float) -> float:
@@ -73,6 +90,6 @@ def roundest(above: float, up_to: float, near: float) -> float:
     for exponent in range(magnitude, max(magnitude - 16, -300), -1):
         multiple = math.floor(near / 10.0**exponent)
         candidates = [float(f"{multiple + step}e{exponent}") for step in (0, 1)]
-        if fitting := [number for number in candidates if above < number <= up_to]:
-            return min(fitting, key=lambda number: abs(number - near))
+        if in_range := [number for number in candidates if above < number <= up_to]:
+            return min(in_range, key=lambda number: abs(number - near))
     return near

@@ -10,12 +10,15 @@ from scorecard_kit.binning.variable import count_bins
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.names import column_of
 from scorecard_kit.core.values import Code, as_numbers, level_key
-from scorecard_kit.data.batch import combine
+from scorecard_kit.data.batch import Batch, combine
 from scorecard_kit.data.outcome import spelling_counts
 from scorecard_kit.data.sample import Sample
 
-SMALL_LEVEL_SHARE, SMALL_LEVEL_ROWS = 0.01, 200
-MAX_LEVELS, _ROOM_FOR_CODES = 100_000, 1000
+# A level is small if it is below both of these.
+SMALL_LEVEL_SHARE = 0.01
+SMALL_LEVEL_ROWS = 200
+MAX_LEVELS = 100_000
+_ROOM_FOR_CODES = 1000  # blanks and special codes are counted with the levels, and are outside MAX_LEVELS
 NEAR_QUANTILES = 0.1  # a rounding of the cuts that leaves the classes all but equal
 
 
@@ -27,24 +30,29 @@ class FineClasses:
 
 
 @dataclass(frozen=True)
-class _Levels:
-    """A summary that stops growing once it is past the limit."""
+class _LevelRows:
+    """The rows of each level. They add over batches, until there are too many levels to bin."""
 
     rows: dict[str, int]
 
-    def __add__(self, other: "_Levels") -> "_Levels":
-        return self if len(self.rows) > MAX_LEVELS + _ROOM_FOR_CODES else _Levels(combine(self.rows, other.rows))
+    def __add__(self, other: "_LevelRows") -> "_LevelRows":
+        if len(self.rows) > MAX_LEVELS + _ROOM_FOR_CODES:
+            return self
+        return _LevelRows(combine(self.rows, other.rows))
 
 
 def levels_of(sample: Sample, variables: Sequence[str]) -> dict[str, Mapping[str, int]]:
-    """The rows of every spelling of every level, blank included. One pass serves all the variables."""
-    known: dict[str, Mapping[str, int]] = sample.cached("levels", dict)
-    if new := [name for name in variables if name not in known]:
-        found = sample.summarise(
-            lambda batch: [_Levels(spelling_counts(column_of(batch.frame, name))) for name in new], new
-        )
-        known |= {name: levels.rows for name, levels in zip(new, found, strict=True)}
-    return {name: known[name] for name in variables}
+    """The rows of every spelling of every level, blank included. One pass serves all the variables, and is cached."""
+    cached: dict[str, Mapping[str, int]] = sample.cached("levels", dict)
+    new = [name for name in variables if name not in cached]
+
+    def count_levels(batch: Batch) -> list[_LevelRows]:
+        return [_LevelRows(spelling_counts(column_of(batch.frame, name))) for name in new]
+
+    if new:
+        for name, levels in zip(new, sample.summarise(count_levels, new), strict=True):
+            cached[name] = levels.rows
+    return {name: cached[name] for name in variables}
 
 
 def unsplit(sample: Sample, variable: str, kind: str | None = None) -> Bins:
@@ -60,57 +68,62 @@ def unsplit(sample: Sample, variable: str, kind: str | None = None) -> Bins:
 def fine_classes(sample: Sample, like: Bins, count: int, rounding: float = NEAR_QUANTILES) -> FineClasses:
     """About `count` intervals of a numeric variable, or a class for each level of a categorical one.
 
-    `like` gives the variable, its type and its special codes. In a large sample the intervals come from its draw.
+    `like` gives the variable, its type and its special codes. A large sample's intervals come from a subsample.
     """
-    variable, codes = like.variable, like.special_codes
+    rows_per_customer = sample.rows / sample.customers
     if like.kind == "categorical":
-        found = FineClasses(
-            replace(like, groups=tuple((level,) for level in _levels(sample, like)), missing_and_special_bins=()), 1.0
-        )
-    else:
-        known: dict[float, FineClasses] = sample.cached(("intervals", variable, count, codes), dict)
-        if rounding not in known:
-            # The folds will ask for unrounded cuts, and one sort of the column serves both.
-            known |= _intervals(sample.drawn(), variable, count, {rounding, 0.0}, codes)
-        found = known[rounding]
-    return replace(found, rows_per_customer=sample.rows / sample.customers)
+        groups = tuple((level,) for level in _regular_levels(sample, like))
+        return FineClasses(replace(like, groups=groups, missing_and_special_bins=()), 1.0, rows_per_customer)
+    by_rounding: dict[float, FineClasses] = sample.cached(("intervals", like.variable, count, like.special_codes), dict)
+    if rounding not in by_rounding:
+        # The folds will ask for unrounded cuts, and one sort of the column serves both.
+        by_rounding |= _intervals(sample.drawn(), like.variable, count, {rounding, 0.0}, like.special_codes)
+    return replace(by_rounding[rounding], rows_per_customer=rows_per_customer)
 
 
-def _levels(sample: Sample, like: Bins) -> list[str]:
-    """The regular levels, each in its commonest spelling."""
+def _regular_levels(sample: Sample, like: Bins) -> list[str]:
+    """The levels other than blanks and special codes, each in its commonest spelling."""
     rows = levels_of(sample, [like.variable])[like.variable]
     spelling_of: dict[str, str] = {}
     for spelling in sorted(rows, key=lambda spelling: (-rows[spelling], spelling)):
         spelling_of.setdefault(level_key(spelling, like.case_sensitive), spelling)
-    own_bins = {level_key(str(code), like.case_sensitive) for code in ("", *like.special_codes)}
-    return sorted(spelling for key, spelling in spelling_of.items() if key not in own_bins)
+    missing_and_special = {level_key(str(code), like.case_sensitive) for code in ("", *like.special_codes)}
+    return sorted(spelling for key, spelling in spelling_of.items() if key not in missing_and_special)
 
 
 def _intervals(
     sample: Sample, variable: str, count: int, roundings: set[float], codes: tuple[Code, ...]
 ) -> dict[float, FineClasses]:
-    rows = sample.in_memory()
-    column = column_of(rows.frame, variable)
-    numbers = as_numbers(column, codes)[0]
-    regular = ~np.isnan(numbers)
-    numbers, finite = numbers[regular], numbers[np.isfinite(numbers)]
-    if not len(finite):
-        return dict.fromkeys(roundings, FineClasses(Bins(variable, "numeric", special_codes=codes), 1.0))
-    if len(finite) < len(numbers):
-        numbers = np.clip(numbers, finite.min(), finite.max())
-    if sample.weighted and rows.weight is not None:
-        values, index = np.unique(numbers, return_inverse=True)
-        mass = np.bincount(index, weights=rows.weight[regular])
-    else:
-        values, mass = np.unique(numbers, return_counts=True)
-    share = mass / mass.sum()
+    """A numeric variable's fine classes, for each of these roundings of the cuts."""
+    values, share = _distinct_values(sample, variable, codes)
+    if not len(values):
+        return dict.fromkeys(roundings, FineClasses(Bins(variable, "numeric", special_codes=codes), flag_share=1.0))
     commonest = int(np.argmax(np.round(share, 12)))
     flag_share = float(max(share[:commonest].sum(), share[commonest + 1 :].sum()))
-    cuts = {rounding: fine_cuts(values, share, count, rounding) for rounding in roundings}
-    return {
-        rounding: FineClasses(Bins(variable, "numeric", cuts=own, special_codes=codes), flag_share)
-        for rounding, own in cuts.items()
-    }
+    classes = {}
+    for rounding in roundings:
+        cuts = fine_cuts(values, share, count, rounding)
+        classes[rounding] = FineClasses(Bins(variable, "numeric", cuts=cuts, special_codes=codes), flag_share)
+    return classes
+
+
+def _distinct_values(sample: Sample, variable: str, codes: tuple[Code, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """The regular values in order, and the share of each. An infinity counts as the nearest finite value."""
+    batch = sample.in_memory()
+    numbers = as_numbers(column_of(batch.frame, variable), codes)[0]
+    is_regular = ~np.isnan(numbers)
+    finite = numbers[np.isfinite(numbers)]
+    if not len(finite):
+        return np.array([]), np.array([])
+    numbers = numbers[is_regular]
+    if len(finite) < len(numbers):
+        numbers = np.clip(numbers, finite.min(), finite.max())
+    if sample.weighted and batch.weight is not None:
+        values, index = np.unique(numbers, return_inverse=True)
+        weights = np.bincount(index, weights=batch.weight[is_regular])
+    else:
+        values, weights = np.unique(numbers, return_counts=True)
+    return values, weights / weights.sum()
 
 
 def plain_bins(sample: Sample, variable: str, kind: str | None = None) -> Bins:
@@ -120,9 +133,7 @@ def plain_bins(sample: Sample, variable: str, kind: str | None = None) -> Bins:
         return bins
     rows = count_bins(sample, bins).rows[: bins.regular]
     rare = rows < min(SMALL_LEVEL_SHARE * sample.rows, SMALL_LEVEL_ROWS)
-    pooled = tuple(bins.groups[i][0] for i in np.flatnonzero(rare))
-    return replace(
-        bins,
-        groups=(*(bins.groups[i] for i in np.flatnonzero(~rare)), *[pooled] * bool(pooled)),
-        missing_and_special_bins=(),
-    )
+    groups = [bins.groups[position] for position in np.flatnonzero(~rare)]
+    if rare.any():
+        groups.append(tuple(bins.groups[position][0] for position in np.flatnonzero(rare)))
+    return replace(bins, groups=tuple(groups), missing_and_special_bins=())

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -21,9 +20,8 @@ from scorecard_kit.data.sample import Sample
 def with_cuts(bins: Bins, cuts: Sequence[float]) -> Bins:
     if bins.kind != "numeric":
         raise ScorecardError(f"{bins.variable!r} is categorical, so it takes groups= and not cuts=.")
-    for cut in as_list(cuts):
-        if not is_number(cut):
-            raise ScorecardError(f"The cuts of {bins.variable!r} include {cut!r}. Give numbers.")
+    if not_numbers := [cut for cut in as_list(cuts) if not is_number(cut)]:
+        raise ScorecardError(f"The cuts of {bins.variable!r} include {not_numbers[0]!r}. Give numbers.")
     return replace(bins, cuts=tuple(float(cut) for cut in as_list(cuts)), missing_and_special_bins=(), closed_above=())
 
 
@@ -33,100 +31,156 @@ def with_groups(bins: Bins, groups: Sequence[Sequence[Any]], sample: Sample) -> 
     Case is ignored, unless the variable is case-sensitive or the groups set two spellings of a level apart.
     """
     name = bins.variable
-    codes = tuple(level_text(code) for code in bins.special_codes)
-    own_bins = ["", *codes]
-    present = sorted(levels_of(sample, [name])[name].keys() - set(own_bins))
-
-    def level(value: Any) -> str:
-        position = match_levels([value], present, name)[0]
-        return present[position] if position >= 0 else level_text(value)
-
-    named = [[level(value) for value in as_list(group)] for group in as_list(groups)]
-    if not named or not all(named):
-        raise ScorecardError(f"The groups of {name!r} include an empty one. Give each group at least one level.")
-    given = pd.Index([level for group in named for level in group], dtype=object)
-    if given.has_duplicates:
-        twice = given[given.duplicated()][0] or None
-        raise ScorecardError(f"Level {twice!r} of {name!r} is in more than one place. Put each level in one group.")
-
-    named.sort(key=lambda group: set(group) <= set(own_bins))  # groups without a level of their own go last
-    regular = tuple(filter(None, (tuple(level for level in group if level not in own_bins) for group in named)))
-    homes = [
-        next((index for index, group in enumerate(named) if extra in group), len(named) + place)
-        for place, extra in enumerate(own_bins)
+    missing_and_special = _missing_and_special_texts(bins)
+    sample_levels = sorted(levels_of(sample, [name])[name].keys() - set(missing_and_special))
+    text_groups = _groups_as_text(name, groups, sample_levels)
+    # Groups without a regular level go last, where the bins of missing and special values are.
+    text_groups.sort(key=lambda group: set(group) <= set(missing_and_special))
+    regular_groups = tuple(
+        levels
+        for group in text_groups
+        if (levels := tuple(level for level in group if level not in missing_and_special))
+    )
+    group_of = {level: number for number, group in enumerate(text_groups) for level in group}
+    missing_and_special_bins = [
+        group_of.get(text, separate_bin) for separate_bin, text in enumerate(missing_and_special, len(text_groups))
     ]
-    grouped = Bins(name, "categorical", (), regular, codes, _renumbered(homes, len(regular)), case_sensitive=True)
-    if name not in sample.roles.case_sensitive and not (bins.kind == "categorical" and bins.case_sensitive):
+    grouped = Bins(
+        name,
+        "categorical",
+        groups=regular_groups,
+        special_codes=tuple(map(level_text, bins.special_codes)),
+        missing_and_special_bins=_renumbered(missing_and_special_bins, len(regular_groups)),
+        case_sensitive=True,
+    )
+    case_matters = name in sample.roles.case_sensitive or (bins.kind == "categorical" and bins.case_sensitive)
+    if not case_matters:
         grouped = grouped.ignoring_case()
-
-    key = partial(level_key, case_sensitive=grouped.case_sensitive)
-    placed, in_sample = set(map(key, [*given, *own_bins])), set(map(key, [*present, *own_bins]))
-    if left_out := [level for level in present if key(level) not in placed]:
-        unknown = [level for level in given if key(level) not in in_sample]
-        hint = f" They name {listing(unknown)}, which the sample does not have." if unknown else ""
-        raise ScorecardError(f"The groups of {name!r} leave out {listing(left_out)}.{hint} Put every level in a group.")
+    _check_no_level_left_out(grouped, [level for group in regular_groups for level in group], sample_levels)
     return grouped
+
+
+def _missing_and_special_texts(bins: Bins) -> list[str]:
+    """A blank for missing, then each special code: the order of `Bins.missing_and_special_bins`."""
+    return ["", *map(level_text, bins.special_codes)]
+
+
+def _groups_as_text(name: str, groups: Sequence[Sequence[Any]], sample_levels: list[str]) -> list[list[str]]:
+    """The groups, with each level spelt as in the sample. No group may be empty, and no level given twice."""
+
+    def spelling(value: Any) -> str:
+        position = int(match_levels([value], sample_levels, name)[0])
+        return sample_levels[position] if position >= 0 else level_text(value)
+
+    text_groups = [[spelling(value) for value in as_list(group)] for group in as_list(groups)]
+    if not text_groups or not all(text_groups):
+        raise ScorecardError(f"The groups of {name!r} include an empty one. Give each group at least one level.")
+    levels = pd.Index([level for group in text_groups for level in group], dtype=object)
+    if levels.has_duplicates:
+        repeated = levels[levels.duplicated()][0] or None
+        raise ScorecardError(f"Level {repeated!r} of {name!r} is in more than one place. Put each level in one group.")
+    return text_groups
+
+
+def _check_no_level_left_out(grouped: Bins, given_levels: list[str], sample_levels: list[str]) -> None:
+    def key(level: str) -> str:
+        return level_key(level, grouped.case_sensitive)
+
+    missing_and_special = _missing_and_special_texts(grouped)
+    placed = set(map(key, given_levels + missing_and_special))
+    left_out = [level for level in sample_levels if key(level) not in placed]
+    if not left_out:
+        return
+    in_sample = set(map(key, sample_levels + missing_and_special))
+    unknown = [level for level in given_levels if key(level) not in in_sample]
+    hint = f" They name {listing(unknown)}, which the sample does not have." if unknown else ""
+    raise ScorecardError(
+        f"The groups of {grouped.variable!r} leave out {listing(left_out)}.{hint} Put every level in a group."
+    )
 
 
 def with_merges(bins: Bins, merge: Mapping[Any, Any]) -> Bins:
     """Move missing values or a special code into the bin that holds another value."""
-    name, homes = bins.variable, list(bins.missing_and_special_bins)
+    name = bins.variable
     if not isinstance(merge, Mapping):
         raise ScorecardError(f"merge= for {name!r} is {merge!r}. Give a mapping, as in merge={{'missing': 0}}.")
-    levels = [level for group in bins.groups for level in group]
-
-    def own_bin(value: Any) -> int | None:
-        """The position in `homes` that a value names, if any."""
-        text = level_text(value)
-        if not text or (text.lower() == "missing" and text not in levels):
-            return 0
-        code = as_code(value, bins.kind)
-        return 1 + bins.special_codes.index(code) if code in bins.special_codes else None
-
+    missing_and_special_bins = list(bins.missing_and_special_bins)
     for source, target in merge.items():
-        moved, beside = own_bin(source), own_bin(target)
-        if moved is None:
+        source_position = _position_among_missing_and_special(bins, source)
+        if source_position is None:
             movable = listing(["missing", *map(level_text, bins.special_codes)])
             raise ScorecardError(f"Cannot merge {source!r} of {name!r}: only {movable} can be merged into another bin.")
-        if beside is not None:
-            home = homes[beside]
-        elif bins.kind == "numeric" and parse_numbers([level_text(target)])[1][0]:
-            home = len(bins)
+        target_position = _position_among_missing_and_special(bins, target)
+        if target_position is None:
+            new_bin = _regular_bin_of(bins, target)
         else:
-            home = int(bins.assign(pd.Series([target], name=name))[0])
-        if beside is None and home >= bins.regular:
+            new_bin = missing_and_special_bins[target_position]
+        if new_bin is None:
             raise ScorecardError(
                 f"No bin of {name!r} holds {target!r}. Name a value from the bin that {source!r} joins."
             )
-        # What was merged with it earlier comes along, unless they met in a regular bin.
-        together = homes[moved] >= bins.regular
-        homes = [home if i == moved or (together and old == homes[moved]) else old for i, old in enumerate(homes)]
-    return replace(bins, missing_and_special_bins=_renumbered(homes, bins.regular))
+        old_bin = missing_and_special_bins[source_position]
+        if old_bin < bins.regular:
+            missing_and_special_bins[source_position] = new_bin
+        else:
+            # The whole bin moves, so what was merged into it earlier comes along.
+            missing_and_special_bins = [new_bin if number == old_bin else number for number in missing_and_special_bins]
+    return replace(bins, missing_and_special_bins=_renumbered(missing_and_special_bins, bins.regular))
 
 
-def _renumbered(homes: list[int], regular: int) -> tuple[int, ...]:
+def _position_among_missing_and_special(bins: Bins, value: Any) -> int | None:
+    """0 if the value stands for missing, 1 for the first special code and so on, and None for any other value."""
+    text = level_text(value)
+    if not text or (text.lower() == "missing" and not any(text in group for group in bins.groups)):
+        return 0
+    code = as_code(value, bins.kind)
+    return 1 + bins.special_codes.index(code) if code in bins.special_codes else None
+
+
+def _regular_bin_of(bins: Bins, value: Any) -> int | None:
+    if bins.kind == "numeric":
+        _, unreadable = parse_numbers([level_text(value)])
+        if unreadable[0]:
+            return None
+    number = int(bins.assign(pd.Series([value], name=bins.variable))[0])
+    return number if number < bins.regular else None
+
+
+def _renumbered(missing_and_special_bins: list[int], regular: int) -> tuple[int, ...]:
     """Close the gaps that merges leave among the bins after the regular ones."""
-    own = list(dict.fromkeys(home for home in homes if home >= regular))
-    return tuple(home if home < regular else regular + own.index(home) for home in homes)
+    separate = list(dict.fromkeys(number for number in missing_and_special_bins if number >= regular))
+    return tuple(
+        number if number < regular else regular + separate.index(number) for number in missing_and_special_bins
+    )
 
 
 def merges_of(bins: Bins) -> dict[str, str]:
-    """For missing ("") and each special code: a value of the bin that it joined, or nothing if it has its own."""
-    own, merges = ["", *map(level_text, bins.special_codes)], {}
-    for place, (text, home) in enumerate(zip(own, bins.missing_and_special_bins, strict=True)):
-        first = bins.missing_and_special_bins.index(home)
-        if home >= bins.regular:
-            merges[text] = "" if first == place else own[first] or "missing"
-        elif bins.kind == "categorical":
-            merges[text] = bins.groups[home][0]
+    """For missing ("") and each special code: a value of the bin that it joined, or a blank if it joined none."""
+    texts = _missing_and_special_texts(bins)
+    merges = {}
+    for position, (text, number) in enumerate(zip(texts, bins.missing_and_special_bins, strict=True)):
+        first_in_bin = bins.missing_and_special_bins.index(number)
+        if number < bins.regular:
+            merges[text] = _a_value_in(bins, number)
+        elif first_in_bin == position:
+            merges[text] = ""
         else:
-            inside = pd.Series(
-                [value for value in edge_values(bins) if is_number(value) and value not in bins.special_codes]
-            )
-            merges[text] = level_text(inside[bins.assign(inside) == home].iloc[0])
+            merges[text] = texts[first_in_bin] or "missing"
     return merges
 
 
+def _a_value_in(bins: Bins, regular_bin: int) -> str:
+    if bins.kind == "categorical":
+        return bins.groups[regular_bin][0]
+    values = pd.Series([value for value in edge_values(bins) if is_number(value) and value not in bins.special_codes])
+    return level_text(values[bins.assign(values) == regular_bin].iloc[0])
+
+
 def describe(bins: Bins) -> str:
-    merged = [label for label in bins.labels[bins.regular :] if " or " in label]
+    """The regular bins, and any bin in which missing values and special codes were merged with each other."""
+    merged = [
+        bins.labels[number]
+        for number in range(bins.regular, len(bins))
+        if bins.missing_and_special_bins.count(number) > 1
+    ]
     return " | ".join([*bins.labels[: bins.regular], *merged])

@@ -1,7 +1,6 @@
 """Joining neighbouring bins that a card would give all but the same points."""
 
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
@@ -12,25 +11,33 @@ MIN_LOG_ODDS_GAP = 0.07  # two points, where twenty double the odds
 
 def join_close_bins(variable: BinnedVariable, log_odds: np.ndarray, gap: float, fewest: int) -> BinnedVariable:
     """Join the regular bins whose `log_odds` differ by less than `gap`, the closest first, down to `fewest`."""
-    regular = variable.bins.regular
-    levels, sizes = log_odds[:regular], variable.counts.count[:regular]
-    while len(levels) > fewest and (steps := np.round(np.abs(np.diff(levels)), 9)).min() < gap:
+    log_odds = log_odds[: variable.bins.regular]
+    sizes = variable.counts.count[: variable.bins.regular]
+    while len(log_odds) > fewest and (steps := np.round(np.abs(np.diff(log_odds)), 9)).min() < gap:
         first = int(steps.argmin())
-        joined = np.arange(len(levels)) - (np.arange(len(levels)) > first)
-        levels, sizes = np.bincount(joined, levels * sizes) / np.bincount(joined, sizes), np.bincount(joined, sizes)
+        new_bin = _numbers_after_joining(len(log_odds), first)
+        log_odds = np.bincount(new_bin, log_odds * sizes) / np.bincount(new_bin, sizes)
+        sizes = np.bincount(new_bin, sizes)
         variable = _joined_to_next(variable, first)
     return variable
 
 
+def _numbers_after_joining(bin_count: int, first: int) -> np.ndarray:
+    """Each bin's new number, once bin `first` and the next are one."""
+    numbers = np.arange(bin_count)
+    numbers[first + 1 :] -= 1
+    return numbers
+
+
 def _joined_to_next(variable: BinnedVariable, first: int) -> BinnedVariable:
     bins = variable.bins
-    new_place = np.arange(len(bins)) - (np.arange(len(bins)) > first)
-    homes = tuple(new_place[list(bins.missing_and_special_bins)].tolist())
+    new_bin = _numbers_after_joining(len(bins), first)
+    missing_and_special_bins = tuple(new_bin[list(bins.missing_and_special_bins)].tolist())
     if bins.kind == "numeric":
-        bins = replace(bins, cuts=bins.cuts[:first] + bins.cuts[first + 1 :], missing_and_special_bins=homes)
+        cuts = bins.cuts[:first] + bins.cuts[first + 1 :]
+        bins = replace(bins, cuts=cuts, missing_and_special_bins=missing_and_special_bins)
     else:
-        both = tuple(sorted(chain(*bins.groups[first : first + 2])))
-        bins = replace(
-            bins, groups=(*bins.groups[:first], both, *bins.groups[first + 2 :]), missing_and_special_bins=homes
-        )
-    return replace(variable, bins=bins, counts=variable.counts.regroup(new_place, len(bins)))
+        both = tuple(sorted(bins.groups[first] + bins.groups[first + 1]))
+        groups = (*bins.groups[:first], both, *bins.groups[first + 2 :])
+        bins = replace(bins, groups=groups, missing_and_special_bins=missing_and_special_bins)
+    return replace(variable, bins=bins, counts=variable.counts.regroup(new_bin, len(bins)))

@@ -11,7 +11,8 @@ _SECONDS = 600  # far more than it needs, so that the machine's speed never deci
 
 def solve_with_optbinning(problem: Problem, trend: str) -> Starts | None:
     """optbinning's bins, or None where it cannot state the problem or does not prove an optimum."""
-    classes, limits = problem.classes, problem.constraints
+    classes = problem.classes
+    limits = problem.constraints
     weighted = not np.allclose(classes.count / problem.row_weight, classes.rows, rtol=1e-9, atol=0)
     scale = _SCALE if weighted or classes.pure.any() else 1
     # Its p-values hold only for real counts.
@@ -21,15 +22,12 @@ def solve_with_optbinning(problem: Problem, trend: str) -> Starts | None:
     from optbinning import OptimalBinning
 
     # It merges pure classes away before it solves, so each gets a sliver of the outcome that it lacks.
-    goods, bads = (np.maximum(np.round(side / problem.row_weight * scale), 1) for side in (classes.goods, classes.bads))
-    everything = goods.sum() + bads.sum()
-    min_size = (np.ceil(np.round(problem.min_count / problem.row_weight * scale, 6)) - 0.5) / everything
-    if min_size > 0.5:
+    goods = np.maximum(np.round(classes.goods / problem.row_weight * scale), 1)
+    bads = np.maximum(np.round(classes.bads / problem.row_weight * scale), 1)
+    min_count = np.ceil(np.round(problem.min_count / problem.row_weight * scale, 6))
+    min_share = (min_count - 0.5) / (goods.sum() + bads.sum())
+    if min_share > 0.5:
         return None
-
-    def floor(rows: int, weights: np.ndarray, all_rows: np.ndarray) -> int | None:
-        """A floor on rows as a floor on weights, exact where an outcome's rows weigh the same."""
-        return max(int((rows - 0.5) * weights.sum() / max(all_rows.sum(), 1)) + 1, 1) if rows else None
 
     ranks = np.arange(len(classes), dtype=float)
     solver = OptimalBinning(
@@ -37,12 +35,21 @@ def solve_with_optbinning(problem: Problem, trend: str) -> Starts | None:
         monotonic_trend=None if trend == "none" else trend,
         min_n_bins=int(limits.min_bins) if limits.min_bins > 1 else None,
         max_n_bins=int(limits.max_bins),
-        min_bin_size=min_size if min_size > 0 else None,
-        min_bin_n_event=floor(limits.min_bads, bads, classes.bad_rows),
-        min_bin_n_nonevent=floor(limits.min_goods, goods, classes.good_rows),
+        min_bin_size=min_share if min_share > 0 else None,
+        min_bin_n_event=_min_weight(limits.min_bads, bads, classes.bad_rows),
+        min_bin_n_nonevent=_min_weight(limits.min_goods, goods, classes.good_rows),
         min_event_rate_diff=limits.min_gap,
         max_pvalue=limits.max_p_value,
         time_limit=_SECONDS,
     )
     solver.fit(np.tile(ranks, 2), np.repeat([0, 1], len(ranks)), sample_weight=np.concatenate([goods, bads]))
-    return tuple(int(split + 0.5) for split in solver.splits) if solver.status == "OPTIMAL" else None
+    if solver.status != "OPTIMAL":
+        return None
+    return tuple(int(split + 0.5) for split in solver.splits)
+
+
+def _min_weight(min_rows: int, weights: np.ndarray, rows: np.ndarray) -> int | None:
+    """A floor on one outcome's rows, restated as a floor on their weight. It is exact if those rows weigh the same."""
+    if not min_rows:
+        return None
+    return max(int((min_rows - 0.5) * weights.sum() / max(rows.sum(), 1)) + 1, 1)

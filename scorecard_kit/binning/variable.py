@@ -3,52 +3,67 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Final, Literal
 
 import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.constraints import VERSION_1_LIMITS, Constraints
-from scorecard_kit.binning.trend import follows, observed_trend
+from scorecard_kit.binning.trend import ObservedTrend, follows, observed_trend
 from scorecard_kit.core.bins import THIN_ROWS, Bins
 from scorecard_kit.core.counts import Counts, gini, information_values, ks, merge_ties, share_gap, weight_of_evidence
 from scorecard_kit.core.findings import WARN, Finding
 from scorecard_kit.core.names import column_of
 from scorecard_kit.core.storage import counts_from_dict, counts_to_dict
 from scorecard_kit.core.threads import in_parallel
+from scorecard_kit.core.wording import say
 from scorecard_kit.data.batch import Batch, Partition
 from scorecard_kit.data.sample import Sample
 
-BY_HAND = "by hand"
-_STRENGTHS = ((0.02, "not useful"), (0.1, "weak"), (0.3, "medium"), (0.5, "strong"), (math.inf, "very strong"))
+BY_HAND: Final = "by hand"
+IMPORTED: Final = "imported"
+BinFlag = Literal["", "empty", "no bads", "no goods", "thin"]
+Strength = Literal["not useful", "weak", "medium", "strong", "very strong"]
+_IV_BELOW: dict[Strength, float] = {
+    "not useful": 0.02,
+    "weak": 0.1,
+    "medium": 0.3,
+    "strong": 0.5,
+    "very strong": math.inf,
+}
 
 
-def iv_strength(iv: float) -> str:
-    return next(label for limit, label in _STRENGTHS if iv < limit)
+def iv_strength(iv: float) -> Strength:
+    return next(strength for strength, limit in _IV_BELOW.items() if iv < limit)
 
 
 def count_all(sample: Sample, several: Sequence[Bins], folds: Partition | None = None) -> list[Counts]:
     """The counts of each set of bins, in one pass. With `folds`, they run through each fold's bins in turn."""
-    known: dict[Bins, Counts] = sample.cached(("counts", folds), dict)
-    new, parts = [bins for bins in dict.fromkeys(several) if bins not in known], folds.parts if folds else 1
+    cached: dict[Bins, Counts] = sample.cached(("counts", folds), dict)
+    new = [bins for bins in dict.fromkeys(several) if bins not in cached]
+    fold_count = folds.parts if folds else 1
 
-    def summary(batch: Batch) -> list[Counts]:
+    def count_batch(batch: Batch) -> list[Counts]:
         fold = folds.part_of(batch) if folds else None
 
         def count(bins: Bins) -> Counts:
-            return Counts.tally(cells(bins, batch, fold, parts), parts * len(bins), batch.bad, batch.weight)
+            return Counts.tally(cells(bins, batch, fold, fold_count), fold_count * len(bins), batch.bad, batch.weight)
 
         return in_parallel(count, new, len(batch.bad))
 
     if new:
-        known |= zip(new, sample.summarise(summary, [bins.variable for bins in new]), strict=True)
-    return [known[bins] for bins in several]
+        cached.update(zip(new, sample.summarise(count_batch, [bins.variable for bins in new]), strict=True))
+    return [cached[bins] for bins in several]
 
 
-def cells(bins: Bins, batch: Batch, fold: np.ndarray | None, parts: int) -> np.ndarray:
+def cells(bins: Bins, batch: Batch, fold: np.ndarray | None, fold_count: int) -> np.ndarray:
     """Each row's bin, or its bin within its fold."""
-    index, narrow = bins.assign(column_of(batch.frame, bins.variable)), np.min_scalar_type(parts * len(bins)).type
-    return index if fold is None else fold.astype(narrow) * narrow(len(bins)) + index
+    bin_number = bins.assign(column_of(batch.frame, bins.variable))
+    if fold is None:
+        return bin_number
+    smallest_type = np.min_scalar_type(fold_count * len(bins)).type  # these are kept for every row
+    cell: np.ndarray = fold.astype(smallest_type) * smallest_type(len(bins)) + bin_number
+    return cell
 
 
 def count_bins(sample: Sample, bins: Bins) -> Counts:
@@ -57,12 +72,24 @@ def count_bins(sample: Sample, bins: Bins) -> Counts:
 
 @dataclass(frozen=True)
 class BinnedVariable:
+    """One variable of a `Binning`.
+
+    Attributes:
+        bins: Its cuts or groups, with the bins of missing values and special codes.
+        counts: The goods and bads of each bin in development.
+        constraints: The limits that it was binned under.
+        solver: What chose the cuts or groups.
+        note: Why there is one regular bin only, if that is so.
+        rare_levels: The levels that were pooled, and grouped as one.
+        rows_per_customer: The mean in development.
+    """
+
     bins: Bins
     counts: Counts
     constraints: Constraints
-    solver: str  # which solver chose the cuts or groups, or BY_HAND
-    note: str = ""  # why there is one regular bin only
-    rare_levels: tuple[str, ...] = ()  # those that were pooled, and grouped as one
+    solver: Literal["optbinning", "exact", "by hand", "imported"]
+    note: str = ""
+    rare_levels: tuple[str, ...] = ()
     rows_per_customer: float = 1.0
 
     @property
@@ -70,7 +97,8 @@ class BinnedVariable:
         return weight_of_evidence(self.counts)
 
     def woe_of(self, frame: pd.DataFrame) -> np.ndarray:
-        return self.woe[self.bins.assign(column_of(frame, self.bins.variable))]
+        woe: np.ndarray = self.woe[self.bins.assign(column_of(frame, self.bins.variable))]
+        return woe
 
     @property
     def iv(self) -> float:
@@ -79,25 +107,33 @@ class BinnedVariable:
     @property
     def shown(self) -> np.ndarray:
         """The bins that tables list: those with rows, and every hand-made one."""
-        by_hand = (np.arange(len(self.bins)) < self.bins.regular) & (self.solver == BY_HAND)
-        return (self.counts.rows > 0) | by_hand
+        shown = self.counts.rows > 0
+        if self.solver == BY_HAND:
+            shown[: self.bins.regular] = True
+        return shown
 
     @property
     def thin(self) -> np.ndarray:
-        """The bins with too few customers to set their own points: of missing, special or unseen values, and the
-        regular ones where next to no row has a regular value."""
-        few = self.counts.rows < THIN_ROWS * self.rows_per_customer
-        regular = np.arange(len(self.bins)) < self.bins.regular
-        mostly_absent = self.counts.rows[regular].sum() < THIN_ROWS * self.rows_per_customer and not few.all()
-        return few & (~regular | mostly_absent)
+        """The bins with too few customers to set their own points.
+
+        These are bins of missing, special or unseen values. Regular bins count only if next to no row has a regular
+        value.
+        """
+        min_rows = THIN_ROWS * self.rows_per_customer
+        thin = self.counts.rows < min_rows
+        mostly_absent = self.counts.rows[: self.bins.regular].sum() < min_rows and not thin.all()
+        if not mostly_absent:
+            thin[: self.bins.regular] = False
+        return thin
 
     @property
     def solid(self) -> np.ndarray:
         """The bins whose own rows set their points."""
-        return (self.counts.rows > 0) & ~self.thin
+        solid: np.ndarray = (self.counts.rows > 0) & ~self.thin
+        return solid
 
     @property
-    def trend(self) -> str:
+    def trend(self) -> ObservedTrend | Literal["categorical"]:
         if self.bins.kind == "categorical":
             return "categorical"
         return observed_trend(self.counts.bad_rate[: self.bins.regular])
@@ -110,16 +146,12 @@ class BinnedVariable:
 
     @property
     def flags(self) -> np.ndarray:
-        counts = self.counts
-        conditions = [counts.rows == 0, counts.bad_rows == 0, counts.good_rows == 0, counts.rows < THIN_ROWS]
-        return np.select(conditions, ["empty", "no bads", "no goods", "thin"], "")
+        """Each bin's `BinFlag`."""
+        return np.array(list(map(_flag, self.counts.good_rows, self.counts.bad_rows)))
 
     def table(self, every_bin: bool = False) -> pd.DataFrame:
-        counts, woe = self.counts, self.woe
-        # KS accumulates in order of risk, as the score does, from the end that the table starts at.
-        order = np.argsort(woe if woe[0] <= woe[max(self.bins.regular, 1) - 1] else -woe, kind="stable")
-        gaps = np.empty(len(woe))
-        gaps[order] = np.round(np.abs(np.cumsum(share_gap(counts)[order])), 15)
+        """A row for each bin that is `shown`, or for every bin."""
+        counts = self.counts
         table = pd.DataFrame(
             {
                 "bin": self.bins.labels,
@@ -127,17 +159,27 @@ class BinnedVariable:
                 "goods": counts.goods,
                 "bads": counts.bads,
                 "bad_rate": counts.bad_rate,
-                "woe": woe,
+                "woe": self.woe,
                 "iv": information_values(counts),
-                "ks": gaps,
+                "ks": self._ks_by_bin(),
                 "share": counts.share,
                 "smoothed": counts.pure,
             }
         )
         return table if every_bin else table[self.shown].reset_index(drop=True)
 
+    def _ks_by_bin(self) -> np.ndarray:
+        """KS accumulates in order of risk, as the score does, from the end that the table starts at."""
+        woe = self.woe
+        last_regular = max(self.bins.regular, 1) - 1
+        order = np.argsort(woe if woe[0] <= woe[last_regular] else -woe, kind="stable")
+        gaps = np.empty(len(woe))
+        gaps[order] = np.round(np.abs(np.cumsum(share_gap(self.counts)[order])), 15)
+        return gaps
+
     def summary(self) -> dict[str, Any]:
-        by_risk = merge_ties(self.woe, self.counts)[1]
+        """Its row of `Binning.summary`."""
+        _, by_risk = merge_ties(self.woe, self.counts)
         return {
             "iv": self.iv,
             "ks": ks(by_risk),
@@ -151,27 +193,37 @@ class BinnedVariable:
         }
 
     def findings(self) -> list[Finding]:
-        name, wanted = self.bins.variable, self.constraints.trend
-        found = [Finding("single_bin", name, 1, 2, WARN, self.note)] if self.note else []
-        if self.bins.kind == "numeric" and not follows(self.trend, wanted):
-            shape = "rises and falls more than once" if self.trend == "none" else f"is {self.trend}, not {wanted}"
-            found.append(Finding("trend", name, math.nan, math.nan, WARN, f"The bad rate across the bins {shape}."))
-        for index in np.flatnonzero(self.shown & ((self.flags != "") | self.thin)):
-            label, flag, rows = self.bins.labels[index], self.flags[index], float(self.counts.rows[index])
-            held = f"Bin {label} has {rows:,.0f} row{'s' * (rows != 1)}"
-            if flag == "empty":
-                found.append(Finding("empty_bin", name, 0, 1, WARN, f"{held}, so its WoE is set to 0."))
-            elif self.thin[index]:
-                check = "pure_bin" if self.counts.pure[index] else "thin_bin"
-                too_few = "too few" if rows < THIN_ROWS else "which stand for too few customers"
-                message = f"{held}, {too_few} to earn points of its own. A card treats its values as unseen."
-                found.append(Finding(check, name, rows, THIN_ROWS, WARN, message))
-            elif flag == "thin":
-                found.append(Finding("thin_bin", name, rows, THIN_ROWS, WARN, f"{held}, too few for a reliable WoE."))
-            else:
-                message = f"{held} and {flag}, so its WoE is smoothed toward the overall bad rate."
-                found.append(Finding("pure_bin", name, 0, 1, WARN, message))
-        return found
+        """Warnings of a single bin, a broken trend, and bins that are empty, pure or thin."""
+        name = self.bins.variable
+        findings = []
+        if self.note:
+            findings.append(Finding("single_bin", name, 1, 2, WARN, self.note))
+        if self.bins.kind == "numeric" and not follows(self.trend, self.constraints.trend):
+            message = _trend_message(self.trend, self.constraints.trend)
+            findings.append(Finding("trend", name, math.nan, math.nan, WARN, message))
+        for bin_number in np.flatnonzero(self.shown).tolist():
+            if finding := self._finding_on_bin(bin_number):
+                findings.append(finding)
+        return findings
+
+    def _finding_on_bin(self, bin_number: int) -> Finding | None:
+        name = self.bins.variable
+        label = self.bins.labels[bin_number]
+        counts = self.counts[bin_number]
+        rows = float(counts.rows)
+        flag = _flag(float(counts.good_rows), float(counts.bad_rows))
+        if flag == "empty":
+            return Finding("empty_bin", name, 0, 1, WARN, say("bins.empty", bin=label))
+        if self.thin[bin_number]:
+            check = "pure_bin" if counts.pure else "thin_bin"
+            return Finding(check, name, rows, THIN_ROWS, WARN, _treated_as_unseen_message(label, rows))
+        if flag == "thin":
+            return Finding("thin_bin", name, rows, THIN_ROWS, WARN, say("bins.thin", bin=label, rows=rows))
+        if flag == "no bads":
+            return Finding("pure_bin", name, 0, 1, WARN, _no_bads_message(label, rows))
+        if flag == "no goods":
+            return Finding("pure_bin", name, 0, 1, WARN, _no_goods_message(label, rows))
+        return None
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -196,3 +248,48 @@ class BinnedVariable:
             tuple(stored.get("rare_levels", ())),
             stored.get("rows_per_customer", 1.0),
         )
+
+
+def _flag(good_rows: float, bad_rows: float) -> BinFlag:
+    if good_rows + bad_rows == 0:
+        return "empty"
+    if bad_rows == 0:
+        return "no bads"
+    if good_rows == 0:
+        return "no goods"
+    if good_rows + bad_rows < THIN_ROWS:
+        return "thin"
+    return ""
+
+
+def _trend_message(observed: str, wanted: str) -> str:
+    if observed == "none":
+        return say("bins.irregular_trend")
+    words = {
+        "ascending": say("bins.ascending"),
+        "descending": say("bins.descending"),
+        "monotone": say("bins.monotone"),
+        "peak": say("bins.peak"),
+        "valley": say("bins.valley"),
+    }
+    return say("bins.wrong_trend", observed=words[observed], wanted=words[wanted])
+
+
+def _treated_as_unseen_message(label: str, rows: float) -> str:
+    if rows == 1:
+        return say("bins.one_row_as_unseen", bin=label)
+    if rows < THIN_ROWS:
+        return say("bins.few_rows_as_unseen", bin=label, rows=rows)
+    return say("bins.few_customers_as_unseen", bin=label, rows=rows)
+
+
+def _no_bads_message(label: str, rows: float) -> str:
+    if rows == 1:
+        return say("bins.no_bads_in_one_row", bin=label)
+    return say("bins.no_bads", bin=label, rows=rows)
+
+
+def _no_goods_message(label: str, rows: float) -> str:
+    if rows == 1:
+        return say("bins.no_goods_in_one_row", bin=label)
+    return say("bins.no_goods", bin=label, rows=rows)
