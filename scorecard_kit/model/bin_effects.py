@@ -1,13 +1,15 @@
 """Each bin's log-odds: from the coefficients on WoE, or fitted bin by bin."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.cross_fit import encode
+from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.bins import BADS_AS_EVIDENCE
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.data.sample import Sample
@@ -41,30 +43,98 @@ def with_thin_bins_capped(effects: BinEffects, binning: Binning) -> BinEffects:
     every applicant on the day that a feed fails.
     """
     by_bin = {}
-    for name, own in effects.by_bin.items():
+    for name, log_odds in effects.by_bin.items():
         variable = binning[name]
-        evident = np.where(variable.counts.bad_rows >= BADS_AS_EVIDENCE, own, 0.0)
-        capped = np.clip(evident, 0.0, own[variable.solid].max(initial=0.0))
-        by_bin[name] = np.where(variable.thin, capped, own)
+        evident = np.where(variable.counts.bad_rows >= BADS_AS_EVIDENCE, log_odds, 0.0)
+        capped = np.clip(evident, 0.0, log_odds[variable.solid].max(initial=0.0))
+        by_bin[name] = np.where(variable.thin, capped, log_odds)
     return replace(effects, by_bin=by_bin)
 
 
-def _derivatives(effects: np.ndarray, batch: DesignBatch) -> tuple[float, np.ndarray, np.ndarray]:
-    from scipy import sparse
+@dataclass(frozen=True, eq=False)
+class _RiskLevels:
+    """One variable's share of the parameters: one for each distinct WoE, from the safest to the riskiest."""
 
-    index = np.ascontiguousarray(batch.x, dtype=np.int32)
-    index[:, 0] = 0
-    x = sparse.csr_array(
-        (np.ones(index.size), index.ravel(), np.arange(0, index.size + 1, index.shape[1])), (len(index), len(effects))
-    )
-    log_odds = x @ effects
-    residual, variance = residuals(batch, log_odds)
-    misfit = batch.weight @ np.logaddexp(0, (1 - 2 * batch.bad) * log_odds)
-    return float(misfit), x.T @ residual, (x.T @ x.multiply(variance[:, None])).toarray()
+    risks: np.ndarray  # minus the WoE
+    level_of_bin: np.ndarray
+    has_rows: np.ndarray  # by bin
+    start: int  # of its parameters, among those of the whole model
+
+    @classmethod
+    def of(cls, variable: BinnedVariable, start: int) -> "_RiskLevels":
+        has_rows = variable.counts.rows > 0
+        risks = np.unique(-variable.woe[has_rows])
+        level_of_bin = np.searchsorted(risks, -variable.woe).clip(max=len(risks) - 1)
+        return cls(risks, level_of_bin, has_rows, start)
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.risks)
+
+    @property
+    def parameter_of_bin(self) -> np.ndarray:
+        parameters: np.ndarray = self.start + self.level_of_bin
+        return parameters
+
+
+class _Loss(NamedTuple):
+    value: float
+    downhill: np.ndarray  # minus the gradient
+    curvature: np.ndarray
 
 
 def fit_bin_effects(sample: Sample, binning: Binning, prior: BinEffects, repetition: float) -> BinEffects:
-    """Maximise log-likelihood - sum((effect - prior effect)²) / (2 * PRIOR_SPREAD²), with effects in WoE order.
+    """Maximise log-likelihood - sum((effect - prior effect)²) / (2 * PRIOR_SPREAD²), with effects in WoE order."""
+    levels = {}
+    size = 1  # the intercept comes first
+    for name in prior.by_bin:
+        levels[name] = _RiskLevels.of(binning[name], start=size)
+        size = levels[name].stop
+    prior_params = np.zeros(size)
+    prior_params[0] = prior.intercept
+    terms = {}
+    for name, variable in levels.items():
+        prior_params[variable.parameter_of_bin[variable.has_rows]] = prior.by_bin[name][variable.has_rows]
+        # In this design a row holds the number of its bin's parameter, where it would otherwise hold the WoE.
+        term = woe_term(encode(sample, binning[name]))
+        terms[name] = [replace(term, table=variable.parameter_of_bin.astype(float))]
+    design = Design.of_terms(sample, terms)
+
+    # Weights and repeats make the rows worth less than their number, so the prior counts for more.
+    prior_weight = repetition * float(sample.totals.design_effect / (sample.totals.count / sample.totals.rows))
+    precision = np.full(size, prior_weight / PRIOR_SPREAD**2)
+    precision[0] = 0.0
+
+    def loss_at(params: np.ndarray) -> _Loss:
+        misfit, downhill, curvature = design.summarise(partial(_misfit, params), range(len(levels)))
+        return _Loss(
+            value=float(misfit + precision @ (params - prior_params) ** 2 / 2),
+            downhill=downhill + precision * (prior_params - params),
+            curvature=curvature + np.diag(precision),
+        )
+
+    return _as_effects(_minimise_in_order(loss_at, prior_params, list(levels.values())), levels)
+
+
+def _misfit(params: np.ndarray, batch: DesignBatch) -> tuple[float, np.ndarray, np.ndarray]:
+    """Minus the log-likelihood of these rows, with its downhill gradient and its curvature."""
+    from scipy import sparse
+
+    parameter_of = np.ascontiguousarray(batch.x, dtype=np.int32)
+    parameter_of[:, 0] = 0
+    rows, per_row = parameter_of.shape
+    row_starts = np.arange(0, parameter_of.size + 1, per_row)
+    indicators = sparse.csr_array((np.ones(parameter_of.size), parameter_of.ravel(), row_starts), (rows, len(params)))
+    log_odds = indicators @ params
+    residual, variance = residuals(batch, log_odds)
+    misfit = batch.weight @ np.logaddexp(0, (1 - 2 * batch.bad) * log_odds)
+    return float(misfit), indicators.T @ residual, (indicators.T @ indicators.multiply(variance[:, None])).toarray()
+
+
+def _minimise_in_order(
+    loss_at: Callable[[np.ndarray], _Loss], start: np.ndarray, levels: list[_RiskLevels]
+) -> np.ndarray:
+    """Newton's method, with each variable's parameters held in rising order.
 
     The unknowns are each variable's effect in its safest bin and the rise from each bin to the next riskier one.
     The order is then a bound of zero on the rises, and each Newton step is a bounded least-squares problem.
@@ -72,59 +142,37 @@ def fit_bin_effects(sample: Sample, binning: Binning, prior: BinEffects, repetit
     from scipy.linalg import block_diag, cholesky, solve_triangular
     from scipy.optimize import lsq_linear
 
-    names = list(prior.by_bin)
-    # Bins of equal WoE share an effect. Levels run from the safest to the riskiest.
-    levels = {name: np.unique(-binning[name].woe[binning[name].counts.rows > 0]) for name in names}
-    offsets = np.cumsum([1, *(len(levels[name]) for name in names)])
-    level_of = {
-        name: np.searchsorted(levels[name], -binning[name].woe).clip(max=len(levels[name]) - 1) for name in names
-    }
-    centre = np.zeros(offsets[-1])
-    centre[0] = prior.intercept
-    for name, offset in zip(names, offsets, strict=False):
-        seen = binning[name].counts.rows > 0
-        centre[offset + level_of[name][seen]] = prior.by_bin[name][seen]
+    add_up_rises = block_diag(1.0, *(np.tri(len(variable.risks)) for variable in levels))
+    lower_bounds = np.zeros(len(start))
+    lower_bounds[[0, *(variable.start for variable in levels)]] = -np.inf
 
-    # Each row's place among the effects stands where its WoE would.
-    places = {
-        name: [replace(woe_term(encode(sample, binning[name])), table=(offset + level_of[name]).astype(float))]
-        for name, offset in zip(names, offsets, strict=False)
-    }
-    design = Design.of_terms(sample, places)
-
-    # Weights and repeats make the rows worth less than their number, so the prior counts for more.
-    worth = repetition * float(sample.totals.design_effect / (sample.totals.count / sample.totals.rows))
-    precision = np.array([0.0] + [worth / PRIOR_SPREAD**2] * (len(centre) - 1))
-    accumulate = block_diag(1.0, *(np.tri(len(levels[name])) for name in names))
-    lower = np.zeros(len(centre))
-    lower[[0, *offsets[:-1]]] = -np.inf
-
-    def at(effects: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        """The loss, its downhill gradient and its curvature, in one pass."""
-        misfit, gradient, curvature = design.summarise(partial(_derivatives, effects), range(len(names)))
-        loss = float(misfit + precision @ (effects - centre) ** 2 / 2)
-        return loss, gradient + precision * (centre - effects), curvature + np.diag(precision)
-
-    effects = centre
-    loss, gradient, curvature = at(effects)
-    for step in range(_MAX_STEPS):
-        root = cholesky(curvature)
-        aim = root @ effects + solve_triangular(root, gradient, trans="T")
-        move = accumulate @ lsq_linear(root @ accumulate, aim, bounds=(lower, np.inf), method="bvls").x - effects
-        if np.abs(move).max() <= 1e-7:
-            effects = effects + move
-            break
+    params = start
+    loss = loss_at(params)
+    for iteration in range(_MAX_STEPS):
+        root = cholesky(loss.curvature)
+        target = root @ params + solve_triangular(root, loss.downhill, trans="T")
+        rises = lsq_linear(root @ add_up_rises, target, bounds=(lower_bounds, np.inf), method="bvls").x
+        step: np.ndarray = add_up_rises @ rises - params
+        if np.abs(step).max() <= 1e-7:
+            solution: np.ndarray = params + step
+            return solution
+        new_loss = loss_at(params + step)
         # The first step is taken whole, because the prior itself may break the order when signs were not checked.
-        while (there := at(effects + move))[0] > loss * (1 + 1e-12) and step and np.abs(move).max() > 1e-8:
-            move = move / 2
-        effects, (loss, gradient, curvature) = effects + move, there
-    else:
-        raise ScorecardError(f"fit='bins' did not converge in {_MAX_STEPS} steps. Use fit='woe'.")
+        while iteration > 0 and new_loss.value > loss.value * (1 + 1e-12) and np.abs(step).max() > 1e-8:
+            step = step / 2
+            new_loss = loss_at(params + step)
+        params = params + step
+        loss = new_loss
+    raise ScorecardError(f"fit='bins' did not converge in {_MAX_STEPS} steps. Use fit='woe'.")
 
-    intercept, by_bin = float(effects[0]), {}
-    for name, offset in zip(names, offsets, strict=False):
-        fitted = np.maximum.accumulate(effects[offset : offset + len(levels[name])])  # exact order, despite rounding
-        neutral = float(np.interp(0.0, levels[name], fitted))
-        by_bin[name] = np.where(binning[name].counts.rows > 0, fitted[level_of[name]] - neutral, 0.0)
+
+def _as_effects(params: np.ndarray, levels: Mapping[str, _RiskLevels]) -> BinEffects:
+    """The parameters by bin, moved so that a WoE of 0 has effect 0. The intercept makes up the difference."""
+    intercept = float(params[0])
+    by_bin = {}
+    for name, variable in levels.items():
+        fitted = np.maximum.accumulate(params[variable.start : variable.stop])  # exact order, despite rounding
+        neutral = float(np.interp(0.0, variable.risks, fitted))
+        by_bin[name] = np.where(variable.has_rows, fitted[variable.level_of_bin] - neutral, 0.0)
         intercept += neutral
     return BinEffects(intercept, by_bin)

@@ -1,39 +1,44 @@
 """What one pass over some rows says of the logistic likelihood at one point."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from scorecard_kit.core.counts import ByValue, Counts, count_by_value, gini_within
-from scorecard_kit.data.batch import Largest, combine
+from scorecard_kit.data.batch import combine
 from scorecard_kit.model.columns import DesignBatch
 from scorecard_kit.model.design import weighted_products
 
-_STEPS_PER_LOGIT, _FURTHEST_LOGIT, _FOLD_SPAN = 128, 16, 1e4
+# The grid on which a large sample's log-odds are ranked.
+_STEPS_PER_LOGIT = 128
+_FURTHEST_LOGIT = 16
+_FOLD_SPAN = 1e4  # the folds are set this far apart on one scale, so that a single sort ranks within each
 
 
 def residuals(batch: DesignBatch, log_odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Weighted (bad - PD) and PD * (1 - PD), accurate also where the PD is all but 0 or 1."""
     sign = 2 * batch.bad - 1
     with np.errstate(over="ignore"):
-        miss = 1 / (1 + np.exp(sign * log_odds))
+        miss = 1 / (1 + np.exp(sign * log_odds))  # the chance given to the outcome that did not happen
     weighted = batch.weight * miss
     return sign * weighted, weighted * (1 - miss)
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Goods and bads by fold and log-odds, for a Gini within folds."""
+    """Goods and bads by fold and log-odds, for a Gini within folds. It has one of its two fields."""
 
     exact: ByValue | None
     grid: np.ndarray | None  # by fold, step of the log-odds and outcome. It moves Gini by about a millionth
 
     @classmethod
     def of(cls, batch: DesignBatch, log_odds: np.ndarray, folds: int, exact: bool) -> "Ranking":
-        fold = batch.fold.astype(np.intp) * (folds > 1)
-        if exact:  # rounded, so that rows with the same values tie whatever order their terms were added in
-            place = fold * _FOLD_SPAN - np.round(np.clip(log_odds, 1 - _FOLD_SPAN / 2, _FOLD_SPAN / 2 - 1), 9)
-            return cls(ByValue(*count_by_value([(place, batch.bad > 0, batch.weight)])), None)
+        fold = batch.fold.astype(np.intp) if folds > 1 else np.zeros(len(batch.fold), dtype=np.intp)
+        if exact:
+            # Rounded, so that rows with the same values tie whatever order their terms were added in.
+            rounded = np.round(np.clip(log_odds, 1 - _FOLD_SPAN / 2, _FOLD_SPAN / 2 - 1), 9)
+            return cls(ByValue(*count_by_value([(fold * _FOLD_SPAN - rounded, batch.bad > 0, batch.weight)])), None)
         steps = 2 * _FURTHEST_LOGIT * _STEPS_PER_LOGIT
         step = np.clip((_FURTHEST_LOGIT - log_odds) * _STEPS_PER_LOGIT, 0, steps - 1).astype(np.intp)
         cell = (fold * steps + step) * 2 + batch.bad.astype(np.intp)
@@ -45,23 +50,49 @@ class Ranking:
     @property
     def gini(self) -> float:
         if self.exact is not None:
-            fold = np.round(self.exact.values / _FOLD_SPAN)
-            return gini_within(self.exact.counts[fold == each] for each in np.unique(fold))
+            fold_of_value = np.round(self.exact.values / _FOLD_SPAN)
+            return gini_within(self.exact.counts[fold_of_value == fold] for fold in np.unique(fold_of_value))
         assert self.grid is not None
-        return gini_within(Counts(np.tile(each.T, (3, 1))) for each in self.grid)
+        # Gini reads only the weights of goods and bads, so they can fill the other fields of `Counts` too.
+        return gini_within(Counts(np.tile(fold.T, (3, 1))) for fold in self.grid)
 
 
-def derivatives(params: np.ndarray, ranked: tuple[int, bool] | None, batch: DesignBatch) -> tuple:
-    """Log-likelihood, score, information, the furthest log-odds, the nearest one negated, and perhaps the ranking."""
+@dataclass(frozen=True, eq=False)
+class Derivatives:
+    """The log-likelihood with its first and second derivatives. They add over batches."""
+
+    log_likelihood: float
+    score: np.ndarray
+    information: np.ndarray
+    # The largest and smallest absolute log-odds of any row, which give separation away.
+    max_abs_log_odds: float
+    min_abs_log_odds: float
+    ranking: Ranking | None
+
+    def __add__(self, other: "Derivatives") -> "Derivatives":
+        return Derivatives(
+            log_likelihood=self.log_likelihood + other.log_likelihood,
+            score=self.score + other.score,
+            information=self.information + other.information,
+            max_abs_log_odds=max(self.max_abs_log_odds, other.max_abs_log_odds),
+            min_abs_log_odds=min(self.min_abs_log_odds, other.min_abs_log_odds),
+            ranking=combine(self.ranking, other.ranking),
+        )
+
+
+def derivatives(
+    params: np.ndarray, rank: Callable[[DesignBatch, np.ndarray], Ranking] | None, batch: DesignBatch
+) -> Derivatives:
+    """`rank`, if given, also ranks the rows by their log-odds."""
     log_odds = batch.x @ params
     residual, variance = residuals(batch, log_odds)
-    size = np.abs(log_odds)
-    loss = np.log1p(np.exp(-size)) + np.maximum((1 - 2 * batch.bad) * log_odds, 0)
-    return (
-        -float(batch.weight @ loss),
-        residual @ batch.x,
-        weighted_products(batch.x, variance),
-        Largest(size.max()),
-        Largest(-size.min()),
-        ranked and Ranking.of(batch, log_odds, *ranked),
+    abs_log_odds = np.abs(log_odds)
+    loss = np.log1p(np.exp(-abs_log_odds)) + np.maximum((1 - 2 * batch.bad) * log_odds, 0)
+    return Derivatives(
+        log_likelihood=-float(batch.weight @ loss),
+        score=residual @ batch.x,
+        information=weighted_products(batch.x, variance),
+        max_abs_log_odds=float(abs_log_odds.max()),
+        min_abs_log_odds=float(abs_log_odds.min()),
+        ranking=rank(batch, log_odds) if rank else None,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.cross_fit import Encoding, Folds, encode_all
 from scorecard_kit.binning.variable import cells
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.data.batch import sum_by_customer
+from scorecard_kit.core.wording import say
+from scorecard_kit.data.batch import Batch, sum_by_customer
 from scorecard_kit.data.rows import Summary
 from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.model.columns import Columns, DesignBatch, Term
@@ -21,44 +22,60 @@ _COLLINEAR = 1e-10  # the share of a column's variance that the others must leav
 _DESIGNS_KEPT = 3
 LARGE = 100_000  # rows, from which passes are worth saving
 
+Result = TypeVar("Result")
+
 
 @dataclass(frozen=True, eq=False)
 class Design:
     """Columns for some variables. Raw columns are held standardised, as (value - centre) / scale."""
 
-    kept: Columns
+    stored: Columns
     definitions: list[Term]
-    columns: Mapping[str, list[int]]  # by variable
+    columns: Mapping[str, list[int]]  # by variable: the numbers of its columns
     rows: int
     scarcer_rows: int  # the bads, or the goods if they are fewer
     bad_rate: float
     robust: bool  # weights differ or customers repeat, so variances must be sandwiches
-    repeats: bool
+    repeats: bool  # some customer has several rows
     is_large: bool
-    unusable: Mapping[str, str] = field(default_factory=dict)  # the variables without columns, and why
-    on_woe: bool = False
-    folds: Folds | None = None  # set where the WoE is out of fold
-    freedom: Mapping[str, int] = field(default_factory=dict)  # of each variable's WoE
-    known: dict[Hashable, Any] = field(default_factory=dict)  # fits and tests, which stepwise runs share
+    unusable: Mapping[str, str]  # the variables without columns, and why
+    on_woe: bool
+    folds: Folds | None  # set where the WoE is out of fold
+    freedom: Mapping[str, int]  # the degrees of freedom of each variable's WoE
+    _cache: dict[Hashable, object] = field(default_factory=dict)
 
     @classmethod
     def of_terms(
-        cls, sample: Sample, by_variable: Mapping[str, list[Term]], split: Folds | None = None, **facts: Any
+        cls,
+        sample: Sample,
+        by_variable: Mapping[str, list[Term]],
+        split: Folds | None = None,
+        *,
+        unusable: Mapping[str, str] | None = None,
+        on_woe: bool = False,
+        folds: Folds | None = None,
+        freedom: Mapping[str, int] | None = None,
     ) -> "Design":
-        """`split` gives each row a fold."""
-        terms = [term for own in by_variable.values() for term in own]
-        numbers = iter(range(len(terms)))
+        """`split` gives each row a fold, whether or not the terms are out of fold."""
+        all_terms: list[Term] = []
+        columns = {}
+        for variable, terms in by_variable.items():
+            columns[variable] = list(range(len(all_terms), len(all_terms) + len(terms)))
+            all_terms += terms
         return cls(
-            kept=Columns.of(sample, terms, sample.folds(split.count, split.seed) if split else None),
-            definitions=terms,
-            columns={variable: [next(numbers) for _ in own] for variable, own in by_variable.items()},
+            stored=Columns.of(sample, all_terms, sample.folds(split.count, split.seed) if split else None),
+            definitions=all_terms,
+            columns=columns,
             rows=sample.rows,
             scarcer_rows=min(sample.bads, sample.rows - sample.bads),
             bad_rate=sample.bad_rate,
             robust=sample.needs_robust_tests,
             repeats=sample.customers < sample.rows,
             is_large=sample.rows > LARGE or sample.streamed_from is not None,
-            **facts,
+            unusable=unusable or {},
+            on_woe=on_woe,
+            folds=folds,
+            freedom=freedom or {},
         )
 
     @classmethod
@@ -66,7 +83,12 @@ class Design:
         """One variable, from columns that vary and have a value for every row of a sample in memory."""
 
         def term(values: np.ndarray) -> Term:
-            return Term(variable, object(), sample.target, lambda *_: (values - values.mean()) / values.std())
+            return Term(
+                name=variable,
+                key=object(),
+                source=sample.target,
+                read=lambda batch, fold: (values - values.mean()) / values.std(),
+            )
 
         return cls.of_terms(sample, {variable: list(map(term, arrays))})
 
@@ -74,82 +96,114 @@ class Design:
     def terms(self) -> list[str]:
         return [term.name for term in self.definitions]
 
+    @property
+    def fold_count(self) -> int:
+        return self.folds.count if self.folds else 1
+
+    def cached(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Stepwise runs ask for the same fits and tests, so those are kept with the design."""
+        if key not in self._cache:
+            self._cache[key] = compute()
+        return cast(Result, self._cache[key])
+
     def summarise(self, summary: Callable[[DesignBatch], Summary], columns: Sequence[int]) -> Summary:
-        """One pass, over the intercept and these columns. As in `Sample.summarise`, `summary` must stand alone."""
-        return self.kept.summarise(summary, [self.definitions[column] for column in columns])
+        """One pass over the intercept and these columns. Spark is sent `summary`, so it must not refer to a design."""
+        return self.stored.summarise(summary, [self.definitions[column] for column in columns])
 
     @cached_property
     def repetition(self) -> float:
         """How many rows carry the information of one independent row; 1 unless customers repeat."""
+        if not self.repeats:
+            return 1.0
         bad_rate = self.bad_rate
 
-        def squares(batch: DesignBatch) -> np.ndarray:
+        def squared_residuals(batch: DesignBatch) -> np.ndarray:
             residual = batch.weight * (batch.bad - bad_rate)
-            return np.array([(part**2).sum() for part in (sum_by_customer(residual, batch.customer), residual)])
+            return np.array([(sum_by_customer(residual, batch.customer) ** 2).sum(), (residual**2).sum()])
 
-        return max(float(np.divide(*self.summarise(squares, []))), 1.0) if self.repeats else 1.0
+        by_customer, by_row = self.summarise(squared_residuals, [])
+        return max(float(by_customer / by_row), 1.0)
 
     @cached_property
     def moments(self) -> np.ndarray:
         """The weighted mean product of each pair of columns, the intercept first."""
-        return (
-            self.summarise(lambda batch: weighted_products(batch.x, batch.weight), range(len(self.definitions)))
-            / self.rows
-        )
+        every_column = range(len(self.definitions))
+        products = self.summarise(lambda batch: weighted_products(batch.x, batch.weight), every_column)
+        moments: np.ndarray = products / self.rows
+        return moments
 
     @cached_property
     def correlation(self) -> np.ndarray:
         """Weighted Pearson correlations between the columns."""
         mean = self.moments[0, 1:] / self.moments[0, 0]
-        products = self.moments[1:, 1:] / self.moments[0, 0] - np.outer(mean, mean)
-        spread = np.sqrt(np.diag(products))
-        return np.clip(products / np.outer(spread, spread), -1, 1)
+        covariance = self.moments[1:, 1:] / self.moments[0, 0] - np.outer(mean, mean)
+        deviation = np.sqrt(np.diag(covariance))
+        correlation: np.ndarray = np.clip(covariance / np.outer(deviation, deviation), -1, 1)
+        return correlation
 
     def new_columns(self, variable: str, beside: Sequence[int]) -> list[int]:
         """The variable's columns that are not combinations of `beside` and of each other."""
-        kept: list[int] = []
+        new: list[int] = []
         for column in self.columns[variable]:
-            others = [*beside, *kept]
-            overlap = self.correlation[others, column]
-            if 1 - overlap @ np.linalg.solve(self.correlation[np.ix_(others, others)], overlap) > _COLLINEAR:
-                kept.append(column)
-        return kept
+            others = [*beside, *new]
+            with_others = self.correlation[others, column]
+            r_squared = with_others @ np.linalg.solve(self.correlation[np.ix_(others, others)], with_others)
+            if 1 - r_squared > _COLLINEAR:
+                new.append(column)
+        return new
 
     def independent_columns(self, variables: Sequence[str]) -> dict[str, list[int]]:
         """For each variable in turn, the columns that add something. A collinear variable has none."""
-        everything = [column for variable in variables for column in self.columns[variable]]
-        try:
-            pivots = np.diag(np.linalg.cholesky(self.correlation[np.ix_(everything, everything)])) ** 2
-            if (pivots > _COLLINEAR).all():
-                return {variable: self.columns[variable] for variable in variables}
-        except np.linalg.LinAlgError:
-            pass
-        chosen: dict[str, list[int]] = {}
+        if self._are_independent([column for variable in variables for column in self.columns[variable]]):
+            return {variable: self.columns[variable] for variable in variables}
+        independent: dict[str, list[int]] = {}
         for variable in variables:
-            chosen[variable] = self.new_columns(variable, [column for kept in chosen.values() for column in kept])
-        return chosen
+            independent[variable] = self.new_columns(variable, all_columns(independent))
+        return independent
+
+    def _are_independent(self, columns: list[int]) -> bool:
+        """The usual case, which one factorisation settles."""
+        try:
+            pivots = np.diag(np.linalg.cholesky(self.correlation[np.ix_(columns, columns)])) ** 2
+        except np.linalg.LinAlgError:
+            return False
+        return bool((pivots > _COLLINEAR).all())
 
     def collinear_reason(self, variable: str, others: Sequence[str]) -> str:
-        overlap = {
-            other: np.abs(self.correlation[np.ix_(self.columns[variable], self.columns[other])]).max()
-            for other in others
-        }
-        partner = max(overlap, key=overlap.__getitem__)
-        alone = not self.new_columns(variable, self.independent_columns([partner])[partner])
-        return f"Collinear with {partner}{'' if alone else ' and others together'}: it adds no information."
+        """Why a collinear variable is left out, naming the one of `others` that it is most correlated with."""
+
+        def correlation_with(other: str) -> float:
+            return float(np.abs(self.correlation[np.ix_(self.columns[variable], self.columns[other])]).max())
+
+        partner = max(others, key=correlation_with)
+        if self.new_columns(variable, self.independent_columns([partner])[partner]):
+            return say("model.collinear_with_several", variable=partner)
+        return say("model.collinear_with_one", variable=partner)
 
     def vif(self, columns: Mapping[str, list[int]]) -> dict[str, float]:
         """Variance inflation by variable: 1 / (1 - R²), and for several columns the generalised VIF per column."""
-        everything = [column for own in columns.values() for column in own]
-        correlation = self.correlation[np.ix_(everything, everything)]
-        inverse, inflation, start = np.linalg.inv(correlation), {}, 0
-        for variable, own in columns.items():
-            block = slice(start, start + len(own))
-            inflation[variable] = float(
-                np.linalg.det(correlation[block, block] @ inverse[block, block]) ** (1 / len(own))
-            )
-            start = block.stop
+        used = all_columns(columns)
+        correlation = self.correlation[np.ix_(used, used)]
+        inverse = np.linalg.inv(correlation)
+        inflation = {}
+        for variable, block in blocks_of(columns).items():
+            generalised = np.linalg.det(correlation[block, block] @ inverse[block, block])
+            inflation[variable] = float(generalised ** (1 / len(columns[variable])))
         return inflation
+
+
+def all_columns(by_variable: Mapping[str, list[int]]) -> list[int]:
+    return [column for columns in by_variable.values() for column in columns]
+
+
+def blocks_of(by_variable: Mapping[str, list[int]]) -> dict[str, slice]:
+    """Where each variable's columns stand in `all_columns`."""
+    blocks = {}
+    start = 0
+    for variable, columns in by_variable.items():
+        blocks[variable] = slice(start, start + len(columns))
+        start += len(columns)
+    return blocks
 
 
 def candidates(sample: Sample, binning: Binning | None, variables: Sequence[str] | None) -> list[str]:
@@ -166,25 +220,27 @@ def candidates(sample: Sample, binning: Binning | None, variables: Sequence[str]
             [name for name in [*binning.variables, *binning.skipped] if name not in sample.roles.by_column]
         )
     names = sample.candidates(variables)
-    for name in names:
-        if name not in binning and name not in binning.skipped:
-            raise ScorecardError(f"{name!r} is not in the binning. Bin it with fit_binning, or leave it out.")
+    if unbinned := [name for name in names if name not in binning and name not in binning.skipped]:
+        raise ScorecardError(f"{unbinned[0]!r} is not in the binning. Bin it with fit_binning, or leave it out.")
     return names
 
 
 def weighted_products(x: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """x' W x, where W is the diagonal matrix of the weights."""
     scaled = x * np.sqrt(weight)[:, None]
-    return scaled.T @ scaled
+    products: np.ndarray = scaled.T @ scaled
+    return products
 
 
 def woe_term(encoding: Encoding) -> Term:
-    bins, partition, parts = encoding.classes, encoding.partition, encoding.folds
+    bins = encoding.classes
+    fold_count = encoding.folds
+
+    def cell_of_row(batch: Batch, fold: np.ndarray) -> np.ndarray:
+        return cells(bins, batch, fold if fold_count > 1 else None, fold_count)
+
     return Term(
-        bins.variable,
-        (bins, partition),
-        bins.variable,
-        lambda batch, fold: cells(bins, batch, fold if parts > 1 else None, parts),
-        encoding.woe,
+        name=bins.variable, key=(bins, encoding.partition), source=bins.variable, read=cell_of_row, table=encoding.woe
     )
 
 
@@ -199,29 +255,37 @@ def build_design(
     if binning is None:
         terms, unusable = raw_terms(sample, variables)
         return Design.of_terms(sample, terms, split, unusable=unusable)
-    binned = [binning[name] for name in variables if name not in binning.skipped]
-    encodings = {
-        own.classes.variable: (own, used)
-        for own, used in zip(encode_all(sample, binned), encode_all(sample, binned, folds), strict=True)
-    }
-    varying = {name: used for name, (own, used) in encodings.items() if own.varies and used.varies}
+    encodings = _varying_encodings(sample, binning, variables, folds)
     unusable = {
-        name: binning.skipped.get(name) or binning[name].note or "Its WoE is the same for every row."
+        name: binning.skipped.get(name) or binning[name].note or say("model.constant_woe")
         for name in variables
-        if name not in varying
+        if name not in encodings
     }
-    recent: dict[object, Design] = sample.cached("designs", dict)
-    if (key := (*varying.values(), *unusable.items(), folds, split)) not in recent:
-        facts = {
-            "unusable": unusable,
-            "on_woe": True,
-            "folds": folds,
-            "freedom": {name: each.freedom for name, each in varying.items()},
-        }
+    recent: dict[Hashable, Design] = sample.cached("designs", dict)
+    key = (*encodings.values(), *unusable.items(), folds, split)
+    if key not in recent:
         recent[key] = Design.of_terms(
-            sample, {name: [woe_term(each)] for name, each in varying.items()}, folds or split, **facts
+            sample,
+            {name: [woe_term(encoding)] for name, encoding in encodings.items()},
+            folds or split,
+            unusable=unusable,
+            on_woe=True,
+            folds=folds,
+            freedom={name: encoding.freedom for name, encoding in encodings.items()},
         )
-    for old in list(recent)[:-_DESIGNS_KEPT]:
-        if old != key:
-            del recent[old]
+    for old_key in list(recent)[:-_DESIGNS_KEPT]:
+        if old_key != key:
+            del recent[old_key]
     return recent[key]
+
+
+def _varying_encodings(
+    sample: Sample, binning: Binning, variables: Sequence[str], folds: Folds | None
+) -> dict[str, Encoding]:
+    """The WoE of each variable for which it varies, in the whole sample and also out of fold if there are folds."""
+    binned = [binning[name] for name in variables if name not in binning.skipped]
+    return {
+        encoding.classes.variable: encoding
+        for in_sample, encoding in zip(encode_all(sample, binned), encode_all(sample, binned, folds), strict=True)
+        if in_sample.varies and encoding.varies
+    }

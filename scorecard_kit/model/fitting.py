@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from scorecard_kit.binning.binning import Binning, check_counted_on
 from scorecard_kit.binning.cross_fit import FOLDS, Folds, encode
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice
+from scorecard_kit.core.wording import say
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.bin_effects import BinEffects, fit_bin_effects, with_thin_bins_capped, woe_effects
 from scorecard_kit.model.design import Design, build_design, candidates
@@ -19,8 +21,11 @@ from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit
 from scorecard_kit.model.shrinkage import shrinkage_factor, shrunk
 from scorecard_kit.model.significance import wald_test
 
-FITS = ("woe", "bins")
-WRONG_SIGN = "Wrong sign: beside the other variables it would reward its riskier bins."
+Fit = Literal["woe", "bins"]
+FITS: tuple[Fit, ...] = get_args(Fit)
+Separation = Literal["error", "firth"]
+SEPARATIONS: tuple[Separation, ...] = get_args(Separation)
+WRONG_SIGN: str = say("model.wrong_sign")
 Z_95 = NormalDist().inv_cdf(0.975)
 
 
@@ -30,15 +35,30 @@ class ForcedSignError(ScorecardError):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Model:
-    """A logistic regression for the log-odds of bad. On WoE its coefficients are negative.
+    """A logistic regression for the log-odds of bad. `fit_model` makes one.
+
+    On WoE its coefficients are negative, since a higher WoE is safer.
 
     Attributes:
+        variables: The variables in the model.
         coefficients: By term: estimate, std_error, z, p_value, ci_low, ci_high (95%), vif.
         contributions: By variable: what the fit loses without it.
-        statistics: The fit as a whole.
+        statistics: The fit as a whole: its likelihood, AIC, BIC, McFadden's R², Gini and so on.
         left_out: Variables that were asked for and are not in the model, with the reason.
+        fit: "woe" or "bins", as asked for, or "raw" if there was no binning.
         effects: Each bin's log-odds, which `scale` turns into points. None on raw values.
         shrinkage: The factor, at most 1, that is in those log-odds and not in the coefficients.
+        binning: The bins that it was fitted on, if any.
+        sample: The development sample.
+
+    Examples:
+        >>> sample = sk.simulated_sample(1000)
+        >>> binning = sk.fit_binning(sample, variables=["age", "utilisation"], solver="exact")
+        >>> model = sk.fit_model(sample, binning)
+        >>> model.coefficients.index.tolist()
+        ['intercept', 'age', 'utilisation']
+        >>> round(model.statistics["gini"], 2)
+        0.35
     """
 
     variables: list[str]
@@ -46,19 +66,22 @@ class Model:
     contributions: pd.DataFrame
     statistics: Mapping[str, float | int | str | bool]
     left_out: Mapping[str, str]
-    fit: str
+    fit: Fit | Literal["raw"]
     effects: BinEffects | None
     shrinkage: float
     binning: Binning | None
     sample: Sample
 
+    @property
+    def _heading(self) -> str:
+        return f"Model on {self.sample.rows:,} rows, fit={self.fit!r}, shrinkage {self.shrinkage:.3f}"
+
     def _repr_html_(self) -> str:
-        return as_html(repr(self).partition("\n")[0], self.coefficients)
+        return as_html(self._heading, self.coefficients)
 
     def __repr__(self) -> str:
         notes = "".join(f"\nLeft out {name}: {reason}" for name, reason in self.left_out.items())
-        heading = f"Model on {self.sample.rows:,} rows, fit={self.fit!r}, shrinkage {self.shrinkage:.3f}"
-        return f"{heading}\n{self.coefficients.round(4).to_string()}{notes}"
+        return f"{self._heading}\n{self.coefficients.round(4).to_string()}{notes}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,21 +99,26 @@ def fit_model(
     binning: Binning | None = None,
     *,
     variables: Sequence[str] | None = None,
-    fit: str = "woe",
+    fit: Fit = "woe",
     force_in: Sequence[str] = (),
     sign_check: bool = True,
-    separation: str = "error",
+    separation: Separation = "error",
     shrink: bool = True,
     cross_fit: bool = True,
     folds: int = FOLDS,
     seed: int = 0,
 ) -> Model:
-    """Fit the variables' WoE, or their raw values if there is no binning.
+    """Fit a logistic regression on the variables' WoE, or on their raw values if there is no binning.
+
+        ln(PD / (1 - PD)) = intercept + sum over the variables of coefficient * WoE
 
     A variable that is constant, collinear or of the wrong sign is left out, with a warning and its reason in
     `.left_out`.
 
     Args:
+        sample: The development sample.
+        binning: Bins that were fitted or counted on this sample.
+        variables: The variables to fit. By default all that the binning, or else the sample, has.
         fit: "woe" gives each variable one coefficient. "bins" then frees each bin's points, held to the order of
             its WoE and shrunk toward that fit.
         force_in: Variables that must stay. It is an error if one cannot be fitted, or has the wrong sign.
@@ -98,33 +126,45 @@ def fit_model(
         separation: "error", or "firth" to fit by Firth's penalised likelihood if the data are separated.
         shrink: Multiply the log-odds by `.shrinkage`, so that the PDs hold on new applicants. The coefficients
             and the ranking stay as they are.
-        cross_fit, folds, seed: The out-of-fold WoE that the shrinkage is estimated on. Without it there is none.
+        cross_fit: Whether out-of-fold WoE may be made. The shrinkage is estimated on it, and without it there is none.
+        folds: How many folds that WoE has.
+        seed: Decides which customers fall in which fold.
+
+    Returns:
+        The model, which `scale` turns into a scorecard.
+
+    Examples:
+        >>> sample = sk.simulated_sample(1000)
+        >>> binning = sk.fit_binning(sample, variables=["age", "utilisation"], solver="exact")
+        >>> model = sk.fit_model(sample, binning)
+        >>> model.coefficients["estimate"].round(2).tolist()
+        [-2.13, -1.0, -1.01]
     """
     check_choice("fit", fit, FITS)
-    check_choice("separation", separation, ("error", "firth"))
+    check_choice("separation", separation, SEPARATIONS)
     if fit == "bins" and binning is None:
         raise ScorecardError("fit='bins' needs bins. Pass a binning from fit_binning.")
     forced = candidates(sample, binning, force_in)
     names = list(dict.fromkeys([*forced, *candidates(sample, binning, variables)]))
     shrinkage_folds = Folds(folds, seed) if shrink and cross_fit else None
-    found = estimate(sample, binning, names, forced, fit, shrinkage_folds, sign_check, separation)
-    logit = found.logit
-    reasons = " ".join(f"{name}: {reason}" for name, reason in found.left_out.items())
+    fitted = estimate(sample, binning, names, forced, fit, shrinkage_folds, sign_check, separation)
+    logit = fitted.logit
+    reasons = " ".join(f"{name}: {reason}" for name, reason in fitted.left_out.items())
     if not logit.variables:
         raise ScorecardError(f"No variable is left to fit. {reasons or 'The list of variables is empty.'}")
     if sign_check and binning is not None and logit.wrong_signs():
         raise _forced_sign_error(logit)
-    if found.left_out:
+    if fitted.left_out:
         warnings.warn(f"Left out of the model. {reasons}", ScorecardWarning, stacklevel=2)
     return Model(
         variables=logit.variables,
         coefficients=coefficient_table(logit),
         contributions=_contributions(logit),
-        statistics=_statistics(logit, sample) | {"shrinkage": found.shrinkage},
-        left_out=found.left_out,
+        statistics=_statistics(logit, sample) | {"shrinkage": fitted.shrinkage},
+        left_out=fitted.left_out,
         fit="raw" if binning is None else fit,
-        effects=found.effects,
-        shrinkage=found.shrinkage,
+        effects=fitted.effects,
+        shrinkage=fitted.shrinkage,
         binning=binning,
         sample=sample,
     )
@@ -135,20 +175,21 @@ def estimate(
     binning: Binning | None,
     names: Sequence[str],
     forced: Sequence[str],
-    fit: str,
+    fit: Fit,
     shrinkage_folds: Folds | None,
     sign_check: bool = True,
-    separation: str = "firth",
+    separation: Separation = "firth",
 ) -> Estimate:
     """The work of `fit_model`. A forced variable stays here whatever its sign."""
     design = build_design(sample, binning, names)
-    for name in design.columns if binning is not None else ():
-        _check_same_rows(sample, binning, name)
+    if binning is not None:
+        for name in design.columns:
+            _check_same_rows(sample, binning, name)
     left_out = unfit_variables(design, names, forced)
     logit = fit_despite_separation(design, [name for name in names if name not in left_out], separation)
-    while sign_check and design.on_woe and (name_to_go := sign_offender(logit, forced)):
-        left_out[name_to_go] = WRONG_SIGN
-        logit = fit_despite_separation(design, [name for name in logit.variables if name != name_to_go], separation)
+    while sign_check and design.on_woe and (offender := sign_offender(logit, forced)):
+        left_out[offender] = WRONG_SIGN
+        logit = fit_despite_separation(design, [name for name in logit.variables if name != offender], separation)
     if binning is None or not logit.variables:
         return Estimate(logit, left_out)
 
@@ -162,9 +203,8 @@ def estimate(
     return Estimate(logit, left_out, shrunk(effects, factor, design), factor)
 
 
-def _check_same_rows(sample: Sample, binning: Binning | None, name: str) -> None:
+def _check_same_rows(sample: Sample, binning: Binning, name: str) -> None:
     """A card stores the binning's counts as its development counts, so they must be this sample's."""
-    assert binning is not None
     check_counted_on(binning[name], sample)
     if not encode(sample, binning[name]).counts.close_to(binning[name].counts):
         raise ScorecardError(
@@ -178,16 +218,17 @@ def unfit_variables(design: Design, variables: Sequence[str], forced: Sequence[s
     usable = [name for name in variables if name in design.columns]
     columns = design.independent_columns(usable)
     unfit = dict(design.unusable)
-    for place, name in enumerate(usable):
+    for position, name in enumerate(usable):
         if not columns[name]:
-            unfit[name] = design.collinear_reason(name, [other for other in usable[:place] if columns[other]])
-    for name in forced:
-        if name in unfit:
-            raise ScorecardError(f"{name!r} is forced in but cannot be fitted. {unfit[name]} Take it out of force_in=.")
+            unfit[name] = design.collinear_reason(name, [other for other in usable[:position] if columns[other]])
+    if forced_but_unfit := [name for name in forced if name in unfit]:
+        name = forced_but_unfit[0]
+        raise ScorecardError(f"{name!r} is forced in but cannot be fitted. {unfit[name]} Take it out of force_in=.")
     return {name: unfit[name] for name in variables if name in unfit}
 
 
-def fit_despite_separation(design: Design, variables: Sequence[str], separation: str = "firth") -> LogitFit:
+def fit_despite_separation(design: Design, variables: Sequence[str], separation: Separation = "firth") -> LogitFit:
+    """The plain fit or, if the data are separated and `separation` allows it, Firth's."""
     try:
         return fit_logit(design, variables)
     except SeparationError:
@@ -197,38 +238,42 @@ def fit_despite_separation(design: Design, variables: Sequence[str], separation:
 
 
 def sign_offender(logit: LogitFit, forced: Sequence[str]) -> str | None:
-    """The variable to remove for its wrong sign, if any. None goes for the sign of a forced one."""
-    free = [name for name in logit.wrong_signs() if name not in forced]
-    return max(free, key=lambda name: abs(wald_test(logit, name).statistic), default=None)
+    """The variable to remove: of those that have the wrong sign and are not forced in, the most significant."""
+    removable = [name for name in logit.wrong_signs() if name not in forced]
+    return max(removable, key=lambda name: abs(wald_test(logit, name).statistic), default=None)
 
 
 def _forced_sign_error(logit: LogitFit) -> ForcedSignError:
     name = logit.wrong_signs()[0]
-    own = logit.positions(name)[0]
+    position = logit.positions(name)[0]
 
-    def pull(other: str) -> float:
+    def fall_without(other: str) -> float:
         """About how far the forced variable's coefficient would fall without this one."""
-        place = logit.positions(other)[0]
-        return float(logit.covariance[own, place] / logit.covariance[place, place] * logit.params[place])
+        other_position = logit.positions(other)[0]
+        slope = logit.covariance[position, other_position] / logit.covariance[other_position, other_position]
+        return float(slope * logit.params[other_position])
 
-    rival = max((other for other in logit.variables if other != name), key=pull, default=None)
+    rival = max((other for other in logit.variables if other != name), key=fall_without, default=None)
     or_without = f", leave out {rival!r}, which does most to turn it round," if rival else ""
     return ForcedSignError(
-        f"{name!r} is forced in, but in the final fit its coefficient has the wrong sign ({logit.params[own]:+.2g}), "
-        f"so it would reward its riskier bins. Take it out of force_in={or_without} or give it other bins."
+        f"{name!r} is forced in, but in the final fit its coefficient has the wrong sign "
+        f"({logit.params[position]:+.2g}), so it would reward its riskier bins. Take it out of force_in={or_without} "
+        "or give it other bins."
     )
 
 
 def coefficient_table(logit: LogitFit) -> pd.DataFrame:
+    """A row for each term, in the variables' own units."""
     from scipy.special import ndtr
 
-    design, used = logit.design, logit.used
-    to_raw = np.diag([1.0, *(1 / design.definitions[column].scale for column in used)])
-    to_raw[0, 1:] = [-design.definitions[column].centre / design.definitions[column].scale for column in used]
+    terms = [logit.design.definitions[column] for column in logit.used]
+    # The fit is on standardised columns, and this matrix undoes that.
+    to_raw = np.diag([1.0, *(1 / term.scale for term in terms)])
+    to_raw[0, 1:] = [-term.centre / term.scale for term in terms]
     estimate = to_raw @ logit.params
     error = np.sqrt(np.diag(to_raw @ logit.covariance @ to_raw.T))
-    terms = [design.terms[column] for column in used]
-    vif = design.vif(logit.columns)
+    names = [term.name for term in terms]
+    vif = logit.design.vif(logit.columns)
     return pd.DataFrame(
         {
             "estimate": estimate,
@@ -237,9 +282,9 @@ def coefficient_table(logit: LogitFit) -> pd.DataFrame:
             "p_value": 2 * ndtr(-np.abs(estimate / error)),
             "ci_low": estimate - Z_95 * error,
             "ci_high": estimate + Z_95 * error,
-            "vif": [np.nan, *(vif[name] for name, own in logit.columns.items() for _ in own)],
+            "vif": [np.nan, *(vif[variable] for variable, columns in logit.columns.items() for _ in columns)],
         },
-        index=pd.Index(["(intercept)" if "intercept" in terms else "intercept", *terms], name="term"),
+        index=pd.Index(["(intercept)" if "intercept" in names else "intercept", *names], name="term"),
     )
 
 
@@ -247,25 +292,35 @@ def _contributions(logit: LogitFit) -> pd.DataFrame:
     rows = {}
     for name in logit.variables:
         without = fit_logit(logit.design, [other for other in logit.variables if other != name], logit, logit.firth)
-        rows[name] = (max(2 * (logit.log_likelihood - without.log_likelihood), 0.0), logit.gini - without.gini)
-    table = pd.DataFrame.from_dict(rows, orient="index", columns=["deviance_lost", "gini_lost"]).rename_axis("variable")
+        rows[name] = {
+            "deviance_lost": max(2 * (logit.log_likelihood - without.log_likelihood), 0.0),
+            "gini_lost": logit.gini - without.gini,
+        }
+    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("variable")
     return table.assign(share=table["deviance_lost"] / table["deviance_lost"].sum())
 
 
 def _statistics(logit: LogitFit, sample: Sample) -> dict[str, float | int | str | bool]:
-    null = fit_logit(logit.design, []).log_likelihood
-    errors = "robust, by customer" if sample.customers < sample.rows else "robust" if sample.weighted else "classical"
+    null_log_likelihood = fit_logit(logit.design, []).log_likelihood
     return {
         "rows": sample.rows,
         "bads": sample.bads,
         "parameters": len(logit.params),
         "log_likelihood": logit.log_likelihood,
-        "null_log_likelihood": null,
-        "pseudo_r_squared": 1 - logit.log_likelihood / null,
+        "null_log_likelihood": null_log_likelihood,
+        "pseudo_r_squared": 1 - logit.log_likelihood / null_log_likelihood,
         "aic": logit.criterion("aic"),
         "bic": logit.criterion("bic"),
         "gini": logit.gini,
-        "standard_errors": "classical" if logit.firth else errors,
+        "standard_errors": _kind_of_standard_errors(logit, sample),
         "iterations": int(logit.iterations),
         "separation": logit.firth,
     }
+
+
+def _kind_of_standard_errors(logit: LogitFit, sample: Sample) -> Literal["classical", "robust", "robust, by customer"]:
+    if logit.firth:
+        return "classical"
+    if sample.customers < sample.rows:
+        return "robust, by customer"
+    return "robust" if sample.weighted else "classical"

@@ -8,59 +8,71 @@ from scipy.special import expit
 from statsmodels.base.model import LikelihoodModel
 
 from scorecard_kit.model.columns import DesignBatch
-from scorecard_kit.model.derivatives import Ranking, derivatives, residuals
+from scorecard_kit.model.derivatives import Derivatives, Ranking, derivatives, residuals
 from scorecard_kit.model.design import LARGE, Design
 
 
-class BatchLogit(LikelihoodModel):
+class BatchLogit(LikelihoodModel):  # type: ignore[misc]  # statsmodels has no types
     """statsmodels' `Logit` ignores weights and its `GLM` is heavy. This is the logit alone, with weights.
 
-    With `firth`, the likelihood carries Jeffreys' penalty, which keeps estimates finite under separation.
-    Within `reach` of the last pass, its quadratic expansion stands in for another.
+    Args:
+        design: The rows and their columns.
+        used: The columns in the model, beside the intercept.
+        firth: Add Jeffreys' penalty to the likelihood, which keeps estimates finite under separation.
+        reuse_within: This near to the coefficients of the last pass, reuse that pass's gradient and Hessian instead
+            of reading the rows again.
     """
 
-    def __init__(self, design: Design, used: Sequence[int], firth: bool = False, reach: float = 0.0) -> None:
+    def __init__(self, design: Design, used: Sequence[int], firth: bool = False, reuse_within: float = 0.0) -> None:
         super().__init__(np.zeros(1))  # statsmodels only scales by the length of this; the rows stay in their batches
-        self.design, self.used, self.firth, self.reach = design, used, firth, reach
-        self.at: np.ndarray | None = None
-        self.ranking: Ranking | None = None
-        self.furthest = self.nearest = 0.0  # the sizes of the log-odds
+        self.design = design
+        self.used = used
+        self.firth = firth
+        self.reuse_within = reuse_within
+        self._last_pass: tuple[np.ndarray, Derivatives] | None = None
 
-    def _step_to(self, params: np.ndarray) -> np.ndarray:
-        """From the last pass, after making another if that was too far off. One pass gives all that is asked for."""
-        if self.at is None or not np.abs(params - self.at).max() <= self.reach:
-            design, self.at = self.design, params.copy()
-            ranked = (design.folds.count if design.folds else 1, design.rows <= LARGE) if design.is_large else None
-            found = design.summarise(partial(derivatives, self.at, ranked), self.used)
-            self._loglike, self._score, self._information, self.furthest, nearest, self.ranking = found
-            self.nearest = -nearest
-        return params - self.at
+    def derivatives_near(self, params: np.ndarray) -> tuple[Derivatives, np.ndarray]:
+        """The derivatives from a pass at or near these coefficients, and the step from that pass to them."""
+        if self._last_pass is not None:
+            last_params, last_derivatives = self._last_pass
+            if np.abs(params - last_params).max() <= self.reuse_within:
+                return last_derivatives, params - last_params
+        rank = None
+        if self.design.is_large:  # ranking the rows now spares Gini a pass of its own
+            rank = partial(Ranking.of, folds=self.design.fold_count, exact=self.design.rows <= LARGE)
+        params = params.copy()
+        new_derivatives = self.design.summarise(partial(derivatives, params, rank), self.used)
+        self._last_pass = (params, new_derivatives)
+        return new_derivatives, np.zeros(len(params))
 
     def information(self, params: np.ndarray) -> np.ndarray:
-        self._step_to(params)
-        return self._information
+        near, _ = self.derivatives_near(params)
+        return near.information
 
     def plain_loglike(self, params: np.ndarray) -> float:
-        step = self._step_to(params)
-        return float(self._loglike + step @ (self._score - self._information @ step / 2))
+        """The log-likelihood without Firth's penalty."""
+        near, step = self.derivatives_near(params)
+        return float(near.log_likelihood + step @ (near.score - near.information @ step / 2))
 
     def loglike(self, params: np.ndarray) -> float:
-        penalty = np.linalg.slogdet(self.information(params))[1] / 2 if self.firth else 0.0
+        penalty = float(np.linalg.slogdet(self.information(params)).logabsdet) / 2 if self.firth else 0.0
         return self.plain_loglike(params) + penalty
 
     def score(self, params: np.ndarray) -> np.ndarray:
-        step = self._step_to(params)
-        gradient = self._score - self._information @ step
-        if not self.firth:
-            return gradient
-        inverse = np.linalg.inv(self._information)
-
-        def of_penalty(batch: DesignBatch) -> np.ndarray:
-            log_odds = batch.x @ params
-            leverage = residuals(batch, log_odds)[1] * ((batch.x @ inverse) * batch.x).sum(axis=1)
-            return (leverage * (0.5 - expit(log_odds))) @ batch.x
-
-        return gradient + self.design.summarise(of_penalty, self.used)
+        near, step = self.derivatives_near(params)
+        gradient: np.ndarray = near.score - near.information @ step
+        if self.firth:
+            inverse = np.linalg.inv(near.information)
+            gradient = gradient + self.design.summarise(partial(_penalty_gradient, params, inverse), self.used)
+        return gradient
 
     def hessian(self, params: np.ndarray) -> np.ndarray:
         return -self.information(params)
+
+
+def _penalty_gradient(params: np.ndarray, inverse_information: np.ndarray, batch: DesignBatch) -> np.ndarray:
+    log_odds = batch.x @ params
+    _, variance = residuals(batch, log_odds)
+    leverage = variance * ((batch.x @ inverse_information) * batch.x).sum(axis=1)
+    gradient: np.ndarray = (leverage * (0.5 - expit(log_odds))) @ batch.x
+    return gradient

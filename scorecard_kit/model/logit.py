@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,11 +13,16 @@ from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.data.batch import sum_by_customer
 from scorecard_kit.model.columns import DesignBatch
 from scorecard_kit.model.derivatives import Ranking, residuals
-from scorecard_kit.model.design import LARGE, Design
+from scorecard_kit.model.design import LARGE, Design, all_columns
+
+if TYPE_CHECKING:
+    from scorecard_kit.model.likelihood import BatchLogit
 
 _NEWTON_STEPS = 40
 _TOLERANCE = 1e-7  # on the last step; Newton's next would be about its square
-_NEGLIGIBLE, _SMALL = 1e-10, 1e-5  # steps that need no further pass; the second on large samples
+# A step this small needs no further pass over the rows.
+_NEGLIGIBLE_STEP = 1e-10
+_NEGLIGIBLE_STEP_IF_LARGE = 1e-5
 _FLAT = 1e-13  # information this small, relative to that of the null model, means a PD of 0 or 1
 
 
@@ -45,7 +50,7 @@ class LogitFit:
     log_likelihood: float
     iterations: int
     firth: bool
-    ranking: Ranking | None = None  # where the fit's last pass took it along
+    ranking: Ranking | None = None  # from the fit's last pass, on a large sample
     # By column, from its score test: the parameters one Newton step after it enters.
     next_steps: dict[int, np.ndarray] = field(default_factory=dict)
 
@@ -55,7 +60,8 @@ class LogitFit:
 
     @cached_property
     def used(self) -> list[int]:
-        return [column for own in self.columns.values() for column in own]
+        """The design's columns that are in the fit."""
+        return all_columns(self.columns)
 
     def positions(self, variable: str) -> list[int]:
         """Where the variable's parameters are."""
@@ -64,15 +70,20 @@ class LogitFit:
     @cached_property
     def covariance(self) -> np.ndarray:
         """The inverse information; under weights or repeated customers, the sandwich (HC0, summed by customer)."""
-        inverse, params = np.linalg.inv(self.information), self.params
+        inverse = np.linalg.inv(self.information)
         if not self.design.robust or self.firth:  # under separation the residuals vanish, and a sandwich with them
-            return inverse * self.design.repetition
+            classical: np.ndarray = inverse * self.design.repetition
+            return classical
+        params = self.params
 
-        def meat(batch: DesignBatch) -> np.ndarray:
-            scores = sum_by_customer(batch.x * residuals(batch, batch.x @ params)[0][:, None], batch.customer)
-            return scores.T @ scores
+        def score_products(batch: DesignBatch) -> np.ndarray:
+            residual, _ = residuals(batch, batch.x @ params)
+            scores = sum_by_customer(batch.x * residual[:, None], batch.customer)
+            products: np.ndarray = scores.T @ scores
+            return products
 
-        return inverse @ self.design.summarise(meat, self.used) @ inverse
+        sandwich: np.ndarray = inverse @ self.design.summarise(score_products, self.used) @ inverse
+        return sandwich
 
     def criterion(self, name: str) -> float:
         """AIC or BIC. Where customers repeat, the likelihood and the rows count each customer's information once."""
@@ -82,11 +93,15 @@ class LogitFit:
 
     @cached_property
     def gini(self) -> float:
-        params, folds = self.params, self.design.folds.count if self.design.folds else 1
-        ranking = self.ranking or self.design.summarise(
-            lambda batch: Ranking.of(batch, batch.x @ params, folds, True), self.used
-        )
-        return ranking.gini
+        if self.ranking is not None:
+            return self.ranking.gini
+        params = self.params
+        folds = self.design.fold_count
+
+        def rank(batch: DesignBatch) -> Ranking:
+            return Ranking.of(batch, batch.x @ params, folds, exact=True)
+
+        return self.design.summarise(rank, self.used).gini
 
     def wrong_signs(self) -> list[str]:
         """The WoE variables whose coefficient would give the riskier bin more points."""
@@ -95,81 +110,121 @@ class LogitFit:
 
 def fit_logit(design: Design, variables: Sequence[str], start: LogitFit | None = None, firth: bool = False) -> LogitFit:
     """Maximise the likelihood in statsmodels, from `start` if given. Collinear variables are left out of the fit."""
-    if (key := ("fit", tuple(variables), firth)) not in design.known:
-        design.known[key] = _fit(design, variables, start, firth)
-    return design.known[key]
+    return design.cached(("fit", tuple(variables), firth), lambda: _fit(design, variables, start, firth))
+
+
+class _Maximum(NamedTuple):
+    params: np.ndarray
+    iterations: int
+
+
+def _fit(design: Design, variables: Sequence[str], start: LogitFit | None, firth: bool) -> LogitFit:
+    # Imported here to keep statsmodels out of the command that scores a file.
+    from scorecard_kit.model.likelihood import BatchLogit
+
+    columns = {variable: numbers for variable, numbers in design.independent_columns(variables).items() if numbers}
+    used = all_columns(columns)
+    null_params = np.zeros(1 + len(used))
+    null_params[0] = math.log(design.bad_rate / (1 - design.bad_rate))
+    if firth:
+        model = BatchLogit(design, used, firth=True)
+        maximum = _penalised_maximum(model, null_params, columns)
+    else:
+        reuse_within = _NEGLIGIBLE_STEP_IF_LARGE if design.rows > LARGE else _NEGLIGIBLE_STEP
+        model = BatchLogit(design, used, reuse_within=reuse_within)
+        first_params = null_params if start is None else _warm_start(start, used)
+        maximum = _newton(model, first_params) or _maximum_by_climbing(model, null_params, columns)
+    derivatives, _ = model.derivatives_near(maximum.params)
+    return LogitFit(
+        design=design,
+        columns=columns,
+        params=maximum.params,
+        information=derivatives.information,
+        log_likelihood=model.plain_loglike(maximum.params),
+        iterations=maximum.iterations,
+        firth=firth,
+        ranking=derivatives.ranking,
+    )
 
 
 def _warm_start(start: LogitFit, used: list[int]) -> np.ndarray:
     """One Newton step from a fit with a column more or fewer."""
-    if used[:-1] == start.used and used and used[-1] in start.next_steps:
+    if used and used[:-1] == start.used and used[-1] in start.next_steps:
         return start.next_steps[used[-1]]
-    params, gone = start.params, [place for place, column in enumerate(start.used, start=1) if column not in used]
-    if gone and not start.firth:
+    params = start.params
+    removed = [position for position, column in enumerate(start.used, start=1) if column not in used]
+    if removed and not start.firth:
         inverse = np.linalg.inv(start.information)
-        params = params - inverse[:, gone] @ np.linalg.solve(inverse[np.ix_(gone, gone)], params[gone])
-    earlier = dict(zip(start.used, params[1:], strict=True))
-    return np.array([params[0], *(earlier.get(column, 0.0) for column in used)])
+        params = params - inverse[:, removed] @ np.linalg.solve(inverse[np.ix_(removed, removed)], params[removed])
+    by_column = dict(zip(start.used, params[1:], strict=True))
+    return np.array([params[0], *(by_column.get(column, 0.0) for column in used)])
 
 
-def _fit(design: Design, variables: Sequence[str], start: LogitFit | None, firth: bool) -> LogitFit:
-    from scorecard_kit.model.likelihood import BatchLogit
-
-    columns = {variable: own for variable, own in design.independent_columns(variables).items() if own}
-    used = [column for own in columns.values() for column in own]
-    model = BatchLogit(design, used, firth, 0.0 if firth else _SMALL if design.rows > LARGE else _NEGLIGIBLE)
-    null = np.array([math.log(design.bad_rate / (1 - design.bad_rate))] + [0.0] * len(used))
-    warm = null if start is None else _warm_start(start, used)
-
-    params, iterations = (None, 0) if firth else _newton(model, warm)
-    if params is None or _is_flat(model, params):
-        # Newton can overshoot. A method that only ever climbs gets near the maximum, if there is one.
-        options = {"min_method": "BFGS", "gtol": 1e-9} if firth else {"min_method": "trust-exact", "gtol": 1e-7}
-        near = _maximise(model, null, method="minimize", maxiter=500 if firth else 60, skip_hessian=True, **options)
-        params, iterations = (near.params, near.mle_retvals["iterations"]) if firth else _newton(model, near.params)
-        if params is None or _is_flat(model, params):
-            raise SeparationError(_separating_variable(model, near.params, columns))
-    information, log_likelihood = model.information(params), model.plain_loglike(params)
-    return LogitFit(design, columns, params, information, log_likelihood, iterations, firth, model.ranking)
-
-
-def _maximise(model: Any, start: np.ndarray, **options: Any) -> Any:
+def _maximise(model: "BatchLogit", start: np.ndarray, **options: object) -> Any:
+    """statsmodels' result, whether or not it converged."""
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")  # the caller judges convergence
         return model.fit(start_params=start, disp=False, warn_convergence=False, **options)
 
 
-def _newton(model: Any, start: np.ndarray) -> tuple[np.ndarray | None, int]:
+def _newton(model: "BatchLogit", start: np.ndarray) -> _Maximum | None:
+    """None if it does not converge, or stops where the likelihood is flat."""
     try:
         result = _maximise(model, start, method="newton", maxiter=_NEWTON_STEPS, tol=_TOLERANCE, ridge_factor=0)
     except np.linalg.LinAlgError:
-        return None, 0
-    converged = result.mle_retvals["converged"] and np.isfinite(result.params).all()
-    return (result.params if converged else None), result.mle_retvals["iterations"]
+        return None
+    if not result.mle_retvals["converged"] or not np.isfinite(result.params).all() or _is_flat(model, result.params):
+        return None
+    return _Maximum(result.params, result.mle_retvals["iterations"])
 
 
-def _flattest_direction(model: Any, params: np.ndarray) -> tuple[float, np.ndarray]:
-    """Where the likelihood has least curvature, relative to the spread of the columns, and how little."""
+def _maximum_by_climbing(model: "BatchLogit", start: np.ndarray, columns: Mapping[str, list[int]]) -> _Maximum:
+    """Newton can overshoot. A method that only ever climbs gets near the maximum, if there is one."""
+    near = _maximise(
+        model, start, method="minimize", min_method="trust-exact", gtol=1e-7, maxiter=60, skip_hessian=True
+    )
+    maximum = _newton(model, near.params)
+    if maximum is None:
+        raise SeparationError(_separating_variable(model, near.params, columns))
+    return maximum
+
+
+def _penalised_maximum(model: "BatchLogit", start: np.ndarray, columns: Mapping[str, list[int]]) -> _Maximum:
+    """By BFGS, since the model's Hessian leaves out Firth's penalty."""
+    result = _maximise(model, start, method="minimize", min_method="BFGS", gtol=1e-9, maxiter=500, skip_hessian=True)
+    if _is_flat(model, result.params):
+        raise SeparationError(_separating_variable(model, result.params, columns))
+    return _Maximum(result.params, result.mle_retvals["iterations"])
+
+
+def _flattest_direction(model: "BatchLogit", params: np.ndarray) -> tuple[float, np.ndarray]:
+    """The likelihood's least curvature, relative to the spread of the columns, and the direction that has it."""
     from scipy.linalg import eigh
 
-    places = [0, *(column + 1 for column in model.used)]
-    spread = model.design.moments[np.ix_(places, places)] * model.design.rows
+    positions = [0, *(column + 1 for column in model.used)]
+    spread = model.design.moments[np.ix_(positions, positions)] * model.design.rows
     curvature, directions = eigh(model.information(params), spread)
     return float(curvature[0]), directions[:, 0] * np.sqrt(np.diag(spread))
 
 
-def _is_flat(model: Any, params: np.ndarray) -> bool:
+def _is_flat(model: "BatchLogit", params: np.ndarray) -> bool:
+    derivatives, _ = model.derivatives_near(params)
     # A PD within e^-25 of 0 or 1 is rare, and without one no direction can be flat.
-    model.information(params)
-    return model.furthest > 25 and _flattest_direction(model, params)[0] < _FLAT
+    if not derivatives.max_abs_log_odds > 25:
+        return False
+    curvature, _ = _flattest_direction(model, params)
+    return curvature < _FLAT
 
 
-def _separating_variable(model: Any, params: np.ndarray, columns: Mapping[str, list[int]]) -> str:
-    owners = [variable for variable, own in columns.items() for _ in own]
+def _separating_variable(model: "BatchLogit", params: np.ndarray, columns: Mapping[str, list[int]]) -> str:
+    """The variable whose parameter has run furthest along the flat direction."""
+    variable_of_column = [variable for variable, numbers in columns.items() for _ in numbers]
     moments = model.design.moments
-    spread = np.sqrt(np.diag(moments) - moments[0] ** 2)[1:][model.used]
-    # The parameter that has run furthest along the flat direction.
-    runaway = np.abs(params[1:] * spread) * (np.abs(_flattest_direction(model, params)[1][1:]) + 1e-3)
-    if model.nearest > 8:  # every row is fitted, so all directions are flat
-        runaway = np.abs(params[1:] * spread)
-    return owners[int(np.argmax(runaway))]
+    deviation = np.sqrt(np.diag(moments) - moments[0] ** 2)[1:][model.used]
+    distance = np.abs(params[1:] * deviation)
+    derivatives, _ = model.derivatives_near(params)
+    every_row_is_fitted = derivatives.min_abs_log_odds > 8  # all directions are then flat
+    if not every_row_is_fitted:
+        _, direction = _flattest_direction(model, params)
+        distance = distance * (np.abs(direction[1:]) + 1e-3)
+    return variable_of_column[int(np.argmax(distance))]

@@ -1,19 +1,22 @@
 """From log-odds to points, and what a card remembers of its development sample."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
-from scorecard_kit.core.counts import ByValue, Counts
+from scorecard_kit.core.counts import FIELDS, ByValue, Counts
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
 from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.core.scorecard import UNSEEN_POLICIES, Characteristic, Scorecard
-from scorecard_kit.data.batch import Batch
+from scorecard_kit.data.batch import Batch, combine
 from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.model.fitting import Model
 
-_BANDS, _ROWS_IN_A_BAND = 50, 50  # so that a band's mean points describe no single customer
+_MAX_BANDS = 50
+_MIN_ROWS_IN_A_BAND = 50  # so that a band's mean points describe no single customer
 
 
 def scale(
@@ -23,72 +26,132 @@ def scale(
     base_odds: float = 50,
     pdo: float = 20,
     decimals: int | None = None,
-    unseen: str = "neutral",
+    unseen: Literal["neutral", "worst", "error"] = "neutral",
 ) -> Scorecard:
-    """Points such that `base_score` means `base_odds` goods to one bad, and `pdo` more points double the odds.
+    """Turn a model's log-odds into the points of a scorecard.
 
-    points = (offset - factor * intercept) / variables - factor * effect of the bin,
-    with factor = pdo / ln 2 and offset = base_score - factor * ln(base_odds).
+        factor = pdo / ln 2
+        offset = base_score - factor * ln(base_odds)
+        points of a bin = (offset - factor * intercept) / number of variables - factor * log-odds of the bin
 
     Args:
+        model: A model that was fitted on bins.
+        base_score: The score at which the odds are `base_odds`.
+        base_odds: Goods to one bad.
+        pdo: The points that double the odds.
         decimals: Of the printed points, which are the points used. By default none, or as many as it takes to
             make one step a tenth of `pdo` or less.
         unseen: For values that development never saw, and for missing or special values that it saw in under 30
             rows: "neutral" points (those of WoE 0), the variable's "worst" points, or an "error" when scoring.
+
+    Returns:
+        The card, with the model's sample as its development baseline.
+
+    Examples:
+        >>> loans = pd.DataFrame({"age": [25] * 100 + [45] * 100, "bad": [1] * 40 + [0] * 150 + [1] * 10})
+        >>> sample = sk.Sample(loans, "bad")
+        >>> model = sk.fit_model(sample, sk.fit_binning(sample, solver="exact"), shrink=False)
+        >>> card = sk.scale(model, base_score=500, base_odds=9, pdo=20)
+        >>> card.score(pd.DataFrame({"age": [25, 45]}))["score"].tolist()
+        [448, 500]
     """
     check_choice("unseen", unseen, UNSEEN_POLICIES)
     scaling = Scaling.checked(base_score, base_odds, pdo, decimals)
     scaling.warn_if_upside_down()
     if not isinstance(model, Model) or model.effects is None or model.binning is None:
         raise ScorecardError("Points need a model on bins. Make one with fit_model(sample, binning, variables=...).")
-    neutral = (scaling.offset - scaling.factor * model.effects.intercept) / len(model.variables)
+    neutral_points = (scaling.offset - scaling.factor * model.effects.intercept) / len(model.variables)
     characteristics = {}
-    for name, effects in model.effects.by_bin.items():
+    for name, log_odds in model.effects.by_bin.items():
         variable = model.binning[name]
-        points, by_policy = neutral - scaling.factor * effects, ~variable.solid
+        points = neutral_points - scaling.factor * log_odds
+        by_policy = ~variable.solid
         if unseen == "worst":
-            points[by_policy] = points[variable.solid].min(initial=neutral)
-        rounded = np.round(points, scaling.decimals) + 0.0
+            points[by_policy] = points[variable.solid].min(initial=neutral_points)
+        rounded = np.round(points, scaling.decimals) + 0.0  # adding 0.0 turns -0.0 into 0.0
         characteristics[name] = Characteristic(
-            variable.bins, tuple(rounded.tolist()), tuple(points.tolist()), variable.counts, tuple(by_policy.tolist())
+            bins=variable.bins,
+            points=tuple(rounded.tolist()),
+            unrounded_points=tuple(points.tolist()),
+            counts=variable.counts,
+            by_policy=tuple(by_policy.tolist()),
         )
     return with_development(Scorecard(characteristics, scaling, unseen, (), model.sample.totals), model.sample)
 
 
-def with_development(card: Scorecard, sample: Sample) -> Scorecard:
-    """The same points, with this sample as the baseline for stability, score bands and reasons."""
-    check_sample(sample)
-    parts = card.characteristics
+@dataclass(frozen=True, eq=False)
+class _ScoredRows:
+    """What a card keeps of some rows. It adds over batches."""
 
-    def summary(batch: Batch) -> tuple[ByValue, list[Counts], dict[float, np.ndarray]]:
-        assigned = card.assign(batch.frame, measuring=True)
-        scores, index = np.unique(card.add_points(assigned), return_inverse=True)
+    by_score: ByValue
+    by_bin: dict[str, Counts]
+    points_by_score: dict[float, np.ndarray]  # the weighted sum of each variable's points
+
+    @classmethod
+    def of(cls, card: Scorecard, batch: Batch) -> "_ScoredRows":
+        bin_numbers = card.assign(batch.frame, measuring=True)
+        scores, score_of_row = np.unique(card.add_points(bin_numbers), return_inverse=True)
         weight = 1.0 if batch.weight is None else batch.weight
-        points = [np.bincount(index, np.array(part.points)[assigned[name]] * weight) for name, part in parts.items()]
-        return (
-            ByValue(scores, Counts.tally(index, len(scores), batch.bad, batch.weight)),
-            [Counts.tally(assigned[name], len(part.bins), batch.bad, batch.weight) for name, part in parts.items()],
-            dict(zip(scores.tolist(), np.transpose(points), strict=True)),
+        by_bin = {}
+        points = []
+        for name, characteristic in card.characteristics.items():
+            by_bin[name] = Counts.tally(bin_numbers[name], len(characteristic.bins), batch.bad, batch.weight)
+            points.append(np.bincount(score_of_row, np.array(characteristic.points)[bin_numbers[name]] * weight))
+        return cls(
+            by_score=ByValue(scores, Counts.tally(score_of_row, len(scores), batch.bad, batch.weight)),
+            by_bin=by_bin,
+            points_by_score=dict(zip(scores.tolist(), np.transpose(points), strict=True)),
         )
 
-    by_score, by_bin, points = sample.summarise(summary, card.variables)
-    rows, bands = by_score.counts.rows, max(min(_BANDS, sample.rows // _ROWS_IN_A_BAND), 1)
-    band = np.unique(((np.cumsum(rows) - rows / 2) / rows.sum() * bands).astype(int), return_inverse=True)[1]
-    sums = np.array([points[score] for score in by_score.values.tolist()]).T
-    means = [
-        tuple(np.round(np.bincount(band, each) / np.bincount(band, by_score.counts.count), 6).tolist()) for each in sums
-    ]
-    # Counts that differ only by the order of adding stay as they are, so that WoE equals the binning's exactly.
-    counted = {
-        name: replace(
-            part,
-            counts=part.counts if np.allclose(counts.sums, part.counts.sums, 1e-9, 0) else counts,
-            points_by_band=mean,
-        )
-        for (name, part), counts, mean in zip(parts.items(), by_bin, means, strict=True)
-    }
-    scores = tuple(by_score.values.astype(float).tolist())
-    return replace(card, characteristics=counted, development_scores=scores, development_counts=by_score.counts)
+    def __add__(self, other: "_ScoredRows") -> "_ScoredRows":
+        return _ScoredRows(**combine(vars(self), vars(other)))
+
+    def mean_points_by_band(self, band_count: int) -> dict[str, tuple[float, ...]]:
+        """Each variable's mean points, in bands of the score that have about equal numbers of rows."""
+        counts = self.by_score.counts
+        middles = (np.cumsum(counts.rows) - counts.rows / 2) / counts.rows.sum()
+        _, band_of_score = np.unique((middles * band_count).astype(int), return_inverse=True)
+        band_weights = np.bincount(band_of_score, counts.count)
+        points_by_variable = np.array([self.points_by_score[score] for score in self.by_score.values.tolist()]).T
+        return {
+            name: tuple(np.round(np.bincount(band_of_score, points) / band_weights, 6).tolist())
+            for name, points in zip(self.by_bin, points_by_variable, strict=True)
+        }
+
+
+def with_development(card: Scorecard, sample: Sample) -> Scorecard:
+    """Make a sample the card's baseline for stability, score bands and reasons. The points stay as they are.
+
+    Args:
+        card: Any card, such as one from `read_points_table`.
+        sample: The sample that stands for development.
+
+    Returns:
+        A new card, with that sample's counts by bin and by score.
+
+    Examples:
+        >>> earlier, later = sk.simulated_sample(1000).split_by_date("2024-07-01")
+        >>> card = sk.scale(sk.fit_model(earlier, sk.fit_binning(earlier, variables=["age"], solver="exact")))
+        >>> rebased = sk.with_development(card, later)
+        >>> int(rebased.development_counts.rows.sum()) == later.rows
+        True
+    """
+    check_sample(sample)
+    scored = sample.summarise(partial(_ScoredRows.of, card), card.variables)
+    mean_points = scored.mean_points_by_band(max(min(_MAX_BANDS, sample.rows // _MIN_ROWS_IN_A_BAND), 1))
+    characteristics = {}
+    for name, characteristic in card.characteristics.items():
+        counts = scored.by_bin[name]
+        # Counts that differ only by the order of adding stay as they are, so that WoE equals the binning's exactly.
+        if np.allclose(counts.sums, characteristic.counts.sums, rtol=1e-9, atol=0):
+            counts = characteristic.counts
+        characteristics[name] = replace(characteristic, counts=counts, points_by_band=mean_points[name])
+    return replace(
+        card,
+        characteristics=characteristics,
+        development_scores=tuple(scored.by_score.values.astype(float).tolist()),
+        development_counts=scored.by_score.counts,
+    )
 
 
 def shift(card: Scorecard, default_rate: float, *, oversampled: bool | None = None) -> Scorecard:
@@ -97,12 +160,23 @@ def shift(card: Scorecard, default_rate: float, *, oversampled: bool | None = No
     The points are rounded as the card's are, so the rate is met to within half a step of the score.
 
     Args:
+        card: A card that has its scaling and its development sample.
+        default_rate: The mean PD wanted, between 0 and 1.
         oversampled: Must be given. True if development had too many bads: its goods and bads are then first
             reweighted to `default_rate`, and stay so as the baseline for stability. False keeps its mix of
             applicants, for a change of climate.
-    """
-    from scipy.optimize import brentq
 
+    Returns:
+        A new card, whose `base_points` hold the shift.
+
+    Examples:
+        >>> loans = pd.DataFrame({"age": [25] * 100 + [45] * 100, "bad": [1] * 40 + [0] * 150 + [1] * 10})
+        >>> sample = sk.Sample(loans, "bad")
+        >>> card = sk.scale(sk.fit_model(sample, sk.fit_binning(sample, solver="exact")))
+        >>> shifted = sk.shift(card, 0.05, oversampled=False)
+        >>> round(float(shifted.score(loans)["pd"].mean()), 2)
+        0.05
+    """
     check_number("default_rate", default_rate, 0, 1, exclusive=True)
     if not (card.scaling.known and card.development_scores):
         raise ScorecardError("A shift needs the card's scaling and development sample. Give read_points_table both.")
@@ -114,25 +188,37 @@ def shift(card: Scorecard, default_rate: float, *, oversampled: bool | None = No
             "safer than development's, and the rate is met on them. Give oversampled=False if development is the real "
             "mix and the climate has changed: the rate is then met on applicants like development's."
         )
-    factor = default_rate / (1 - default_rate) * float(total.goods / total.bads) if oversampled else 1.0
-
-    def reweighted(counts: Counts) -> Counts:
-        return Counts(counts.sums * np.array([1, factor, 1, 1, 1, factor**2])[:, None])
-
-    scores, counts, scaling = np.array(card.development_scores), reweighted(card.development_counts), card.scaling
-    reach = np.abs(scores - scaling.offset).max() + scaling.factor * (
-        abs(math.log(default_rate / (1 - default_rate))) + 1
-    )
-    exact = brentq(
-        lambda points: counts.share @ scaling.probability_of_default(scores + points) - default_rate, -reach, reach
-    )
-    points = round(exact, scaling.decimals)
+    bad_weight = default_rate / (1 - default_rate) * float(total.goods / total.bads) if oversampled else 1.0
+    counts = _with_bads_weighted(card.development_counts, bad_weight)
+    scores = np.array(card.development_scores)
+    decimals = card.scaling.decimals
+    points = round(_points_to_add(card.scaling, scores, counts.share, default_rate), decimals)
     return replace(
         card,
         characteristics={
-            name: replace(part, counts=reweighted(part.counts)) for name, part in card.characteristics.items()
+            name: replace(characteristic, counts=_with_bads_weighted(characteristic.counts, bad_weight))
+            for name, characteristic in card.characteristics.items()
         },
-        development_scores=tuple(np.round(scores + points, scaling.decimals).tolist()),
+        development_scores=tuple(np.round(scores + points, decimals).tolist()),
         development_counts=counts,
-        base_points=round(card.base_points + points, scaling.decimals),
+        base_points=round(card.base_points + points, decimals),
     )
+
+
+def _with_bads_weighted(counts: Counts, weight: float) -> Counts:
+    """The counts as they would be if each bad row's weight were multiplied by `weight`."""
+    factors = {"bads": weight, "bad_squares": weight**2}
+    return Counts(counts.sums * np.array([factors.get(field, 1.0) for field in FIELDS])[:, None])
+
+
+def _points_to_add(scaling: Scaling, scores: np.ndarray, shares: np.ndarray, default_rate: float) -> float:
+    """The unrounded points that give these scores, in these shares, a mean PD of `default_rate`."""
+    from scipy.optimize import brentq
+
+    def excess_rate(points: float) -> float:
+        return float(shares @ scaling.probability_of_default(scores + points) - default_rate)
+
+    # A shift this large takes every score past the one whose PD is the rate, so the answer lies within it.
+    log_odds = math.log(default_rate / (1 - default_rate))
+    limit = np.abs(scores - scaling.offset).max() + scaling.factor * (abs(log_odds) + 1)
+    return float(brentq(excess_rate, -limit, limit))

@@ -1,7 +1,7 @@
 """Making PDs hold on new applicants.
 
-Bins and coefficients are fitted on the same rows, so the fit's log-odds are too far apart. Out-of-fold WoE shows by how
-much.
+Bins and coefficients are fitted on the same rows, so the fit's log-odds are too far apart. Out-of-fold WoE shows by
+how much.
 """
 
 from collections.abc import Sequence
@@ -31,13 +31,13 @@ def shrinkage_factor(logit: LogitFit, out_of_fold: Design) -> float:
     log_odds = _count_by_sum(out_of_fold, terms)
 
     def gradient(slope: float) -> float:
-        """Of the log-likelihood, with the best intercept for this slope. It falls as the slope grows."""
+        """The log-likelihood's gradient in the slope, at the best intercept. It falls as the slope grows."""
         scaled = ByValue(slope * log_odds.values, log_odds.counts)
         return float(log_odds.values @ _surplus_bads(scaled, _intercept(scaled)))
 
     if gradient(LEAST_SHRINKAGE) <= 0:
         return LEAST_SHRINKAGE
-    # Checked apart, since under separation the likelihood has no maximum to find.
+    # Checked before the search, since under separation the likelihood has no maximum to find.
     if gradient(1.0) >= 0:
         return 1.0
     return float(brentq(gradient, LEAST_SHRINKAGE, 1.0, xtol=1e-10))
@@ -45,7 +45,7 @@ def shrinkage_factor(logit: LogitFit, out_of_fold: Design) -> float:
 
 def shrunk(effects: BinEffects, factor: float, design: Design) -> BinEffects:
     """Every bin's log-odds times `factor`, with the intercept at which the mean PD is again the bad rate."""
-    by_bin = {name: factor * own for name, own in effects.by_bin.items()}
+    by_bin = {name: factor * log_odds for name, log_odds in effects.by_bin.items()}
     terms = [replace(term, table=by_bin[term.source]) for term in design.definitions if term.source in by_bin]
     return BinEffects(_intercept(_count_by_sum(design, terms)), by_bin)
 
@@ -58,20 +58,25 @@ def _count_by_sum(design: Design, terms: Sequence[Term]) -> ByValue:
         sums = np.round(batch.x[:, 1:].sum(axis=1), decimals)
         return ByValue(*count_by_value([(sums, batch.bad > 0, batch.weight)]))
 
-    return design.kept.summarise(count, terms)
+    return design.stored.summarise(count, terms)
 
 
 def _surplus_bads(log_odds: ByValue, intercept: float) -> np.ndarray:
+    """At each value of the log-odds: the bads observed, less the bads predicted."""
     from scipy.special import expit
 
-    return log_odds.counts.bads - log_odds.counts.count * expit(intercept + log_odds.values)
+    predicted: np.ndarray = log_odds.counts.count * expit(intercept + log_odds.values)
+    surplus: np.ndarray = log_odds.counts.bads - predicted
+    return surplus
 
 
 def _intercept(log_odds: ByValue) -> float:
+    """The intercept at which as many bads are predicted as were observed."""
     from scipy.optimize import brentq
 
     total = log_odds.counts.total
-    overall, furthest = float(np.log(total.bads / total.goods)), float(np.abs(log_odds.values).max()) + 1
+    overall = float(np.log(total.bads / total.goods))
+    furthest = float(np.abs(log_odds.values).max()) + 1
     return float(
         brentq(lambda intercept: _surplus_bads(log_odds, intercept).sum(), overall - furthest, overall + furthest)
     )

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from scorecard_kit.binning.cross_fit import Encoding
-from scorecard_kit.data.batch import sum_by_customer
+from scorecard_kit.core.counts import FIELDS
+from scorecard_kit.data.batch import combine, sum_by_customer
 from scorecard_kit.model.columns import DesignBatch
 from scorecard_kit.model.derivatives import residuals
-from scorecard_kit.model.design import Design
+from scorecard_kit.model.design import Design, all_columns, blocks_of
 from scorecard_kit.model.logit import LogitFit
 
 
@@ -25,7 +27,7 @@ class Evidence(NamedTuple):
 
     @property
     def weakness(self) -> tuple[float, float]:
-        """Sorts the strongest first, also where p-values have run out of digits. Copies tie."""
+        """A sort key that puts the strongest first, even among p-values of 0. It is rounded so that copies tie."""
         return float(f"{self.p_value:.9g}"), -float(f"{self.statistic:.9g}")
 
 
@@ -39,19 +41,22 @@ def evidence(design: Design, variable: str, chi_square: float, df: int, expected
     return Evidence(z, out_of_fold_p_value(z, design.freedom[variable], design.folds.count), df, expected_sign)
 
 
-def out_of_fold_p_value(z: float, freedom: int, folds: int) -> float:
+def out_of_fold_p_value(z: float, degrees_of_freedom: int, folds: int) -> float:
     """The chance of a z this large from the out-of-fold WoE of pure noise.
 
-    Each pair of folds enters z twice, once as teacher and once as pupil, so z is not normal. With d free bad
-    rates and K folds it is (m A - B) / sqrt(m² A + B), where m = K - 1, A is chi-square on d (what the folds
-    agree on) and B is chi-square on d m (what they differ on). This is P(A > the A that gives z), over B.
+    Each pair of folds enters z twice, since each helps to make the other's WoE, so z is not normal. With d degrees
+    of freedom and K folds it is (m A - B) / sqrt(m² A + B), where m = K - 1, A is chi-square on d (what the folds
+    agree on) and B is chi-square on d m (what they differ on). The result is P(A > the A that gives z), averaged
+    over B.
     """
     from scipy.special import chdtrc
 
-    m, (differ, weights) = folds - 1, _chi_square_grid(freedom * (folds - 1))
+    m = folds - 1
+    b, weights = _chi_square_grid(degrees_of_freedom * m)
     # With u = sqrt(m² A + B), the formula for z is the quadratic u² - z m u - K B = 0.
-    u = (z * m + np.sqrt((z * m) ** 2 + 4 * folds * differ)) / 2
-    return float(min(weights @ chdtrc(freedom, np.maximum(u**2 - differ, 0) / m**2), 1.0))
+    u = (z * m + np.sqrt((z * m) ** 2 + 4 * folds * b)) / 2
+    a = np.maximum(u**2 - b, 0) / m**2
+    return float(min(weights @ chdtrc(degrees_of_freedom, a), 1.0))
 
 
 @cache
@@ -65,12 +70,15 @@ def _chi_square_grid(df: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def wald_test(fit: LogitFit, variable: str) -> Evidence:
-    own = fit.positions(variable)
-    params, covariance = fit.params[own], fit.covariance[np.ix_(own, own)]
-    return evidence(fit.design, variable, _quadratic(params, covariance), len(own), bool(params[0] < 0))
+    """The test that the variable's coefficients in this fit are all zero."""
+    positions = fit.positions(variable)
+    params = fit.params[positions]
+    chi_square = _chi_square(params, fit.covariance[np.ix_(positions, positions)])
+    return evidence(fit.design, variable, chi_square, len(positions), bool(params[0] < 0))
 
 
-def _quadratic(vector: np.ndarray, variance: np.ndarray) -> float:
+def _chi_square(vector: np.ndarray, variance: np.ndarray) -> float:
+    """v' V⁻¹ v, in which a direction without variance counts for nothing."""
     if len(vector) == 1:
         return float(vector[0] ** 2 / variance[0, 0]) if variance[0, 0] > 0 else 0.0
     return float(vector @ np.linalg.pinv(variance, hermitian=True) @ vector)
@@ -78,99 +86,132 @@ def _quadratic(vector: np.ndarray, variance: np.ndarray) -> float:
 
 def score_tests(fit: LogitFit, variables: Sequence[str]) -> dict[str, Evidence]:
     """Rao's test for adding each variable to the fit, all from the one fit. Collinear variables are left out."""
-    if (key := ("tests", tuple(fit.used), fit.firth, tuple(variables))) not in fit.design.known:
-        fit.design.known[key] = _score_tests(fit, variables)
-    return fit.design.known[key]
+    key = ("tests", tuple(fit.used), fit.firth, tuple(variables))
+    return fit.design.cached(key, lambda: _score_tests(fit, variables))
 
 
 def _score_tests(fit: LogitFit, variables: Sequence[str]) -> dict[str, Evidence]:
-    design, params, size = fit.design, fit.params, len(fit.params)
-    columns = {name: own for name in variables if (own := design.new_columns(name, fit.used))}
-    if not columns:
+    design = fit.design
+    candidates = {name: columns for name in variables if (columns := design.new_columns(name, fit.used))}
+    if not candidates:
         return {}
-    ends = np.cumsum([len(own) for own in columns.values()]).tolist()
-    blocks, read = (
-        list(map(slice, [0, *ends], ends)),
-        [*fit.used, *(column for own in columns.values() for column in own)],
-    )
+    params = fit.params
+    size = len(params)  # in each batch the model's columns come first, and then the candidates'
+    columns_read = [*fit.used, *all_columns(candidates)]
+    blocks = list(blocks_of(candidates).values())
 
     def products(batch: DesignBatch) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
-        """One product gives every column's score and its overlap with the model."""
-        residual, variance = residuals(batch, batch.x[:, :size] @ params)
-        weighted = batch.x[:, size:] * variance[:, None]
-        return residual @ batch.x, weighted.T @ batch.x[:, :size], _squares(batch.x[:, size:], blocks, weighted)
+        in_model, outside = batch.x[:, :size], batch.x[:, size:]
+        residual, variance = residuals(batch, in_model @ params)
+        weighted = outside * variance[:, None]
+        return residual @ batch.x, weighted.T @ in_model, _squares(outside, blocks, weighted)
 
-    gradient, overlap, own_squares = design.summarise(products, read)
-    explained = np.linalg.solve(fit.information, overlap.T)
+    gradient, cross_information, candidate_information = design.summarise(products, columns_read)
+    # The regression of each candidate column on the model's. Only what that leaves unexplained can add to the fit.
+    explained = np.linalg.solve(fit.information, cross_information.T)
     scores = gradient[size:] - gradient[:size] @ explained
-    classical = [
-        square - overlap[block] @ explained[:, block] for square, block in zip(own_squares, blocks, strict=True)
-    ]
-    variances = _robust_variances(fit, read, blocks, explained) if design.robust else [(each,) for each in classical]
+    robust_variances = _robust_variances(fit, columns_read, blocks, explained) if design.robust else None
 
     tests = {}
-    for (name, own), block, plain, estimates in zip(columns.items(), blocks, classical, variances, strict=True):
-        chi_square = min(_quadratic(scores[block], variance) for variance in estimates)
-        tests[name] = evidence(design, name, chi_square, len(own), bool(scores[block][0] < 0))
-        if len(own) == 1 and plain[0, 0] > 0:
-            slope = scores[block][0] / plain[0, 0]
-            fit.next_steps[own[0]] = np.append(params - explained[:, block.start] * slope, slope)
+    for number, (name, columns) in enumerate(candidates.items()):
+        block = blocks[number]
+        score = scores[block]
+        classical_variance = candidate_information[number] - cross_information[block] @ explained[:, block]
+        variances = robust_variances[number] if robust_variances else [classical_variance]
+        chi_square = min(_chi_square(score, variance) for variance in variances)
+        tests[name] = evidence(design, name, chi_square, len(columns), bool(score[0] < 0))
+        if len(columns) == 1 and classical_variance[0, 0] > 0:
+            slope = score[0] / classical_variance[0, 0]
+            fit.next_steps[columns[0]] = np.append(params - explained[:, block.start] * slope, slope)
     return tests
 
 
 def _squares(x: np.ndarray, blocks: Sequence[slice], other: np.ndarray | None = None) -> list[np.ndarray]:
     """Each variable's own block of x' x, or of x' other."""
     other = x if other is None else other
-    if len(blocks) == x.shape[1]:
+    if len(blocks) == x.shape[1]:  # one column each, as on WoE
         return list(np.einsum("ij,ij->j", x, other)[:, None, None])
     return [x[:, block].T @ other[:, block] for block in blocks]
 
 
+@dataclass(frozen=True, eq=False)
+class _RobustSums:
+    """Sums of squares, which add over batches. The lists have a matrix for each candidate.
+
+    A figure "by customer" adds up each customer's rows before it squares them. "Observed" figures are of the
+    residuals, and "expected" ones of the standard deviation that the fit gives each residual.
+    """
+
+    sandwich: list[np.ndarray]
+    expected_score_by_customer: list[np.ndarray]
+    expected_score_by_row: list[np.ndarray]
+    observed_by_row: float
+    expected_by_row: float
+    observed_by_customer: float
+    expected_by_customer: float
+
+    def __add__(self, other: "_RobustSums") -> "_RobustSums":
+        return _RobustSums(**combine(vars(self), vars(other)))
+
+
 def _robust_variances(
-    fit: LogitFit, read: Sequence[int], blocks: Sequence[slice], explained: np.ndarray
-) -> list[tuple[np.ndarray, ...]]:
+    fit: LogitFit, columns_read: Sequence[int], blocks: Sequence[slice], explained: np.ndarray
+) -> list[list[np.ndarray]]:
     """Two estimates of each score's variance under weights or repeated customers; the test takes the larger.
 
     The sandwich is right in large samples but far too small for a bin that happens to have no bads. The pooled
     estimate, which spreads the residual variance over all rows, has no such blind spot.
     """
-    params, size = fit.params, len(fit.params)
-
-    def sums(batch: DesignBatch) -> tuple[Any, ...]:
-        residual, variance = residuals(batch, batch.x[:, :size] @ params)
-        unexplained, spread = batch.x[:, size:] - (explained.T @ batch.x[:, :size].T).T, np.sqrt(variance)
-        by_row, grouped = (
-            unexplained * spread[:, None],
-            [sum_by_customer(part, batch.customer) for part in (residual, spread)],
-        )
-        apart = _squares(by_row, blocks)
-        return (
-            _squares(sum_by_customer(unexplained * residual[:, None], batch.customer), blocks),
-            apart if batch.customer is None else _squares(sum_by_customer(by_row, batch.customer), blocks),
-            apart,
-            np.array([part @ part for part in (residual, spread, *grouped)]),
-        )
-
-    *by_variable, moments = fit.design.summarise(sums, read)
-    dispersion, pairs = moments[0] / moments[1], moments[3] - moments[1]
-    within_customer = np.clip((moments[2] - moments[0]) / (dispersion * pairs), 0, 1) if pairs > 1e-9 else 0.0
+    sums = fit.design.summarise(partial(_robust_sums, fit.params, blocks, explained), columns_read)
+    dispersion = sums.observed_by_row / sums.expected_by_row
+    # The correlation between a customer's residuals comes from the products of the pairs of their rows.
+    observed_pairs = sums.observed_by_customer - sums.observed_by_row
+    expected_pairs = sums.expected_by_customer - sums.expected_by_row
+    correlation = np.clip(observed_pairs / (dispersion * expected_pairs), 0, 1) if expected_pairs > 1e-9 else 0.0
     return [
-        (sandwich, dispersion * (within_customer * together + (1 - within_customer) * apart))
-        for sandwich, together, apart in zip(*by_variable, strict=True)
+        [sandwich, dispersion * (correlation * by_customer + (1 - correlation) * by_row)]
+        for sandwich, by_customer, by_row in zip(
+            sums.sandwich, sums.expected_score_by_customer, sums.expected_score_by_row, strict=True
+        )
     ]
 
 
+def _robust_sums(params: np.ndarray, blocks: Sequence[slice], explained: np.ndarray, batch: DesignBatch) -> _RobustSums:
+    in_model, outside = batch.x[:, : len(params)], batch.x[:, len(params) :]
+    residual, variance = residuals(batch, in_model @ params)
+    deviation = np.sqrt(variance)
+    unexplained = outside - (explained.T @ in_model.T).T
+    expected_scores = unexplained * deviation[:, None]
+    by_row = _squares(expected_scores, blocks)
+    by_customer = by_row
+    if batch.customer is not None:
+        by_customer = _squares(sum_by_customer(expected_scores, batch.customer), blocks)
+    customer_residual = sum_by_customer(residual, batch.customer)
+    customer_deviation = sum_by_customer(deviation, batch.customer)
+    return _RobustSums(
+        sandwich=_squares(sum_by_customer(unexplained * residual[:, None], batch.customer), blocks),
+        expected_score_by_customer=by_customer,
+        expected_score_by_row=by_row,
+        observed_by_row=residual @ residual,
+        expected_by_row=deviation @ deviation,
+        observed_by_customer=customer_residual @ customer_residual,
+        expected_by_customer=customer_deviation @ customer_deviation,
+    )
+
+
 def lone_p_value(encoding: Encoding, weighted: bool) -> float:
-    """`score_tests` for a WoE by itself, which its counts settle without a pass unless customers repeat."""
+    """The p-value of `score_tests` for one WoE alone, from its counts. It does not hold if customers repeat."""
     from scipy.special import chdtrc
 
-    counts, rate = encoding.counts, float(encoding.counts.total.bad_rate)
-    centred, squared_residuals = (
-        encoding.woe - counts.share @ encoding.woe,
-        counts.sums[4] * rate**2 + counts.sums[5] * (1 - rate) ** 2,
-    )
-    variance = squared_residuals.sum() * (counts.share @ centred**2)
+    counts = encoding.counts
+    bad_rate = float(counts.total.bad_rate)
+    centred_woe = encoding.woe - counts.share @ encoding.woe
+    sums = dict(zip(FIELDS, counts.sums, strict=True))
+    squared_residuals = sums["good_squares"] * bad_rate**2 + sums["bad_squares"] * (1 - bad_rate) ** 2
+    variance = squared_residuals.sum() * (counts.share @ centred_woe**2)
     if weighted:
-        variance = max(variance, squared_residuals @ centred**2)
-    z = -float(counts.bads @ centred) / math.sqrt(variance)
-    return out_of_fold_p_value(z, encoding.freedom, encoding.folds) if encoding.partition else float(chdtrc(1, z**2))
+        variance = max(variance, squared_residuals @ centred_woe**2)
+    z = -float(counts.bads @ centred_woe) / math.sqrt(variance)
+    if encoding.partition:
+        return out_of_fold_p_value(z, encoding.freedom, encoding.folds)
+    return float(chdtrc(1, z**2))
