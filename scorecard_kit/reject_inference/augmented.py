@@ -1,7 +1,8 @@
 """The sample of known and inferred outcomes, and how to tell them apart again."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,19 @@ from scorecard_kit.data.row_reader import read_weights
 from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.io.dates import as_dates
 
-APPLICANT, WEIGHT, KNOWN_WEIGHT = "(applicant)", "(weight)", "(known weight)"
+# The columns that inference adds.
+APPLICANT = "(applicant)"
+WEIGHT = "(weight)"
+KNOWN_WEIGHT = "(known weight)"  # an accept's weight before the inference, and 0 for a reject
+
+
+@dataclass(frozen=True, eq=False)
+class InferredRows:
+    """The rows that stand for the rejects. One reject may have several."""
+
+    reject: np.ndarray  # each row's position among the rejects
+    bad: np.ndarray
+    share: np.ndarray | float = 1.0  # of that reject's weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,20 +51,21 @@ class Applicants:
         check_number("reject_weight", reject_weight, 0, optional=True, exclusive=True)
         if rejects.empty or accepts.history.inference:
             raise ScorecardError("Give accepts with known outcomes only, and at least one declined applicant.")
-        rows = accepts.in_memory()
-        weights = np.full(len(rejects), reject_weight or 1.0)
-        if accepts.roles.weight and reject_weight is None:
-            if accepts.roles.weight not in rejects:
-                raise ScorecardError(
-                    f"The accepts have weights, and the rejects lack {accepts.roles.weight!r}. Add it, or give "
-                    "reject_weight=."
-                )
-            weights = read_weights(rejects[accepts.roles.weight], np.ones(len(rejects), dtype=bool))
-        own = np.ones(accepts.rows) if rows.weight is None else rows.weight
+        accepted = accepts.in_memory()
+        reject_weights = _reject_weights(rejects, accepts.roles.weight, reject_weight)
         reject_scores = card.score(card.read_numbers(rejects))["score"].to_numpy()
-        return cls(accepts, rejects, card, card.total_points(rows.frame), own, reject_scores, weights)
+        return cls(
+            accepts=accepts,
+            rejects=rejects,
+            card=card,
+            accept_scores=card.total_points(accepted.frame),
+            accept_weights=np.ones(accepts.rows) if accepted.weight is None else accepted.weight,
+            reject_scores=reject_scores,
+            reject_weights=reject_weights,
+        )
 
     def reject_risk(self, odds_factor: float) -> np.ndarray:
+        """Each reject's PD, at the card's odds of bad times `odds_factor`."""
         if not self.card.scaling.known:
             raise ScorecardError("This method needs the first card's PDs. Give read_points_table its scaling.")
         return with_odds(self.card.scaling.probability_of_default(self.reject_scores), odds_factor)
@@ -59,66 +73,92 @@ class Applicants:
     def sample(
         self,
         method: str,
-        settings: dict[str, Any],
-        which: np.ndarray,
-        bad: np.ndarray,
-        share: Any = 1.0,
-        factor: Any = 1.0,
+        settings: Mapping[str, float],
+        inferred: InferredRows | None,
+        accept_factors: np.ndarray | float = 1.0,
     ) -> Sample:
-        """The accepts with their weights times `factor`, then the rejects at `which` with theirs times `share`."""
-        accepts, rows = self.accepts, self.accepts.in_memory()
-        optional = [name for name in accepts.roles.by_column if name != accepts.target]
-        columns = {name: column_of(self.rejects, name) for name in accepts.variables if len(which)}
-        columns |= {name: self.rejects[name] for name in optional if name in self.rejects}
-        known, inferred = (
-            rows.frame.reset_index(drop=True),
-            pd.DataFrame(columns, self.rejects.index).reset_index(drop=True),
-        )
-        for frame, weights, outcome, side in (
-            (known, self.accept_weights, rows.bad, "accept"),
-            (inferred, self.reject_weights, False, "reject"),
-        ):
-            positions, ids = distinct_texts(
-                frame[accepts.roles.id] if accepts.roles.id in frame else pd.Series("", frame.index)
-            )
-            frame[APPLICANT] = [
-                f"customer {ids[at]}" if ids[at] else f"{side} {row}" for row, at in enumerate(positions)
-            ]
-            frame[WEIGHT], frame[KNOWN_WEIGHT], frame[accepts.target] = weights, weights * (side == "accept"), outcome
-            if accepts.roles.date in frame:
-                frame[accepts.roles.date] = as_dates(frame[accepts.roles.date], accepts.roles.date_format).astype(
-                    "datetime64[s]"
-                )
-        known[WEIGHT] *= factor
-        inferred = inferred.iloc[which].assign(**{accepts.target: bad, WEIGHT: self.reject_weights[which] * share})
-        frame = pd.concat([known, inferred] if len(which) else [known], ignore_index=True)
-        frame[accepts.target] = np.where(
-            frame[accepts.target], accepts.outcome.bad_labels[0], accepts.outcome.good_labels[0]
-        )
+        """The accepts, with their weights times `accept_factors`, and then any inferred rows."""
+        target = self.accepts.target
+        frame = self._accept_rows(accept_factors)
+        if inferred is not None:
+            frame = pd.concat([frame, self._reject_rows(inferred)], ignore_index=True)
+        outcome = self.accepts.outcome
+        frame[target] = np.where(frame[target], outcome.bad_labels[0], outcome.good_labels[0])
+        inference = {
+            "method": method,
+            "accepts": self.accepts.rows,
+            "rejects": len(self.rejects),
+            "first_card": self.card.variables,
+            **settings,
+        }
+        return Sample(frame, **self._declaration()).with_history(inference=inference)
 
-        roles: dict[str, Any] = {
+    @property
+    def _role_columns(self) -> list[str]:
+        """The accepts' weight, id, date and ignored columns, which the rejects need not have."""
+        return [name for name in self.accepts.roles.by_column if name != self.accepts.target]
+
+    def _accept_rows(self, factors: np.ndarray | float) -> pd.DataFrame:
+        accepted = self.accepts.in_memory()
+        frame = self._with_ids_and_dates(accepted.frame, "accept")
+        frame[WEIGHT] = self.accept_weights * factors
+        frame[KNOWN_WEIGHT] = self.accept_weights
+        frame[self.accepts.target] = accepted.bad
+        return frame
+
+    def _reject_rows(self, inferred: InferredRows) -> pd.DataFrame:
+        columns = {name: column_of(self.rejects, name) for name in self.accepts.variables}
+        columns |= {name: self.rejects[name] for name in self._role_columns if name in self.rejects}
+        frame = self._with_ids_and_dates(pd.DataFrame(columns, self.rejects.index), "reject")
+        added = {
+            WEIGHT: self.reject_weights[inferred.reject] * inferred.share,
+            KNOWN_WEIGHT: np.zeros(len(inferred.reject)),
+            self.accepts.target: inferred.bad,
+        }
+        return frame.iloc[inferred.reject].assign(**added)
+
+    def _with_ids_and_dates(self, frame: pd.DataFrame, side: Literal["accept", "reject"]) -> pd.DataFrame:
+        """A copy in which every row names its applicant, and dates have one type on both sides."""
+        roles = self.accepts.roles
+        frame = frame.reset_index(drop=True)
+        has_ids = roles.id is not None and roles.id in frame
+        positions, ids = distinct_texts(frame[roles.id] if has_ids else pd.Series("", frame.index))
+        frame[APPLICANT] = [
+            f"customer {ids[position]}" if ids[position] else f"{side} {row}" for row, position in enumerate(positions)
+        ]
+        if roles.date is not None and roles.date in frame:
+            frame[roles.date] = as_dates(frame[roles.date], roles.date_format).astype("datetime64[s]")
+        return frame
+
+    def _declaration(self) -> dict[str, Any]:
+        """The accepts' roles, with the new weight and id. The earlier ones stay as ignored columns."""
+        accepts = self.accepts
+        return accepts.declaration | {
             "bad": accepts.outcome.bad_labels[0],
             "good": accepts.outcome.good_labels[0],
             "weight": WEIGHT,
             "id": APPLICANT,
             "date_format": None,
+            "ignore": [*(name for name in self._role_columns if name != accepts.roles.date), KNOWN_WEIGHT],
+            "categorical": [name for name, kind in accepts.kinds.items() if kind == "categorical"],
         }
-        roles["ignore"] = [*(name for name in optional if name != accepts.roles.date), KNOWN_WEIGHT]
-        roles["categorical"] = [name for name, kind in accepts.kinds.items() if kind == "categorical"]
-        sample = Sample(frame, **accepts.declaration | roles)
-        inference = {
-            "method": method,
-            "accepts": accepts.rows,
-            "rejects": len(self.rejects),
-            "first_card": self.card.variables,
-            **settings,
-        }
-        return sample.with_history(inference=inference)
+
+
+def _reject_weights(rejects: pd.DataFrame, weight_column: str | None, reject_weight: float | None) -> np.ndarray:
+    if reject_weight is not None or not weight_column:
+        return np.full(len(rejects), reject_weight or 1.0)
+    if weight_column not in rejects:
+        raise ScorecardError(
+            f"The accepts have weights, and the rejects lack {weight_column!r}. Add it, or give reject_weight=."
+        )
+    return read_weights(rejects[weight_column], np.ones(len(rejects), dtype=bool))
 
 
 def with_odds(risk: np.ndarray, factor: float) -> np.ndarray:
+    """The PDs whose odds are `factor` times those of `risk`."""
     check_number("odds_factor", factor, 0, exclusive=True)
-    return risk * factor / (risk * factor + 1 - risk)
+    adjusted: np.ndarray = risk * factor / (risk * factor + 1 - risk)
+    return adjusted
 
 
 def known_outcomes(sample: Sample) -> Sample:
@@ -130,12 +170,16 @@ def known_outcomes(sample: Sample) -> Sample:
 
 
 def known_against_inferred(sample: Sample, card: Scorecard, bands: Bins) -> pd.DataFrame:
-    """By score band. Under reweighting, the inferred part is the weight that was added."""
-    rows = sample.in_memory()
-    band, known = bands.assign(pd.Series(card.total_points(rows.frame))), rows.frame[KNOWN_WEIGHT].to_numpy(dtype=float)
-    table: dict[str, Any] = {"band": [*bands.labels[: bands.regular], None]}
-    for side, weights in (("known", known), ("inferred", rows.frame[WEIGHT].to_numpy(dtype=float) - known)):
-        counts = Counts.tally(band, bands.regular, rows.bad, weights)
-        count, bads = (np.append(part, part.sum()) for part in (counts.count, counts.bads))
-        table |= {f"{side}_count": list(count), f"{side}_bad_rate": list(ratio(bads, count))}
-    return pd.DataFrame(table)
+    """Counts and bad rates by score band, and in total. Under reweighting, the weight that was added is inferred."""
+    batch = sample.in_memory()
+    band = bands.assign(pd.Series(card.total_points(batch.frame)))
+    known_weights = batch.frame[KNOWN_WEIGHT].to_numpy(dtype=float)
+    inferred_weights = batch.frame[WEIGHT].to_numpy(dtype=float) - known_weights
+    table = pd.DataFrame({"band": [*bands.labels[: bands.regular], None]})
+    for side, weights in (("known", known_weights), ("inferred", inferred_weights)):
+        counts = Counts.tally(band, bands.regular, batch.bad, weights)
+        count = np.append(counts.count, counts.count.sum())
+        bads = np.append(counts.bads, counts.bads.sum())
+        table[f"{side}_count"] = count
+        table[f"{side}_bad_rate"] = ratio(bads, count)
+    return table
