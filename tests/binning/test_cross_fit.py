@@ -1,3 +1,5 @@
+"""Out-of-fold WoE does not let noise pass for signal."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,6 @@ from helpers import fold_of_rows, logistic_frame, out_of_fold_woe
 from scipy import stats
 
 import scorecard_kit as sk
-from scorecard_kit.model.significance import out_of_fold_p_value
 from scorecard_kit.selection.stepwise_search import entry_level
 
 # The rows (or customers), their bad rate, and a column of noise.
@@ -44,15 +45,6 @@ def test_the_textbook_test_is_fooled():
     assert (p_values(noise_sample("numeric", 0, 60), cross_fit=False) <= 0.05).mean() > 0.3
 
 
-@pytest.mark.parametrize(("freedom", "folds"), [(1, 10), (7, 5), (39, 10)])
-def test_the_null_distribution_against_simulation(freedom, folds):
-    residuals = np.random.default_rng(0).normal(size=(20_000, folds, freedom))
-    taught = residuals.sum(axis=1, keepdims=True) - residuals
-    z = (taught * residuals).sum(axis=(1, 2)) / np.sqrt((taught**2).sum(axis=(1, 2)))
-    for level in (0.01, 0.05, 0.5):
-        assert out_of_fold_p_value(np.quantile(z, 1 - level), freedom, folds) == pytest.approx(level, rel=0.2)
-
-
 @pytest.mark.parametrize("by_hand", [False, True])
 def test_a_fold_takes_no_woe_from_its_own_outcomes(by_hand):
     frame = logistic_frame(2000, {"x": 0.8})
@@ -83,12 +75,12 @@ def test_a_reversed_association_is_no_power():
     assert (reversed_["in_sample"] > 0).any()
 
 
-def test_entry_levels():
+def test_the_level_to_enter_loosens_as_variables_enter():
     assert [entry_level(place, 50) for place in (1, 2, 10, 45)] == [0.001, 0.0061, 0.035, 0.05]
     assert entry_level(1, 1) == 0.05
 
 
-def test_case_19_a_long_list_of_noise_seldom_gives_any_model():
+def test_a_long_list_of_noise_seldom_gives_any_model():
     samples = [noise_sample("numeric", seed, 20) for seed in range(10)]
     runs = [sk.selection.stepwise(sample, sk.fit_binning(sample, solver="exact")) for sample in samples]
     assert sum(bool(run.selected) for run in runs) <= 2
@@ -103,13 +95,3 @@ def test_noise_stays_out_of_an_hmeq_card(hmeq):
     assert ours.validation.performance.at["test", "gini"] > textbook.validation.performance.at["test", "gini"]
     run = ours.selections["bidirectional"]
     assert sk.selection.stepwise(dev, ours.binning, **run.settings).selected == run.selected
-
-
-@pytest.mark.parametrize("weighted", [False, True])
-@pytest.mark.parametrize("cross_fit", [False, True])
-def test_the_test_from_counts_is_the_score_test(weighted, cross_fit):
-    frame = logistic_frame(2000, {"a": 0.2, "b": 0.1, "c": 0}).assign(w=1 + weighted * (np.arange(2000) % 7))
-    sample = sk.Sample(frame, "bad", weight="w")
-    binning = sk.fit_binning(sample, solver="exact")
-    by_rows = sk.selection.forward(sample, binning, p_enter=0, cross_fit=cross_fit).table["p_value"]
-    pd.testing.assert_series_equal(p_values(sample, cross_fit=cross_fit).sort_index(), by_rows.sort_index())

@@ -67,7 +67,7 @@ def test_the_factor_and_the_intercept_equal_statsmodels(weighted):
     np.testing.assert_allclose(sk.scale(model, decimals=8).score(frame)["pd"], 1 / (1 + np.exp(-log_odds)), rtol=1e-5)
 
 
-def test_it_can_be_switched_off_and_leaves_the_ranking():
+def test_shrinkage_can_be_switched_off_and_leaves_the_ranking():
     frame = loans_frame(4000, seed=1)
     sample = sk.Sample(frame, "bad")
     binning = sk.fit_binning(sample, solver="exact")

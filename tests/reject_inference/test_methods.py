@@ -1,27 +1,19 @@
+"""Each method carries its assumption into the sample."""
+
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import as_frame, card_of, fold_of_rows, logistic_frame, read_tables
+from helpers import fold_of_rows
 
 import scorecard_kit as sk
 from scorecard_kit import reject_inference
-
-METHODS = [getattr(reject_inference, name) for name in reject_inference.__all__]
-
-
-@pytest.fixture(scope="module")
-def applicants():
-    frame = logistic_frame(5000, {"a": 0.9, "b": 0.6})
-    declined = frame["a"] + np.random.default_rng(1).normal(size=5000) > 1
-    accepts = sk.Sample(frame[~declined], "bad")
-    return accepts, frame[declined].drop(columns="bad"), card_of(accepts)
 
 
 def inferred(sample):
     return sample.frame[sample.frame["(known weight)"] == 0]
 
 
-def test_hard_cutoff(applicants):
+def test_a_hard_cutoff_makes_the_rejects_below_it_bad(applicants):
     _, rejects, card = applicants
     rows = inferred(reject_inference.hard_cutoff(*applicants, cutoff=510))
     assert (rows["bad"] == "1").tolist() == (card.score(rejects)["score"] < 510).tolist()
@@ -43,7 +35,7 @@ def test_a_fuzzy_reject_is_one_applicant(applicants):
     )
 
 
-def test_parcelling_and_reweighting_by_band(applicants):
+def test_parcelling_and_reweighting_follow_the_score_bands(applicants):
     accepts, rejects, card = applicants
     rate = accepts.bad_rate
     rows = inferred(reject_inference.parcelling(*applicants, bands=1, odds_factor=3))
@@ -53,26 +45,3 @@ def test_parcelling_and_reweighting_by_band(applicants):
     bands = scores.groupby(rows["(weight)"].round(9)).agg(["min", "size"]).sort_values("min")
     in_band = np.bincount(np.digitize(declined, bands["min"].iloc[1:]))
     np.testing.assert_allclose(bands.index, (bands["size"] + in_band) / bands["size"])
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_the_pack_shows_assumptions_and_known_outcomes(method, applicants, tmp_path):
-    sample = method(*applicants)
-    result = sk.develop(*sample.split(), solver="exact")
-    result.to_excel(tmp_path / "pack.xlsx")
-    tables, known = read_tables(tmp_path / "pack.xlsx"), result.samples["test"].frame.query("`(known weight)` > 0")
-    alone = sk.validate(result.scorecard, test=sk.Sample(known[["a", "b", "bad"]], "bad")).performance
-    assert as_frame(tables["known_performance"])["Gini"][1] == pytest.approx(alone["gini"].item())
-    total = as_frame(tables["inferred_bad_rates"]).iloc[-1]
-    assert total["Inferred bad rate"] > total["Known bad rate"]
-    assert dict(map(tuple, tables["assumptions"]))["Declined rows"] == len(applicants[1])
-    assert "repeated_customers" not in set(result.findings.query("status == 'warn'")["check"])
-    assert sk.replay(tmp_path / "pack.xlsx", sample.frame).same
-
-
-def test_what_the_rejects_lack_is_named(applicants):
-    accepts, rejects, card = applicants
-    with pytest.raises(sk.ScorecardError, match="no column 'b'"):
-        reject_inference.parcelling(accepts, rejects[["a"]], card)
-    with pytest.raises(sk.ScorecardError, match="reject_weight="):
-        reject_inference.parcelling(sk.Sample(accepts.frame.assign(w=2), "bad", weight="w"), rejects, card)

@@ -1,3 +1,5 @@
+"""A fit by bin finds the penalised maximum, and keeps the order of the WoE."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,7 +23,7 @@ def log_odds(model, frame):
     return model.effects.intercept + sum(parts)
 
 
-def test_it_equals_a_general_optimiser(overlapping):
+def test_a_fit_by_bin_equals_a_general_optimiser(overlapping):
     sample, binning = overlapping
     frame, woe = sample.frame, binning.transform(sample.frame)
     slopes = sk.fit_model(sample, binning).coefficients["estimate"]
