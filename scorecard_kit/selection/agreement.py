@@ -1,5 +1,6 @@
 """Which methods chose which variables."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
@@ -14,40 +15,57 @@ def by_label(selections: Sequence[Selection] | Mapping[str, Selection]) -> dict[
     """Selections under their own keys, or under their method's name, numbered where it repeats."""
     if isinstance(selections, Selection):
         selections = [selections]
-    items = list(selections.values() if isinstance(selections, Mapping) else selections)
-    if not items or not all(isinstance(item, Selection) for item in items):
+    runs = list(selections.values() if isinstance(selections, Mapping) else selections)
+    if not runs or not all(isinstance(run, Selection) for run in runs):
         raise ScorecardError("Give a list of the results of selection methods, as in compare([power, steps]).")
     if isinstance(selections, Mapping):
         return dict(selections)
-    return dict(zip(numbered([item.method for item in items]), items, strict=True))
+    return dict(zip(numbered([run.method for run in runs]), runs, strict=True))
 
 
 def numbered(methods: Sequence[str]) -> list[str]:
-    repeats = [methods[: place + 1].count(method) for place, method in enumerate(methods)]
-    return [method + (f"_{n}" if n > 1 else "") for method, n in zip(methods, repeats, strict=True)]
+    """A label for each method: "ks" the first time, then "ks_2" and so on."""
+    times_seen: Counter[str] = Counter()
+    labels = []
+    for method in methods:
+        times_seen[method] += 1
+        labels.append(method if times_seen[method] == 1 else f"{method}_{times_seen[method]}")
+    return labels
 
 
-def voters(labelled: Mapping[str, Selection]) -> list[list[str]]:
+def voters(selections: Mapping[str, Selection]) -> list[list[str]]:
     """The labels behind each vote. Methods that must rank alike share one, and one that judged nothing has none."""
-    groups: dict[object, list[str]] = {}
-    for label, run in labelled.items():
+    labels_by_vote: dict[tuple[str, str], list[str]] = {}
+    for label, run in selections.items():
         if run.table["rank"].notna().any():
-            groups.setdefault((run.basis,) if run.method in _SAME_RANKING else label, []).append(label)
-    return list(groups.values())
+            vote = ("shared", run.basis) if run.method in _SAME_RANKING else ("single", label)
+            labels_by_vote.setdefault(vote, []).append(label)
+    return list(labels_by_vote.values())
 
 
 def compare(selections: Sequence[Selection] | Mapping[str, Selection]) -> pd.DataFrame:
-    """A row for each variable, most votes first: True or False under each method, `votes`, then `<method>_rank`.
+    """Set the results of several methods side by side, and count their votes for each variable.
 
     BSS/WSS, ANOVA's F and Pearson's correlation have one vote between them, which half of them must give.
-    `attrs["voters"]` lists the methods behind each vote.
+
+    Args:
+        selections: The results, as a list or by label.
+
+    Returns:
+        A row for each variable, most votes first: True or False under each method, `votes`, then `<method>_rank`.
+
+    Examples:
+        >>> sample = sk.simulated_sample(1000)
+        >>> runs = [sk.selection.ks(sample, top=2), sk.selection.pearson(sample, top=1)]
+        >>> sk.selection.compare(runs)["votes"].head(2).to_dict()
+        {'months_since_arrears': 2, 'utilisation': 1}
     """
-    labelled = by_label(selections)
-    names = pd.Index(dict.fromkeys(name for each in labelled.values() for name in each.table.index), name="variable")
-    matrix = pd.DataFrame({label: names.isin(each.selected) for label, each in labelled.items()}, index=names)
-    ranks = pd.DataFrame({f"{label}_rank": each.table["rank"] for label, each in labelled.items()}, index=names)
-    votes = sum((matrix[group].mean(axis="columns") >= 0.5 for group in voters(labelled)), pd.Series(0, names))
+    runs = by_label(selections)
+    names = pd.Index(list(dict.fromkeys(name for run in runs.values() for name in run.table.index)), name="variable")
+    selected = pd.DataFrame({label: names.isin(run.selected) for label, run in runs.items()}, index=names)
+    ranks = pd.DataFrame({f"{label}_rank": run.table["rank"] for label, run in runs.items()}, index=names)
+    votes = pd.Series(0, names)
+    for labels in voters(runs):
+        votes += selected[labels].mean(axis="columns") >= 0.5
     order = pd.DataFrame({"votes": -votes, "rank": ranks.mean(axis="columns")}).sort_values(["votes", "rank"]).index
-    table = pd.concat([matrix, votes.rename("votes"), ranks], axis="columns").loc[order]
-    table.attrs["voters"] = voters(labelled)
-    return table
+    return pd.concat([selected, votes.rename("votes"), ranks], axis="columns").loc[order]

@@ -16,21 +16,21 @@ from scorecard_kit.binning.variable import count_bins
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import check_number
+from scorecard_kit.core.wording import say
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import Design, woe_term
 from scorecard_kit.model.logit import fit_logit
 from scorecard_kit.model.raw_terms import MAX_LEVELS
 from scorecard_kit.model.significance import score_tests
-from scorecard_kit.selection.inputs import CONSTANT, CannotJudgeError, Inputs
-from scorecard_kit.selection.result import (
-    Ranking,
-    Selection,
-    needs_rows,
-    on_woe,
-    ranked,
-    ranking_inputs,
-)
-from scorecard_kit.selection.univariate import SIGNIFICANCE, measure_each
+from scorecard_kit.selection.independence import independence_test
+from scorecard_kit.selection.inputs import Inputs
+from scorecard_kit.selection.ranking import SIGNIFICANCE, MeasureName, Ranking, measure_each, ranked, ranking_inputs
+from scorecard_kit.selection.reasons import CONSTANT, CannotJudgeError
+from scorecard_kit.selection.result import Selection
+from scorecard_kit.selection.streaming import needs_rows, on_woe
+from scorecard_kit.selection.variance import goods_and_bads
+
+_TREE_CLASSES = 40  # the fine classes that a tree may split between
 
 
 @needs_rows()
@@ -41,14 +41,27 @@ def chi_square(
     variables: Sequence[str] | None = None,
     **options: Unpack[Ranking],
 ) -> Selection:
-    """Pearson's test of independence between a variable's classes and the outcome, ranked by chi-square.
+    """Rank by Pearson's chi-square between a variable's classes and the outcome.
 
-    The classes are the bins, or else deciles or levels, with missing values as one more. `cramers_v` is
-    sqrt(chi-square / rows). By default keeps what is significant at 5%.
+    Missing values are one more class. By default keeps what is significant at 5%.
+
+    Args:
+        sample: The development rows.
+        binning: The bins to use. Without one, deciles or levels.
+        variables: The candidates. By default, all of them.
+        **options: `top`, `threshold` and `max_p_value` replace the default rule. Also `cross_fit`, `folds` and `seed`.
+
+    Returns:
+        The ranking, with chi-square as `statistic`, its `df`, and `cramers_v` = sqrt(chi-square / rows).
+
+    Examples:
+        >>> sk.selection.chi_square(sk.simulated_sample(1000), variables=["housing", "region"]).selected
+        ['housing']
     """
     inputs, rule = ranking_inputs(sample, binning, variables, options)
     figures, unjudged = measure_each(inputs, _chi_square, ["cramers_v", "df"])
-    return ranked("chi_square", inputs, figures, unjudged, rule.or_else(max_p_value=SIGNIFICANCE), measure="chi-square")
+    called = MeasureName(say("selection.chi_square"), say("selection.chi_square_capitalised"))
+    return ranked("chi_square", inputs, figures, unjudged, rule.or_else(max_p_value=SIGNIFICANCE), called)
 
 
 @needs_rows()
@@ -59,11 +72,27 @@ def mutual_information(
     variables: Sequence[str] | None = None,
     **options: Unpack[Ranking],
 ) -> Selection:
-    """Rank by what a variable's classes tell of the outcome, in nats. By default keeps what is significant at 5%."""
+    """Rank by what a variable's classes tell of the outcome. By default keeps what is significant at 5%.
+
+    It is the mean over rows of ln(chance of the row's outcome in its class / chance of that outcome overall).
+
+    Args:
+        sample: The development rows.
+        binning: The bins to use. Without one, deciles or levels.
+        variables: The candidates. By default, all of them.
+        **options: `top`, `threshold` and `max_p_value` replace the default rule. Also `cross_fit`, `folds` and `seed`.
+
+    Returns:
+        The ranking, with the mutual information in nats as `statistic`.
+
+    Examples:
+        >>> sk.selection.mutual_information(sk.simulated_sample(1000), variables=["housing", "region"]).selected
+        ['housing']
+    """
     inputs, rule = ranking_inputs(sample, binning, variables, options)
-    figures, unjudged = measure_each(inputs, _mutual_information, [])
-    rule = rule.or_else(max_p_value=SIGNIFICANCE)
-    return ranked("mutual_information", inputs, figures, unjudged, rule, measure="mutual information")
+    figures, unjudged = measure_each(inputs, _mutual_information)
+    called = MeasureName(say("selection.mutual_information"), say("selection.mutual_information_capitalised"))
+    return ranked("mutual_information", inputs, figures, unjudged, rule.or_else(max_p_value=SIGNIFICANCE), called)
 
 
 def _classes(inputs: Inputs, name: str) -> Bins:
@@ -79,16 +108,18 @@ def _classes(inputs: Inputs, name: str) -> Bins:
 def _predictions(inputs: Inputs, name: str) -> tuple[np.ndarray, Counts]:
     """The bad rate that each class predicts, and the rows that it is predicted for."""
     if inputs.folds:
-        woe, counts = inputs.distribution(name)
-        return _bad_rates(woe, inputs.sample), counts
+        woe = inputs.distribution(name)
+        return _bad_rates(woe.values, inputs.sample), woe.counts
     counts = count_bins(inputs.sample, _classes(inputs, name))
-    if (counts.rows > 0).sum() < 2 and inputs.binning is None:
+    has_rows = counts.rows > 0
+    if has_rows.sum() < 2 and inputs.binning is None:
         raise CannotJudgeError(CONSTANT)
-    return counts.bad_rate[counts.rows > 0], counts[counts.rows > 0]
+    return counts.bad_rate[has_rows], counts[has_rows]
 
 
 def _bad_rates(woe: np.ndarray, sample: Sample) -> np.ndarray:
-    return 1 / (1 + np.exp(woe) * (1 - sample.bad_rate) / sample.bad_rate)
+    odds_of_good = np.exp(woe) * (1 - sample.bad_rate) / sample.bad_rate
+    return np.asarray(1 / (1 + odds_of_good))
 
 
 def _squared_error(predicted: np.ndarray, counts: Counts) -> float:
@@ -101,7 +132,7 @@ def _chi_square(inputs: Inputs, name: str) -> dict[str, float]:
     rate = inputs.sample.bad_rate
     share = max(round(1 - _squared_error(predicted, counts) / (rate * (1 - rate)), 14), 0.0)
     figures = {"statistic": inputs.sample.rows * share, "cramers_v": share**0.5}
-    return figures if inputs.folds else figures | _independence(inputs, name)
+    return figures if inputs.folds else figures | _test_in_sample(inputs, name)
 
 
 def _mutual_information(inputs: Inputs, name: str) -> dict[str, float]:
@@ -111,40 +142,13 @@ def _mutual_information(inputs: Inputs, name: str) -> dict[str, float]:
     rate = inputs.sample.bad_rate
     gain = xlogy(counts.bads, predicted / rate) + xlogy(counts.goods, (1 - predicted) / (1 - rate))
     figures = {"statistic": max(round(float(gain.sum() / counts.count.sum()), 15), 0.0)}
-    return figures if inputs.folds else figures | _independence(inputs, name)
+    return figures if inputs.folds else figures | _test_in_sample(inputs, name)
 
 
-def _independence(inputs: Inputs, name: str) -> dict[str, float]:
+def _test_in_sample(inputs: Inputs, name: str) -> dict[str, float]:
     sample = inputs.sample
-    return independence_test(sample, _classes(inputs, name).assign(sample.in_memory().frame[name]))
-
-
-def independence_test(sample: Sample, classes: np.ndarray) -> dict[str, float]:
-    """The p-value and degrees of freedom of the outcome's independence from each row's class.
-
-    Two classes take Yates's correction, as in R and scipy. Under weights or repeats it is the robust score test.
-    """
-    from scipy.stats import chi2_contingency
-
-    rows = sample.in_memory()
-    if rows.customer is not None:
-        first = np.unique(rows.customer, return_index=True)[1]
-        if all(np.array_equal(part, part[first][rows.customer]) for part in (classes, rows.bad)):
-            return independence_test(sample.take(first), classes[first])  # the repeats add nothing
-    # The test needs at least one bad and one good to be expected in each class, so smaller ones are pooled.
-    classes = classes.astype(np.intp)
-    size, least = np.bincount(classes), sample.rows / min(sample.bads, sample.rows - sample.bads)
-    order = np.argsort(size, kind="stable")
-    pooled = order[: max(int((size < least).sum()), int(np.searchsorted(np.cumsum(size[order]), least)) + 1)]
-    kept, classes = np.unique(np.where(np.isin(classes, pooled), -1, classes), return_inverse=True)
-    if len(kept) < 2:
-        return {"p_value": 1.0, "df": 0}
-    if sample.needs_robust_tests:
-        design = Design.of_arrays(sample, "classes", [classes == k for k in range(1, len(kept))])
-        test = score_tests(fit_logit(design, []), ["classes"])["classes"]
-        return {"p_value": test.p_value, "df": test.df}
-    table = Counts.tally(classes, len(kept), rows.bad, None).sums[:2]
-    return {"p_value": float(chi2_contingency(table).pvalue), "df": len(kept) - 1}
+    test = independence_test(sample, _classes(inputs, name).assign(sample.in_memory().frame[name]))
+    return {"p_value": test.p_value, "df": test.df}
 
 
 @needs_rows(unless=on_woe)
@@ -156,51 +160,78 @@ def auc(
     depth: int = 3,
     **options: Unpack[Ranking],
 ) -> Selection:
-    """Rank by the out-of-fold ROC-AUC of the bins, or without a binning of a tree of `depth` on that one variable.
+    """Rank by the ROC-AUC of each variable on its own. By default keeps what is significant at 5%.
 
-    `rmse` is that of the predicted bad rates. It is always out of fold, and by default keeps what is significant at 5%.
+    It is always out of fold, whatever `cross_fit` says.
+
+    Args:
+        sample: The development rows.
+        binning: The bins to judge. Without one, a tree is grown on each variable.
+        variables: The candidates. By default, all of them.
+        depth: The depth of that tree.
+        **options: `top`, `threshold` and `max_p_value` replace the default rule. Also `cross_fit`, `folds` and `seed`.
+
+    Returns:
+        The ranking, with the AUC as `statistic` and the `rmse` of the predicted bad rates.
+
+    Examples:
+        >>> sk.selection.auc(sk.simulated_sample(1000), variables=["utilisation", "region"]).selected
+        ['utilisation']
     """
     check_number("depth", depth, 1, whole=True)
     inputs, rule = ranking_inputs(sample, binning, variables, options)
     folds = Folds(inputs.settings["folds"], inputs.settings["seed"])
+    out_of_fold = replace(inputs, folds=folds)
+    out_of_fold.encodings()  # all in one pass over the rows
+    # The measure brings its own folds, so there is no in-sample figure to set beside it.
+    figures, unjudged = measure_each(inputs.in_sample(), partial(_auc, folds=folds, depth=depth), ["rmse"])
+    rule = rule.or_else(max_p_value=SIGNIFICANCE)
+    called = MeasureName(say("selection.auc"))
+    return ranked("auc", out_of_fold, figures, unjudged, rule, called, settings={"depth": depth})
 
-    def measure(_: Inputs, name: str) -> dict[str, float]:
-        inputs.check_binnable(name)
-        if binning is not None:
-            encoding = encode(sample, binning[name], folds)
-        else:
-            classes = fine_classes(sample, unsplit(sample, name), 40).bins
-            encoding = encode_out_of_fold(sample, classes, folds, partial(_tree_leaves, classes, depth))
-        if not encoding.varies:
-            raise CannotJudgeError("It cannot be split, so it predicts the same for every row.")
-        design = Design.of_terms(
-            sample, {name: [woe_term(encoding)]}, folds, folds=folds, freedom={name: encoding.freedom}
-        )
-        return {
-            "statistic": (1 + encoding.gini) / 2,
-            "p_value": score_tests(fit_logit(design, []), [name])[name].p_value,
-            "rmse": _squared_error(_bad_rates(encoding.woe, sample), encoding.counts) ** 0.5,
-        }
 
-    replace(inputs, folds=folds).encodings()
-    figures, unjudged = measure_each(inputs.in_sample(), measure, ["rmse"])
-    inputs, rule = replace(inputs, folds=folds), rule.or_else(max_p_value=SIGNIFICANCE)
-    return ranked("auc", inputs, figures, unjudged, rule, measure="AUC", settings={"depth": depth})
+def _auc(inputs: Inputs, name: str, *, folds: Folds, depth: int) -> dict[str, float]:
+    sample = inputs.sample
+    inputs.check_binnable(name)
+    if inputs.binning is not None:
+        encoding = encode(sample, inputs.binning[name], folds)
+    else:
+        classes = fine_classes(sample, unsplit(sample, name), _TREE_CLASSES).bins
+        encoding = encode_out_of_fold(sample, classes, folds, partial(_tree_leaves, classes, depth))
+    if not encoding.varies:
+        raise CannotJudgeError(say("selection.cannot_be_split"))
+    design = Design.of_terms(sample, {name: [woe_term(encoding)]}, folds, folds=folds, freedom={name: encoding.freedom})
+    return {
+        "statistic": (1 + encoding.gini) / 2,
+        "p_value": score_tests(fit_logit(design, []), [name])[name].p_value,
+        "rmse": _squared_error(_bad_rates(encoding.woe, sample), encoding.counts) ** 0.5,
+    }
 
 
 def _tree_leaves(classes: Bins, depth: int, training: Counts) -> tuple[np.ndarray, int]:
-    """A tree grown on the counts of the fine classes. Missing and special values are leaves of their own."""
+    """Each fine class's leaf in a tree grown on their counts, and how many classes the tree could tell apart.
+
+    Missing and special values are leaves of their own.
+    """
     from sklearn.tree import DecisionTreeClassifier
 
-    regular, leaves = training[: classes.regular], np.arange(len(classes))
-    place, free = leaves[: classes.regular].copy(), int((regular.rows > 0).sum())
+    regular = training[: classes.regular]
     if classes.kind == "categorical":
         order = order_levels(regular, training.total, Constraints())
-        place, free = order.class_of, order.free_levels
-    if free > 1:
-        x = np.tile(place, 2).astype(np.float32)[:, None]
+        position = order.class_of
+        separable = order.free_levels
+    else:
+        position = np.arange(classes.regular)
+        separable = int((regular.rows > 0).sum())
+
+    leaves = np.arange(len(classes))
+    if separable > 1:
+        # Each class is two weighted rows: one for its goods and one for its bads.
+        x = np.tile(position, 2).astype(np.float32)[:, None]
+        bad = np.repeat([0, 1], len(position))
+        weights = np.round(goods_and_bads(regular).ravel() / regular.count.sum(), 12)
         tree = DecisionTreeClassifier(max_depth=depth, min_weight_fraction_leaf=0.02, random_state=0)
-        weights = np.round(regular.sums[:2].ravel() / regular.count.sum(), 12)
-        tree.fit(x, np.repeat([0, 1], len(place)), sample_weight=weights, check_input=False)
-        leaves[: classes.regular] = np.unique(tree.apply(x[: len(place)], check_input=False), return_inverse=True)[1]
-    return leaves, free
+        tree.fit(x, bad, sample_weight=weights, check_input=False)
+        _, leaf_of_class = np.unique(tree.apply(x[: len(position)], check_input=False), return_inverse=True)
+        leaves[: classes.regular] = leaf_of_class
+    return leaves, separable

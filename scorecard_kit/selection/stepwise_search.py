@@ -1,22 +1,27 @@
 """The one loop behind forward, backward and bidirectional stepwise regression."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
 from scorecard_kit.core.progress import progress
-from scorecard_kit.core.wording import say
+from scorecard_kit.core.wording import Text, say
 from scorecard_kit.model.design import Design
 from scorecard_kit.model.fitting import WRONG_SIGN, sign_offender, unfit_variables
 from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit
 from scorecard_kit.model.significance import Evidence, evidence, score_tests, wald_test
+from scorecard_kit.selection.reasons import FORCED_IN, as_text, as_texts
 
-DIRECTIONS = ("forward", "backward", "bidirectional")
-CRITERIA = ("p_value", "aic", "bic")
-FALSE_DISCOVERY_RATE, FIRST_ENTRY, LOOSEST_LEVEL = 0.15, 0.05, 0.05
+Direction = Literal["forward", "backward", "bidirectional"]
+Criterion = Literal["p_value", "aic", "bic"]
+DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
+CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
+FALSE_DISCOVERY_RATE = 0.15
+FIRST_ENTRY = 0.05
+LOOSEST_LEVEL = 0.05
 SEPARATION = say("selection.separation")
 _ROWS_FOR_A_TERM = 5  # with fewer of the rarer outcome, a full model can separate by chance
 
@@ -27,8 +32,8 @@ class TooManyCandidatesError(ScorecardError):
 
 @dataclass(frozen=True)
 class StepRules:
-    direction: str
-    criterion: str
+    direction: Direction
+    criterion: Criterion
     p_enter: float
     p_stay: float
     max_variables: int | None
@@ -50,23 +55,34 @@ def entry_level(place: int, tried: int) -> float:
     These are Benjamini and Gavrilov's levels, which hold the expected share of false entrants to the false discovery
     rate. The first is stricter, so that a list of pure noise gives any model only one time in twenty.
     """
-    rate, place = FALSE_DISCOVERY_RATE, min(place, tried)
+    rate = FALSE_DISCOVERY_RATE
+    place = min(place, tried)
     level = FIRST_ENTRY / tried if place == 1 else place * rate / (tried + 1 - place * (1 - rate))
     return float(f"{min(level, LOOSEST_LEVEL):.2g}")
 
 
+class RunnerUp(NamedTuple):
+    variable: str | None = None
+    value: float = math.nan  # its p-value, AIC or BIC, whichever decided the step
+
+
 class Move(NamedTuple):
-    action: str
+    """A variable that enters or leaves, and the model that results."""
+
+    action: Literal["enter", "remove"]
     variable: str
     evidence: Evidence
     fit: LogitFit
-    reason: str
-    runner_up: str | None = None
-    runner_up_value: float = math.nan  # its p-value, AIC or BIC, whichever decided the step
+    reason: Text
+    runner_up: RunnerUp = RunnerUp()
+
+
+def _runner_up(behind: Sequence[str], tests: Mapping[str, Evidence]) -> RunnerUp:
+    return RunnerUp(behind[0], tests[behind[0]].p_value) if behind else RunnerUp()
 
 
 class Search:
-    """Holds the current model and the trail that led to it."""
+    """Holds the current model and the moves that led to it."""
 
     def __init__(
         self, design: Design, names: Sequence[str], forced: Sequence[str], rules: StepRules, separating: Sequence[str]
@@ -75,20 +91,23 @@ class Search:
             raise ScorecardError(
                 f"force_in= has {len(forced)} variables, more than max_variables={rules.max_variables}. Change one."
             )
-        self.design, self.forced, self.rules = design, list(forced), rules
+        self.design = design
+        self.forced = list(forced)
+        self.rules = rules
         self.check_signs = rules.sign_check and design.on_woe
-        unfit_variables(design, forced, forced)
+        unfit_variables(design, forced, forced)  # raises if a forced variable cannot be fitted
         self.pool = [name for name in names if name in design.columns]
         # Out-of-fold WoE blurs a separation that the final fit would meet, so the caller names those variables.
-        self.barred = {name: SEPARATION for name in separating if name not in forced} | dict(design.unusable)
-        self.refused: dict[str, str] = {}  # by the last attempt to enter
-        self.trail: list[dict[str, Any]] = []
+        self.barred = {name: SEPARATION for name in separating if name not in forced} | as_texts(design.unusable)
+        self.refused: dict[str, Text] = {}  # by the last attempt to enter
+        self.moves: list[Move] = []
+        self.repeating_move: Move | None = None  # set if the search ended by coming back to an earlier model
         self.firth = False
         self.model = fit_logit(design, [])
         self.start = self.model
 
-    def run(self) -> str:
-        """Step until nothing changes, and say why it stopped."""
+    def run(self) -> None:
+        """Step until no move is left, or until a model would repeat."""
         self._begin()
         visited = {frozenset(self.model.variables)}
         for _ in progress(count(), f"Stepwise, {self.rules.direction}", "step"):
@@ -102,17 +121,16 @@ class Search:
             if repeats:
                 while forced_out := self._required_removal():
                     self._take(forced_out)
-                verb = "Removing" if move.action == "remove" else "Entering"
-                return f"{verb} {move.variable} gives a model that was tried before, so the steps would repeat."
+                self.repeating_move = move
+                break
             visited.add(frozenset(self.model.variables))
-        return self._why_stopped()
 
     def automatic_level(self, tried: int) -> float:
         """Step forward while each entrant meets the level for its place, and give the first level that none met."""
         self.rules = replace(self.rules, direction="forward")
         self._begin()
         while True:
-            self.rules = replace(self.rules, p_enter=entry_level(len(self._free) + 1, tried))
+            self.rules = replace(self.rules, p_enter=entry_level(len(self.removable) + 1, tried))
             if (move := self._strongest()) is None:
                 return self.rules.p_enter
             self.model = move.fit
@@ -127,30 +145,30 @@ class Search:
             except SeparationError:
                 self.firth = True
                 fit = self._fit([*self.model.variables, name])
-            self._take(Move("enter", name, wald_test(fit, name), fit, "Forced in."))
+            self._take(Move("enter", name, wald_test(fit, name), fit, FORCED_IN))
         if self.rules.direction == "backward":
             self.model = self.start = self._full_model()
 
     def _full_model(self) -> LogitFit:
         """Every candidate but the collinear ones and those that separate."""
-        scarce = self.design.scarcer_rows
+        rarer_rows = self.design.scarcer_rows
         while True:
             names = [name for name in dict.fromkeys(self.forced + self.pool) if name not in self.barred]
             unfit = unfit_variables(self.design, names, self.forced)
             kept = [name for name in names if name not in unfit]
             terms = sum(len(self.design.columns[name]) for name in kept)
-            if terms >= scarce and len(kept) > len(self.forced) + 1:
+            if terms >= rarer_rows and len(kept) > len(self.forced) + 1:
                 raise self._too_many(names)
             try:
                 fit = self._fit(kept)
             except SeparationError as error:
-                free = [name for name in kept if name not in self.forced]
-                blamed = error.variable if error.variable in free else free[-1]
-                if terms * _ROWS_FOR_A_TERM > scarce and not self._separates_alone(blamed):
+                removable = [name for name in kept if name not in self.forced]
+                blamed = error.variable if error.variable in removable else removable[-1]
+                if terms * _ROWS_FOR_A_TERM > rarer_rows and not self._separates_alone(blamed):
                     raise self._too_many(names) from error
                 self.barred[blamed] = SEPARATION
             else:
-                self.barred |= unfit
+                self.barred |= as_texts(unfit)
                 return fit
 
     def _separates_alone(self, name: str) -> bool:
@@ -168,30 +186,16 @@ class Search:
         )
 
     def _take(self, move: Move) -> None:
-        self.model = fit = move.fit
-        self.trail.append(
-            {
-                "action": move.action,
-                "variable": move.variable,
-                "statistic": move.evidence.statistic,
-                "p_value": move.evidence.p_value,
-                "aic": fit.criterion("aic"),
-                "bic": fit.criterion("bic"),
-                "gini": fit.gini,
-                "df": move.evidence.df,
-                "variables": len(fit.variables),
-                "runner_up": move.runner_up,
-                "runner_up_value": move.runner_up_value,
-                "reason": move.reason,
-            }
-        )
+        self.model = move.fit
+        self.moves.append(move)
 
     @property
-    def _free(self) -> list[str]:
+    def removable(self) -> list[str]:
         return [name for name in self.model.variables if name not in self.forced]
 
     @property
     def outside(self) -> list[str]:
+        """The candidates that may yet enter."""
         return [name for name in self.pool if name not in self.model.columns and name not in self.barred]
 
     @property
@@ -207,91 +211,107 @@ class Search:
             # Variables share a column, such as an indicator for missing. Credit this one only with its own.
             fit = self._fit([*(other for other in fit.variables if other != name), name])
             if name not in fit.columns:
-                return Evidence(0.0, 1.0, 0, True)
+                return Evidence(statistic=0.0, p_value=1.0, df=0, expected_sign=True)
         return wald_test(fit, name)
 
     def _next_move(self) -> Move | None:
         if required := self._required_removal():
             return required
-        removes, enters = self.rules.direction != "forward", self.rules.direction != "backward" and not self.full
+        may_remove = self.rules.direction != "forward"
+        may_enter = self.rules.direction != "backward" and not self.full
         self.refused = {}
         if self.rules.criterion == "p_value":
-            if removes and any(self.test_to_stay(name).p_value > self.rules.p_stay for name in self._free):
+            if may_remove and any(self.test_to_stay(name).p_value > self.rules.p_stay for name in self.removable):
                 return self._weakest()
-            return self._strongest() if enters else None
-        best = self._best_by_criterion([*(self._removals() if removes else ()), *(self._entries() if enters else ())])
-        improves = best and self._criterion(best.fit) < self._criterion(self.model) - 1e-9
-        return best if improves else None
+            return self._strongest() if may_enter else None
+        moves: list[Move] = []
+        if may_remove:
+            moves += self._removals()
+        if may_enter:
+            moves += self._entries()
+        if not moves:
+            return None
+        best = self._best_by_criterion(moves)
+        return best if self._criterion(best.fit) < self._criterion(self.model) - 1e-9 else None
 
     def _required_removal(self) -> Move | None:
         """A removal that the sign check, the VIF limit or the maximum count demands."""
-        rules, model = self.rules, self.model
-        if not self._free:
+        rules = self.rules
+        if not self.removable:
             return None
-        if self.check_signs and (name := sign_offender(model, self.forced)):
-            return Move("remove", name, self.test_to_stay(name), self._without(name), WRONG_SIGN)
+        if self.check_signs and (name := sign_offender(self.model, self.forced)):
+            return Move("remove", name, self.test_to_stay(name), self._without(name), as_text(WRONG_SIGN))
         if rules.max_vif is not None:
-            vif = self.design.vif(model.columns)
-            name = max(reversed(self._free), key=lambda free: round(vif[free], 9))
+            vif = self.design.vif(self.model.columns)
+            name = max(reversed(self.removable), key=lambda variable: round(vif[variable], 9))
             if vif[name] > rules.max_vif:
-                reason = f"Its VIF of {vif[name]:.3g} is above {rules.max_vif:g}."
+                reason = say("selection.removed_for_vif", vif=vif[name], limit=rules.max_vif)
                 return Move("remove", name, self.test_to_stay(name), self._without(name), reason)
-        if rules.max_variables is not None and len(model.variables) > rules.max_variables:
+        if rules.max_variables is not None and len(self.model.variables) > rules.max_variables:
             move = self._weakest() if rules.criterion == "p_value" else self._best_by_criterion(list(self._removals()))
-            return move and move._replace(reason=f"The weakest while there are more than {rules.max_variables}.")
+            return move._replace(reason=say("selection.removed_for_size", limit=rules.max_variables))
         return None
 
-    def _weakest(self) -> Move | None:
-        tests = {name: self.test_to_stay(name) for name in self._free}
-        order = sorted(tests, key=lambda name: tests[name].weakness)[::-1]
-        if not order:
-            return None
-        name = order[0]
-        reason = f"Its p-value to stay, {tests[name].p_value:.3g}, is above {self.rules.p_stay:g}."
-        runner_up = (order[1], tests[order[1]].p_value) if len(order) > 1 else ()
-        return Move("remove", name, tests[name], self._without(name), reason, *runner_up)
+    def _weakest(self) -> Move:
+        """The removal of the variable with the largest p-value to stay."""
+        tests = {name: self.test_to_stay(name) for name in self.removable}
+        name, *behind = sorted(tests, key=lambda name: tests[name].weakness)[::-1]  # of two that tie, the later goes
+        reason = say("selection.fails_to_stay", p_value=tests[name].p_value, p_stay=self.rules.p_stay)
+        return Move("remove", name, tests[name], self._without(name), reason, _runner_up(behind, tests))
 
     def _strongest(self) -> Move | None:
+        """The entry of the variable with the smallest p-value that meets the level and that no rule refuses."""
         tests = score_tests(self.model, self.outside)
         eligible = [name for name, test in tests.items() if test.expected_sign or not self.check_signs]
         order = sorted(eligible, key=lambda name: tests[name].weakness)
         for place, name in enumerate(order):
-            if not tests[name].p_value <= self.rules.p_enter:
+            if not tests[name].p_value <= self.rules.p_enter:  # a p-value of NaN fails too
                 break
             if fit := self._fit_with(name):
-                runner_up = (order[place + 1], tests[order[place + 1]].p_value) if place + 1 < len(order) else ()
-                return Move("enter", name, tests[name], fit, "The smallest p-value to enter.", *runner_up)
+                runner_up = _runner_up(order[place + 1 :], tests)
+                return Move("enter", name, tests[name], fit, say("selection.smallest_p_value"), runner_up)
         return None
 
     def _fit_with(self, name: str) -> LogitFit | None:
         """The model with one more variable, unless a rule refuses it."""
-        names, limit = [*self.model.variables, name], self.rules.max_vif
+        names = [*self.model.variables, name]
         columns = self.design.independent_columns(names)
         if not columns[name]:
             return None
-        if limit is not None:
-            after, before = self.design.vif(columns), self.design.vif(self.model.columns)
-            # Forced variables may be over the limit among themselves; that is not the newcomer's doing.
-            over = {other: vif for other, vif in after.items() if vif > limit and before.get(other, 0) <= limit}
-            if over:
-                self.refused[name] = f"It would raise a VIF to {max(over.values()):.3g}, above {limit:g}."
-                return None
+        if reason := self._vif_refusal(columns):
+            self.refused[name] = reason
+            return None
         try:
             fit = self._fit(names)
         except SeparationError:
             self.refused[name] = SEPARATION
             return None
-        # A forced variable's sign is judged in the final fit, and keeps no other variable out.
-        excused = [*self.forced, *self.model.wrong_signs()]
-        reversed_now = [other for other in fit.wrong_signs() if other not in excused] if self.check_signs else []
-        # Only the bidirectional search can remove a variable that the newcomer turns round.
-        stuck = [other for other in reversed_now if other == name or self.rules.direction == "forward"]
-        if stuck:
-            self.refused[name] = (
-                "Wrong sign beside the others." if name in stuck else f"It would reverse the sign of {stuck[0]}."
-            )
+        if reason := self._sign_refusal(name, fit):
+            self.refused[name] = reason
             return None
         return fit
+
+    def _vif_refusal(self, columns: Mapping[str, list[int]]) -> Text | None:
+        limit = self.rules.max_vif
+        if limit is None:
+            return None
+        before = self.design.vif(self.model.columns)
+        # Forced variables may be over the limit among themselves; that is not the newcomer's doing.
+        raised = [vif for name, vif in self.design.vif(columns).items() if vif > limit and before.get(name, 0) <= limit]
+        return say("selection.would_raise_vif", vif=max(raised), limit=limit) if raised else None
+
+    def _sign_refusal(self, newcomer: str, fit: LogitFit) -> Text | None:
+        if not self.check_signs:
+            return None
+        # A forced variable's sign is judged in the final fit, and keeps no other variable out.
+        excused = [*self.forced, *self.model.wrong_signs()]
+        newly_wrong = [name for name in fit.wrong_signs() if name not in excused]
+        if newcomer in newly_wrong:
+            return say("selection.wrong_sign_beside_others")
+        # Only the bidirectional search can remove a variable that the newcomer turns round.
+        if newly_wrong and self.rules.direction == "forward":
+            return say("selection.would_reverse_sign", variable=newly_wrong[0])
+        return None
 
     def _criterion(self, fit: LogitFit) -> float:
         return fit.criterion(self.rules.criterion)
@@ -302,39 +322,19 @@ class Search:
         return evidence(self.design, name, chi_square, max(len(larger.used) - len(smaller.used), 1), expected_sign)
 
     def _removals(self) -> Iterator[Move]:
-        for name in reversed(self._free):  # of two that tie, the later goes
+        for name in reversed(self.removable):  # of two that tie, the later goes
             fit = self._without(name)
-            reason = f"The {self.rules.criterion.upper()} is lowest without it."
+            reason = say("selection.lowest_without", criterion=self.rules.criterion.upper())
             yield Move("remove", name, self._likelihood_ratio(name, self.model, fit), fit, reason)
 
     def _entries(self) -> Iterator[Move]:
         for name in self.outside:
             if fit := self._fit_with(name):
-                reason = f"The {self.rules.criterion.upper()} is lowest with it."
+                reason = say("selection.lowest_with", criterion=self.rules.criterion.upper())
                 yield Move("enter", name, self._likelihood_ratio(name, fit, self.model), fit, reason)
 
-    def _best_by_criterion(self, moves: list[Move]) -> Move | None:
-        moves.sort(key=lambda move: round(self._criterion(move.fit), 7))
-        if len(moves) < 2:
-            return moves[0] if moves else None
-        return moves[0]._replace(runner_up=moves[1].variable, runner_up_value=self._criterion(moves[1].fit))
-
-    def _why_stopped(self) -> str:
-        rules = self.rules
-        if not self.pool:
-            return "No candidate can be fitted."
-        if rules.direction != "backward" and self.full:
-            return f"The model has the most variables allowed, {rules.max_variables}."
-        if rules.direction == "forward" and not self.outside:
-            return "Every candidate has entered."
-        if rules.direction == "backward" and not self._free:
-            return "Every variable that could be removed has been."
-        if rules.criterion != "p_value":
-            return f"No step that is allowed lowers the {rules.criterion.upper()}."
-        enter = (
-            f"no {'other ' * bool(self.model.variables)}candidate qualifies to enter at a p-value of {rules.p_enter:g}"
-        )
-        stay = f"every variable qualifies to stay at a p-value of {rules.p_stay:g}"
-        both = f"{stay}, and {enter}" if self._free else enter
-        text = {"forward": enter, "backward": stay, "bidirectional": both}[rules.direction]
-        return f"{text[0].upper()}{text[1:]}."
+    def _best_by_criterion(self, moves: Sequence[Move]) -> Move:
+        best, *behind = sorted(moves, key=lambda move: round(self._criterion(move.fit), 7))
+        if not behind:
+            return best
+        return best._replace(runner_up=RunnerUp(behind[0].variable, self._criterion(behind[0].fit)))

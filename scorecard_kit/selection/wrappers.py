@@ -1,9 +1,7 @@
-"""Searches over sets of variables, judged by the cross-validated AUC of a logistic regression."""
+"""Greedy searches over sets of variables, judged by the cross-validated AUC of a logistic regression."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from itertools import combinations
-from typing import Any, Unpack
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,32 +9,39 @@ import pandas as pd
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.errors import check_choice, check_number
 from scorecard_kit.core.progress import progress
+from scorecard_kit.core.wording import say
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.selection.inputs import Fitting, Inputs
-from scorecard_kit.selection.matrix import Matrix
-from scorecard_kit.selection.result import (
-    Selection,
-    trail,
-    verdict,
-)
+from scorecard_kit.selection.matrix import MAX_ROWS, Matrix
+from scorecard_kit.selection.result import Selection, build_selection, steps_table
 
-MAX_ROWS = 20_000
 MIN_GAIN = 0.001
-_ROUNDS = 4
+AUC_OF_CHANCE = 0.5
 
 
-def _prepare(inputs: Inputs, count: int | None, min_gain: float) -> tuple[Matrix, Callable[[Sequence[str]], float]]:
-    """The matrix, and the mean held-out AUC of any set of its variables."""
+class CrossValidation:
+    """The held-out AUC of any set of a matrix's variables. Each set is fitted once."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        self.splits = list(matrix.splits())
+        self._known: dict[tuple[str, ...], float] = {}
+
+    def auc(self, names: Sequence[str]) -> float:
+        key = tuple(sorted(names))
+        if key not in self._known:
+            by_fold = [test.auc(test.x @ train.logistic(key)) for train, test in self.splits]
+            self._known[key] = round(float(np.mean(by_fold)), 9)
+        return self._known[key]
+
+    def gain(self, name: str, selected: Sequence[str]) -> float:
+        """What this variable adds to the AUC of the other selected ones."""
+        others = [other for other in selected if other != name]
+        return round(self.auc([*others, name]) - self.auc(others), 9)
+
+
+def check_size_options(count: int | None, min_gain: float) -> None:
     check_number("count", count, 1, whole=True, optional=True)
     check_number("min_gain", min_gain, 0, 1)
-    matrix = Matrix.of(inputs)
-    splits = list(matrix.splits())
-
-    @cache
-    def score(names: tuple[str, ...]) -> float:
-        return round(float(np.mean([test.auc(test.x @ train.logistic(names)) for train, test in splits])), 9)
-
-    return matrix, lambda names: score(tuple(sorted(names)))
 
 
 def sequential(
@@ -44,119 +49,107 @@ def sequential(
     binning: Binning | None = None,
     *,
     variables: Sequence[str] | None = None,
-    direction: str = "forward",
+    direction: Literal["forward", "backward"] = "forward",
     count: int | None = None,
     min_gain: float = MIN_GAIN,
     max_rows: int = MAX_ROWS,
     **fitting: Unpack[Fitting],
 ) -> Selection:
-    """Add, or with `direction="backward"` remove, the variable that is best for the AUC, until there are `count`.
+    """Add or remove one variable at a time, whichever is best for the cross-validated AUC.
 
-    Without `count`, a variable must be worth `min_gain` of AUC. `statistic` is its worth beside those selected.
+    Args:
+        sample: The development rows.
+        binning: With one, the method works on WoE. Without, on raw values.
+        variables: The candidates. By default, all of them.
+        direction: "forward" adds to no variables, and "backward" removes from all.
+        count: Stop at this many variables.
+        min_gain: Without `count`, a variable must add this much AUC.
+        max_rows: A larger sample is drawn down to about this many rows.
+        **fitting: `cross_fit`, `folds` and `seed`, as for every method.
+
+    Returns:
+        The variables, with what each adds to the AUC of those selected as `statistic`. `steps` has the `auc` after
+        each step.
+
+    Examples:
+        >>> sample = sk.simulated_sample(1000)
+        >>> sk.selection.sequential(sample, variables=["age", "utilisation", "contact_hour"], count=1).selected
+        ['utilisation']
     """
     check_choice("direction", direction, ("forward", "backward"))
     inputs = Inputs.of(sample, binning, variables, fitting).limited(max_rows)
-    matrix, score = _prepare(inputs, count, min_gain)
-    adding = direction == "forward"
-    chosen, steps = [] if adding else matrix.names, []
+    check_size_options(count, min_gain)
+    matrix = Matrix.of(inputs)
+    validation = CrossValidation(matrix)
+    search = _add_in_turn if direction == "forward" else _remove_in_turn
+    # A variable that adds nothing is never worth keeping, even at a min_gain of 0.
+    selected, steps = search(validation, matrix.names, count, max(min_gain, 1e-9))
 
-    def worth(name: str) -> float:
-        others = [other for other in chosen if other != name]
-        return round(score([*others, name]) - score(others), 9)
-
-    for _ in progress(matrix.names, "Sequential search", "step"):
-        name = (
-            max((n for n in matrix.names if n not in chosen), key=worth) if adding else min(reversed(chosen), key=worth)
-        )
-        wanted = worth(name) >= max(min_gain, 1e-9) if count is None else len(chosen) < count + (not adding)
-        if wanted != adding:
-            break
-        step = {"action": "enter" if adding else "remove", "variable": name, "statistic": worth(name)}
-        chosen = [*chosen, name] if adding else [other for other in chosen if other != name]
-        steps.append(step | {"auc": score(chosen)})
-
-    gains = {name: worth(name) for name in matrix.names}
+    gains = {name: validation.gain(name, selected) for name in matrix.names}
     best_first = sorted(gains, key=lambda name: -gains[name])
-    chosen = chosen if adding else [name for name in best_first if name in chosen]
-    reasons = matrix.unusable | {
-        name: f"{'Adds' if name in chosen else 'Not chosen: it would add'} {gain:.4f} to the AUC of the others."
-        for name, gain in gains.items()
-    }
-    return verdict(
+    if direction == "backward":
+        selected = [name for name in best_first if name in selected]
+    reasons = dict(matrix.unusable)
+    for name, gain in gains.items():
+        if name in selected:
+            reasons[name] = say("selection.adds_auc", gain=gain)
+        else:
+            reasons[name] = say("selection.would_add_auc", gain=gain)
+    return build_selection(
         "sequential",
         inputs,
         pd.Series(gains, dtype=float).to_frame("statistic"),
-        list(dict.fromkeys(chosen + best_first)),
-        chosen,
-        reasons,
-        {"direction": direction, "count": count, "min_gain": min_gain},
-        f"The cross-validated AUC is {score(chosen):.4f}.",
-        steps=trail(steps, ["auc"]),
+        order=selected + best_first,
+        selected=selected,
+        reasons=reasons,
+        settings={"direction": direction, "count": count, "min_gain": min_gain},
+        note=say("selection.cross_validated_auc", auc=validation.auc(selected)),
+        steps=steps,
     )
 
 
-def subset_search(
-    sample: Sample,
-    binning: Binning | None = None,
-    *,
-    variables: Sequence[str] | None = None,
-    count: int | None = None,
-    max_subsets: int = 256,
-    min_gain: float = MIN_GAIN,
-    max_rows: int = MAX_ROWS,
-    **fitting: Unpack[Fitting],
-) -> Selection:
-    """Try every subset, of `count` variables if given, or `max_subsets` random ones where there are more.
+def _add_in_turn(
+    validation: CrossValidation, names: Sequence[str], count: int | None, min_gain: float
+) -> tuple[list[str], pd.DataFrame]:
+    selected: list[str] = []
+    steps = []
+    for _ in progress(names, "Sequential search", "step"):
+        if count is not None and len(selected) >= count:
+            break
+        gains = {name: validation.gain(name, selected) for name in names if name not in selected}
+        best = max(gains, key=lambda name: gains[name])
+        if count is None and gains[best] < min_gain:
+            break
+        selected.append(best)
+        steps.append({"action": "enter", "variable": best, "statistic": gains[best], "auc": validation.auc(selected)})
+    return selected, steps_table(steps, ["auc"])
 
-    The best has the largest AUC less `min_gain` for each variable. Random subsets come in four rounds, each leaning
-    toward the best so far. `statistic` is the best AUC with a variable less the best without it, and
-    `details["subsets"]` lists those tried.
-    """
-    from math import comb
 
-    check_number("max_subsets", max_subsets, _ROUNDS, whole=True)
-    inputs = Inputs.of(sample, binning, variables, fitting).limited(max_rows)
-    matrix, score = _prepare(inputs, count, min_gain)
-    names, rng = matrix.names, np.random.default_rng(inputs.seed)
-    sizes = [min(count, len(names))] if count else range(len(names) + 1)
+def _remove_in_turn(
+    validation: CrossValidation, names: Sequence[str], count: int | None, min_gain: float
+) -> tuple[list[str], pd.DataFrame]:
+    selected = list(names)
+    steps = []
+    for _ in progress(names, "Sequential search", "step"):
+        if count is not None and len(selected) <= count:
+            break
+        gains = {name: validation.gain(name, selected) for name in selected}
+        worst = min(reversed(gains), key=lambda name: gains[name])  # of two that tie, the later goes
+        if count is None and gains[worst] >= min_gain:
+            break
+        selected.remove(worst)
+        steps.append(
+            {"action": "remove", "variable": worst, "statistic": gains[worst], "auc": validation.auc(selected)}
+        )
+    return selected, steps_table(steps, ["auc"])
 
-    def best_first(subsets: Any) -> list[tuple[str, ...]]:
-        return sorted(dict.fromkeys(subsets), key=lambda subset: (min_gain * len(subset) - score(subset), len(subset)))
 
-    exhaustive = sum(comb(len(names), size) for size in sizes) <= max_subsets
-    if exhaustive:
-        tried = best_first(subset for size in sizes for subset in combinations(names, size))
-    else:
-        tried, chance = [], np.full(len(names), 0.5)
-        for _ in progress(range(_ROUNDS), "Subset search", "round"):
-            draws = rng.random((max_subsets // _ROUNDS, len(names))) / chance
-            limits = np.sort(draws)[:, [sizes[0] - 1]] if count else 1
-            tried = best_first([*tried, *(tuple(names[i] for i in np.flatnonzero(row)) for row in draws <= limits)])
-            leaders = tried[: max(max_subsets // 25, 1)]
-            chance = np.clip([np.mean([name in subset for subset in leaders]) for name in names], 0.1, 0.9)
+class _Elimination(NamedTuple):
+    """A variable as it leaves, and the last model that had it."""
 
-    gains = {
-        name: max((score(s) for s in tried if name in s), default=np.nan)
-        - max((score(s) for s in tried if name not in s), default=0.5)
-        for name in names
-    }
-    figures = pd.Series(gains, dtype=float).sort_values(ascending=False, kind="stable").to_frame("statistic")
-    chosen = [name for name in figures.index if name in tried[0]]
-    reasons = matrix.unusable | {name: f"{'In' if name in chosen else 'Not in'} the best subset." for name in names}
-    subsets = pd.DataFrame(
-        {"variables": list(map(list, tried)), "count": list(map(len, tried)), "auc": list(map(score, tried))}
-    )
-    note = (
-        f"The best of {'all ' * exhaustive}{len(tried):,} {'random ' * (not exhaustive)}subsets has a cross-validated "
-        f"AUC of {score(chosen):.4f}."
-    )
-    order, settings = (
-        list(dict.fromkeys([*chosen, *figures.index])),
-        {"count": count, "max_subsets": max_subsets, "min_gain": min_gain},
-    )
-    return verdict(
-        "subset_search", inputs, figures, order, chosen, reasons, settings, note, details={"subsets": subsets}
-    )
+    variable: str
+    slopes: np.ndarray
+    sizes: dict[str, float]  # of each variable's coefficient
 
 
 def rfe(
@@ -171,38 +164,80 @@ def rfe(
 ) -> Selection:
     """Recursive elimination: remove the variable with the smallest standardised coefficient, until `count` are left.
 
-    Without `count`, the elimination is repeated in each fold, and the size with the largest held-out AUC less
-    `min_gain` for each variable is taken. `statistic` is the coefficient's size when it left or at the end.
+    Args:
+        sample: The development rows.
+        binning: With one, the method works on WoE. Without, on raw values.
+        variables: The candidates. By default, all of them.
+        count: How many variables to keep. Without it, the elimination is repeated in each fold, and the size with
+            the largest held-out AUC less `min_gain` for each variable is taken.
+        min_gain: The AUC that each further variable must earn.
+        max_rows: A larger sample is drawn down to about this many rows.
+        **fitting: `cross_fit`, `folds` and `seed`, as for every method.
+
+    Returns:
+        The variables, last removed first. `statistic` is the coefficient's size when it left or at the end. Without
+        `count`, `details["auc"]` has the held-out AUC of each size.
+
+    Examples:
+        >>> sample = sk.simulated_sample(1000)
+        >>> sk.selection.rfe(sample, variables=["age", "utilisation", "contact_hour"], count=2).selected
+        ['utilisation', 'age']
     """
     inputs = Inputs.of(sample, binning, variables, fitting).limited(max_rows)
-    matrix, _ = _prepare(inputs, count, min_gain)
-    size, details = count, {}
+    check_size_options(count, min_gain)
+    matrix = Matrix.of(inputs)
+    validation = CrossValidation(matrix)
+    details = {}
+    size = count
     if size is None:
-        by_fold = [
-            [0.5, *reversed([test.auc(test.x @ slopes) for _, slopes in _eliminate(train)])]
-            for train, test in matrix.splits()
-        ]
-        details["auc"] = pd.DataFrame({"auc": np.mean(by_fold, axis=0)}).rename_axis("variables")
-        size = int((details["auc"]["auc"] - min_gain * details["auc"].index).round(9).argmax())
-    path = list(_eliminate(matrix))
-    removed, left = path[: max(len(path) - size, 0)], path[max(len(path) - size, 0) :]
-    sizes = {name: matrix.by_variable(slopes)[name] for name, slopes in removed}
-    steps = [{"action": "remove", "variable": name, "statistic": value} for name, value in sizes.items()]
-    chosen = [name for name, _ in reversed(left)]
-    reasons = matrix.unusable | {name: f"Removed at step {step}." for step, name in enumerate(sizes, start=1)}
-    reasons |= dict.fromkeys(chosen, f"Among the last {len(chosen)}.")
-    figures = pd.Series(sizes | {name: matrix.by_variable(left[0][1])[name] for name in chosen}, dtype=float).to_frame(
-        "statistic"
+        auc = _auc_by_size(validation)
+        details["auc"] = pd.DataFrame({"auc": auc}).rename_axis("variables")
+        size = int(np.round(auc - min_gain * np.arange(len(auc)), 9).argmax())
+
+    eliminations = _eliminate_all(matrix)
+    removals = max(len(eliminations) - size, 0)
+    order = [elimination.variable for elimination in reversed(eliminations)]
+    selected = order[:size]
+    sizes = {}
+    steps = []
+    reasons = dict(matrix.unusable)
+    for step, elimination in enumerate(eliminations[:removals], start=1):
+        name = elimination.variable
+        sizes[name] = elimination.sizes[name]
+        steps.append({"action": "remove", "variable": name, "statistic": sizes[name]})
+        reasons[name] = say("selection.removed_at_step", step=step)
+    for name in selected:
+        sizes[name] = eliminations[removals].sizes[name]  # in the model of just the selected variables
+        reasons[name] = say("selection.among_the_last", count=len(selected))
+    return build_selection(
+        "rfe",
+        inputs,
+        pd.Series(sizes, dtype=float).to_frame("statistic"),
+        order=order,
+        selected=selected,
+        reasons=reasons,
+        settings={"count": count, "min_gain": min_gain},
+        steps=steps_table(steps),
+        details=details,
     )
-    order, settings = [name for name, _ in reversed(path)], {"count": count, "min_gain": min_gain}
-    return verdict("rfe", inputs, figures, order, chosen, reasons, settings, steps=trail(steps), details=details)
 
 
-def _eliminate(matrix: Matrix) -> Iterator[tuple[str, np.ndarray]]:
-    """Each variable as it leaves, with the slopes of the last model that had it."""
-    names = matrix.names
-    while names:
-        slopes = matrix.logistic(names)
-        sizes = matrix.by_variable(slopes)
-        names.remove(weakest := min(reversed(names), key=lambda name: round(sizes[name], 7)))
-        yield weakest, slopes
+def _eliminate_all(matrix: Matrix) -> list[_Elimination]:
+    remaining = matrix.names
+    eliminations = []
+    while remaining:
+        slopes = matrix.logistic(remaining)
+        sizes = matrix.coefficient_sizes(slopes)
+        weakest = min(reversed(remaining), key=lambda name: round(sizes[name], 7))  # of two that tie, the later goes
+        remaining.remove(weakest)
+        eliminations.append(_Elimination(weakest, slopes, sizes))
+    return eliminations
+
+
+def _auc_by_size(validation: CrossValidation) -> np.ndarray:
+    """The mean held-out AUC with no variable, one, two and so on, when each fold does its own elimination."""
+    by_fold = []
+    for train, test in validation.splits:
+        largest_first = [test.auc(test.x @ elimination.slopes) for elimination in _eliminate_all(train)]
+        by_fold.append([AUC_OF_CHANCE, *reversed(largest_first)])
+    return np.asarray(np.mean(by_fold, axis=0))
