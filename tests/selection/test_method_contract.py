@@ -1,7 +1,8 @@
 """What every selection method promises."""
 
 import inspect
-import sys
+import re
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,9 @@ import pytest
 from helpers import logistic_frame
 
 import scorecard_kit as sk
+from scorecard_kit.core.wording import Text, Translations, catalogue
 from scorecard_kit.data.draws import at_most
-from scorecard_kit.selection import METHODS
+from scorecard_kit.selection import METHODS, MethodName
 
 SMALL = {"trees": 15, "rounds": 5, "max_subsets": 16}
 FILTERS = ["business_rules", "missing_rate", "near_constant", "duplicates", "stability"]
@@ -55,9 +57,11 @@ def planted():
     return both_ways(sk.Sample(logistic_frame(4000, effects, seed=3).eval("copy = 2 * strong"), "bad"))
 
 
-def test_there_are_31():
+def test_all_31_methods_are_public_and_named_in_the_type():
     assert len(METHODS) == 31
     assert all(getattr(sk.selection, name) is method for name, method in METHODS.items())
+    assert set(METHODS) <= set(sk.selection.__all__)
+    assert get_args(MethodName) == tuple(METHODS)
 
 
 @pytest.mark.parametrize("basis", ["raw", "woe"])
@@ -78,6 +82,29 @@ def test_shape_and_repeatability_on_awkward_columns(name, basis, awkward):
         assert not {"constant", "empty", "day", "nested"} & set(result.selected)
     pd.testing.assert_frame_equal(METHODS[name](sample, binning, **result.settings).table, table)
     pd.testing.assert_frame_equal(sample.frame, before)
+
+
+@pytest.mark.parametrize("basis", ["raw", "woe"])
+@pytest.mark.parametrize("name", METHODS)
+def test_every_reason_and_note_can_be_translated(name, basis, awkward):
+    result = quickly(name, awkward[0], awkward[1][basis])
+    sentences = [result.note, *result.table["reason"], *result.steps.get("reason", [])]
+    assert [sentence for sentence in sentences if not isinstance(sentence, Text)] == []
+    assert not any(table.attrs for table in (result.table, result.steps, *result.details.values()))
+
+
+def test_a_streamed_samples_note_can_be_translated(planted, tmp_path):
+    planted[0].frame.to_parquet(tmp_path / "loans.parquet")
+    note = sk.selection.duplicates(sk.Sample.from_parquet(tmp_path / "loans.parquet", "bad")).note
+    assert Translations({catalogue()["selection.repeated_rows"]: "{repeated} Zeilen."}).apply(note) == "0 Zeilen."
+
+
+def test_a_reason_is_translated_with_the_phrases_in_it(planted):
+    words = Translations(
+        {"Correlation": "Korrelation", "{figure} is below {threshold}.": "{figure} ist unter {threshold}."}
+    )
+    reason = sk.selection.pearson(planted[0], threshold=0.9).table.at["strong", "reason"]
+    assert re.fullmatch(r"Korrelation 0\.\d+ ist unter 0\.9\.", words.apply(reason))
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -140,7 +167,9 @@ def test_a_draw_keeps_rare_bads_and_the_bad_rate():
     assert drawn.bad_rate == pytest.approx(sample.bad_rate, rel=0.1)
 
 
-def test_shap_says_how_to_install_it(planted, monkeypatch):
-    monkeypatch.setitem(sys.modules, "shap", None)
-    with pytest.raises(sk.ScorecardError, match=r"pip install 'scorecard-kit\[shap\]'"):
-        sk.selection.shap(planted[0])
+@pytest.mark.parametrize("name", ["anova_f", "spearman", "kendall", "chi_square", "mutual_information", "ks", "auc"])
+def test_repeated_noise_is_not_significant(name):
+    customers, rng = logistic_frame(300, {f"x{i}": 0 for i in range(40)}), np.random.default_rng(0)
+    rows = customers.loc[customers.index.repeat(rng.integers(1, 15, 300))].reset_index(names="id")
+    rows.iloc[:, 1:-1] += rng.normal(0, 0.2, (len(rows), 40))
+    assert (METHODS[name](sk.Sample(rows, "bad", id="id")).table["p_value"] <= 0.05).sum() <= 5

@@ -1,3 +1,7 @@
+"""Stepwise regression against SAS, R and statsmodels, and on awkward data."""
+
+from typing import get_type_hints
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +9,10 @@ import statsmodels.api as sm
 from helpers import counted, logistic_frame, read_shared
 
 import scorecard_kit as sk
+from scorecard_kit.core.wording import key_of
 from scorecard_kit.selection import stepwise
+from scorecard_kit.selection.inputs import Fitting
+from scorecard_kit.selection.stepwise_selection import StepwiseOptions
 
 DIRECTIONS = ["forward", "backward", "bidirectional"]
 
@@ -80,7 +87,7 @@ def test_the_trail_matches_statsmodels():
     assert steps.at[1, "aic"] == pytest.approx(first.aic)
 
 
-def test_case_10_sampling_weights_do_not_make_noise_significant():
+def test_sampling_weights_do_not_make_noise_significant():
     entered = 0
     for seed in range(200):
         frame = logistic_frame(400, {"x": 0}, seed, intercept=0)
@@ -95,7 +102,7 @@ def test_case_10_sampling_weights_do_not_make_noise_significant():
 @pytest.mark.parametrize("direction", DIRECTIONS)
 @pytest.mark.parametrize("criterion", ["p_value", "aic"])
 @pytest.mark.parametrize(("factor", "binned"), [(0.3, False), (1, False), (1, True)])
-def test_case_17_one_of_a_collinear_pair_stays(direction, criterion, factor, binned):
+def test_one_of_a_collinear_pair_stays(direction, criterion, factor, binned):
     frame = logistic_frame(1000, {"x": 1, "z": 0.6})
     sample = sk.Sample(frame.assign(copy=factor * frame["x"]), "bad")
     result = stepwise(
@@ -107,16 +114,17 @@ def test_case_17_one_of_a_collinear_pair_stays(direction, criterion, factor, bin
 
 
 @pytest.mark.parametrize("direction", DIRECTIONS)
-def test_case_18_separation_is_reported(direction):
+def test_separation_is_reported(direction):
     frame = counted((0, 950, 95), (1, 50, 50))
     frame["other"] = frame["bad"] + np.random.default_rng(0).normal(size=1000)
     result = stepwise(sk.Sample(frame, "bad"), direction=direction)
     assert result.selected == ["other"]
     assert result.table.at["x", "reason"].startswith("Separation")
+    assert key_of(result.table.at["x", "reason"]) == "selection.separation"
 
 
 @pytest.mark.parametrize("direction", DIRECTIONS)
-def test_case_19_noise_gives_an_empty_selection_with_its_reason(direction):
+def test_noise_gives_an_empty_selection_with_its_reason(direction):
     sample = sk.Sample(logistic_frame(1000, dict.fromkeys("abc", 0), seed=2), "bad")
     for binning in (None, sk.fit_binning(sample, solver="exact")):
         result = stepwise(sample, binning, direction=direction)
@@ -125,7 +133,7 @@ def test_case_19_noise_gives_an_empty_selection_with_its_reason(direction):
         assert result.table["reason"].str.len().min() > 10
 
 
-def test_case_20_it_stops_when_a_model_would_repeat():
+def test_it_stops_when_a_model_would_repeat():
     result = stepwise(sk.Sample(logistic_frame(1000, {"a": 1, "b": 0, "c": 0}), "bad"), p_enter=0.99, p_stay=0.001)
     assert result.selected == ["a"]
     assert result.steps["action"].tolist() == ["enter", "enter", "remove"]
@@ -187,3 +195,9 @@ def test_a_shared_missing_pattern_is_credited_once(direction):
     frame = logistic_frame(3000, {"noise": 0, "signal": 1})
     frame.loc[(frame.index % 4 == 0) & (frame["bad"] == 1) | (frame.index % 20 == 0), ["noise", "signal"]] = np.nan
     assert stepwise(sk.Sample(frame, "bad"), direction=direction).selected == ["signal"]
+
+
+def test_the_three_directions_declare_the_options_of_stepwise():
+    not_options = ("sample", "binning", "variables", "direction", "fitting", "return")
+    options = {name: kind for name, kind in get_type_hints(stepwise).items() if name not in not_options}
+    assert get_type_hints(StepwiseOptions) == get_type_hints(Fitting) | options
