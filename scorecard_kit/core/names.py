@@ -1,14 +1,30 @@
-"""Matching the column names that users give to the columns that exist."""
+"""Taking in the tables that users give, and matching the names that they give to the columns that exist."""
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 
 from scorecard_kit.core.errors import ScorecardError, listing, suggestion
 from scorecard_kit.core.values import level_text
+
+# For Arrow's integers with a blank among them. As floats, long ids would lose digits.
+NULLABLE_INTEGERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+
+
+class EagerFrame(Protocol):
+    """Rows that another library holds in memory, such as a Polars DataFrame or an Arrow table."""
+
+    @property
+    def columns(self) -> Any: ...
+
+    @property
+    def shape(self) -> tuple[int, int]: ...
+
+
+Table: TypeAlias = pd.DataFrame | EagerFrame
 
 
 def as_list(value: Any) -> list[Any]:
@@ -36,43 +52,54 @@ def match_name(wanted: object, names: Iterable[str], place: str) -> str:
     return alike[0]
 
 
-def match_names(wanted: Any, names: Iterable[str], place: str) -> list[str]:
+def match_names(wanted: object, names: Iterable[str], place: str) -> list[str]:
+    """As `match_name`, for none, one or several. Each name comes once."""
     known = list(names)
     return list(dict.fromkeys(match_name(name, known, place) for name in as_list(wanted)))
 
 
-def as_pandas(frame: Any) -> pd.DataFrame:
-    """A pandas DataFrame as it is, and a Polars frame or an Arrow table converted. Call it once, where rows come in."""
-    library, kind = type(frame).__module__.partition(".")[0], type(frame).__name__
-    if (library, kind) == ("polars", "LazyFrame"):
-        raise ScorecardError("Expected rows and got a Polars LazyFrame. Call its collect() first.")
-    table = frame.to_arrow() if (library, kind) == ("polars", "DataFrame") else frame
-    if not isinstance(table, pa.Table | pa.RecordBatch):
-        check_frame(frame)
+def as_pandas(frame: Table) -> pd.DataFrame:
+    """A pandas DataFrame as it is, and any other table in memory converted. Call it once, where rows come in."""
+    if isinstance(frame, pd.DataFrame):
         return frame
-    # As floats, long ids with a blank among them would lose digits.
-    with_blanks = {column.type for column in table.columns if column.null_count}
-    exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-    return table.to_pandas(
-        date_as_object=False, types_mapper=lambda own: exact.get(own) if own in with_blanks else None
-    )
+    table = _as_arrow(frame)
+    types_with_blanks = {column.type for column in table.columns if column.null_count}
+    exact_types = {kind: dtype for kind, dtype in NULLABLE_INTEGERS.items() if kind in types_with_blanks}
+    converted: pd.DataFrame = table.to_pandas(date_as_object=False, types_mapper=exact_types.get)
+    return converted
 
 
-def check_frame(frame: object) -> None:
-    if not isinstance(frame, pd.DataFrame) and hasattr(frame, "to_pandas"):
-        library = type(frame).__module__.partition(".")[0]
-        raise ScorecardError(f"This step takes pandas rows, not those of {library}. Call to_pandas() on them.")
-    if not isinstance(frame, pd.DataFrame):
+def _as_arrow(frame: Any) -> pa.Table | pa.RecordBatch:
+    if isinstance(frame, pa.Table | pa.RecordBatch):
+        return frame
+    import narwhals  # here, so that those who use pandas never load it
+
+    wrapped = narwhals.from_native(frame, pass_through=True)
+    if isinstance(wrapped, narwhals.DataFrame):
+        return wrapped.to_arrow()
+    if isinstance(wrapped, narwhals.LazyFrame):
         raise ScorecardError(
-            f"Expected a pandas DataFrame and got {type(frame).__name__}. "
-            "Read a file with read_table(path), take a sample's rows with sample.frame, "
-            "or make one applicant with pandas.DataFrame([values])."
+            f"Expected rows and got a lazy frame of {wrapped.implementation}. Fetch its rows first, as collect() does "
+            "in Polars. Give a Spark DataFrame to Sample.from_spark or export.score_spark."
         )
+    raise _not_pandas_error(frame)
+
+
+def _not_pandas_error(given: object) -> ScorecardError:
+    if hasattr(given, "to_pandas"):
+        library = type(given).__module__.partition(".")[0]
+        return ScorecardError(f"This step takes pandas rows, not those of {library}. Call to_pandas() on them.")
+    return ScorecardError(
+        f"Expected a pandas DataFrame and got {type(given).__name__}. "
+        "Read a file with read_table(path), take a sample's rows with sample.frame, "
+        "or make one applicant with pandas.DataFrame([values])."
+    )
 
 
 def column_of(frame: pd.DataFrame, variable: str) -> pd.Series:
     """A frame's column by name, never by position."""
-    check_frame(frame)
+    if not isinstance(frame, pd.DataFrame):
+        raise _not_pandas_error(frame)
     if frame.columns.is_unique and variable in frame.columns:
         return frame[variable]
     names = [str(label) for label in frame.columns]

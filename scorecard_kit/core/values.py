@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Integral, Real
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,19 @@ from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.numbers import Readings, parse_numbers
 
 Code = float | str
+FILE_POSITION = "position in the file"  # the name of an index that says where each row stands, counted from 0
+
+
+class DistinctTexts(NamedTuple):
+    """A column's distinct values as text. `texts[positions[row]]` is a row's, and the last one is blank."""
+
+    positions: np.ndarray
+    texts: list[str]
+
+
+class ColumnNumbers(NamedTuple):
+    numbers: np.ndarray  # NaN in the missing and the special rows
+    special_rows: list[np.ndarray]  # a mask for each special code
 
 
 def is_number(value: object) -> bool:
@@ -38,7 +52,9 @@ def level_text(value: object) -> str:
     if isinstance(value, Decimal) and value.is_finite():
         return format(value.normalize(), "f")
     if isinstance(value, Real | Decimal):
-        return "" if value != value else number_text(value if isinstance(value, np.floating) else float(value))
+        if value != value:  # NaN
+            return ""
+        return number_text(value if isinstance(value, np.floating) else float(value))
     return str(value).strip().removesuffix(" 00:00:00")
 
 
@@ -59,9 +75,9 @@ def distinct_values(column: pd.Series) -> tuple[np.ndarray, list[object]]:
     return np.where(positions < 0, len(values), positions), [*values, None]
 
 
-def distinct_texts(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+def distinct_texts(column: pd.Series) -> DistinctTexts:
     positions, values = distinct_values(column)
-    return positions, [level_text(value) for value in values]
+    return DistinctTexts(positions, [level_text(value) for value in values])
 
 
 def has_number_type(column: pd.Series) -> bool:
@@ -70,25 +86,29 @@ def has_number_type(column: pd.Series) -> bool:
 
 def _is_float32(column: pd.Series) -> bool:
     dtype = column.dtype.categories.dtype if isinstance(column.dtype, pd.CategoricalDtype) else column.dtype
-    return dtype.kind == "f" and dtype.itemsize == 4
+    return dtype.kind == "f" and dtype.itemsize == 4  # type: ignore[union-attr]  # pandas' floats have one
+
+
+def file_index(rows_above: int, rows: int) -> pd.RangeIndex:
+    """The index for a chunk of a file, by which `first_row` names a row of the file and not of the chunk."""
+    return pd.RangeIndex(rows_above, rows_above + rows, name=FILE_POSITION)
 
 
 def first_row(column: pd.Series, mask: np.ndarray) -> str:
     """Where the first marked value stands, for a message."""
-    if start := column.attrs.get("first_row"):  # a chunk of a file
-        return f"row {start + int(np.argmax(mask)):,}"
-    return f"row {int(np.argmax(mask)) + 1:,} of {len(column):,}"
+    position = int(np.argmax(mask))
+    if column.index.name == FILE_POSITION:
+        return f"row {column.index[position] + 1:,}"
+    return f"row {position + 1:,} of {len(column):,}"
 
 
-def as_numbers(
-    column: pd.Series, codes: Sequence[Code] = (), plain: bool = False
-) -> tuple[np.ndarray, list[np.ndarray]]:
+def as_numbers(column: pd.Series, codes: Sequence[Code] = (), plain: bool = False) -> ColumnNumbers:
     """A column's numbers, and a mask of the rows for each special code. Missing and special rows are NaN.
 
     A float32 column stays float32, so that its 0.7 can be compared with a float32 cut of 0.7. Percentages, currency
     and thousands marks are read, or with `plain` refused.
     """
-    words: dict[Code, np.ndarray] = {}
+    rows_by_word: dict[str, np.ndarray] = {}
     if has_number_type(column):
         numbers = column.to_numpy(dtype=np.float32 if _is_float32(column) else np.float64, na_value=np.nan)
     else:
@@ -97,45 +117,45 @@ def as_numbers(
         for code in codes:
             if isinstance(code, str):
                 is_code = np.array(texts, dtype=object) == code
-                words[code], unreadable = is_code[positions], unreadable & ~is_code
+                rows_by_word[code] = is_code[positions]
+                unreadable = unreadable & ~is_code
         if unreadable.any():
             parsed = _formatted_numbers(column, positions, texts, unreadable)
             if plain:
                 raise not_plain_error(column, positions, texts, unreadable)
         numbers = parsed[positions]
-    nowhere = np.zeros(len(numbers), dtype=bool)
-    masks = [words.get(code, nowhere) if isinstance(code, str) else numbers == code for code in codes]
-    if masks:
-        numbers = np.where(np.logical_or.reduce(masks), np.nan, numbers)
-    return numbers, masks
+    no_rows = np.zeros(len(numbers), dtype=bool)
+    special_rows = [rows_by_word.get(code, no_rows) if isinstance(code, str) else numbers == code for code in codes]
+    if special_rows:
+        numbers = np.where(np.logical_or.reduce(special_rows), np.nan, numbers)
+    return ColumnNumbers(numbers, special_rows)
 
 
 def _formatted_numbers(column: pd.Series, positions: np.ndarray, texts: list[str], not_plain: np.ndarray) -> np.ndarray:
     """Percentages, currency and thousands commas. A decimal comma is refused: one row could not show which it has."""
     readings = Readings.of(texts)
-    convert = "Read the file with read_table(path, decimal=...), or convert the column."
-    for wrong, remedy in (
-        (
-            readings.stray,
-            "Correct the value, declare it in special_codes=, or name the column in categorical= or ignore=.",
-        ),
-        (
-            readings.only(",") & readings.only(".").any(),
-            "Other rows have a decimal point. Export the column again, or name it in ignore=.",
-        ),
-        (readings.only(","), f"Its marks are not those of a number with a decimal point. {convert}"),
-        (readings.ambiguous & (not readings.decimals), f"Its comma may mark thousands or decimals. {convert}"),
-        (
-            not_plain & (len(readings.currencies) > 1),
-            f"The column mixes {' and '.join(readings.currencies)}. Convert it to one currency.",
-        ),
-    ):
-        if (wrong := wrong & not_plain).any():
-            rows = wrong[positions]
+
+    def refuse(wrong_texts: np.ndarray, remedy: str) -> None:
+        wrong_texts = wrong_texts & not_plain
+        if wrong_texts.any():
+            rows = wrong_texts[positions]
             raise ScorecardError(
                 f"Column {column.name!r} holds numbers, but {first_row(column, rows)} is "
                 f"{texts[positions[np.argmax(rows)]]!r} ({rows.sum():,} such rows in all). {remedy}"
             )
+
+    convert = "Read the file with read_table(path, decimal=...), or convert the column."
+    refuse(
+        readings.stray,
+        "Correct the value, declare it in special_codes=, or name the column in categorical= or ignore=.",
+    )
+    if readings.only(".").any():
+        refuse(readings.only(","), "Other rows have a decimal point. Export the column again, or name it in ignore=.")
+    refuse(readings.only(","), f"Its marks are not those of a number with a decimal point. {convert}")
+    if not readings.decimals:
+        refuse(readings.ambiguous, f"Its comma may mark thousands or decimals. {convert}")
+    if len(readings.currencies) > 1:
+        refuse(not_plain, f"The column mixes {' and '.join(readings.currencies)}. Convert it to one currency.")
     return readings.point
 
 
@@ -153,7 +173,7 @@ def not_plain_error(
 def as_code(value: object, kind: str) -> Code:
     """A special code in the form that a column of this kind is compared with."""
     text = level_text(value)
-    number = parse_numbers([text])[0][0]
+    (number,), _ = parse_numbers([text])
     return float(number) if kind == "numeric" and not np.isnan(number) else text
 
 

@@ -17,7 +17,7 @@ class ErrorValue(str):
 
 
 class Formula(str):
-    """One whose value the file does not hold."""
+    """A formula whose value the file does not hold."""
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,12 @@ class Merge:
 @dataclass
 class Cells:
     name: str
-    rows: list[int] = field(default_factory=list)  # the numbers of those with a value
-    columns: dict[int, list[Any]] = field(default_factory=dict)  # those with a value: one item for each of `rows`
+    rows: list[int] = field(default_factory=list)  # the numbers of the rows that have a value
+    columns: dict[int, list[Any]] = field(default_factory=dict)  # by number, with an item for each of `rows`
     merges: list[Merge] = field(default_factory=list)
 
     def add(self, number: int, cells: Iterable[tuple[int, Any]]) -> None:
-        """Follow the last row with `finish`."""
+        """Add the row with this number. Call `finish` after the last one."""
         for column, value in cells:
             values = self.columns.setdefault(column, [])
             if len(values) < len(self.rows):
@@ -50,13 +50,13 @@ class Cells:
             values += [None] * (len(self.rows) - len(values))
         self.columns = dict(sorted(self.columns.items()))
         for merge in self.merges:
-            spanned = self.places(merge)
+            spanned = self.positions_of(merge)
             if merge.left in self.columns and spanned and self.rows[spanned[0]] == merge.top:
                 values = self.columns[merge.left]
                 values[spanned.start : spanned.stop] = [values[spanned[0]]] * len(spanned)
 
-    def places(self, merge: Merge) -> range:
-        """Of its rows, in `rows`."""
+    def positions_of(self, merge: Merge) -> range:
+        """Where the merged rows stand in `rows`."""
         return range(bisect_left(self.rows, merge.top), bisect_right(self.rows, merge.bottom))
 
 

@@ -10,12 +10,13 @@ import pandas as pd
 import pyarrow as pa
 
 from scorecard_kit.core.storage import FilePath
-from scorecard_kit.io.arrow_frames import as_frame
+from scorecard_kit.io.arrow_frames import as_series
 from scorecard_kit.io.column_types import ColumnTypes, TellingTexts
 from scorecard_kit.io.columns import TextColumn
+from scorecard_kit.io.doubtful_rows import Piece
 from scorecard_kit.io.formats import opened
 from scorecard_kit.io.options import ReadingOptions
-from scorecard_kit.io.tables import Piece, TextTable, checked_pieces, column_labels, row_pieces, text_table
+from scorecard_kit.io.tables import TextTable, checked_pieces, column_labels, row_pieces, text_table
 from scorecard_kit.io.typed import TYPED_FORMATS, typed_tables
 
 CHUNK_ROWS = 200_000
@@ -48,7 +49,7 @@ class TypedChunk:
     decimal = "."
 
     def values(self, name: str, is_number: bool = False) -> pd.Series:
-        return as_frame(self.table.select([name]))[name]
+        return as_series(self.table, name)
 
     def levels(self, name: str) -> pd.Series:
         return self.values(name)
@@ -72,7 +73,8 @@ class TextChunk:
         return self.columns[name].converted(self.types.conversion(name, is_number))
 
     def levels(self, name: str) -> pd.Series:
-        texts, numbers = self.columns[name].as_text(), self.columns[name].typed_numbers
+        texts = self.columns[name].as_text()
+        numbers = self.columns[name].typed_numbers
         if numbers is None or name in self.types.text:
             return texts
         return texts.astype(object).where(np.isnan(numbers), numbers)
@@ -91,16 +93,24 @@ def file_chunks(path: FilePath, **reading: Any) -> Iterator[Chunk]:
 def _text_chunks(table: TextTable) -> Iterator[TextChunk]:
     """A first pass checks every row and settles each column's type, so that no piece is read in a way of its own."""
     checked = checked_pieces(table, whole=False, keep_blank_rows=True)
-    first, second = next(checked), next(checked, None)
-    pieces: Iterable[Piece] = [first]
-    telling = first.columns
-    if second is not None:
-        gathered = [TellingTexts(name) for name in table.names]
-        for piece in chain([first, second], checked):
-            for texts, column in zip(gathered, piece.columns, strict=True):
-                texts.add(column)
-        telling, pieces = [texts.column for texts in gathered], row_pieces(table, whole=False, keep_blank_rows=True)
-    labels = column_labels(telling)
-    types = ColumnTypes({label: telling[place] for place, label in labels.items()}, table.options, table.label)
+    first = next(checked)
+    second = next(checked, None)
+    pieces: Iterable[Piece]
+    if second is None:
+        evidence = first.columns
+        pieces = [first]
+    else:
+        evidence = _telling_columns(table.names, chain([first, second], checked))
+        pieces = row_pieces(table, whole=False, keep_blank_rows=True)
+    labels = column_labels(evidence)
+    types = ColumnTypes({label: evidence[position] for position, label in labels.items()}, table.options, table.label)
     for piece in pieces:
-        yield TextChunk({label: piece.columns[place] for place, label in labels.items()}, types)
+        yield TextChunk({label: piece.columns[position] for position, label in labels.items()}, types)
+
+
+def _telling_columns(names: list[str], pieces: Iterable[Piece]) -> list[TextColumn]:
+    gathered = [TellingTexts(name) for name in names]
+    for piece in pieces:
+        for texts, column in zip(gathered, piece.columns, strict=True):
+            texts.add(column)
+    return [texts.column for texts in gathered]

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,15 @@ import pyarrow.compute as pc
 
 from scorecard_kit.core.numbers import CODE, Readings, mask
 from scorecard_kit.core.values import number_text
+from scorecard_kit.io.arrow_frames import text_series
 from scorecard_kit.io.dates import days_in_order, look_like_dates
 
 Value = TypeVar("Value")
 PROBE_ROWS = 1000
+_DIGITS_IN_A_FLOAT = 15
 
 
-def tidy(texts: Any) -> Any:
+def tidy(texts: pa.Array) -> pa.Array:
     """As `level_text`, and without the wrapping of Excel's ="001" or of quotes that follow a space."""
     if not pc.any(pc.match_substring_regex(texts, "[^!-~ ]|  |^[ =]| $")).as_py():
         return texts
@@ -28,15 +30,22 @@ def tidy(texts: Any) -> Any:
     return pc.utf8_trim(pc.replace_substring_regex(texts, r"[\s\pZ\x{85}]+", " "), " ")
 
 
-def _once(compute: Callable[[Any], Value]) -> Value:
+def _cached(compute: Callable[[Any], Value]) -> Value:
     """As `cached_property`, which before Python 3.12 lets only one thread compute at a time."""
 
-    def cached(column: Any) -> Value:
-        if compute not in column.known:
-            column.known[compute] = compute(column)
-        return column.known[compute]
+    def get(column: "TextColumn") -> Any:
+        if compute not in column.cache:
+            column.cache[compute] = compute(column)
+        return column.cache[compute]
 
-    return cast(Value, property(cached))
+    return cast(Value, property(get))
+
+
+class Distinct(NamedTuple):
+    """`texts[positions[row]]` is a row's tidied text. A missing cell's is blank."""
+
+    positions: np.ndarray
+    texts: pa.Array
 
 
 @dataclass(frozen=True)
@@ -50,10 +59,12 @@ class Conversion:
 
 @dataclass
 class TextColumn:
+    """Some rows of one column, as the file spells them."""
+
     name: str
-    cells: Any  # Arrow strings
+    cells: pa.ChunkedArray  # of strings
     typed_numbers: np.ndarray | None = None  # where a workbook's cell was a number already; else NaN
-    known: dict[object, Any] = field(default_factory=dict)
+    cache: dict[object, Any] = field(default_factory=dict)
 
     def only(self, rows: np.ndarray) -> "TextColumn":
         if rows.all():
@@ -65,7 +76,7 @@ class TextColumn:
     def has_values(self) -> bool:
         return bool(mask(pc.not_equal(pc.utf8_trim_whitespace(self.cells), "")).any())
 
-    @_once
+    @_cached
     def plain(self) -> np.ndarray | None:
         """The fast way that most columns go: every cell is a plain number that no decimal comma could change."""
         if self.typed_numbers is not None or self.cells.null_count == len(self.cells):
@@ -77,25 +88,24 @@ class TextColumn:
         except pa.ArrowInvalid:
             return None
         length = pc.binary_length(self.cells)
-        is_code = (
-            pc.max(length).as_py() > 15
-            or pc.any(pc.and_(pc.starts_with(self.cells, "0"), pc.greater(length, 1))).as_py()
-        )
-        return None if is_code else np.asarray(numbers)
+        is_too_long = pc.max(length).as_py() > _DIGITS_IN_A_FLOAT
+        is_padded = pc.any(pc.and_(pc.starts_with(self.cells, "0"), pc.greater(length, 1))).as_py()
+        return None if is_too_long or is_padded else np.asarray(numbers)
 
-    @_once
+    @_cached
     def shows_a_point(self) -> bool:
+        """Whether an early value has a point that cannot mark thousands, as 1.25 and 0.125 have."""
         probe = pc.drop_null(self.cells[: 20 * PROBE_ROWS])[:PROBE_ROWS]
         return bool(mask(pc.match_substring_regex(probe, r"\.(?:\d{1,2}|\d{4,})$|^-?0?\.")).any())
 
-    @_once
-    def distinct(self) -> tuple[np.ndarray, Any]:
+    @_cached
+    def distinct(self) -> Distinct:
         encoded = pc.dictionary_encode(pc.fill_null(self.cells, "").combine_chunks())
-        return np.asarray(encoded.indices), tidy(encoded.dictionary)
+        return Distinct(np.asarray(encoded.indices), tidy(encoded.dictionary))
 
-    @_once
+    @_cached
     def forced_readings(self) -> Readings:
-        """Of the distinct texts, whatever they are."""
+        """The distinct texts read as numbers, whether or not the column holds amounts."""
         positions, texts = self.distinct
         readings = Readings.of(texts)
         if self.typed_numbers is not None:
@@ -103,21 +113,21 @@ class TextColumn:
             readings.point[positions[typed]] = readings.comma[positions[typed]] = self.typed_numbers[typed]
         return readings
 
-    @_once
+    @_cached
     def readings(self) -> Readings | None:
         """None for a column of levels, codes or dates."""
         probe = Readings.of(tidy(pc.unique(pc.drop_null(self.cells[: 20 * PROBE_ROWS]))[:PROBE_ROWS]))
         if (probe.stray & ~probe.garbled).sum() > max(len(probe.stray) / 2, 10):
             return None
-        texts, readings = self.distinct[1], self.forced_readings
-        marked = bool(readings.decimals) and not (readings.point == np.floor(readings.point))[readings.number].all()
-        if not marked and mask(pc.match_substring_regex(texts, f"^(?:{CODE.pattern})$")).any():
+        texts = self.distinct.texts
+        readings = self.forced_readings
+        are_whole = (readings.point == np.floor(readings.point))[readings.number].all()
+        has_decimals = bool(readings.decimals) and not are_whole
+        if not has_decimals and mask(pc.match_substring_regex(texts, f"^(?:{CODE.pattern})$")).any():
             return None
-        return (
-            readings
-            if readings.number.any() and not look_like_dates(pc.filter(texts, readings.stray)[:200].to_pylist())
-            else None
-        )
+        if not readings.number.any() or look_like_dates(pc.filter(texts, readings.stray)[:200].to_pylist()):
+            return None
+        return readings
 
     @property
     def decimals(self) -> set[str]:
@@ -128,16 +138,21 @@ class TextColumn:
 
     @property
     def _is_like_ids(self) -> bool:
-        """Which are not worth encoding."""
+        """Whether most cells differ, so that working on the distinct texts would save nothing."""
         return len(self.cells) > PROBE_ROWS and len(pc.unique(self.cells[:PROBE_ROWS])) > PROBE_ROWS / 2
 
     def matching(self, pattern: str, but: Collection[str]) -> np.ndarray:
         """Which rows match, and are none of the texts in `but`."""
-        positions, texts = (slice(None), self.cells) if self._is_like_ids else self.distinct
-        found = mask(pc.match_substring_regex(texts, pattern))
-        if but and found.any():
-            found = found & ~mask(pc.is_in(texts, pa.array(list(but), pa.string())))
-        return found[positions]
+
+        def is_match(texts: pa.Array) -> np.ndarray:
+            matches = mask(pc.match_substring_regex(texts, pattern))
+            if but and matches.any():
+                matches = matches & ~mask(pc.is_in(texts, pa.array(list(but), pa.string())))
+            return matches
+
+        if self._is_like_ids:
+            return is_match(self.cells)
+        return is_match(self.distinct.texts).take(self.distinct.positions)
 
     def amounts(self, decimal: str | None) -> np.ndarray | None:
         """For adding up, before the file's decimal mark is settled. None for a column without numbers."""
@@ -145,31 +160,36 @@ class TextColumn:
             return self.plain
         marks = {decimal} if decimal else self.readings.decimals
         numbers = self.readings.under(marks.pop()) if len(marks) == 1 else self.readings.either
-        return numbers[self.distinct[0]]
+        return numbers.take(self.distinct.positions)
 
     def as_text(self) -> pd.Series:
         if self._is_like_ids and tidy(self.cells) is self.cells:
-            return self.cells.to_pandas()
+            return text_series(self.cells)
         positions, texts = self.distinct
-        return pc.if_else(pc.equal(texts, ""), None, texts).take(positions).to_pandas()
+        return text_series(pc.if_else(pc.equal(texts, ""), None, texts).take(positions))
 
     def converted(self, conversion: Conversion) -> pd.Series:
         if conversion.to == "text":
             return self.as_text()
         if conversion.to == "dates":
-            positions, texts = self.distinct
-            return pd.Series(
-                days_in_order(texts.to_pylist(), conversion.date_order)[positions].astype("datetime64[us]")
-            )
-        if conversion.to == "numbers and words":  # perhaps special codes; the numbers get their plain spelling
-            positions, texts = self.distinct
-            pairs = zip(self.forced_readings.under(conversion.decimal), texts.to_pylist(), strict=True)
-            spelled = [text or None if np.isnan(number) else number_text(number) for number, text in pairs]
-            return pa.array(spelled, pa.string()).take(positions).to_pandas()
+            return self._as_dates(conversion.date_order)
+        if conversion.to == "numbers and words":
+            return self._as_numbers_and_words(conversion.decimal)
         numbers = self.plain
         if numbers is None:
-            numbers = self.forced_readings.under(conversion.decimal)[self.distinct[0]]
-        numbers = numbers.astype(
-            {"integers": np.int64, "floats": np.float64, "truths": bool}[conversion.to], copy=False
-        )
+            numbers = self.forced_readings.under(conversion.decimal)[self.distinct.positions]
+        dtype = {"integers": np.int64, "floats": np.float64, "truths": bool}[conversion.to]
+        numbers = numbers.astype(dtype, copy=False)
         return pd.Series(numbers, copy=not numbers.flags.writeable)
+
+    def _as_dates(self, order: str) -> pd.Series:
+        positions, texts = self.distinct
+        days = days_in_order(texts.to_pylist(), order)
+        return pd.Series(days[positions].astype("datetime64[us]"))
+
+    def _as_numbers_and_words(self, decimal: str) -> pd.Series:
+        """Text, since the words may be special codes. The numbers get their plain spelling."""
+        positions, texts = self.distinct
+        pairs = zip(self.forced_readings.under(decimal), texts.to_pylist(), strict=True)
+        spelled = [(text or None) if np.isnan(number) else number_text(number) for number, text in pairs]
+        return text_series(pa.array(spelled, pa.string()).take(positions))

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,7 @@ _UNAMBIGUOUS = [
     ),
 ]
 _EPOCHS = {"excel": "1899-12-30", "sas": "1960-01-01"}  # for dates held as a count of days
+_MOST_DAYS_COUNTED = 200_000
 _YEAR_FIRST = "ymd"
 _NAMED_MONTH = re.compile(r"(?P<day>\d\d?)[-/. ]+[A-Za-z]{3,9}[-/., ]+\d\d\b")
 _DAYS_IN_FEBRUARY = 28
@@ -49,6 +51,11 @@ _ORDERS = {
         *((rf"\d{{2}}-{name}-\d{{1,2}}", f"%y-{month}-%d") for name, month in _MONTH_NAMES),
     ],
 }
+
+
+class _Reading(NamedTuple):
+    order: str
+    days: np.ndarray  # NaT where a text is no date in that order
 
 
 def _parse(texts: Sequence[str], spellings: Sequence[tuple[str, str]]) -> np.ndarray:
@@ -94,30 +101,23 @@ def as_dates(column: pd.Series, date_format: str | None = None, order: str | Non
     elif order:
         days = days_in_order(texts, order)
     else:
-        days = _best_reading(str(column.name), texts)[1]
+        days = _best_reading(str(column.name), texts).days
     if (unreadable := np.isnat(days) & ~np.array([_is_missing(text) for text in texts])).any():
         raise ScorecardError(
             f"Date column {column.name!r} has {texts[int(np.argmax(unreadable))]!r} in "
             f"{first_row(column, unreadable[positions])}, which cannot be read as a date. "
             "Correct it, or give the spelling, as in date_format='%d/%m/%Y', or 'excel' or 'sas' for a count of days."
         )
-    return days[positions]
+    return days.take(positions)
 
 
 def _formatted_days(name: str, texts: Sequence[str], date_format: str) -> np.ndarray:
     if date_format in _EPOCHS:
-        days = parse_numbers(texts)[0]
-        days = np.floor(np.where(np.abs(days) < 200_000, days, np.nan))
-        return np.datetime64(_EPOCHS[date_format]) + days.astype("timedelta64[D]")
-    spelled, spelling = pd.Series(texts, dtype=object), date_format
-    # The day is the one written. pandas refuses offsets that differ, as they do across a change of the clocks.
-    if spelling.endswith(("%z", "%Z")):
-        zone = _OFFSET if spelling.endswith("%z") else r"[A-Za-z][\w/]*"
-        spelled, spelling = spelled.str.replace(f" ?(?:{zone})$", "", regex=True), spelling[:-2].rstrip()
-    elif spelling in ("ISO8601", "mixed"):
-        spelled = spelled.str.replace(rf"(:\d\d(?:\.\d+)?) ?(?:{_OFFSET})$", r"\1", regex=True)
-    elif "%z" in spelling:
-        spelled = spelled.str.replace(r"(:\d\d ?)[+-]\d\d:?\d\d", r"\1+0000", regex=True)
+        counts, _ = parse_numbers(texts)
+        counts = np.floor(np.where(np.abs(counts) < _MOST_DAYS_COUNTED, counts, np.nan))
+        days: np.ndarray = np.datetime64(_EPOCHS[date_format]) + counts.astype("timedelta64[D]")
+        return days
+    spelled, spelling = _without_zones(pd.Series(texts, dtype=object), date_format)
     try:
         parsed = pd.DatetimeIndex(pd.to_datetime(spelled, format=spelling, errors="coerce"))
     except (ValueError, re.error) as error:
@@ -128,63 +128,94 @@ def _formatted_days(name: str, texts: Sequence[str], date_format: str) -> np.nda
     return parsed.tz_localize(None).to_numpy("datetime64[D]")
 
 
-def _best_reading(name: str, texts: Sequence[str]) -> tuple[str, np.ndarray]:
-    """The order that reads most of these distinct texts, and their days. It is an error if two orders read all."""
+def _without_zones(texts: pd.Series, date_format: str) -> tuple[pd.Series, str]:
+    """The texts and their format, such that each day is the one written.
+
+    pandas refuses offsets that differ, as they do across a change of the clocks.
+    """
+    if date_format.endswith(("%z", "%Z")):
+        zone = _OFFSET if date_format.endswith("%z") else r"[A-Za-z][\w/]*"
+        return texts.str.replace(f" ?(?:{zone})$", "", regex=True), date_format[:-2].rstrip()
+    if date_format in ("ISO8601", "mixed"):
+        return texts.str.replace(rf"(:\d\d(?:\.\d+)?) ?(?:{_OFFSET})$", r"\1", regex=True), date_format
+    if "%z" in date_format:
+        return texts.str.replace(r"(:\d\d ?)[+-]\d\d:?\d\d", r"\1+0000", regex=True), date_format
+    return texts, date_format
+
+
+def _best_reading(name: str, texts: Sequence[str]) -> _Reading:
+    """In the order that reads most of these distinct texts. It is an error if two orders read them all."""
     present = np.array([not _is_missing(text) for text in texts], dtype=bool)
-    readings = {order: days_in_order(texts, order) for order in _ORDERS}
-    unread = {order: int(np.isnat(days[present]).sum()) for order, days in readings.items()}
+    days_by_order = {order: days_in_order(texts, order) for order in _ORDERS}
+    unread = {order: int(np.isnat(days[present]).sum()) for order, days in days_by_order.items()}
     best = min(unread, key=unread.__getitem__)
+    reading = _Reading(best, days_by_order[best])
     if unread[best]:
-        return best, readings[best]
-    orders = [order for order in readings if not unread[order]]
-    # One slip, such as 31/02/24, must not turn every other date round.
-    orders += [order for order in readings if 0 < unread[order] <= max(1, present.sum() // 10) and present.sum() > 4]
-    if orders[0] == "dmy" and _are_spelled_as_excel_does(texts, present):
-        orders = ["dmy"]
-    days = readings[orders[0]]
-    for other in orders[1:]:
-        if (differs := (days != readings[other]) & ~np.isnat(days) & ~np.isnat(readings[other])).any():
-            parts = "the day or the year" if _YEAR_FIRST in (orders[0], other) else "the day or the month"
+        return reading
+
+    if not (best == "dmy" and _are_spelled_as_excel_does(texts, present)):
+        rivals = [order for order in _ORDERS if order != best and not unread[order]]
+        if present.sum() > 4:  # One slip, such as 31/02/24, must not turn every other date round.
+            rivals += [order for order in _ORDERS if 0 < unread[order] <= max(1, present.sum() // 10)]
+        _check_rivals_agree(name, texts, reading, {order: days_by_order[order] for order in rivals})
+    _check_centuries(name, texts, reading.days)
+    return reading
+
+
+def _check_rivals_agree(name: str, texts: Sequence[str], best: _Reading, rivals: dict[str, np.ndarray]) -> None:
+    for rival, days in rivals.items():
+        differs = (best.days != days) & ~np.isnat(best.days) & ~np.isnat(days)
+        if differs.any():
+            parts = "the day or the year" if _YEAR_FIRST in (best.order, rival) else "the day or the month"
             text = texts[int(np.argmax(differs))]
-            formats = " or ".join(f"date_format={_format_of(text, order)!r}" for order in orders)
+            formats = " or ".join(f"date_format={_format_of(text, order)!r}" for order in (best.order, *rivals))
             raise ScorecardError(
                 f"Date column {name!r} has {text!r}, and no value shows whether {parts} comes first. Say which, as "
                 f"in {formats}."
             )
-    # strptime takes 45 for 2045, which a date of birth is not.
-    for place in np.flatnonzero(days.astype("datetime64[Y]") > np.datetime64("today", "Y") + 1).tolist():
-        if not re.search(r"\d{4}", texts[place]):
-            raise ScorecardError(
-                f"Date column {name!r} has {texts[place]!r}, whose century is not clear. Write its years with four "
-                "digits, or give date_format= if they are all from 1969 to 2068."
-            )
-    return orders[0], days
+
+
+def _check_centuries(name: str, texts: Sequence[str], days: np.ndarray) -> None:
+    """strptime takes 45 for 2045, which a date of birth is not."""
+    is_ahead = days.astype("datetime64[Y]") > np.datetime64("today", "Y") + 1
+    texts_ahead = (texts[position] for position in np.flatnonzero(is_ahead).tolist())
+    if unclear := next((text for text in texts_ahead if not re.search(r"\d{4}", text)), None):
+        raise ScorecardError(
+            f"Date column {name!r} has {unclear!r}, whose century is not clear. Write its years with four "
+            "digits, or give date_format= if they are all from 1969 to 2068."
+        )
 
 
 def _are_spelled_as_excel_does(texts: Sequence[str], present: np.ndarray) -> bool:
     """In 02-Dec-24 the day comes first by convention, which a whole month's days in that place confirm."""
-    found = [_NAMED_MONTH.match(text) for text, is_present in zip(texts, present, strict=True) if is_present]
-    return all(found) and len({int(each["day"]) for each in found if each}) >= _DAYS_IN_FEBRUARY
+    matches = [_NAMED_MONTH.match(text) for text, is_present in zip(texts, present, strict=True) if is_present]
+    return all(matches) and len({int(match["day"]) for match in matches if match}) >= _DAYS_IN_FEBRUARY
 
 
 def _format_of(text: str, order: str) -> str:
     """The date_format that reads a text such as 01/02/24 in this order."""
     mark = re.sub(r"\w", "", text)[0]
     year = "%Y" if re.search(r"\d{4}", text) else "%y"
-    month = "%B" if re.search(r"[A-Za-z]{4}", text) else "%b" if re.search(r"[A-Za-z]{3}", text) else "%m"
-    return mark.join({"d": "%d", "m": month, "y": year}[part] for part in order)
+    if re.search(r"[A-Za-z]{4}", text):
+        month = "%B"
+    elif re.search(r"[A-Za-z]{3}", text):
+        month = "%b"
+    else:
+        month = "%m"
+    return mark.join({"d": "%d", "m": month, "y": year}[letter] for letter in order)
 
 
 def spelled_days(column: pd.Series) -> list[str]:
     """The distinct days of a column of text, without their times."""
     if column.dtype.kind == "M":
         return []
-    return list(pd.Series(distinct_texts(column)[1], dtype=object).str.replace(_TIME_OF_DAY, "", regex=True).unique())
+    texts = pd.Series(distinct_texts(column).texts, dtype=object)
+    return list(texts.str.replace(_TIME_OF_DAY, "", regex=True).unique())
 
 
 def date_order(name: str, texts: Sequence[str]) -> str:
     """From all the distinct days of a column. It is an error if they do not settle it."""
-    order = _best_reading(name, texts)[0]
+    order = _best_reading(name, texts).order
     as_dates(pd.Series(texts, dtype=object, name=name), order=order)  # names a text that is no date
     return order
 
@@ -196,11 +227,8 @@ def settled_order(texts: Sequence[str]) -> str | None:
     """
     known = pd.Series([text for text in texts if not _is_missing(text)], dtype=object)
     days = known.str.replace(r"[ T]00:00(?::00(?:\.0+)?)?$", "", regex=True)
-    if (
-        known.empty
-        or not days.str.fullmatch(r"\w+[-/. ]+\w+[-/., ]+\w+|\d\d?[A-Za-z]{3}\d{4}").all()
-        or not days.str.contains(r"\d{4}").all()
-    ):
+    have_three_parts = days.str.fullmatch(r"\w+[-/. ]+\w+[-/., ]+\w+|\d\d?[A-Za-z]{3}\d{4}").all()
+    if known.empty or not have_three_parts or not days.str.contains(r"\d{4}").all():
         return None
     try:
         return date_order("", texts)
@@ -211,7 +239,8 @@ def settled_order(texts: Sequence[str]) -> str | None:
 def as_day(value: str | datetime.date) -> np.datetime64:
     """One date that the user typed."""
     text = str(value).strip()
-    day = (days_in_order([text], "dmy") if _NAMED_MONTH.match(text) else _parse([text], _UNAMBIGUOUS))[0]
+    days = days_in_order([text], "dmy") if _NAMED_MONTH.match(text) else _parse([text], _UNAMBIGUOUS)
+    day: np.datetime64 = days[0]
     if np.isnat(day):
         raise ScorecardError(f"{value!r} is not a date that can be read in one way only. Write it as 2024-01-31.")
     return day
@@ -221,7 +250,9 @@ def period_unit(dates: np.ndarray) -> str:
     """Months, quarters or years: the finest that gives a table of about 20 periods or fewer."""
     days = dates[~np.isnat(dates)]
     months = int(np.ptp(days.astype("datetime64[M]")).astype(int)) + 1 if len(days) else 0
-    return "M" if months <= 18 else "Q" if months <= 60 else "Y"
+    if months <= 18:
+        return "M"
+    return "Q" if months <= 60 else "Y"
 
 
 def periods(dates: np.ndarray, unit: str) -> tuple[np.ndarray, list[str]]:

@@ -3,13 +3,12 @@
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -58,19 +57,23 @@ class Delimited:
     """Arrow reads the rows. Where anything is amiss, they are read again one by one to find the line."""
 
     def __init__(self, file: Path, options: ReadingOptions, keeps_blank_rows: bool) -> None:
-        self.file, self.label, self.options = file, repr(file.name), options
-        self._keeps_blank_rows, self._lines_are_sound = keeps_blank_rows, False
+        self.file = file
+        self.label = repr(file.name)
+        self.options = options
+        self._keeps_blank_rows = keeps_blank_rows
+        self._lines_are_sound = False
         self._encoding = marked_encoding(file, options.encoding)
         self._skipped = options.rows_to_skip(self.last_row, self.label)
-        first = enumerate(islice(file_lines(file, self._encoding), HEAD_ROWS), start=1)
-        lines = [line for number, line in first if number not in self._skipped]
+        first_lines = enumerate(islice(file_lines(file, self._encoding), HEAD_ROWS), start=1)
+        lines = [line for number, line in first_lines if number not in self._skipped]
         self._separator = find_separator(lines, options.separator)
         self._aligned = self._separator == " " and is_aligned(lines)
 
         head = list(islice(self._records(skip_spaces=self._separator != " "), HEAD_ROWS))
         widths = Counter(len(record.cells) for record in head if len(record.cells) > 1)
+        commonest_width = max(widths, key=widths.__getitem__, default=1)
         for record in head:
-            self._check_quotes(record, widths.most_common(1)[0][0] if widths else 1)
+            self._check_quotes(record, commonest_width)
         rows = {record.line: _texts(record) for record in head}
         header = find_header(rows, options.header_row, self.label)
         self._first_line = next(line for line in rows if line >= header.first_data_row)
@@ -79,7 +82,7 @@ class Delimited:
 
     def _padded(self, names: list[str]) -> list[str]:
         """A name, perhaps blank, for each value of a row."""
-        named = max((place + 1 for place, name in enumerate(names) if name), default=0)
+        named = max((number for number, name in enumerate(names, start=1) if name), default=0)
         widths = Counter(len(row) for row in self.head if len(row) >= named)
         width = max(widths, key=lambda width: (widths[width], width == len(names)), default=named)
         if len(names) < width and any(any(row[named:]) for row in self.head if len(row) == width):
@@ -97,14 +100,16 @@ class Delimited:
         """The line of each row, by its position among the rows of `pieces`."""
         wanted = set(positions)
         rows = (record for record in self._body() if self._is_row(record))
-        found = {place: row.line for place, row in enumerate(islice(rows, max(wanted) + 1)) if place in wanted}
-        return [found[position] for position in positions]
+        rows_up_to_the_last = enumerate(islice(rows, max(wanted) + 1))
+        lines = {position: row.line for position, row in rows_up_to_the_last if position in wanted}
+        return [lines[position] for position in positions]
 
     def pieces(self, whole: bool) -> Iterator[list[TextColumn]]:
         """The rows at once, or some megabytes at a time. An error may follow the last piece."""
         passed_over: list[str] = []
 
-        def uneven(row: Any) -> str:
+        def on_uneven_row(row: arrow_csv.InvalidRow) -> str:
+            """A row of separators alone, or a console's count of the rows, is left to `_check_lines`."""
             text = row.text.replace("\x1a", "").strip()
             if text.strip(f'" {self._separator}') and not _ROW_COUNT.fullmatch(text):
                 return "error"
@@ -112,28 +117,37 @@ class Delimited:
             return "skip"
 
         try:
-            for table in self._tables(whole, uneven):
-                marks = [_marks_in(cells) for cells in table.columns]
-                if any(b"\n" in found or b"\r" in found for found in marks):
-                    self._check_lines()
-                yield [
-                    TextColumn(name, pc.replace_substring_regex(cells, _DEFUSED, r"\1") if b"'" in found else cells)
-                    for name, cells, found in zip(self.names, table.columns, marks, strict=True)
-                ]
+            for table in self._tables(whole, on_uneven_row):
+                yield self._text_columns(table)
         except pa.ArrowInvalid as error:
             self._check_lines()
-            raise UnicodeError(str(error)) if "UTF8" in str(error) else error from None
+            if "UTF8" in str(error):  # Arrow has no error class for it
+                raise UnicodeError(str(error)) from None
+            raise
         if any(passed_over):
             self._check_lines()
 
-    def _tables(self, whole: bool, uneven: Any) -> Iterator[pa.Table]:
-        keys = [str(place) for place in range(len(self.names))]
+    def _text_columns(self, table: pa.Table) -> list[TextColumn]:
+        columns = []
+        for name, cells in zip(self.names, table.columns, strict=True):
+            marks = _marks_in(cells)
+            if b"\n" in marks or b"\r" in marks:  # a stray quote may have swallowed rows
+                self._check_lines()
+            if b"'" in marks:
+                cells = pc.replace_substring_regex(cells, _DEFUSED, r"\1")
+            columns.append(TextColumn(name, cells))
+        return columns
+
+    def _tables(self, whole: bool, on_uneven_row: Callable[[arrow_csv.InvalidRow], str]) -> Iterator[pa.Table]:
+        keys = [str(position) for position in range(len(self.names))]
+        read = arrow_csv.read_csv if whole else arrow_csv.open_csv
+        block_bytes = _BLOCK_BYTES // 8 if whole else _BLOCK_BYTES  # smaller blocks are shared among threads
         with self._for_arrow() as (file, encoding, lines_above):
-            read = (arrow_csv.read_csv if whole else arrow_csv.open_csv)(
+            rows = read(
                 pa.input_stream(file, "gzip" if file.suffix.lower() == ".gz" else None),
                 arrow_csv.ReadOptions(
                     use_threads=whole,
-                    block_size=_BLOCK_BYTES // (8 if whole else 1) + 500 * len(keys),
+                    block_size=block_bytes + 500 * len(keys),
                     skip_rows=lines_above,
                     column_names=keys,
                     encoding=encoding.replace("-sig", ""),
@@ -142,13 +156,16 @@ class Delimited:
                     delimiter=self._separator,
                     newlines_in_values=True,
                     ignore_empty_lines=len(keys) > 1,
-                    invalid_row_handler=uneven,
+                    invalid_row_handler=on_uneven_row,
                 ),
                 arrow_csv.ConvertOptions(
                     column_types=dict.fromkeys(keys, pa.string()), null_values=[""], strings_can_be_null=True
                 ),
             )
-            yield from [read] if whole else (pa.Table.from_batches([batch]) for batch in read)
+            if whole:
+                yield rows
+            else:
+                yield from (pa.Table.from_batches([batch]) for batch in rows)
 
     @contextmanager
     def _for_arrow(self) -> Iterator[tuple[Path, str, int]]:
@@ -157,7 +174,8 @@ class Delimited:
             yield self.file, self._encoding, self._first_line - 1
             return
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            copy, lines = Path(folder, "rows.csv"), islice(enumerate(self._lines(), 1), self._first_line - 1, None)
+            copy = Path(folder, "rows.csv")
+            lines = islice(enumerate(self._lines(), 1), self._first_line - 1, None)
             with copy.open("w", encoding="utf-8", newline="") as text:
                 text.writelines(line for number, line in lines if number not in self._skipped)
             yield copy, "utf-8", 0
@@ -176,13 +194,13 @@ class Delimited:
         return len(record.cells) == len(self.names) or (len(self.names) == 1 and not record.cells)
 
     @cached_property
-    def _kept(self) -> set[int]:
+    def _kept_lines(self) -> set[int]:
         return self.options.rows_to_keep(self.last_row)
 
     def _check_quotes(self, record: Record, width: int) -> None:
         if quotes_are_broken(record, self._separator):
             raise stray_quote_error(record, self.label)
-        if swallows_rows(record, self._separator, width) and record.line not in self._kept:
+        if swallows_rows(record, self._separator, width) and record.line not in self._kept_lines:
             keeping = self.options.keeping([record.line])
             raise stray_quote_error(record, self.label, f" If those lines are one value, say so with {keeping}.")
 
@@ -215,7 +233,8 @@ class Delimited:
         self._lines_are_sound = True
 
     def _uneven_error(self, uneven: list[Record]) -> ScorecardError:
-        first, others = uneven[0], f" {len(uneven) - 1:,} later rows are uneven too." if len(uneven) > 1 else ""
+        first = uneven[0]
+        others = f" {len(uneven) - 1:,} later rows are uneven too." if len(uneven) > 1 else ""
         lines = [line for record in uneven for line in record.line_numbers]
         return ScorecardError(
             f"Row {first.line} of {self.label} has {len(first.cells)} values where the others have {len(self.names)}: "
@@ -226,9 +245,9 @@ class Delimited:
 
 def _marks_in(cells: pa.ChunkedArray) -> set[bytes]:
     """The line breaks and apostrophes in a column. Searching its bytes is far quicker than searching its cells."""
-    found: set[bytes] = set()
+    marks: set[bytes] = set()
     for chunk in cells.chunks:
         if (buffer := chunk.buffers()[2]) is not None:
             content = buffer.to_pybytes()
-            found.update(mark for mark in (b"\n", b"\r", b"'") if mark in content)
-    return found
+            marks.update(mark for mark in (b"\n", b"\r", b"'") if mark in content)
+    return marks

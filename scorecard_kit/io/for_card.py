@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,31 +13,37 @@ from scorecard_kit.core.numbers import MISSING_WORDS, parse_numbers
 from scorecard_kit.core.rules import Rules
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
-from scorecard_kit.core.values import distinct_texts, has_number_type, level_key, number_text
+from scorecard_kit.core.values import distinct_texts, file_index, has_number_type, level_key, number_text
 from scorecard_kit.io.chunks import Chunk, file_chunks
 
 
-def chunks_for(
-    card: Scorecard, path: FilePath, others: Mapping[str, str], **reading: Any
-) -> Iterator[tuple[Chunk, pd.DataFrame]]:
+class CardChunk(NamedTuple):
+    chunk: Chunk  # as the file has it
+    frame: pd.DataFrame  # the card's columns. Its index says where the rows stand in the file
+
+
+def chunks_for(card: Scorecard, path: FilePath, others: Mapping[str, str], **reading: Any) -> Iterator[CardChunk]:
     """Each piece of the file, and its columns for the card. `others` gives the kind of any further column."""
-    kinds = {**others, **{name: part.bins.kind for name, part in card.characteristics.items()}}
-    first_row = 1
+    kinds = {**others, **{name: characteristic.bins.kind for name, characteristic in card.characteristics.items()}}
+    rows_above = 0
     for chunk in file_chunks(path, **reading):
-        names, columns = chunk.table.column_names, {}
-        as_text = match_names(reading.get("text"), names, repr(Path(path).name))
+        source = repr(Path(path).name)
+        kept_as_text = match_names(reading.get("text"), chunk.table.column_names, source)
+        columns = {}
         for name, kind in kinds.items():
-            own = match_name(name, names, repr(Path(path).name))
+            name_in_file = match_name(name, chunk.table.column_names, source)
             if kind == "numeric":
-                columns[name] = chunk.values(own, is_number=True)
+                columns[name] = chunk.values(name_in_file, is_number=True)
             elif name in card.characteristics and not chunk.has_types:
-                columns[name] = _levels(chunk, own, card.characteristics[name].bins.rules, own in as_text)
+                rules = card.characteristics[name].bins.rules
+                columns[name] = _levels(chunk, name_in_file, rules, name_in_file in kept_as_text)
             else:
-                columns[name] = chunk.levels(own)
+                columns[name] = chunk.levels(name_in_file)
         frame = pd.DataFrame(columns)
-        frame.attrs["first_row"], first_row = first_row, first_row + len(frame)
+        frame.index = file_index(rows_above, len(frame))
+        rows_above += len(frame)
         # A typed file may hold 13.5% as text, and reading that is the reader's job.
-        yield chunk, card.read_numbers(frame)
+        yield CardChunk(chunk, card.read_numbers(frame))
 
 
 def _levels(chunk: Chunk, name: str, rules: Rules, kept_as_text: bool) -> pd.Series:
@@ -52,10 +58,19 @@ def _levels(chunk: Chunk, name: str, rules: Rules, kept_as_text: bool) -> pd.Ser
         return values.mask(np.array([text.lower() in MISSING_WORDS for text in texts])[positions])
     if has_number_type(values):  # a spreadsheet may have taken the zeros from 01 and 02
         return levels.astype(object).where(is_known[positions], values.astype(object))
-    for text, number, known in zip(texts, parse_numbers(texts)[0], is_known, strict=True):
-        if not known and number in rules.held_numbers and text == number_text(number):
-            raise ScorecardError(
-                f"Column {name!r} has {text!r}, which is no level, but may be one that lost its zeros. Correct it, "
-                "or name the column in text= to score it as unseen."
-            )
+    _check_no_zeros_lost(name, [text for text, known in zip(texts, is_known, strict=True) if not known], rules)
     return levels
+
+
+def _check_no_zeros_lost(name: str, unseen: list[str], rules: Rules) -> None:
+    numbers, _ = parse_numbers(unseen)
+    suspects = [
+        text
+        for text, number in zip(unseen, numbers, strict=True)
+        if number in rules.held_numbers and text == number_text(number)
+    ]
+    if suspects:
+        raise ScorecardError(
+            f"Column {name!r} has {suspects[0]!r}, which is no level, but may be one that lost its zeros. Correct it, "
+            "or name the column in text= to score it as unseen."
+        )

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 from xml.etree.ElementTree import ParseError
 
 import pyarrow as pa
@@ -18,7 +19,8 @@ import pyarrow as pa
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, listing
 from scorecard_kit.core.storage import FilePath
 
-_FORMATS = {
+Format = Literal["text", "excel", "parquet", "feather", "statistical"]
+_FORMATS: dict[Format, tuple[str, ...]] = {
     "text": ("csv", "tsv", "txt", "tab", "dat"),
     "excel": ("xlsx", "xlsm", "xls"),
     "parquet": ("parquet", "pq"),
@@ -49,15 +51,16 @@ def check_is_path(path: object) -> None:
 
 
 @contextmanager
-def opened(path: FilePath, encoding: str = "utf-8") -> Iterator[tuple[Path, str]]:
+def opened(path: FilePath, encoding: str = "utf-8") -> Iterator[tuple[Path, Format]]:
     """The file and its format. Whatever goes wrong in reading it becomes an error that names it."""
     check_is_path(path)
-    file, name = Path(path).expanduser(), repr(str(path))
+    file = Path(path).expanduser()
+    name = repr(str(path))
     if not file.exists():
         raise ScorecardError(f"There is no file {name}. Check the path.")
     try:
         with _unpacked(file) as table:
-            kind = "parquet" if table.is_dir() else _format(table.name)
+            kind: Format | None = "parquet" if table.is_dir() else _format(table.name)
             if kind is None:
                 raise ScorecardError(
                     f"Cannot read {name}: the ending .{_ending(table.name)} is not known. Give a {FORMAT_NAMES} file."
@@ -76,11 +79,20 @@ def opened(path: FilePath, encoding: str = "utf-8") -> Iterator[tuple[Path, str]
         ) from error
 
 
+def is_workbook(path: FilePath) -> bool:
+    """Whether the file is one, or is an archive of one."""
+    file = Path(path).expanduser()
+    if file.is_file() and file.suffix.lower() == ".zip":
+        with zipfile.ZipFile(file) as archive:
+            return _format(_only_table(archive, file)) == "excel"
+    return _format(file.name) == "excel"
+
+
 def _ending(name: str) -> str:
     return name.lower().removesuffix(".gz").rpartition(".")[2]
 
 
-def _format(name: str) -> str | None:
+def _format(name: str) -> Format | None:
     return next((kind for kind, endings in _FORMATS.items() if _ending(name) in endings), None)
 
 

@@ -29,33 +29,36 @@ def find_header(head: Mapping[int, Sequence[str]], header_row: int | None, sourc
         raise ScorecardError(
             f"{source} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Save the ones that you need."
         )
-    numbers = [number for number, row in head.items() if any(row)]
-    grid = as_grid([head[number] for number in numbers], width)
-    if header_row == 0 and numbers:
-        used = (grid != "").any(axis=0)
-        return Header([str(place + 1) if used[place] else "" for place in range(width)], numbers[0])
-    if len(numbers) < 2 or (header_row and header_row >= numbers[-1]):
+    row_numbers = [number for number, row in head.items() if any(row)]
+    grid = as_grid([head[number] for number in row_numbers], width)
+    if header_row == 0 and row_numbers:
+        is_used = (grid != "").any(axis=0)
+        return Header([str(number) if used else "" for number, used in enumerate(is_used, start=1)], row_numbers[0])
+    if len(row_numbers) < 2 or (header_row and header_row >= row_numbers[-1]):
         raise no_rows_error(source)
-    if header_row and header_row not in numbers:
+    if header_row and header_row not in row_numbers:
         raise ScorecardError(f"Row {header_row} of {source} is empty or left out. Give the names' row in header_row=.")
 
-    top = numbers.index(header_row) if header_row else _first_full_row(grid)
-    if not header_row:
-        _check_names_and_titles(grid, top, numbers, source)
-    names = list(head[numbers[top]])
-    for name, count in Counter(filter(None, names)).items():
-        if count > 1:
-            raise ScorecardError(
-                f"{source} has several columns named {name!r} in row {numbers[top]}. Rename all but one, or give "
-                "header_row= if the names are in another row."
-            )
-    last = top + 1 if top + 1 < len(grid) and _underlines(grid[top + 1], names) else top
-    if last + 1 == len(grid):
+    if header_row:
+        top = row_numbers.index(header_row)
+    else:
+        top = _first_full_row(grid)
+        _check_names_and_titles(grid, top, row_numbers, source)
+    names = list(head[row_numbers[top]])
+    if repeated := [name for name, count in Counter(filter(None, names)).items() if count > 1]:
+        raise ScorecardError(
+            f"{source} has several columns named {repeated[0]!r} in row {row_numbers[top]}. Rename all but one, or "
+            "give header_row= if the names are in another row."
+        )
+    is_underlined = top + 1 < len(grid) and _underlines(grid[top + 1], names)
+    bottom = top + 1 if is_underlined else top
+    if bottom + 1 == len(grid):
         raise no_rows_error(source)
-    return Header(names, numbers[last] + 1)
+    return Header(names, row_numbers[bottom] + 1)
 
 
 def as_grid(rows: Sequence[Sequence[str]], width: int) -> np.ndarray:
+    """The rows, cut or filled with blanks to this width."""
     padded = [[*row, *[""] * (width - len(row))][:width] for row in rows]
     return np.array(padded, dtype=object).reshape(len(rows), width)
 
@@ -81,34 +84,51 @@ def _first_full_row(grid: np.ndarray) -> int:
     return int(np.argmax(counts >= max(0.7 * counts.max(), min(counts.max(), 2))))
 
 
-def _check_names_and_titles(grid: np.ndarray, top: int, numbers: Sequence[int], source: str) -> None:
-    """Neither the row taken for the names nor a row above it may be an applicant."""
+def _check_names_and_titles(grid: np.ndarray, top: int, row_numbers: Sequence[int], source: str) -> None:
+    """Neither the row `top`, which was taken for the names, nor a row above it may be an applicant."""
     readings = Readings.of(list(grid.ravel()))
-    number, stray = (part.reshape(grid.shape) for part in (readings.number, readings.stray))
-    below = slice(top + (2 if len(grid) - top > 3 else 1), None)
-    numeric = number[below].sum(axis=0) > 4 * stray[below].sum(axis=0)
+    is_number = readings.number.reshape(grid.shape)
+    is_word = readings.stray.reshape(grid.shape)
+    # In all but the shortest tables, the row under the names is passed over, since it may hold units.
+    body = slice(top + 2 if len(grid) - top > 3 else top + 1, None)
+    numeric = is_number[body].sum(axis=0) > 4 * is_word[body].sum(axis=0)
+    names_row = row_numbers[top]
 
-    values = readings.point.reshape(grid.shape)[top][numeric & number[top]]
-    are_years = len(values) > 1 and (np.diff(values) == 1).all() and top == 0
-    holds_numbers = len(values) > stray[top, numeric].sum() and not are_years
-    same = (grid[top + 1 :] == grid[top]) & (grid[top] != "")
-    recurring = same[same.sum(axis=1) < (grid[top] != "").sum()].any(axis=0).sum()  # but for a repeated header
-    if holds_numbers or recurring > max(1, (grid[top] != "").sum() / 2):
+    numbers_as_names = readings.point.reshape(grid.shape)[top][numeric & is_number[top]]
+    are_years = len(numbers_as_names) > 1 and (np.diff(numbers_as_names) == 1).all() and top == 0
+    holds_numbers = len(numbers_as_names) > is_word[top, numeric].sum() and not are_years
+    recurring_names = _recurring_cells(grid, top)
+    if holds_numbers or recurring_names > max(1, _filled_cells(grid[top]) / 2):
         raise ScorecardError(
-            f"{source} seems to have no header: row {numbers[top]} holds values like the rows below it. Add the names, "
-            f"or pass header_row=0 to number the columns. If those are the names, pass header_row={numbers[top]}."
+            f"{source} seems to have no header: row {names_row} holds values like the rows below it. Add the names, "
+            f"or pass header_row=0 to number the columns. If those are the names, pass header_row={names_row}."
         )
-    for above in range(top):
-        if number[above, numeric].sum() > 1:
-            raise ScorecardError(
-                f"Row {numbers[above]} of {source} holds numbers, and lies above the names in row {numbers[top]}. Say "
-                f"where the table starts, as in header_row={numbers[top]}."
-            )
+    if with_numbers := [row_numbers[row] for row in range(top) if is_number[row, numeric].sum() > 1]:
+        raise ScorecardError(
+            f"Row {with_numbers[0]} of {source} holds numbers, and lies above the names in row {names_row}. Say "
+            f"where the table starts, as in header_row={names_row}."
+        )
+    if top == 0:
+        return
     # A header that leaves some columns unnamed looks like a title, and the first applicant then like the names.
-    adjoins = top > 0 and numbers[top - 1] == numbers[top] - 1 and (grid[top - 1] != "").sum() > 1
-    if adjoins or (top > 0 and recurring):
-        title, names = (", ".join(filter(None, grid[row]))[:60] for row in (top - 1, top))
+    title_row = row_numbers[top - 1]
+    if recurring_names or (title_row == names_row - 1 and _filled_cells(grid[top - 1]) > 1):
         raise ScorecardError(
-            f"The names of {source} may be in row {numbers[top - 1]} ({title!r}) or in row {numbers[top]} ({names!r}). "
-            f"Say which, with header_row={numbers[top - 1]} or header_row={numbers[top]}."
+            f"The names of {source} may be in row {title_row} ({_shown(grid[top - 1])!r}) or in row {names_row} "
+            f"({_shown(grid[top])!r}). Say which, with header_row={title_row} or header_row={names_row}."
         )
+
+
+def _recurring_cells(grid: np.ndarray, row: int) -> int:
+    """How many of a row's texts come again in their column. A repeat of the whole row does not count."""
+    is_same = (grid[row + 1 :] == grid[row]) & (grid[row] != "")
+    is_whole_repeat = is_same.sum(axis=1) == _filled_cells(grid[row])
+    return int(is_same[~is_whole_repeat].any(axis=0).sum())
+
+
+def _filled_cells(cells: np.ndarray) -> int:
+    return int((cells != "").sum())
+
+
+def _shown(cells: np.ndarray) -> str:
+    return ", ".join(filter(None, cells))[:60]

@@ -28,7 +28,7 @@ def parquet_frame(path: Path) -> pd.DataFrame:
     for name in types:
         written = {file.pandas_types.get(name, "") if name in file.types else "" for file in data.files}
         if len(written) == 1 and _NULLABLE_IN_PANDAS.fullmatch(dtype := written.pop()):
-            frame[name] = frame[name].astype(dtype)
+            frame[name] = frame[name].astype(pd.api.types.pandas_dtype(dtype))
     return frame
 
 
@@ -37,10 +37,10 @@ def parquet_tables(path: Path, rows: int) -> Iterator[pa.Table]:
     data = ParquetData(path)
     for joined in data.tables(list(data.types), rows):
         table = joined.combine_chunks()  # after an empty chunk, pyarrow's CSV writer repeats rows
-        for place, field in enumerate(table.schema):
+        for position, field in enumerate(table.schema):
             if getattr(field.type, "extension_name", "") == "pandas.period":  # or 2024-01 is copied out as 648
-                periods = table[place].to_pandas().astype("string")
-                table = table.set_column(place, field.name, pa.array(periods, pa.string()))
+                periods = table[position].to_pandas().astype("string")
+                table = table.set_column(position, field.name, pa.array(periods, pa.string()))
         yield table
 
 
@@ -77,16 +77,17 @@ class ParquetData:
             if waiting_rows >= rows:
                 joined = pa.concat_tables(waiting)
                 yield joined[:rows]
-                waiting, waiting_rows = [joined[rows:]], waiting_rows - rows
+                waiting = [joined[rows:]]
+                waiting_rows -= rows
         if waiting_rows:
             yield pa.concat_tables(waiting)
 
     def pieces(self, types: dict[str, pa.DataType], rows: int) -> Iterator[pa.Table]:
         """These columns as these types, in at most this many rows of one file."""
         for file in self.files:
-            for count, found in file.read(list(types), rows):
+            for count, in_file in file.read(list(types), rows):
                 columns = [
-                    _converted(found[name], kind, name, file) if name in found else pa.nulls(count, kind)
+                    _converted(in_file[name], kind, name, file) if name in in_file else pa.nulls(count, kind)
                     for name, kind in types.items()
                 ]
                 yield pa.table(columns, names=list(types))
@@ -99,6 +100,7 @@ class ParquetData:
         return None
 
     def _find_zone(self, name: str) -> None:
+        """For the files that moved this column to UTC without saying from where."""
         unknown = [file for file in self.files if name in file.zones and file.zones[name] is None]
         if unknown:
             zone = zone_of_midnights(_values(unknown, name))
@@ -106,23 +108,12 @@ class ParquetData:
                 file.zones[name] = zone
 
     def _common_type(self, name: str) -> pa.DataType:
-        with_bytes = [file for file in self.files if is_bytes(_plain(file.types.get(name, pa.null())))]
-        bytes_are_text = all(holds_text(name, values) for values in _values(with_bytes, name))
-
-        first_with: dict[pa.DataType, DataFile] = {}
-        for file in self.files:
-            kind = pa.int64() if name in file.ranges else _plain(file.types.get(name, pa.null()))
-            if file.zones.get(name):
-                kind = pa.timestamp(kind.unit)
-            elif is_bytes(kind) and bytes_are_text:
-                kind = pa.string()
-            if kind != pa.null():
-                first_with.setdefault(kind, file)
-        if not first_with:
+        first_file_by_type = self._first_file_by_type(name)
+        if not first_file_by_type:
             in_folders = [file.partitions[name] for file in self.files if name in file.partitions]
             return partition_type(in_folders) if in_folders else pa.null()
 
-        (first_kind, first_file), *others = first_with.items()
+        (first_kind, first_file), *others = first_file_by_type.items()
         common = first_kind
         for kind, file in others:
             try:
@@ -135,33 +126,45 @@ class ParquetData:
                 ) from error
         return pa.float64() if others and pa.types.is_floating(common) else common
 
+    def _first_file_by_type(self, name: str) -> dict[pa.DataType, DataFile]:
+        """Each type that the column is read as, with the first file that has it so."""
+        with_bytes = [file for file in self.files if is_bytes(_plain(file.types.get(name, pa.null())))]
+        bytes_are_text = all(holds_text(name, values) for values in _values(with_bytes, name))
+        first_files: dict[pa.DataType, DataFile] = {}
+        for file in self.files:
+            kind = pa.int64() if name in file.ranges else _plain(file.types.get(name, pa.null()))
+            if file.zones.get(name):
+                kind = pa.timestamp(kind.unit)
+            elif is_bytes(kind) and bytes_are_text:
+                kind = pa.string()
+            if kind != pa.null():
+                first_files.setdefault(kind, file)
+        return first_files
+
 
 def _check_no_column_is_lost(files: Sequence[DataFile]) -> None:
     """A column that was added is missing in the earlier rows. One that goes away is a rename or a broken feed."""
     # Names and times can each mislead, as after a backfill or a copy, so a loss in either order counts.
-    by_name = sorted(files, key=lambda file: (_place_by_name(file), file.modified, -len(file.columns)))
-    by_time = sorted(by_name, key=lambda file: file.modified)
-    for order, ordered in (("name", by_name), ("the time of writing", by_time)):
-        if loss := _first_loss(ordered):
-            name, earlier, later = loss
+    by_name = sorted(files, key=lambda file: (_natural_order(file), file.modified, -len(file.columns)))
+    _check_no_loss_along(by_name, "name")
+    _check_no_loss_along(sorted(by_name, key=lambda file: file.modified), "the time of writing")
+
+
+def _check_no_loss_along(files: Sequence[DataFile], order: str) -> None:
+    for earlier, later in pairwise(files):
+        if lost := set(earlier.columns) - set(later.columns):
             raise ScorecardError(
-                f"{str(later.path)!r} lacks the column {name!r}, which {str(earlier.path)!r} has, and comes after it "
-                f"by {order}. Later files may add columns, but not drop or rename them. Write that file again with "
+                f"{str(later.path)!r} lacks the column {min(lost)!r}, which {str(earlier.path)!r} has, and comes after "
+                f"it by {order}. Later files may add columns, but not drop or rename them. Write that file again with "
                 "the column, even if it is empty."
             )
 
 
-def _place_by_name(file: DataFile) -> list[str | int]:
+def _natural_order(file: DataFile) -> list[str | int]:
     """month=9 comes before month=10. A random file name says nothing, so only its folder counts."""
     path = file.path.parent if _RANDOM_NAME.search(file.path.name) else file.path
-    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]+)", str(path)))]
-
-
-def _first_loss(files: Sequence[DataFile]) -> tuple[str, DataFile, DataFile] | None:
-    for earlier, later in pairwise(files):
-        if lost := set(earlier.columns) - set(later.columns):
-            return min(lost), earlier, later
-    return None
+    texts_and_numbers = re.split(r"([0-9]+)", str(path))  # they alternate
+    return [int(text) if position % 2 else text for position, text in enumerate(texts_and_numbers)]
 
 
 def _values(files: Sequence[DataFile], name: str) -> Iterator[pa.Array]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,14 +33,15 @@ class DataFile:
     """Columns go by their names without stray spaces, as in any file that we read.
 
     Attributes:
-        types: Of the stored columns.
+        types: The type of each stored column.
         partitions: The values that the file's folders give.
         ranges: A named RangeIndex, which pandas stores only as its start, stop and step.
         zones: The columns that were moved to UTC, and the zone that each is read in, if any.
     """
 
     def __init__(self, path: Path, partitions: dict[str, str | None]) -> None:
-        pd.io.parquet.get_engine("pyarrow")  # registers pandas' types, or a month would be read as a bare number
+        # This registers pandas' types with Arrow, or a month would be read as a bare number. The stubs lack it.
+        pd.io.parquet.get_engine("pyarrow")  # type: ignore[attr-defined]
         self.path = path
         self.partitions = {level_text(name): value for name, value in partitions.items()}
         with reading(path), self._open() as opened:
@@ -57,11 +59,13 @@ class DataFile:
         self.types = {name: field.type for name, field in zip(names, fields, strict=True)}
         self._stored_names = {name: field.name for name, field in zip(names, fields, strict=True)}
 
-        from_pandas = schema.pandas_metadata or {}
-        self.pandas_types = {level_text(each["name"]): each["numpy_type"] for each in from_pandas.get("columns", [])}
+        self._read_pandas_notes(schema.pandas_metadata or {})
+
+    def _read_pandas_notes(self, notes: dict[str, Any]) -> None:
+        self.pandas_types = {level_text(column["name"]): column["numpy_type"] for column in notes.get("columns", [])}
         self.index_names: list[str] = []
         self.ranges: dict[str, range] = {}
-        for index in from_pandas.get("index_columns", []):
+        for index in notes.get("index_columns", []):
             name = level_text(index if isinstance(index, str) else index["name"])
             self.index_names.append(name)
             if name and not isinstance(index, str) and name not in self.types:
@@ -79,18 +83,18 @@ class DataFile:
         with reading(self.path), self._open() as opened:
             if self._stamp() != (self.size, self.modified):
                 raise ScorecardError(f"{str(self.path)!r} has changed since it was first read. Start again.")
-            first = 0
+            rows_above = 0
             for batch in opened.iter_batches(rows, columns=list(stored.values()) or opened.schema_arrow.names[:1]):
                 columns = {}
                 for name in names:
                     if name in stored:
                         columns[name] = self._as_meant(name, batch[stored[name]])
                     elif name in self.ranges:
-                        part = self.ranges[name][first : first + len(batch)]
-                        columns[name] = pa.array(np.arange(part.start, part.stop, part.step, dtype=np.int64))
+                        numbers = self.ranges[name][rows_above : rows_above + len(batch)]
+                        columns[name] = pa.array(np.arange(numbers.start, numbers.stop, numbers.step, dtype=np.int64))
                     elif name in self.partitions:
                         columns[name] = pa.repeat(pa.scalar(self.partitions[name], pa.string()), len(batch))
-                first += len(batch)
+                rows_above += len(batch)
                 yield len(batch), columns
 
     def _as_meant(self, name: str, values: pa.Array) -> pa.Array:

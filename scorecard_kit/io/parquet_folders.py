@@ -25,9 +25,10 @@ def data_files(root: Path) -> list[Path]:
     def stop(error: OSError) -> None:
         raise error  # by default a folder that cannot be opened is passed over, and its rows with it
 
-    files, visited = [], set()
-    for place, subfolders, names in os.walk(root, onerror=stop, followlinks=True):
-        folder = Path(place)
+    files = []
+    visited = set()
+    for path, subfolders, names in os.walk(root, onerror=stop, followlinks=True):
+        folder = Path(path)
         if folder.resolve() in visited:
             raise ScorecardError(f"A link leads to {str(folder.resolve())!r} twice, which repeats its rows. Remove it.")
         visited.add(folder.resolve())
@@ -66,15 +67,19 @@ def _refuse_managed_table(folder: Path) -> None:
         kind = "a Delta table"
         reader = f"deltalake.DeltaTable({path}).to_pandas() or spark.read.format('delta').load({path})"
     elif os.path.isdir(folder / "metadata") and any((folder / "metadata").glob("*.metadata.json*")):
-        kind, reader = "an Iceberg table", "pyiceberg's table.scan().to_pandas() or spark.table(name)"
+        kind = "an Iceberg table"
+        reader = "pyiceberg's table.scan().to_pandas() or spark.table(name)"
     elif os.path.isdir(folder / ".hoodie") or any(
         os.path.exists(folder / f".hoodie_partition_metadata{ending}") for ending in ("", ".parquet")
     ):
-        kind, reader = "a Hudi table", "spark.read.format('hudi').load(path)"
+        kind = "a Hudi table"
+        reader = "spark.read.format('hudi').load(path)"
     elif os.path.isdir(folder / "_spark_metadata"):
-        kind, reader = "the output of a Spark stream", f"spark.read.parquet({path})"
+        kind = "the output of a Spark stream"
+        reader = f"spark.read.parquet({path})"
     elif _HIVE_TRANSACTION.fullmatch(folder.name):
-        kind, reader = "part of a transactional Hive table", "a query in Hive"
+        kind = "part of a transactional Hive table"
+        reader = "a query in Hive"
     else:
         return
     raise ScorecardError(

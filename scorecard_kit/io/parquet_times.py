@@ -6,7 +6,6 @@ import os
 import re
 import zoneinfo
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +19,8 @@ _ZONE_KEYS = (b"org.apache.spark.timeZone", b"writer.time.zone")
 _WRAP = 2**64 // 1000  # in microseconds
 _HOUR = np.timedelta64(1, "h")
 # Outside these years zone databases disagree, and stand-ins such as 9999-12-31 23:59:59 are common.
-_FIRST_YEAR, _END_YEAR = np.datetime64("1970"), np.datetime64("2038")
+_FIRST_YEAR = np.datetime64("1970")
+_END_YEAR = np.datetime64("2038")
 
 
 def int96_columns(file: parquet.ParquetFile) -> set[str]:
@@ -60,14 +60,14 @@ def utc_columns(file: parquet.ParquetFile) -> dict[str, str | None]:
     return zones
 
 
-def zone_of_midnights(parts: Iterable[pa.Array]) -> str | None:
+def zone_of_midnights(chunks: Iterable[pa.Array]) -> str | None:
     """A zone in which every one of these times is midnight: they are then dates, kept as timestamps.
 
     Zones that fit equally well give the same dates. None means that the times stay in UTC.
     """
     distinct = np.array([], "datetime64[us]")
-    for part in parts:
-        distinct = np.union1d(distinct, pc.unique(part.drop_null()).cast(pa.timestamp("us")).to_numpy())
+    for times in chunks:
+        distinct = np.union1d(distinct, pc.unique(times.drop_null()).cast(pa.timestamp("us")).to_numpy())
         recent = distinct[(distinct >= _FIRST_YEAR) & (distinct < _END_YEAR)]
         if len(np.unique(_time_of_day(recent))) > 4:
             return None  # real times of day, which the first rows show
@@ -80,7 +80,7 @@ def zone_of_midnights(parts: Iterable[pa.Array]) -> str | None:
     return max(fitting, key=lambda zone: _are_midnights(distinct, zone).sum(), default=None)
 
 
-def clock_times(times: Any, zone: str) -> Any:
+def clock_times(times: pa.Array, zone: str) -> pa.Array:
     if re.fullmatch(r"[+-]\d\d:\d\d", zone):  # which older Arrow does not take for a zone
         offset = datetime.datetime.strptime(zone, "%z").utcoffset()
         return pc.add(times.cast(pa.timestamp(times.type.unit)), pa.scalar(offset, pa.duration(times.type.unit)))
@@ -90,11 +90,12 @@ def clock_times(times: Any, zone: str) -> Any:
 def _are_midnights(times: np.ndarray, zone: str) -> np.ndarray:
     local = clock_times(pa.array(times), zone).to_numpy()
     # 11:00 UTC is midnight of one day in Samoa and of the next in New Zealand. Take the zones where more people live.
-    return (_time_of_day(local) == 0 * _HOUR) & (local - times >= -10 * _HOUR) & (local - times <= 13 * _HOUR)
+    is_likely_zone = (local - times >= -10 * _HOUR) & (local - times <= 13 * _HOUR)
+    return np.asarray((_time_of_day(local) == 0 * _HOUR) & is_likely_zone)
 
 
 def _time_of_day(times: np.ndarray) -> np.ndarray:
-    return times - times.astype("datetime64[D]")
+    return np.asarray(times - times.astype("datetime64[D]"))
 
 
 def _arrow_zones(notes: dict[bytes, bytes]) -> dict[str, str | None]:

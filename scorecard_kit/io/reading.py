@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 
@@ -9,7 +10,8 @@ from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import level_text
 from scorecard_kit.io.column_types import ColumnTypes
 from scorecard_kit.io.delimited import text_cells
-from scorecard_kit.io.formats import opened
+from scorecard_kit.io.formats import Format, opened
+from scorecard_kit.io.header import as_grid
 from scorecard_kit.io.options import ReadingOptions
 from scorecard_kit.io.tables import checked_pieces, column_labels, text_table
 from scorecard_kit.io.typed import TYPED_FORMATS, typed_frame
@@ -22,11 +24,11 @@ def read_table(
     sheet: str | None = None,
     encoding: str = "utf-8",
     separator: str | None = None,
-    decimal: str | None = None,
+    decimal: Literal[".", ","] | None = None,
     header_row: int | None = None,
     text: Sequence[str] = (),
     skip_rows: Sequence[int] = (),
-    keep_rows: Sequence[int] | str = (),
+    keep_rows: Sequence[int] | Literal["all"] = (),
 ) -> pd.DataFrame:
     """Read a CSV, TSV, Excel, Parquet, Feather, SAS, Stata or SPSS file, which may be zipped or gzipped.
 
@@ -35,22 +37,33 @@ def read_table(
     is an error. An option is needed only if an error asks.
 
     Args:
-        encoding: Of a file that does not state its own, as a byte-order mark does. It is never guessed.
-        separator, decimal: Between values, and before decimals: "." or ",".
+        path: The file, or a folder of Parquet files.
+        sheet: The sheet of a workbook in which several hold a table.
+        encoding: That of a file that does not state its own, as a byte-order mark does. It is never guessed.
+        separator: The mark between values.
+        decimal: The mark before decimals.
         header_row: The row with the names, counted from 1; 0 if there is none.
         text: Columns to keep as text, whatever they hold.
         skip_rows: Rows that are no applicants, numbered as a text editor or Excel shows them; -1 is the last.
         keep_rows: Rows that are applicants although an error doubts it, or "all".
+
+    Returns:
+        A row for each applicant. To have a pack record these options, use `Sample.from_file` instead.
+
+    Examples:
+        >>> pd.DataFrame({"branch": ["01", "02"], "rate": ["7.5%", "12%"]}).to_csv("rates.csv", index=False)
+        >>> sk.read_table("rates.csv").to_dict("list")
+        {'branch': ['01', '02'], 'rate': [0.075, 0.12]}
     """
     options = ReadingOptions(sheet, encoding, separator, decimal, header_row, text, skip_rows, keep_rows)
     with opened(path, encoding) as (file, kind):
         return typed_frame(file, kind, options) if kind in TYPED_FORMATS else _text_frame(file, kind, options)
 
 
-def _text_frame(file: Path, kind: str, options: ReadingOptions) -> pd.DataFrame:
+def _text_frame(file: Path, kind: Format, options: ReadingOptions) -> pd.DataFrame:
     table = text_table(file, kind, options, keep_blank_rows=options.keeps_all)
     (piece,) = checked_pieces(table, whole=True, keep_blank_rows=options.keeps_all)
-    columns = {label: piece.columns[place] for place, label in column_labels(piece.columns).items()}
+    columns = {label: piece.columns[position] for position, label in column_labels(piece.columns).items()}
     return ColumnTypes(columns, options, table.label).frame()
 
 
@@ -64,6 +77,7 @@ def read_cells(
             rows = [[level_text(value) for value in row] for row in zip(*cells.columns.values(), strict=True)]
             index = [number - 1 for number in cells.rows] or None
         else:
-            rows, index = text_cells(file, encoding, separator), None
+            rows = text_cells(file, encoding, separator)
+            index = None
     width = max(map(len, rows), default=0) or 1
-    return pd.DataFrame([[*row, *[""] * (width - len(row))] for row in rows or [[]]], index=index, dtype=object)
+    return pd.DataFrame(as_grid(rows or [[]], width), index=index, dtype=object)

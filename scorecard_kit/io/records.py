@@ -14,13 +14,15 @@ _LONGEST_LINE = 2**24
 
 def marked_encoding(file: Path, encoding: str) -> str:
     """The encoding that the file's byte-order mark states, or else the one given."""
-    with (gzip.open if file.suffix.lower() == ".gz" else open)(file, "rb") as raw:
+    open_file = gzip.open if file.suffix.lower() == ".gz" else open
+    with open_file(file, "rb") as raw:
         stated = json.detect_encoding(raw.read(4))  # the standard library's reader of byte-order marks
     return stated if stated in ("utf-8-sig", "utf-16", "utf-32") else encoding
 
 
 def file_lines(file: Path, encoding: str) -> Iterator[str]:
-    with (gzip.open if file.suffix.lower() == ".gz" else open)(file, "rt", encoding=encoding) as text:
+    open_file = gzip.open if file.suffix.lower() == ".gz" else open
+    with open_file(file, "rt", encoding=encoding) as text:
         for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), start=1):
             if "\0" in line:
                 raise ScorecardError(
@@ -58,7 +60,8 @@ def records(
 def _record(number: int, line: str, following: Iterator[tuple[int, str]], separator: str, skip_spaces: bool) -> Record:
     if '"' not in line:
         return Record(number, line.rstrip("\n").split(separator) if line != "\n" else [], [line])
-    taken, unclosed = [line], False
+    taken = [line]
+    unclosed = False
 
     def lines() -> Iterator[str]:
         nonlocal unclosed
@@ -71,7 +74,8 @@ def _record(number: int, line: str, following: Iterator[tuple[int, str]], separa
     try:
         cells = next(csv.reader(lines(), delimiter=separator, skipinitialspace=skip_spaces))
     except csv.Error:  # the value has run on past the limit of the csv module
-        cells, unclosed = line.split(separator), len(taken) > 1
+        cells = line.split(separator)
+        unclosed = len(taken) > 1
     return Record(number, cells, taken, unclosed)
 
 
@@ -79,13 +83,15 @@ def swallows_rows(record: Record, separator: str, width: int) -> bool:
     """Whether a value in quotes that runs over several lines holds rows of the table, and not one cell's text."""
     if len(record.lines) == 1:
         return False
-    for place, cell in enumerate(record.cells):
-        first, *later = (part.count(separator) for part in cell.split("\n"))
+    for cells_before, cell in enumerate(record.cells):
+        # The separators on each line of the value.
+        first, *later = (line.count(separator) for line in cell.split("\n"))
         if not later:
             continue
         *between, last = later
+        cells_after = width - 1 - cells_before
         # It holds the rest of its own row and the start of another, or whole rows.
-        if (first == width - 1 - place and last >= place) or (first >= width - 1 - place and last == place):
+        if (first == cells_after and last >= cells_before) or (first >= cells_after and last == cells_before):
             return True
         if between and between.count(width - 1) >= len(between) / 2:
             return True

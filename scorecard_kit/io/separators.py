@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.numbers import Readings
@@ -12,6 +13,11 @@ _SEPARATORS = ("\t", ";", "|", ",")  # in a tie, a comma is likelier to be a dec
 EXCEL_HINT = re.compile(r"(?i)sep=(.)\n")
 _OTHER_THAN_SPACES = re.compile(r"[\t;|]|(?<!\d),|,(?!\d)")
 _QUOTED = re.compile(r'"[^"]*"')
+
+
+class _Width(NamedTuple):
+    values: int  # in a row
+    rows: int  # that have so many
 
 
 def find_separator(lines: Sequence[str], given: str | None, spaces_too: bool = True) -> str:
@@ -24,7 +30,7 @@ def find_separator(lines: Sequence[str], given: str | None, spaces_too: bool = T
         return hint[1]
     if spaces_too and _is_split_by_spaces(lines):
         return " "
-    evenness = {mark: _commonest_width(_rows(lines, mark))[1] for mark in _SEPARATORS}
+    evenness = {mark: _commonest_width(_rows(lines, mark)).rows for mark in _SEPARATORS}
     return max(evenness, key=evenness.__getitem__) if any(evenness.values()) else ","
 
 
@@ -32,11 +38,11 @@ def is_aligned(lines: Sequence[str]) -> bool:
     """Whether runs of spaces line the columns up. Otherwise two spaces have an empty value between them."""
     as_written = _commonest_width(_rows(lines, " "))
     squeezed = _commonest_width(_rows([single_spaced(line) for line in lines], " "))
-    return squeezed != as_written and squeezed[1] >= as_written[1]
+    return squeezed != as_written and squeezed.rows >= as_written.rows
 
 
 def single_spaced(line: str) -> str:
-    return re.sub(r'("[^"]*")| +', lambda found: found[1] or " ", line.strip()) + "\n"
+    return re.sub(r'("[^"]*")| +', lambda match: match[1] or " ", line.strip()) + "\n"
 
 
 def _rows(lines: Sequence[str], mark: str) -> list[list[str]]:
@@ -47,16 +53,18 @@ def _rows(lines: Sequence[str], mark: str) -> list[list[str]]:
         return []
 
 
-def _commonest_width(rows: Sequence[Sequence[str]]) -> tuple[int, int]:
-    """That width, and the number of rows that have it."""
+def _commonest_width(rows: Sequence[Sequence[str]]) -> _Width:
+    """Among the rows that were split at all."""
     widths = Counter(len(row) for row in rows if len(row) > 1)
-    return widths.most_common(1)[0] if widths else (0, 0)
+    commonest = max(widths, key=widths.__getitem__, default=0)
+    return _Width(commonest, widths[commonest])
 
 
 def _is_split_by_spaces(lines: Sequence[str]) -> bool:
     """Spaces also stand inside values, so they count only where no other mark does and numbers stand between them."""
     filled = [line for line in lines if line.strip()]
-    if sum(bool(_OTHER_THAN_SPACES.search(_QUOTED.sub("", line))) for line in filled) > len(filled) // 50:
+    with_other_marks = [line for line in filled if _OTHER_THAN_SPACES.search(_QUOTED.sub("", line))]
+    if len(with_other_marks) > len(filled) // 50:
         return False
     rows = _rows([single_spaced(line) for line in filled] if is_aligned(filled) else filled, " ")
     width, even_rows = _commonest_width(rows)

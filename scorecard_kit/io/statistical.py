@@ -7,23 +7,29 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from scorecard_kit.core.values import level_text
+from scorecard_kit.io.arrow_frames import text_series
 
 _SPSS = "sav/zsav"
 _PARSERS = {".sas7bdat": "sas7bdat", ".xpt": "xport", ".dta": "dta", ".sav": _SPSS, ".zsav": _SPSS}
 _TRANSPORT_RECORD_BYTES = 80
 
 
+class _Rows(NamedTuple):
+    frame: pd.DataFrame
+    coded: set[str]  # the columns that hold special missing values
+
+
 def statistical_frame(file: Path, encoding: str) -> pd.DataFrame:
     """Special missing values are the text .A, .B and so on, in a column whose numbers are then text too."""
     _check_transport(file)
-    return _read(file, encoding)[0]
+    return _read(file, encoding).frame
 
 
 def statistical_tables(file: Path, encoding: str, rows: int) -> Iterator[pa.Table]:
@@ -34,14 +40,16 @@ def statistical_tables(file: Path, encoding: str, rows: int) -> Iterator[pa.Tabl
     for start in count(0, rows):  # a column's first code or first date may come late
         frame, coded = _read(file, encoding, coded, row_offset=start, row_limit=rows)
         table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
-        types |= {name: table[name].type for name in frame if name not in types or frame[name].notna().any()}
+        types |= {
+            name: table[name].type for name in table.column_names if name not in types or frame[name].notna().any()
+        }
         if len(frame) < rows:
             break
-    if not start:
+    if start == 0:  # one table held them all
         yield table
         return
     for offset in range(0, start + len(frame), rows):
-        frame = _read(file, encoding, coded, row_offset=offset, row_limit=rows)[0]
+        frame = _read(file, encoding, coded, row_offset=offset, row_limit=rows).frame
         yield pa.table({name: _as_arrow(frame[name], kind) for name, kind in types.items()})
 
 
@@ -49,8 +57,8 @@ def _as_arrow(column: pd.Series, kind: pa.DataType) -> pa.Array:
     return pa.nulls(len(column), kind) if column.isna().all() else pa.array(column, from_pandas=True).cast(kind)
 
 
-def _read(file: Path, encoding: str, coded: Collection[str] = (), **rows: int) -> tuple[pd.DataFrame, set[str]]:
-    """Some rows, and the columns that hold special missing values there or are `coded` already."""
+def _read(file: Path, encoding: str, coded: Collection[str] = (), **rows: int) -> _Rows:
+    """Some rows. `coded` names the columns in which other rows have special missing values."""
     from pyreadstat import PyreadstatError, ReadstatError
 
     # Every read_* function is this one call, but read_xport does not pass on user_missing.
@@ -58,7 +66,7 @@ def _read(file: Path, encoding: str, coded: Collection[str] = (), **rows: int) -
 
     parser = _PARSERS[file.suffix.lower()]
     try:
-        frame, about = parser_entry_point(
+        frame, metadata = parser_entry_point(
             str(file),
             parser,
             encoding=None if encoding == "utf-8" else codecs.lookup(encoding).name,  # None: as the file says
@@ -66,9 +74,11 @@ def _read(file: Path, encoding: str, coded: Collection[str] = (), **rows: int) -
             **rows,
         )
     except (PyreadstatError, ReadstatError, OverflowError) as error:
-        raise (UnicodeError if "encoding" in str(error) else ValueError)(str(error)) from error
-    coded = {*coded, *about.missing_user_values}
-    for name, stored_as in about.readstat_variable_types.items():
+        if "encoding" in str(error):  # pyreadstat has no error class for it
+            raise UnicodeError(str(error)) from error
+        raise ValueError(str(error)) from error
+    coded = {*coded, *metadata.missing_user_values}
+    for name, stored_as in metadata.readstat_variable_types.items():
         if stored_as == "string":
             frame[name] = _strings([text or None for text in frame[name]])
         elif name in coded:
@@ -78,17 +88,19 @@ def _read(file: Path, encoding: str, coded: Collection[str] = (), **rows: int) -
         elif frame[name].dtype == object and any(isinstance(value, datetime.date) for value in frame[name]):
             # Through Arrow, since pandas 2 would hold them in nanoseconds, which end before the year 9999.
             frame[name] = pa.array(frame[name], from_pandas=True).cast(pa.timestamp("us")).to_pandas()
-    return frame, coded
+    return _Rows(frame, coded)
 
 
 def _strings(texts: list[str | None]) -> pd.Series:
-    return pa.array(texts, pa.string(), from_pandas=True).to_pandas()
+    return text_series(pa.array(texts, pa.string(), from_pandas=True))
 
 
 def _with_codes(value: Any, stored_as: str) -> str | None:
     if isinstance(value, str):
         return f".{value}"
-    return level_text(np.float32(value) if stored_as == "float" and isinstance(value, float) else value) or None
+    if stored_as == "float" and isinstance(value, float):
+        value = np.float32(value)
+    return level_text(value) or None
 
 
 def _check_transport(file: Path) -> None:

@@ -10,7 +10,8 @@ from pyarrow import dataset, feather
 
 from scorecard_kit.core.names import match_names
 from scorecard_kit.core.values import distinct_texts, level_text
-from scorecard_kit.io.arrow_frames import as_frame
+from scorecard_kit.io.arrow_frames import as_frame, as_series
+from scorecard_kit.io.formats import Format
 from scorecard_kit.io.options import ReadingOptions
 from scorecard_kit.io.parquet import parquet_frame, parquet_tables
 from scorecard_kit.io.statistical import statistical_frame, statistical_tables
@@ -18,11 +19,13 @@ from scorecard_kit.io.statistical import statistical_frame, statistical_tables
 TYPED_FORMATS = ("parquet", "feather", "statistical")
 
 
-def typed_frame(file: Path, kind: str, options: ReadingOptions) -> pd.DataFrame:
+def typed_frame(file: Path, kind: Format, options: ReadingOptions) -> pd.DataFrame:
     if kind == "statistical":
         frame = statistical_frame(file, options.encoding)
+    elif kind == "parquet":
+        frame = parquet_frame(file)
     else:
-        frame = parquet_frame(file) if kind == "parquet" else as_frame(_plain(feather.read_table(file)))
+        frame = as_frame(_plain(feather.read_table(file)))
     if skipped := options.rows_to_skip(lambda: len(frame), repr(file.name)):
         frame = frame[_not_among(skipped, 0, len(frame))]
     frame = frame.reset_index(drop=not any(frame.index.names)).rename(columns=lambda name: level_text(str(name)))
@@ -33,7 +36,7 @@ def typed_frame(file: Path, kind: str, options: ReadingOptions) -> pd.DataFrame:
     return frame
 
 
-def typed_tables(file: Path, kind: str, options: ReadingOptions, rows: int) -> Iterator[pa.Table]:
+def typed_tables(file: Path, kind: Format, options: ReadingOptions, rows: int) -> Iterator[pa.Table]:
     """In tables of at most this many rows."""
 
     def tables() -> Iterator[pa.Table]:
@@ -41,12 +44,13 @@ def typed_tables(file: Path, kind: str, options: ReadingOptions, rows: int) -> I
             return statistical_tables(file, options.encoding, rows)
         return parquet_tables(file, rows) if kind == "parquet" else _feather_tables(file, rows)
 
-    skipped, rows_above = options.rows_to_skip(lambda: sum(map(len, tables())), repr(file.name)), 0
+    skipped = options.rows_to_skip(lambda: sum(map(len, tables())), repr(file.name))
+    rows_above = 0
     for supplied in tables():
         table = supplied.filter(_not_among(skipped, rows_above, len(supplied))) if skipped else supplied
         rows_above += len(supplied)
         for name in match_names(options.text, table.column_names, f"{file.name!r} (text=)"):
-            texts = _as_text(as_frame(table.select([name]))[name])
+            texts = _as_text(as_series(table, name))
             table = table.set_column(table.column_names.index(name), name, texts)
         if len(table):
             yield table
@@ -70,6 +74,7 @@ def _plain(table: pa.Table) -> pa.Table:
 
 
 def _not_among(skipped: set[int], rows_above: int, rows: int) -> np.ndarray:
+    """A mask of a piece's rows, from the numbers of the file's rows that are skipped."""
     return ~np.isin(np.arange(1, rows + 1) + rows_above, list(skipped))
 
 

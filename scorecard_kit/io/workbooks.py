@@ -14,7 +14,9 @@ from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.names import match_name
 from scorecard_kit.io.cells import Cells, ErrorValue, Formula, Merge, Percentage, Row
 
-MAX_UNPACKED_BYTES, MAX_CELLS = 2_000_000_000, 100_000_000
+MAX_UNPACKED_BYTES = 2_000_000_000
+MAX_CELLS = 100_000_000
+_HEAD_ROWS = 50  # that show whether a sheet holds a table
 _LITERALS = re.compile(r'"[^"]*"|\\.')  # in a number format, where % is only a letter
 
 
@@ -47,7 +49,8 @@ def sheet_cells(file: Path, sheet: str | None) -> Cells:
         book = load_workbook(file, read_only=True, data_only=True)
         try:
             never_calculated = _asks_to_be_calculated(file)
-            return _pick({each.title: _xlsx_sheet(each, never_calculated) for each in book.worksheets}, file, sheet)
+            sheets = {worksheet.title: _xlsx_sheet(worksheet, never_calculated) for worksheet in book.worksheets}
+            return _pick(sheets, file, sheet)
         finally:
             book.close()
 
@@ -65,15 +68,17 @@ def _xlsx_sheet(sheet: Any, never_calculated: bool) -> _Sheet:
     from openpyxl.utils.escape import unescape
     from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-    book, merges = sheet.parent, []
+    book = sheet.parent
+    merges: list[Merge] = []
 
     @cache
     def shows_percent(style: int) -> bool:
         return _is_percent_format(ReadOnlyCell(sheet, 1, 1, None, style_id=style).number_format)
 
-    class Parser(WorkSheetParser):
+    class Parser(WorkSheetParser):  # type: ignore[misc]  # openpyxl has no types
         def parse_cell(self, element: Any) -> tuple[int, Any]:
-            cell, formula = super().parse_cell(element), element.find(FORMULA_TAG)
+            cell = super().parse_cell(element)
+            formula = element.find(FORMULA_TAG)
             value = cell["value"]
             is_unstored = (value is None and element.get("t") != "str") or (never_calculated and value == 0)
             if formula is not None and is_unstored:
@@ -92,8 +97,9 @@ def _xlsx_sheet(sheet: Any, never_calculated: bool) -> _Sheet:
                 source, sheet._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats
             )
             yield from parser.parse()
-        for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
-            merges.append(Merge(merged.min_row, merged.min_col, merged.max_row, merged.max_col))
+        if parser.merged_cells:
+            for merged in parser.merged_cells.mergeCell:
+                merges.append(Merge(merged.min_row, merged.min_col, merged.max_row, merged.max_col))
 
     return _Sheet(_filled(rows()), sheet.sheet_state == "visible", merges)
 
@@ -105,7 +111,7 @@ def _xls_sheets(file: Path) -> dict[str, _Sheet]:
         book = xlrd.open_workbook(file, formatting_info=True, ragged_rows=True)
     except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
         raise ValueError(error) from error
-    percent_formats = {key for key, each in book.format_map.items() if _is_percent_format(each.format_str or "")}
+    percent_formats = {key for key, style in book.format_map.items() if _is_percent_format(style.format_str or "")}
 
     def value(cell: Any) -> Any:
         if cell.ctype == xlrd.XL_CELL_DATE:
@@ -130,18 +136,23 @@ def _is_percent_format(number_format: str) -> bool:
 
 def _filled(rows: Iterator[Row]) -> Iterator[Row]:
     for number, cells in rows:
-        if filled := [cell for cell in cells if cell[1] not in (None, "")]:
+        if filled := [(column, value) for column, value in cells if value not in (None, "")]:
             yield number, filled
 
 
+def _only_table(sheets: dict[str, _Sheet], heads: dict[str, list[Row]], file: Path) -> str:
+    """The one visible sheet with a table. Beside it, a sheet with a few lines of notes does not count."""
+    filled = [name for name, sheet in sheets.items() if sheet.is_visible and heads[name]]
+    tables = [name for name in filled if sum(len(cells) > 1 for _, cells in heads[name]) > 1] or filled
+    if len(tables) > 1:
+        raise ScorecardError(f"{file.name!r} has data on the sheets {listing(tables)}. Name one with sheet=.")
+    return (tables or list(sheets))[0]
+
+
 def _pick(sheets: dict[str, _Sheet], file: Path, sheet: str | None) -> Cells:
-    heads = {name: list(islice(each.rows, 50)) for name, each in sheets.items()}
+    heads = {name: list(islice(sheets[name].rows, _HEAD_ROWS)) for name in sheets}
     if sheet is None:
-        filled = [name for name, each in sheets.items() if each.is_visible and heads[name]]
-        tables = [name for name in filled if sum(len(cells) > 1 for _, cells in heads[name]) > 1] or filled
-        if len(tables) > 1:
-            raise ScorecardError(f"{file.name!r} has data on the sheets {listing(tables)}. Name one with sheet=.")
-        sheet = (tables or list(sheets))[0]
+        sheet = _only_table(sheets, heads, file)
     elif str(sheet).strip().casefold() not in [name.strip().casefold() for name in sheets]:
         raise ScorecardError(f"{file.name!r} has no sheet {sheet!r}. Choose from {listing(sheets)}.")
     name = match_name(sheet, sheets, repr(file.name))

@@ -8,7 +8,6 @@ import shutil
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,7 +21,7 @@ _LONGEST_HEADER = 1_000_000  # characters
 _STAMP = b"scorecard_kit.columns"  # by which a later run knows a Parquet file as ours
 
 
-def defused(texts: Any) -> Any:
+def defused(texts: pa.Array) -> pa.Array:
     """An apostrophe before whatever a spreadsheet would run. A signed amount, or a dash, is safe as it is."""
     risky = mask(pc.match_substring_regex(texts, r"^\s*[=+\-@]|^[\t\r]"))
     if not risky.any():
@@ -33,7 +32,7 @@ def defused(texts: Any) -> Any:
     return pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
 
 
-def as_strings(name: str, column: Any) -> Any:
+def as_strings(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
     try:
         return pc.cast(column, pa.string())
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
@@ -50,16 +49,17 @@ def write_csv(tables: Iterable[pa.Table], path: Path, decimal: str = ".") -> Non
         for number, table in enumerate(tables):
             names = defused(pa.array(table.column_names)).to_pylist()
             columns = [_for_csv(name, column, decimal) for name, column in zip(names, table.columns, strict=True)]
-            options = csv.WriteOptions(include_header=not number, delimiter=";" if decimal == "," else ",")
+            options = csv.WriteOptions(include_header=number == 0, delimiter=";" if decimal == "," else ",")
+            text = io.BytesIO()
             # Given a column with an empty chunk, Arrow writes whatever its buffer held.
-            csv.write_csv(pa.table(columns, names=names).combine_chunks(), text := io.BytesIO(), options)
+            csv.write_csv(pa.table(columns, names=names).combine_chunks(), text, options)
             is_ascii &= text.getvalue().isascii()
             file.write(text.getvalue())
     if not is_ascii:
         _mark_as_utf8(path)
 
 
-def _for_csv(name: str, column: Any, decimal: str) -> Any:
+def _for_csv(name: str, column: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
     if decimal == "," and pa.types.is_floating(column.type):
         return pc.replace_substring(as_strings(name, column), ".", ",")
     return column if pa.types.is_primitive(column.type) else defused(as_strings(name, column))
@@ -93,7 +93,8 @@ def written_parquet_names(path: Path) -> list[str]:
     """The columns of a file as `write_parquet` left it; none for any other."""
     try:
         with parquet.ParquetFile(path) as file:
-            schema, writer = file.schema_arrow, file.metadata.created_by
+            schema = file.schema_arrow
+            writer = file.metadata.created_by
     except pa.ArrowException:
         return []
     notes = schema.metadata or {}
