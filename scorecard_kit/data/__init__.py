@@ -1,1 +1,1 @@
-"""Reading files, and the Sample that hands rows to everything else."""
+"""Loans with their roles declared: the Sample, its splits, and the sources that hand its rows to everything else."""

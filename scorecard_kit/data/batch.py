@@ -1,6 +1,6 @@
-"""Rows as the statistics see them, and the seeded rule that deals them into splits and folds."""
+"""Rows as the statistics see them, and summaries that add up over batches of them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, Self
@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-_BUCKET_BITS = 12
+from scorecard_kit.core.values import FILE_POSITION
+from scorecard_kit.data.partition import Partition as Partition
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,9 @@ class RowBatch:
         return len(self.key)
 
     def relative_weights(self, mean_weight: float | None) -> np.ndarray:
-        return np.ones(len(self)) if self.weight is None or mean_weight is None else self.weight / mean_weight
+        if self.weight is None or mean_weight is None:
+            return np.ones(len(self))
+        return np.asarray(self.weight / mean_weight)
 
     def without_frame(self) -> Self:
         return replace(self, frame=pd.DataFrame(index=pd.RangeIndex(len(self))))
@@ -44,8 +47,8 @@ class RowBatch:
         whole: dict[str, Any] = {
             name: np.concatenate([getattr(batch, name) for batch in batches]) for name in first._arrays()
         }
-        frame = pd.concat([batch.frame for batch in batches], ignore_index=True)
-        frame.attrs = {}
+        knows_file_positions = first.frame.index.name == FILE_POSITION
+        frame = pd.concat([batch.frame for batch in batches], ignore_index=not knows_file_positions)
         return replace(first, frame=frame, customer=repeated_customers(whole["key"]), **whole)
 
     def _arrays(self) -> dict[str, np.ndarray]:
@@ -66,10 +69,12 @@ class Batch(RowBatch):
         """Whether any row of this row's customer is bad."""
         if self.customer is None:
             return self.bad
-        return (np.bincount(self.customer, weights=self.bad) > 0)[self.customer]
+        is_bad_customer: np.ndarray = np.bincount(self.customer, weights=self.bad) > 0
+        return is_bad_customer.take(self.customer)
 
 
 def repeated_customers(key: np.ndarray) -> np.ndarray | None:
+    """Each row's customer, numbered from 0. None where every customer has one row."""
     customer, distinct = pd.factorize(key)
     return customer if len(distinct) < len(key) else None
 
@@ -81,65 +86,6 @@ def sum_by_customer(values: np.ndarray, customer: np.ndarray | None) -> np.ndarr
     if values.ndim == 1:
         return np.bincount(customer, weights=values)
     return np.column_stack([np.bincount(customer, weights=column) for column in values.T])
-
-
-def draw(key: np.ndarray, seed: int, purpose: str) -> np.ndarray:
-    """A number for each key that looks random. `purpose` keeps folds unrelated to the split made with the same seed."""
-    salt = pd.util.hash_array(np.array([f"{purpose} {seed}"], dtype=object))
-    return pd.util.hash_array(pd.util.hash_array(key) ^ salt)
-
-
-@dataclass(frozen=True, eq=False)
-class Partition:
-    """Deals customers into parts by their draw, with thresholds that give each part its share of goods and of bads."""
-
-    seed: int
-    purpose: str
-    thresholds: tuple[np.ndarray, np.ndarray]  # for customers who are always good, and for the others
-
-    @classmethod
-    def stratified(cls, summarise: Callable[..., Any], shares: Sequence[float], seed: int, purpose: str) -> "Partition":
-        """The thresholds are exact order statistics of the draws, found in two passes that hold few of them."""
-
-        def draws(batch: Batch) -> list[np.ndarray]:
-            drawn, ever_bad = draw(batch.key, seed, purpose), batch.ever_bad
-            return [drawn[rows] if batch.customer is None else np.unique(drawn[rows]) for rows in (~ever_bad, ever_bad)]
-
-        def bucket(drawn: np.ndarray) -> np.ndarray:
-            return (drawn >> np.uint64(64 - _BUCKET_BITS)).astype(np.intp)
-
-        sizes = summarise(
-            lambda batch: [np.bincount(bucket(each), minlength=2**_BUCKET_BITS) for each in draws(batch)], []
-        )
-        ranks = [np.round(np.cumsum(shares[:-1]) * size.sum()).astype(int) for size in sizes]
-        wanted = [
-            np.isin(np.arange(len(size)), np.searchsorted(np.cumsum(size), rank, side="right"))
-            for size, rank in zip(sizes, ranks, strict=True)
-        ]
-        near = summarise(
-            lambda batch: [
-                Gathered([each[keep[bucket(each)]]]) for each, keep in zip(draws(batch), wanted, strict=True)
-            ],
-            [],
-        )
-        thresholds = []
-        for size, rank, keep, gathered in zip(sizes, ranks, wanted, near, strict=True):
-            passed_over = np.append(np.cumsum(size * ~keep), (size * ~keep).sum())[
-                np.searchsorted(np.cumsum(size), rank, side="right")
-            ]
-            thresholds.append(
-                np.append(np.sort(np.concatenate(gathered.parts)), np.uint64(2**64 - 1))[rank - passed_over]
-            )
-        return cls(seed, purpose, (thresholds[0], thresholds[1]))
-
-    @property
-    def parts(self) -> int:
-        return len(self.thresholds[0]) + 1
-
-    def part_of(self, batch: Batch) -> np.ndarray:
-        draws = draw(batch.key, self.seed, self.purpose)
-        if_good, if_bad = (np.searchsorted(limits, draws, side="right") for limits in self.thresholds)
-        return np.where(batch.ever_bad, if_bad, if_good).astype(np.uint8)
 
 
 class Largest(float):
@@ -160,14 +106,16 @@ class Gathered:
 
 
 def combined(summaries: Iterable[Any]) -> Any:
-    """None stands for no rows."""
+    """The summary of all these batches' rows together. None stands for no rows."""
     return reduce(combine, summaries, None)
 
 
 def combine(first: Any, second: Any) -> Any:
     """The summary of two batches' rows together. Dicts, lists and tuples are combined item by item."""
-    if first is None or second is None:
-        return second if first is None else first
+    if first is None:
+        return second
+    if second is None:
+        return first
     if isinstance(first, dict):
         return first | {key: combine(first[key], value) if key in first else value for key, value in second.items()}
     if isinstance(first, list | tuple):

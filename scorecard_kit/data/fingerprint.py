@@ -4,10 +4,11 @@ import hashlib
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 from pandas.util import hash_array
 
 from scorecard_kit.core.names import column_of
-from scorecard_kit.core.values import as_numbers
+from scorecard_kit.core.values import Code, as_numbers
 from scorecard_kit.data.batch import Batch
 from scorecard_kit.data.row_reader import text_hashes
 from scorecard_kit.data.sample import Sample
@@ -15,22 +16,29 @@ from scorecard_kit.data.sample import Sample
 
 def row_hasher(sample: Sample, variables: Sequence[str]) -> Callable[[Batch], np.ndarray]:
     """A hash of each row's outcome and variables."""
-    kinds, codes = {name: sample.kinds[name] for name in variables}, sample.special_codes
+    kinds = {name: sample.kinds[name] for name in variables}
+    special_codes = sample.special_codes
 
-    def hashes(batch: Batch) -> np.ndarray:
-        found = hash_array(batch.bad)
+    def hash_rows(batch: Batch) -> np.ndarray:
+        hashes = hash_array(batch.bad)
         for name, kind in kinds.items():
-            column = column_of(batch.frame, name)
-            if kind == "numeric":
-                numbers, word_rows = as_numbers(column, [code for code in codes.get(name, ()) if isinstance(code, str)])
-                parts = [np.where(np.isnan(numbers), np.nan, numbers.astype(float) + 0.0).view(np.uint64), *word_rows]
-            else:
-                parts = [] if kind == "unsupported" else [text_hashes(column)[0]]
-            for part in parts:
-                found = hash_array(found ^ part)
-        return found
+            for bits in _as_bits(column_of(batch.frame, name), kind, special_codes.get(name, ())):
+                hashes = hash_array(hashes ^ bits)
+        return hashes
 
-    return hashes
+    return hash_rows
+
+
+def _as_bits(column: pd.Series, kind: str, special_codes: Sequence[Code]) -> list[np.ndarray]:
+    """Arrays of whole numbers that together say what each row holds."""
+    if kind == "unsupported":
+        return []
+    if kind != "numeric":
+        return [text_hashes(column).hashes]
+    numbers, word_rows = as_numbers(column, [code for code in special_codes if isinstance(code, str)])
+    # NaN has many patterns of bits, and zero has two. Adding 0.0 turns -0.0 into 0.0.
+    canonical = np.where(np.isnan(numbers), np.nan, numbers.astype(float) + 0.0)
+    return [canonical.view(np.uint64), *word_rows]
 
 
 def fingerprint(sample: Sample) -> str:
@@ -39,17 +47,17 @@ def fingerprint(sample: Sample) -> str:
     It shows a changed row, and without an id a changed order. It is not proof against a forger.
     """
     names = sorted(sample.variables)
-    of_rows = row_hasher(sample, names)
+    hash_rows = row_hasher(sample, names)
 
     def sums(batch: Batch) -> np.ndarray:
-        found = of_rows(batch)
-        for part in (batch.key, batch.weight, batch.date):
-            found = found if part is None else hash_array(found ^ part.view(np.uint64))
-        return np.array([found.sum(), hash_array(found).sum()], dtype="<u8")
+        hashes = hash_rows(batch)
+        for values in (batch.key, batch.weight, batch.date):
+            if values is not None:
+                hashes = hash_array(hashes ^ values.view(np.uint64))
+        return np.array([hashes.sum(), hash_array(hashes).sum()], dtype="<u8")
 
     def digest() -> str:
-        return hashlib.sha256(
-            "\0".join(names).encode(errors="replace") + sample.summarise(sums, names).tobytes()
-        ).hexdigest()
+        of_names = "\0".join(names).encode(errors="replace")
+        return hashlib.sha256(of_names + sample.summarise(sums, names).tobytes()).hexdigest()
 
     return sample.cached("fingerprint", digest)

@@ -1,13 +1,14 @@
-"""A file of loans as a sample that remembers how it was read."""
+"""A file of loans that is open, so that its columns can be looked at before their roles are declared."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.storage import FilePath
+from scorecard_kit.data.role_keywords import RoleKeywords
 from scorecard_kit.data.row_stores import Source
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.sources.parquet import parquet_source
@@ -26,7 +27,7 @@ class OpenedFile:
     def columns(self) -> list[str]:
         return list(self.table.columns)
 
-    def sample(self, target: str, **roles: Any) -> Sample:
+    def sample(self, target: str, **roles: Unpack[RoleKeywords]) -> Sample:
         return Sample(self.table, target, **roles).with_history(reading=self.reading)
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from scorecard_kit.core.rules import match_levels
 from scorecard_kit.core.values import distinct_texts, level_text
 
 _MOST_ONES = 0.6  # a larger share of bads is likelier to be a target the wrong way up
+_LABELS_SHOWN = 8
 _GOOD_WORDS = {"good", "goods", "paid", "repaid", "paidoff", "repay", "performing", "creditworthy", "creditability"}
 _GOOD_WORDS |= {"solvent", "approved", "accepted", "ontime", "nondefault", "isgood", "fullypaid"}
 _BAD_WORDS = {"bad", "bads", "default", "defaulted", "defaulter", "delinquent", "late", "arrears", "chargeoff"}
@@ -24,24 +25,42 @@ _FAILURES = {"failed", "fail", "fails", "failure", "missed", "unable"}
 _PLAINLY_GOOD_WORDS = _GOOD_WORDS | {"g", "n", "no", "false", "current", "fully", "in", "full", "off", "loan", "payer"}
 
 
+class OutcomeRows(NamedTuple):
+    """Masks. A row in none of them is indeterminate."""
+
+    bad: np.ndarray
+    good: np.ndarray
+    missing: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    label_of: Mapping[str, str]  # for each spelling in the data; blank for missing
+    """What the target's labels mean.
+
+    Attributes:
+        label_of: The label for each spelling in the data, such as "1" for "True". It is blank for missing.
+        bad_labels: The labels of bad loans.
+        good_labels: The labels of good loans.
+        indeterminate_labels: The other labels, whose rows are excluded.
+    """
+
+    label_of: Mapping[str, str]
     bad_labels: list[str]
     good_labels: list[str]
     indeterminate_labels: list[str]
 
-    def of_rows(self, column: pd.Series) -> list[np.ndarray]:
-        """Which rows are bad, which good, and which have no outcome."""
+    def of_rows(self, column: pd.Series) -> OutcomeRows:
         positions, texts = distinct_texts(column)
         labels = [self.label_of.get(text, "") for text in texts]
-        return [
-            np.array([label in wanted for label in labels])[positions]
-            for wanted in (self.bad_labels, self.good_labels, [""])
-        ]
+
+        def rows_with(wanted: list[str]) -> np.ndarray:
+            return np.array([label in wanted for label in labels]).take(positions)
+
+        return OutcomeRows(bad=rows_with(self.bad_labels), good=rows_with(self.good_labels), missing=rows_with([""]))
 
 
 def spelling_counts(column: pd.Series) -> dict[str, int]:
+    """The number of rows with each text. The blank one is for missing."""
     positions, texts = distinct_texts(column)
     counts: Counter[str] = Counter()
     for text, rows in zip(texts, np.bincount(positions, minlength=len(texts)).tolist(), strict=True):
@@ -52,85 +71,117 @@ def spelling_counts(column: pd.Series) -> dict[str, int]:
 def doubt_that_one_is_bad(name: str, share_of_ones: float) -> str:
     """Why 1 may mean repaid in this 0/1 target, or nothing."""
     words = {re.sub(r"(?<=\w{3})(?:flag|flg|ind|loan|payer)$", "", word) for word in words_of(name)}
-    says_good, says_bad, negated = (bool(words & kind) for kind in (_GOOD_WORDS, _BAD_WORDS, _NEGATIONS | _FAILURES))
-    if says_good != says_bad and says_good != negated:
+    says_good = bool(words & _GOOD_WORDS)
+    says_bad = bool(words & _BAD_WORDS)
+    if words & (_NEGATIONS | _FAILURES):
+        says_good, says_bad = says_bad, says_good
+    if says_good and not says_bad:
         return "Its name suggests that 1 is a good loan."
     if share_of_ones > _MOST_ONES:
         return f"{share_of_ones:.0%} of its rows are 1, which suggests that 1 is a good loan."
     return ""
 
 
-def _blanks_may_be_good(blanks: Mapping[str, int], labels: list[str], other_label: str, other_rows: int) -> bool:
-    """As among None, 30 DPD and 90 DPD, where the rows that read as missing are those without arrears."""
-    if "0" in labels:
-        return False
-    words = words_of(other_label)
-    denies_bad = len(words) == 2 and words[0] in _NEGATIONS and words[1] in _BAD_WORDS
-    plainly_good = denies_bad or (bool(words) and set(words) <= _PLAINLY_GOOD_WORDS)
-    return not plainly_good and ("none" in map(str.lower, blanks) or sum(blanks.values()) > other_rows)
-
-
 def read_outcome(name: str, spellings: Mapping[str, int], bad: Any, good: Any) -> Outcome:
-    """Only 0/1 and False/True say by themselves which is bad."""
-    texts = list(spellings)
-    named = {level_text(label) for label in as_list(bad) + as_list(good)}
-    texts = ["" if text.lower() in MISSING_WORDS and text not in named else text for text in texts]
-    numbers, unreadable = parse_numbers(texts)
-    if not unreadable.any() and np.isin(numbers[~np.isnan(numbers)], (0, 1)).all():
-        texts = [text if np.isnan(number) else level_text(number) for text, number in zip(texts, numbers, strict=True)]
-    rows = (
-        pd.Series(list(spellings.values()), dtype=int)
-        .groupby(np.array(texts, dtype=object))
-        .sum()
-        .drop("", errors="ignore")
-    )
-    rows = rows.sort_values(ascending=False, kind="stable")
-    labels = list(rows.index)
-    shown = ", ".join(f"{label!r} ({count:,})" for label, count in rows.head(8).items())
-    has = f"Target {name!r} has {len(labels):,} value{'s' * (len(labels) != 1)}: {shown}"
-    has += ", ..." if len(labels) > 8 else "."
-
-    if not labels:
-        raise ScorecardError(f"Target {name!r} is missing in every row. Give rows whose outcome is known.")
-    if len(labels) == 1:
-        words = [spelling for spelling, text in zip(spellings, texts, strict=True) if spelling and not text]
-        hint = f" If {words[0]!r} is an outcome, name it in good= or bad=." if words else ""
-        raise ScorecardError(f"{has} A sample needs both goods and bads; check the target column and any filter.{hint}")
-    if len(labels) > 2 and (bad is None or good is None):
-        raise ScorecardError(
-            f"{has} Say which are which with bad= and good=; the others are then excluded and counted."
-        )
+    """From the rows with each spelling, and the labels declared. Only 0/1 and False/True say which is bad."""
+    target = _Target(name, spellings, declared={level_text(label) for label in as_list(bad) + as_list(good)})
+    target.check_has_two_labels()
+    if len(target.labels) > 2 and (bad is None or good is None):
+        raise target.error("Say which are which with bad= and good=; the others are then excluded and counted.")
     if bad is None and good is None:
-        if set(labels) != {"0", "1"}:
-            raise ScorecardError(f"{has} Say which one is bad with bad=.")
-        if doubt := doubt_that_one_is_bad(name, rows["1"] / rows.sum()):
-            raise ScorecardError(
-                f"{has} {doubt} Say which is bad: bad=0 if 1 means repaid, or bad=1 if it means defaulted."
-            )
+        target.check_one_is_bad()
         bad = 1
 
-    def find(option: str, wanted: Any) -> list[str]:
-        found = match_levels(as_list(wanted), labels, name)
-        if wanted is not None and (not len(found) or (found < 0).any()):
-            absent = as_list(wanted)[int(np.argmin(found))] if len(found) else wanted
-            raise ScorecardError(f"{has} {option}={absent!r} is not among them. Give the label as it is spelled there.")
-        return [labels[position] for position in found]
-
-    bad_labels, good_labels = find("bad", bad), find("good", good)
+    bad_labels = target.find("bad", bad)
+    good_labels = target.find("good", good)
     if both := set(bad_labels) & set(good_labels):
-        raise ScorecardError(f"{has} {min(both)!r} is given in both bad= and good=. Put it in one.")
-    others = [label for label in labels if label not in bad_labels + good_labels]
-    if not (bad_labels and good_labels):
-        if not others:
-            raise ScorecardError(f"{has} All are given as one outcome. Name only the bad ones in bad=.")
-        blanks = {spelling: count for (spelling, count), text in zip(spellings.items(), texts, strict=True) if not text}
-        if bad_labels and _blanks_may_be_good(blanks, labels, others[0], rows[others[0]]):
+        raise target.error(f"{min(both)!r} is given in both bad= and good=. Put it in one.")
+    others = [label for label in target.labels if label not in bad_labels + good_labels]
+    if bad_labels and good_labels:
+        return Outcome(target.label_of, bad_labels, good_labels, indeterminate_labels=others)
+
+    # Of two labels one was named, so the other is the other outcome.
+    if not others:
+        raise target.error("All are given as one outcome. Name only the bad ones in bad=.")
+    if bad_labels:
+        target.check_blanks_are_not_good(others[0])
+        good_labels = others
+    else:
+        bad_labels = others
+    return Outcome(target.label_of, bad_labels, good_labels, indeterminate_labels=[])
+
+
+class _Target:
+    """The labels of a target column, and the errors that list them."""
+
+    def __init__(self, name: str, spellings: Mapping[str, int], declared: set[str]) -> None:
+        self.name = name
+        self.label_of = _labels_of(list(spellings), declared)
+        self.missing_rows: dict[str, int] = {}  # by spelling
+        self.rows: Counter[str] = Counter()  # by label
+        for spelling, rows in spellings.items():
+            if label := self.label_of[spelling]:
+                self.rows[label] += rows
+            else:
+                self.missing_rows[spelling] = rows
+        self.labels = sorted(self.rows, key=lambda label: (-self.rows[label], label))  # the commonest first
+
+    def error(self, advice: str) -> ScorecardError:
+        count = len(self.labels)
+        values = "value" if count == 1 else "values"
+        shown = ", ".join(f"{label!r} ({self.rows[label]:,})" for label in self.labels[:_LABELS_SHOWN])
+        ending = ", ..." if count > _LABELS_SHOWN else "."
+        return ScorecardError(f"Target {self.name!r} has {count:,} {values}: {shown}{ending} {advice}")
+
+    def check_has_two_labels(self) -> None:
+        if not self.labels:
+            raise ScorecardError(f"Target {self.name!r} is missing in every row. Give rows whose outcome is known.")
+        if len(self.labels) == 1:
+            words = [spelling for spelling in self.missing_rows if spelling]
+            hint = f" If {words[0]!r} is an outcome, name it in good= or bad=." if words else ""
+            raise self.error(f"A sample needs both goods and bads; check the target column and any filter.{hint}")
+
+    def check_one_is_bad(self) -> None:
+        if set(self.labels) != {"0", "1"}:
+            raise self.error("Say which one is bad with bad=.")
+        if doubt := doubt_that_one_is_bad(self.name, self.rows["1"] / self.rows.total()):
+            raise self.error(f"{doubt} Say which is bad: bad=0 if 1 means repaid, or bad=1 if it means defaulted.")
+
+    def find(self, option: str, given: Any) -> list[str]:
+        """The labels that `bad=` or `good=` names."""
+        wanted = as_list(given)
+        positions = match_levels(wanted, self.labels, self.name)
+        if given is not None and (not wanted or (positions < 0).any()):
+            absent = wanted[int(np.argmin(positions))] if wanted else given
+            raise self.error(f"{option}={absent!r} is not among them. Give the label as it is spelled there.")
+        return [self.labels[position] for position in positions]
+
+    def check_blanks_are_not_good(self, other_label: str) -> None:
+        """Among None, 30 DPD and 90 DPD, the rows that read as missing are those without arrears."""
+        if "0" in self.labels or _is_plainly_good(other_label):
+            return
+        blanks = self.missing_rows
+        if "none" in map(str.lower, blanks) or sum(blanks.values()) > self.rows[other_label]:
             spelling = max(blanks, key=blanks.__getitem__)
             remedy = f"name {spelling!r} there too" if spelling else "first fill them with a label"
-            raise ScorecardError(
-                f"{has} It also has {repr(spelling) if spelling else 'blanks'} ({blanks[spelling]:,}), which may mean "
+            raise self.error(
+                f"It also has {repr(spelling) if spelling else 'blanks'} ({blanks[spelling]:,}), which may mean "
                 f"no outcome or no arrears. Say which labels are good with good=. If those rows are good, {remedy}."
             )
-        bad_labels, good_labels, others = bad_labels or others, good_labels or others, []
 
-    return Outcome(dict(zip(spellings, texts, strict=True)), bad_labels, good_labels, others)
+
+def _labels_of(spellings: list[str], declared: set[str]) -> dict[str, str]:
+    """A word for missing is blank, unless it was declared. In a 0/1 target, 1.0 and True are both "1"."""
+    labels = ["" if text.lower() in MISSING_WORDS and text not in declared else text for text in spellings]
+    numbers, unreadable = parse_numbers(labels)
+    if not unreadable.any() and np.isin(numbers[~np.isnan(numbers)], (0, 1)).all():
+        labels = [
+            text if np.isnan(number) else level_text(number) for text, number in zip(labels, numbers, strict=True)
+        ]
+    return dict(zip(spellings, labels, strict=True))
+
+
+def _is_plainly_good(label: str) -> bool:
+    words = words_of(label)
+    denies_bad = len(words) == 2 and words[0] in _NEGATIONS and words[1] in _BAD_WORDS
+    return denies_bad or (bool(words) and set(words) <= _PLAINLY_GOOD_WORDS)

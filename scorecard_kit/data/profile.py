@@ -1,7 +1,9 @@
 """What each column of a sample holds, and whether it can be a variable at all."""
 
+import math
 import re
-from typing import Any
+from dataclasses import dataclass, fields
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from scorecard_kit.core.errors import listing
 from scorecard_kit.core.numbers import parse_numbers
 from scorecard_kit.core.threads import in_parallel
 from scorecard_kit.core.values import as_numbers, distinct_texts, level_key, level_text, number_text
+from scorecard_kit.core.wording import Text, joined, say
 from scorecard_kit.data.batch import RowBatch
 from scorecard_kit.data.day_counts import day_count_format
 from scorecard_kit.data.rows import Rows
@@ -20,89 +23,98 @@ _ID_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|key|uuid)$|^id[\W_]|^unnamed: \d+$|
 # Nines that may end in 5 to 8, as 98 and 99999999 do; eights or sevens; small negatives; and the limits of old fields.
 _CODE_LIKE = re.compile(r"-?9+[5-9](?:\.9+)?|9{4,}\d|-?8{3,}|-?7{3,}|-?1{4,}|-[1789]|255|32767|65535|2147483647|365243")
 _FURTHEST_CODES = 10  # at each end of the range
+_LONG_CODE = 9990
+_ROWS_OF_A_CODE = 5
 _MANY_LEVELS = 50
-_NAMES_ROWS = "An identifier: it names rows and does not describe them. If it is a code, declare it categorical."
-_COLUMNS = [
-    "type",
-    "distinct",
-    "missing_share",
-    "special_share",
-    "minimum",
-    "maximum",
-    "unusable",
-    "caution",
-    "looks_like",
-]
+_ROWS_FOR_A_BAD_RATE = 30
+_EARLIEST_MONTH = 190001  # January 1900, written as a number
+_FIGURES = ("distinct", "missing_share", "special_share", "minimum", "maximum")
+
+
+@dataclass
+class _Profile:
+    """A row of the table of profiles."""
+
+    type: str
+    distinct: float = math.nan
+    missing_share: float = math.nan
+    special_share: float = math.nan
+    minimum: float = math.nan
+    maximum: float = math.nan
+    unusable: str = ""
+    caution: str = ""
+    looks_like: Literal["id", "date", ""] = ""
+
+    def rule_out(self, reason: str, looks_like: Literal["id", "date", ""] = "") -> None:
+        self.unusable = reason
+        self.looks_like = looks_like
 
 
 def profile_columns(sample: Rows[RowBatch]) -> pd.DataFrame:
-    """A row for each candidate. `unusable` says why it cannot be a variable, `caution` what to look at.
+    """A row for each candidate. A streamed sample is profiled on its subsample.
 
-    `looks_like` is "id" or "date" where that is why it cannot.
-
-    A streamed sample is profiled on its draw.
+    `unusable` says why a column cannot be a variable, and `looks_like` is "id" or "date" where that is the reason.
+    `caution` says what to look at. Each is blank if there is nothing to say.
     """
-    sample = sample.drawn() if isinstance(sample, Sample) and sample.streamed_from else sample
+    if isinstance(sample, Sample) and sample.streamed_from:
+        sample = sample.drawn()
     rows = sample.in_memory()
-    share = sample.relative_weights(rows) / sample.rows
+    row_shares = sample.relative_weights(rows) / sample.rows
 
-    def of_column(name: str) -> dict[str, Any]:
+    def profile(name: str) -> _Profile:
         kind = sample.kinds[name]
-        profile: dict[str, Any] = {"type": kind, "unusable": "", "caution": "", "looks_like": ""}
         if kind == "numeric":
-            profile |= _profile_numbers(rows.frame[name], sample, share)
-        elif kind == "unsupported":
-            profile["unusable"] = unbinnable_reason(kind)
-        else:
-            profile |= _profile_levels(rows.frame[name], sample, share)
-        return profile
+            return _profile_numbers(rows.frame[name], sample, row_shares)
+        if kind == "unsupported":
+            return _Profile(kind, unusable=unbinnable_reason(kind))
+        return _profile_levels(rows.frame[name], sample, row_shares)
 
-    profiles = dict(zip(sample.kinds, in_parallel(of_column, list(sample.kinds), sample.rows), strict=True))
-    table = pd.DataFrame(list(profiles.values()), index=pd.Index(profiles, name="variable"), columns=_COLUMNS)
-    return table.astype(dict.fromkeys(_COLUMNS[1:6], float))
-
-
-def unbinnable_reason(kind: str) -> str:
-    if kind == "date":
-        return "A date: later applicants would fall outside its range. Derive an age or a duration from it."
-    return "Holds neither numbers nor categories. Convert it to one of them."
+    names = list(sample.kinds)
+    profiles = in_parallel(profile, names, sample.rows)
+    index = pd.Index(names, name="variable")
+    table = pd.DataFrame(list(map(vars, profiles)), index=index, columns=[field.name for field in fields(_Profile)])
+    # As objects, so that the sentences keep their keys.
+    table["unusable"] = pd.Series([profile.unusable for profile in profiles], index=index, dtype=object)
+    table["caution"] = pd.Series([profile.caution for profile in profiles], index=index, dtype=object)
+    return table.astype(dict.fromkeys(_FIGURES, float))
 
 
-def _without_variation(values: int, missing: bool) -> str:
-    if values + missing > 1:
+def unbinnable_reason(kind: str) -> Text:
+    return say("columns.date") if kind == "date" else say("columns.unsupported")
+
+
+def _lack_of_variation(distinct_values: int, has_missing: bool) -> str:
+    """Blank if the column varies. Missing counts as a value."""
+    if distinct_values > 1 or (distinct_values == 1 and has_missing):
         return ""
-    return "Missing in every row." if missing else "Constant: every row has the same value."
+    return say("columns.always_missing") if has_missing else say("columns.constant")
 
 
-def _profile_numbers(column: pd.Series, sample: Rows[RowBatch], share: np.ndarray) -> dict[str, Any]:
+def _profile_numbers(column: pd.Series, sample: Rows[RowBatch], row_shares: np.ndarray) -> _Profile:
     name = str(column.name)
     numbers, special_rows = as_numbers(column, sample.special_codes.get(name, ()))
-    special = np.logical_or.reduce([np.zeros(len(numbers), dtype=bool), *special_rows])
-    missing = np.isnan(numbers) & ~special
+    is_special = np.logical_or.reduce([np.zeros(len(numbers), dtype=bool), *special_rows])
+    is_missing = np.isnan(numbers) & ~is_special
     values, rows = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
-    looks_like = ""
-    unusable = _without_variation(len(values) + sum(bool(mask.any()) for mask in special_rows), bool(missing.any()))
-    if not unusable and day_count_format(name, values, rows):
-        unusable = f"{unbinnable_reason('date')} If these are no counts of days, name it in force_in=."
-        looks_like = "date"
-    if not unusable and len(values) > 2 and np.isfinite(values).all() and (values == np.round(values)).all():
+
+    profile = _Profile("numeric", len(values), row_shares[is_missing].sum(), row_shares[is_special].sum())
+    if len(values):  # through text, so that a float32's 0.7 is 0.7
+        profile.minimum = float(level_text(values[0]))
+        profile.maximum = float(level_text(values[-1]))
+    if codes := likely_codes(values, rows):
+        profile.caution = say("columns.likely_codes", codes=", ".join(map(number_text, codes)))
+
+    codes_in_use = sum(1 for code_rows in special_rows if code_rows.any())
+    if reason := _lack_of_variation(len(values) + codes_in_use, bool(is_missing.any())):
+        profile.rule_out(reason)
+    elif day_count_format(name, values, rows):
+        profile.rule_out(joined([say("columns.date"), say("columns.may_be_no_date")]), "date")
+    elif len(values) > 2 and np.isfinite(values).all() and (values == np.round(values)).all():
         if _is_identifier(name, values, int(rows.sum())):
-            unusable = _NAMES_ROWS
-            looks_like = "id"
-        elif values[0] >= 190001 and look_like_dates([number_text(v) for v in values[:: len(values) // 200 + 1]]):
-            unusable = unbinnable_reason("date")
-            looks_like = "date"
-    suspects = ", ".join(map(number_text, likely_codes(values, rows)))
-    return {
-        "distinct": len(values),
-        "missing_share": share[missing].sum(),
-        "special_share": share[special].sum(),
-        "minimum": float(level_text(values[0])) if len(values) else np.nan,
-        "maximum": float(level_text(values[-1])) if len(values) else np.nan,
-        "unusable": unusable,
-        "looks_like": looks_like,
-        "caution": suspects and f"Treats {suspects} as amounts. If they are codes, declare them as special codes.",
-    }
+            profile.rule_out(say("columns.identifier"), "id")
+        elif _spell_dates(values):
+            profile.rule_out(say("columns.date"), "date")
+    return profile
 
 
 def _is_identifier(name: str, values: np.ndarray, rows: int) -> bool:
@@ -111,76 +123,94 @@ def _is_identifier(name: str, values: np.ndarray, rows: int) -> bool:
     return never_ties or (len(values) > _MANY_LEVELS and _ID_NAME.search(name) is not None)
 
 
+def _spell_dates(values: np.ndarray) -> bool:
+    """As 202401 and 20240131 do. About 200 of the sorted values are looked at."""
+    if values[0] < _EARLIEST_MONTH:
+        return False
+    return look_like_dates([number_text(value) for value in values[:: len(values) // 200 + 1]])
+
+
 def likely_codes(values: np.ndarray, rows: np.ndarray) -> list[float]:
-    """Customary codes, such as -999 or 98, that recur and stand apart from all the other values."""
-    ends = [place for place in range(len(values))[:_FURTHEST_CODES] if values[place] < 0]
-    ends += [place for place in range(len(values))[-_FURTHEST_CODES:] if values[place] > 0]
-    suspects = [place for place in ends if _CODE_LIKE.fullmatch(level_text(values[place]))]
-    others = np.delete(values, suspects)
-    if len(others) < 2:
+    """Customary codes, such as -999 or 98, that recur and stand apart from all the other sorted `values`."""
+    positions = range(len(values))
+    at_the_ends = [position for position in positions[:_FURTHEST_CODES] if values[position] < 0]
+    at_the_ends += [position for position in positions[-_FURTHEST_CODES:] if values[position] > 0]
+    suspects = [position for position in at_the_ends if _CODE_LIKE.fullmatch(level_text(values[position]))]
+    amounts = np.delete(values, suspects)
+    if len(amounts) < 2:
         return []
-    low, high = others[0], others[-1]
+    rows_by_suspect = {float(level_text(values[position])): rows[position] for position in suspects}
+    return [suspect for suspect, count in rows_by_suspect.items() if _is_a_code(suspect, count, amounts)]
+
+
+def _is_a_code(suspect: float, rows: int, amounts: np.ndarray) -> bool:
+    if len(amounts) >= 3 and any((np.append(amounts, suspect) % step == 0).all() for step in (5, 6)):
+        return False  # one more step of a scale, as 96 is among terms of 12, 24 and 36
+    low, high = amounts[0], amounts[-1]
     # A few whole numbers, such as -1, 0 and 1, are a scale and not amounts with a code.
-    least_gap = 0 if len(others) >= 5 else 10
-    codes = []
-    for place in suspects:
-        code, long = float(level_text(values[place])), abs(values[place]) >= 9990
-        # Beyond a filled range, as 99 is beyond ages up to 69, a smaller gap shows it.
-        beyond = 1.4 if len(others) >= 30 else 2
-        apart = code < min(-least_gap, 2 * low) or code > beyond * abs(high) + least_gap
-        if len(others) >= 3 and any((np.append(others, code) % step == 0).all() for step in (5, 6)):
-            continue  # one more step of a scale, as 96 is among terms of 12, 24 and 36
-        # Amounts have a long tail, so a long code need only lie beyond it; and far out, one row shows it.
-        if (rows[place] >= 5 and (apart or (long and not low <= code <= high))) or (long and apart):
-            codes.append(code)
-    return codes
+    least_gap = 0 if len(amounts) >= 5 else 10
+    # Beyond a filled range, as 99 is beyond ages up to 69, a smaller gap shows it.
+    times_the_highest = 1.4 if len(amounts) >= 30 else 2
+    stands_apart = suspect < min(-least_gap, 2 * low) or suspect > times_the_highest * abs(high) + least_gap
+    recurs = rows >= _ROWS_OF_A_CODE
+    if abs(suspect) < _LONG_CODE:
+        return bool(recurs and stands_apart)
+    # Amounts have a long tail, so a long code need only lie beyond it; and far out, one row shows it.
+    return bool(stands_apart or (recurs and not low <= suspect <= high))
 
 
-def _profile_levels(column: pd.Series, sample: Rows[RowBatch], share: np.ndarray) -> dict[str, Any]:
+def _profile_levels(column: pd.Series, sample: Rows[RowBatch], row_shares: np.ndarray) -> _Profile:
     name = str(column.name)
-    positions, texts = distinct_texts(column)
-    by_text = (
-        pd.DataFrame(
-            {"rows": np.bincount(positions, minlength=len(texts)), "share": np.bincount(positions, share, len(texts))}
-        )
-        .groupby(np.array(texts, dtype=object), sort=False)
-        .sum()
-    )
+    case_sensitive = name in sample.roles.case_sensitive
+    is_declared_categorical = name in sample.roles.categorical
+
+    by_text = _rows_and_share_by_text(column, row_shares)
     spellings = by_text.drop("").sort_values("rows", ascending=False, kind="stable")
-    keys = pd.Index([level_key(text, name in sample.roles.case_sensitive) for text in spellings.index], dtype=object)
-    levels = spellings.groupby(keys, sort=False).sum().set_axis(spellings.index[~keys.duplicated()])
-    codes = [level_key(str(code), name in sample.roles.case_sensitive) for code in sample.special_codes.get(name, ())]
-    looks_like = ""
-    unusable = _without_variation(len(levels), bool(by_text["rows"][""]))
+    keys = pd.Index([level_key(text, case_sensitive) for text in spellings.index], dtype=object)
+    # Each level goes by its commonest spelling.
+    level_rows = spellings["rows"].groupby(keys, sort=False).sum().set_axis(spellings.index[~keys.duplicated()])
+    codes = [level_key(str(code), case_sensitive) for code in sample.special_codes.get(name, ())]
+    profile = _Profile(
+        sample.kinds[name],
+        distinct=len(level_rows),
+        missing_share=by_text["share"][""],
+        special_share=spellings["share"][keys.isin(codes)].sum(),
+    )
+
+    has_many_levels = len(level_rows) > _MANY_LEVELS
     if sample.kinds[name] == "date":
-        unusable = unbinnable_reason("date")
-        looks_like = "date"
-    elif len(levels) > _MANY_LEVELS and len(levels) > 0.95 * levels["rows"].sum():
-        unusable = "An identifier or free text: nearly every row has its own value."
-        looks_like = "id"
-    elif len(levels) > _MANY_LEVELS and _ID_NAME.search(name) and name not in sample.roles.categorical:
-        unusable = _NAMES_ROWS
-        looks_like = "id"
-    elif len(levels) > _MANY_LEVELS and levels["rows"][levels["rows"] >= 30].sum() < 0.05 * levels["rows"].sum():
-        unusable = (
-            f"Too many levels: {len(levels):,}, with too few rows in each to estimate a bad rate. Group them first."
-        )
-    caution = ""
-    if not unusable and name not in sample.roles.categorical:
-        numbers, unreadable = parse_numbers(list(levels.index))
-        if unreadable.any() and levels["rows"][~np.isnan(numbers)].sum() >= 0.9 * levels["rows"].sum():
-            caution = f"Mostly numbers, but binned as categories because of {levels.index[unreadable][0]!r}."
-    if not unusable and keys.has_duplicates:
-        twins = listing(spellings.index[keys == keys[keys.duplicated()][0]])
-        caution = (
-            f"{caution} The levels {twins} differ only by case, and are taken as one. If case has a meaning here, name "
-            "the column in case_sensitive=."
-        ).strip()
-    return {
-        "distinct": len(levels),
-        "missing_share": by_text["share"][""],
-        "special_share": spellings["share"][keys.isin(codes)].sum(),
-        "unusable": unusable,
-        "looks_like": looks_like,
-        "caution": caution,
-    }
+        profile.rule_out(say("columns.date"), "date")
+    elif reason := _lack_of_variation(len(level_rows), bool(by_text["rows"][""])):
+        profile.rule_out(reason)
+    elif has_many_levels and len(level_rows) > 0.95 * level_rows.sum():
+        profile.rule_out(say("columns.free_text"), "id")
+    elif has_many_levels and _ID_NAME.search(name) and not is_declared_categorical:
+        profile.rule_out(say("columns.identifier"), "id")
+    elif has_many_levels and level_rows[level_rows >= _ROWS_FOR_A_BAD_RATE].sum() < 0.05 * level_rows.sum():
+        profile.rule_out(say("columns.too_many_levels", levels=len(level_rows)))
+    else:
+        about_numbers = "" if is_declared_categorical else _caution_about_numbers(level_rows)
+        profile.caution = joined([about_numbers, _caution_about_case(spellings.index, keys)]) or ""
+    return profile
+
+
+def _rows_and_share_by_text(column: pd.Series, row_shares: np.ndarray) -> pd.DataFrame:
+    """The blank text, for missing, is always among them."""
+    positions, texts = distinct_texts(column)
+    rows = np.bincount(positions, minlength=len(texts))
+    shares = np.bincount(positions, row_shares, len(texts))
+    return pd.DataFrame({"rows": rows, "share": shares}).groupby(np.array(texts, dtype=object), sort=False).sum()
+
+
+def _caution_about_numbers(level_rows: pd.Series) -> str:
+    numbers, unreadable = parse_numbers(list(level_rows.index))
+    if unreadable.any() and level_rows[~np.isnan(numbers)].sum() >= 0.9 * level_rows.sum():
+        return say("columns.mostly_numbers", level=level_rows.index[unreadable][0])
+    return ""
+
+
+def _caution_about_case(spellings: pd.Index, keys: pd.Index) -> str:
+    if not keys.has_duplicates:
+        return ""
+    first_shared_key = keys[keys.duplicated()][0]
+    return say("columns.differ_by_case", levels=listing(spellings[keys == first_shared_key]))

@@ -1,6 +1,7 @@
 """From a frame of supplied rows to a Batch of the usable ones."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,43 +16,67 @@ from scorecard_kit.io.dates import as_dates
 KEY = "(scorecard_kit key)"  # a column that a streamed source adds, so that ids are hashed once
 
 
+class UsableRows(NamedTuple):
+    batch: RowBatch  # a Batch, if there is an outcome
+    exclusions: dict[str, int]  # the number of rows left out, by reason
+
+
+class TextHashes(NamedTuple):
+    hashes: np.ndarray
+    is_missing: np.ndarray
+
+
 @dataclass(frozen=True)
 class RowReader:
     roles: Roles
     outcome: Outcome | None = None
     date_order: str | None = None
 
-    def read(self, frame: pd.DataFrame) -> tuple[RowBatch, dict[str, int]]:
-        """The batch, with outcomes if there is a target, and how many rows were excluded for each reason."""
-        roles, excluded = self.roles, {}
-        used = np.ones(len(frame), dtype=bool)
+    def read(self, frame: pd.DataFrame) -> UsableRows:
+        roles = self.roles
+        exclusions = {}
+        is_used = np.ones(len(frame), dtype=bool)
+
         bad = None
         if self.outcome is not None:
             bad, good, missing = self.outcome.of_rows(frame[roles.target])
-            used = bad | good
-            excluded = {"no_outcome": int(missing.sum()), "indeterminate": int((~used & ~missing).sum())}
+            is_used = bad | good
+            exclusions["no_outcome"] = int(missing.sum())
+            exclusions["indeterminate"] = int((~is_used & ~missing).sum())
 
-        weight, excluded["zero_weight"] = None, 0
+        weight = None
+        exclusions["zero_weight"] = 0
         if roles.weight is not None:
-            weight = read_weights(frame[roles.weight], used)
-            excluded["zero_weight"] = int((used & (weight == 0)).sum())
-            used = used & (weight > 0)
+            weight = read_weights(frame[roles.weight], is_used)
+            exclusions["zero_weight"] = int((is_used & (weight == 0)).sum())
+            is_used = is_used & (weight > 0)
 
-        key, customer = np.arange(len(frame), dtype=np.uint64), None
-        if roles.id is not None:
-            key = frame[KEY].to_numpy().view(np.uint64) if KEY in frame else customer_keys(frame[roles.id], key)
-            customer = repeated_customers(key)
+        key = self._keys(frame)
+        customer = None if roles.id is None else repeated_customers(key)
         date = None if roles.date is None else as_dates(frame[roles.date], roles.date_format, self.date_order)
-
         if bad is None:
             batch = RowBatch(frame, weight, key, customer, date)
         else:
             batch = Batch(frame, weight, key, customer, date, bad)
-        return batch if used.all() else batch.take(used), excluded
+        return UsableRows(batch if is_used.all() else batch.take(is_used), exclusions)
+
+    def _keys(self, frame: pd.DataFrame) -> np.ndarray:
+        row_numbers = np.arange(len(frame), dtype=np.uint64)
+        if self.roles.id is None:
+            return row_numbers
+        if KEY in frame:
+            return frame[KEY].to_numpy().view(np.uint64)
+        return customer_keys(frame[self.roles.id], row_numbers)
+
+
+def needed_columns(roles: Roles) -> list[str]:
+    """Those that a `RowReader` needs of a streamed chunk. The id is not among them, since the source adds `KEY`."""
+    return [name for name in (roles.target, roles.weight, roles.date) if name]
 
 
 def read_weights(column: pd.Series, needed: np.ndarray) -> np.ndarray:
-    weights = as_numbers(column)[0].astype(float)
+    """Only the `needed` rows must have a valid one."""
+    weights = as_numbers(column).numbers.astype(float)
     if (wrong := needed & ~(np.isfinite(weights) & (weights >= 0))).any():
         value = weights[wrong][0]
         raise ScorecardError(
@@ -62,11 +87,11 @@ def read_weights(column: pd.Series, needed: np.ndarray) -> np.ndarray:
     return weights
 
 
-def text_hashes(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+def text_hashes(column: pd.Series) -> TextHashes:
     """A hash of each value's text, and which values are missing."""
     positions, texts = distinct_texts(column)
     distinct = np.array(texts, dtype=object)
-    return pd.util.hash_array(distinct, categorize=False)[positions], (distinct == "")[positions]
+    return TextHashes(pd.util.hash_array(distinct, categorize=False)[positions], (distinct == "")[positions])
 
 
 def customer_keys(ids: pd.Series, row_numbers: np.ndarray) -> np.ndarray:

@@ -10,10 +10,11 @@ import pandas as pd
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import match_names
 from scorecard_kit.data.batch import RowBatch
-from scorecard_kit.data.row_reader import RowReader
+from scorecard_kit.data.row_reader import RowReader, needed_columns
 
-Filter = Callable[[Any], np.ndarray]
+Filter = Callable[[Any], np.ndarray]  # from a batch to a mask of its rows
 ChunkWork = Callable[[int, pd.DataFrame], Any]  # takes a chunk's number and rows; None means nothing to report
+_Step = Callable[[int, RowBatch], RowBatch]  # takes a chunk's number and batch
 
 
 class Store(Protocol):
@@ -38,33 +39,32 @@ class Source(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class HeldStore:
-    held: Any
+class StoreInMemory:
+    prepared: Any
 
     def summarise(self, summary: Callable[[Any], Any]) -> Any:
-        return summary(self.held)
+        return summary(self.prepared)
 
 
 @dataclass(frozen=True, eq=False)
-class HeldRows:
+class RowsInMemory:
     batch: RowBatch
     keyed_by_id: bool
 
-    def numbered(self) -> "HeldRows":
+    def numbered(self) -> "RowsInMemory":
         """Without an id, a row's key is its place in the sample, so equal samples get equal folds."""
-        return (
-            self
-            if self.keyed_by_id
-            else replace(self, batch=replace(self.batch, key=np.arange(len(self.batch), dtype=np.uint64)))
-        )
+        if self.keyed_by_id:
+            return self
+        keys = np.arange(len(self.batch), dtype=np.uint64)
+        return replace(self, batch=replace(self.batch, key=keys))
 
     def summarise(self, summary: Callable[[Any], Any], columns: Sequence[str]) -> Any:
         return summary(self.batch) if len(self.batch) else None
 
     def store(self, prepare: Callable[[Any], Any], columns: Sequence[str]) -> Store:
-        return HeldStore(prepare(self.batch))
+        return StoreInMemory(prepare(self.batch))
 
-    def where(self, keep: Filter) -> "HeldRows":
+    def where(self, keep: Filter) -> "RowsInMemory":
         return replace(self, batch=self.batch.take(keep(self.batch)))
 
 
@@ -72,50 +72,20 @@ class HeldRows:
 class StreamedRows:
     source: Source
     reader: RowReader
-    # Applied in turn to each chunk: a filter, or each chunk's first key and number of rows.
-    steps: tuple[Filter | Mapping[int, tuple[int, int]], ...] = ()
-
-    def _on_batches(self, work: Callable[[int, RowBatch], Any]) -> ChunkWork:
-        reader, steps = self.reader, self.steps  # and not self, which a cluster could not be sent
-
-        def on_chunk(number: int, frame: pd.DataFrame) -> Any:
-            batch = reader.read(frame)[0]
-            for step in steps:
-                if callable(step):
-                    batch = batch.take(step(batch))
-                    continue
-                first, rows = step.get(number, (0, 0))
-                if rows != len(batch):
-                    raise ScorecardError(
-                        "The rows changed between two passes. Save them to a table or files that stay as they are."
-                    )
-                batch = replace(batch, key=np.arange(first, first + rows, dtype=np.uint64))
-            if batch.frame.attrs and len(batch.frame) < len(frame):
-                batch.frame.attrs = {}  # its rows no longer follow on from the first
-            return work(number, batch) if len(batch) else None
-
-        return on_chunk
-
-    def _with_roles(self, columns: Sequence[str]) -> list[str]:
-        roles = filter(None, (self.reader.roles.target, self.reader.roles.weight, self.reader.roles.date))
-        return match_names([*roles, *columns], self.source.columns, "the data")
+    steps: tuple[_Step, ...] = ()  # applied in turn to each chunk, on every pass
 
     def numbered(self) -> "StreamedRows":
+        """As `RowsInMemory.numbered`. It takes a pass, to count each chunk's rows."""
         if self.reader.roles.id:
             return self
-        sizes = (
-            self.source.summarise(self._on_batches(lambda number, batch: {number: len(batch)}), self._with_roles([]))
-            or {}
-        )
-        numbers = sorted(sizes)
-        firsts = np.cumsum([0, *(sizes[number] for number in numbers)]).tolist()
-        return replace(
-            self,
-            steps=(
-                *self.steps,
-                {number: (first, sizes[number]) for number, first in zip(numbers, firsts, strict=False)},
-            ),
-        )
+        count_rows = self._on_batches(lambda number, batch: {number: len(batch)})
+        rows_by_chunk = self.source.summarise(count_rows, self._with_roles([])) or {}
+        keys_by_chunk = {}
+        rows_above = 0
+        for number, rows in sorted(rows_by_chunk.items()):
+            keys_by_chunk[number] = range(rows_above, rows_above + rows)
+            rows_above += rows
+        return replace(self, steps=(*self.steps, _Numbering(keys_by_chunk)))
 
     def summarise(self, summary: Callable[[Any], Any], columns: Sequence[str]) -> Any:
         return self.source.summarise(self._on_batches(lambda _, batch: summary(batch)), self._with_roles(columns))
@@ -124,4 +94,35 @@ class StreamedRows:
         return self.source.store(self._on_batches(lambda _, batch: prepare(batch)), self._with_roles(columns))
 
     def where(self, keep: Filter) -> "StreamedRows":
-        return replace(self, steps=(*self.steps, keep))
+        return replace(self, steps=(*self.steps, lambda _, batch: batch.take(keep(batch))))
+
+    def _on_batches(self, work: Callable[[int, RowBatch], Any]) -> ChunkWork:
+        # The function is sent to a cluster, so it must not refer to self, which holds the source.
+        reader = self.reader
+        steps = self.steps
+
+        def on_chunk(number: int, frame: pd.DataFrame) -> Any:
+            batch = reader.read(frame).batch
+            for step in steps:
+                batch = step(number, batch)
+            return work(number, batch) if len(batch) else None
+
+        return on_chunk
+
+    def _with_roles(self, columns: Sequence[str]) -> list[str]:
+        return match_names([*needed_columns(self.reader.roles), *columns], self.source.columns, "the data")
+
+
+@dataclass(frozen=True, eq=False)
+class _Numbering:
+    """The step that gives each row its place in the sample as its key."""
+
+    keys_by_chunk: Mapping[int, range]
+
+    def __call__(self, number: int, batch: RowBatch) -> RowBatch:
+        keys = self.keys_by_chunk.get(number, range(0))
+        if len(keys) != len(batch):
+            raise ScorecardError(
+                "The rows changed between two passes. Save them to a table or files that stay as they are."
+            )
+        return replace(batch, key=np.arange(keys.start, keys.stop, dtype=np.uint64))

@@ -1,19 +1,19 @@
 """A table of applicants or loans with its roles declared. It needs no outcome."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeGuard, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.names import as_pandas, match_names
+from scorecard_kit.core.names import Table, as_pandas, match_names
 from scorecard_kit.data.batch import RowBatch
 from scorecard_kit.data.kinds import kinds_of
 from scorecard_kit.data.outcome import Outcome, spelling_counts
 from scorecard_kit.data.roles import Roles
-from scorecard_kit.data.row_reader import RowReader
-from scorecard_kit.data.row_stores import HeldRows, Source, Store, StreamedRows
+from scorecard_kit.data.row_reader import RowReader, needed_columns
+from scorecard_kit.data.row_stores import RowsInMemory, Source, Store, StreamedRows
 from scorecard_kit.data.size import Size
 from scorecard_kit.data.special_codes import checked_codes, codes_by_column
 from scorecard_kit.io.dates import date_order, spelled_days
@@ -27,31 +27,34 @@ class Rows(Generic[AnyBatch]):
     """Rows in memory or in a source that is read again for each pass, with their roles checked once.
 
     Attributes:
-        columns, variables: Every column's name; and those of the candidates, which have no role.
-        kinds, special_codes: By candidate: "numeric", "categorical", "date" or "unsupported"; and its codes.
-        rows, customers: How many are in use.
+        columns: Every column's name.
+        variables: The names of the candidates, which have no role.
+        kinds: By candidate: "numeric", "categorical", "date" or "unsupported".
+        special_codes: By candidate, for those that have any.
         exclusions: How many of the rows supplied are not in use, by reason.
+        rows_supplied: How many there were before any exclusion or split.
     """
 
-    def __init__(self, table: Any, roles: Roles) -> None:
-        is_streamed = not isinstance(table, pd.DataFrame) and isinstance(table, Source)
-        supplied: Any = table if is_streamed else _with_text_names(table)
+    exclusions: dict[str, int]
+    _outcome: Outcome | None
+
+    def __init__(self, table: Table | Source, roles: Roles) -> None:
+        supplied = table if _is_source(table) else _with_text_names(table)
         self.columns: list[str] = list(supplied.columns)
         self.roles = roles.matched_to(self.columns)
         with_a_role = self.roles.by_column
         self.variables = [name for name in self.columns if name not in with_a_role]
-        codes = codes_by_column(roles.special_codes, self.columns, self.variables)
+        declared_codes = codes_by_column(roles.special_codes, self.columns, self.variables)
 
-        self.exclusions: dict[str, int]
-        store = self._stream(supplied) if is_streamed else self._hold(supplied)
+        store = self._hold(supplied) if isinstance(supplied, pd.DataFrame) else self._stream(supplied)
         self._use(store, "Giving every row of one outcome weight zero")
         self.rows_supplied = self.rows + sum(self.exclusions.values())
 
-        seen = self._rows_for_types() if is_streamed else supplied
-        self.kinds = kinds_of(seen, self.variables, codes, self.roles.categorical, self.roles.numeric)
+        frame = supplied if isinstance(supplied, pd.DataFrame) else self._rows_for_types()
+        self.kinds = kinds_of(frame, self.variables, declared_codes, self.roles.categorical, self.roles.numeric)
         self.special_codes = {
-            name: checked_codes(name, own, self.kinds[name], name in self.roles.case_sensitive)
-            for name, own in codes.items()
+            name: checked_codes(name, codes, self.kinds[name], name in self.roles.case_sensitive)
+            for name, codes in declared_codes.items()
             if name in self.kinds
         }
 
@@ -63,34 +66,28 @@ class Rows(Generic[AnyBatch]):
         """The rows of a streamed source from which the columns' types are told."""
         raise ScorecardError("Streamed rows need an outcome. Give a target, or read the rows into a DataFrame.")
 
-    def _hold(self, frame: pd.DataFrame) -> HeldRows:
-        spellings = spelling_counts(frame[self.roles.target]) if self.roles.target else {}
-        batch, self.exclusions = RowReader(self.roles, self._read_outcome(spellings)).read(frame)
-        return HeldRows(batch, keyed_by_id=self.roles.id is not None)
+    def _hold(self, frame: pd.DataFrame) -> RowsInMemory:
+        self._outcome = self._read_outcome(spelling_counts(frame[self.roles.target]) if self.roles.target else {})
+        batch, self.exclusions = RowReader(self.roles, self._outcome).read(frame)
+        return self._in_memory_store(batch)
+
+    def _in_memory_store(self, batch: RowBatch) -> RowsInMemory:
+        return RowsInMemory(batch, keyed_by_id=self.roles.id is not None)
 
     def _stream(self, source: Source) -> StreamedRows:
+        """A first pass settles what the labels mean and how the dates are spelled. A second counts the exclusions."""
         roles = self.roles
-        target, undeclared_date = roles.target, None if roles.date_format else roles.date
-        source = source.by_customer(roles.id) if roles.id else source
-        needed = [name for name in (target, roles.weight, roles.date) if name]
-
-        def spellings(_: int, frame: pd.DataFrame) -> tuple[dict[str, int], dict[str, int]]:
-            labels = spelling_counts(frame[target]) if target else {}
-            if len(labels) > _MOST_LABELS:
-                raise ScorecardError(
-                    f"Target {target!r} has more than {_MOST_LABELS:,} values. Give a column of outcomes."
-                )
-            days = spelled_days(frame[undeclared_date]) if undeclared_date else ()
-            return labels, dict.fromkeys(days, 0)
-
-        labels, days = source.summarise(spellings, needed) or ({}, {})
-        outcome = self._read_outcome(labels)
-        order = date_order(undeclared_date, list(days)) if undeclared_date and days else None
-        reader = RowReader(roles, outcome, order)
-        self.exclusions = source.summarise(lambda _, frame: reader.read(frame)[1], needed)
+        if roles.id:
+            source = source.by_customer(roles.id)
+        columns = needed_columns(roles)
+        labels, days = source.summarise(lambda _, frame: _labels_and_days(frame, roles), columns) or ({}, {})
+        self._outcome = self._read_outcome(labels)
+        order = date_order(roles.date, list(days)) if roles.date and days else None
+        reader = RowReader(roles, self._outcome, order)
+        self.exclusions = source.summarise(lambda _, frame: reader.read(frame).exclusions, columns)
         return StreamedRows(source, reader)
 
-    def _use(self, store: HeldRows | StreamedRows, cause: str) -> None:
+    def _use(self, store: RowsInMemory | StreamedRows, cause: str) -> None:
         """Make these the rows in use. `cause` says, in an error, what left too few."""
         self._cache: dict[Hashable, Any] = {}
         self._store = store.numbered()
@@ -104,10 +101,12 @@ class Rows(Generic[AnyBatch]):
 
     @property
     def rows(self) -> int:
+        """The number of rows in use."""
         return self._size.rows
 
     @property
     def customers(self) -> int:
+        """The number of customers. Without an id, each row is one."""
         return self._size.customers
 
     @property
@@ -175,14 +174,31 @@ class Rows(Generic[AnyBatch]):
         """The variables meant by `variables`; all of them for None."""
         if variables is None:
             return list(self.variables)
-        names, role_of = match_names(variables, self.columns, "the sample"), self.roles.by_column
-        for name in names:
-            if name in role_of:
-                raise ScorecardError(
-                    f"Column {name!r} has the role {role_of[name]!r} in the sample, so it cannot be a variable. "
-                    "Leave it out, or declare the sample without that role."
-                )
+        names = match_names(variables, self.columns, "the sample")
+        role_of = self.roles.by_column
+        if with_a_role := [name for name in names if name in role_of]:
+            name = with_a_role[0]
+            raise ScorecardError(
+                f"Column {name!r} has the role {role_of[name]!r} in the sample, so it cannot be a variable. "
+                "Leave it out, or declare the sample without that role."
+            )
         return names
+
+
+def _is_source(table: object) -> TypeGuard[Source]:
+    # A DataFrame's columns are its attributes, so with the wrong names it would pass for a source.
+    return not isinstance(table, pd.DataFrame) and isinstance(table, Source)
+
+
+def _labels_and_days(frame: pd.DataFrame, roles: Roles) -> tuple[dict[str, int], dict[str, int]]:
+    """A chunk's rows by label, and its distinct days where their spelling is not declared, as the keys of a dict."""
+    labels = spelling_counts(frame[roles.target]) if roles.target else {}
+    if len(labels) > _MOST_LABELS:
+        raise ScorecardError(
+            f"Target {roles.target!r} has more than {_MOST_LABELS:,} values. Give a column of outcomes."
+        )
+    days = spelled_days(frame[roles.date]) if roles.date and not roles.date_format else []
+    return labels, dict.fromkeys(days, 0)
 
 
 def _with_text_names(table: Any) -> pd.DataFrame:
@@ -192,5 +208,5 @@ def _with_text_names(table: Any) -> pd.DataFrame:
         raise ScorecardError(f"Several columns are named {names[names.duplicated()][0]!r}. Rename or drop all but one.")
     # A copy, lazy where pandas allows it, so that later edits to the user's frame do not reach the sample.
     frame = frame.set_axis(names, axis="columns")
-    frame.attrs = {}
+    frame.attrs = {}  # pandas would copy the user's notes at every step
     return frame

@@ -5,28 +5,33 @@ import datetime
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import ScorecardError, check_number
+from scorecard_kit.core.names import Table
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import level_text
-from scorecard_kit.data.batch import Batch, Gathered, Partition, draw
+from scorecard_kit.data.batch import Batch
 from scorecard_kit.data.history import History
 from scorecard_kit.data.outcome import Outcome, read_outcome
+from scorecard_kit.data.partition import Partition
+from scorecard_kit.data.role_keywords import RoleKeywords
 from scorecard_kit.data.roles import Roles
-from scorecard_kit.data.row_reader import KEY
-from scorecard_kit.data.row_stores import Filter, HeldRows, Source, StreamedRows
+from scorecard_kit.data.row_stores import Filter, RowsInMemory, Source, StreamedRows
 from scorecard_kit.data.rows import Rows
 from scorecard_kit.data.size import Size
 from scorecard_kit.data.sources.parquet import parquet_source
+from scorecard_kit.data.sources.spark import SparkSource
+from scorecard_kit.data.stratification import stratified_partition
+from scorecard_kit.data.subsampling import Shares, affordable_share, draw_rows, with_both_outcomes
 from scorecard_kit.io.dates import as_day
 from scorecard_kit.io.formats import check_is_path
-
-DRAWN_ROWS, _DRAWN_CELLS, _FEWEST_DRAWN = 100_000, 20_000_000, 100
+from scorecard_kit.io.options import ReadingOptions
+from scorecard_kit.io.reading import read_table
 
 
 class Sample(Rows[Batch]):
@@ -35,22 +40,38 @@ class Sample(Rows[Batch]):
     Args:
         frame: A pandas or Polars DataFrame, or an Arrow table.
         target: The outcome column. Rows where it is missing are excluded and counted.
-        bad, good: The label, or labels, of each outcome. 0/1 needs neither, two other labels need one, and more
-            need both; the remaining labels are indeterminates, which are excluded and counted.
+        bad: The label, or labels, of a bad loan. A target of 0 and 1 needs none.
+        good: The same for a good loan. With two labels, either `bad` or `good` will do. With more, both are needed,
+            and the remaining labels are indeterminates, which are excluded and counted.
         weight: A column of sampling weights. Rows of weight zero are excluded and counted.
         id: The customer. Splits and folds keep a customer together, and tests count a customer once.
-        date, date_format: The date of each row, and its `strptime` spelling where that is ambiguous.
+        date: The date of each row.
+        date_format: The date's `strptime` spelling where that is ambiguous, or "excel" or "sas" for a count of days.
         ignore: Columns that are not candidates.
         categorical: Columns to treat as categories although they hold numbers.
-        numeric: Columns to treat as amounts although zeros in front make them look like codes.
-        case_sensitive: Columns in which "A" and "a" are two levels. In the others they are one.
         special_codes: Values that are codes and not amounts, by column, or one list for every column.
         protected: Columns, such as sex, that must not decide a loan. `develop` leaves them out and looks for proxies.
+        case_sensitive: Columns in which "A" and "a" are two levels. In the others they are one.
+        numeric: Columns to treat as amounts although zeros in front make them look like codes.
+
+    Attributes:
+        variables: The candidates, which are the columns without a role.
+        kinds: By candidate: "numeric", "categorical", "date" or "unsupported".
+        exclusions: How many of the rows supplied are not in use, by reason.
+        totals: The weighted counts of goods and of bads.
+        history: How the rows were read and split, which a pack records.
+
+    Examples:
+        >>> loans = pd.DataFrame({"age": [25, 40, 33, 58], "status": ["Bad", "Good", "Late", "Good"]})
+        >>> sk.Sample(loans, "status", bad="Bad", good="Good")
+        Sample: 3 rows, 1 bad in 'status' (bad rate 33.3%), 1 variables, 1 excluded (indeterminate)
     """
+
+    totals: Counts
 
     def __init__(
         self,
-        frame: pd.DataFrame | Source,
+        frame: Table | Source,
         target: str,
         *,
         bad: Any = None,
@@ -85,48 +106,70 @@ class Sample(Rows[Batch]):
             special_codes=special_codes,
         )
         super().__init__(frame, roles)
-        if self.streamed_from:  # its draw was taken before the types were known, in order to tell them
-            draw = self.drawn()
-            draw.kinds, draw.special_codes, draw.rows_supplied = self.kinds, self.special_codes, self.rows_supplied
 
     @classmethod
-    def from_parquet(cls, path: FilePath, target: str, **roles: Any) -> "Sample":
-        """A file or a folder of them, which is read again for each pass and never held whole."""
+    def from_file(
+        cls,
+        path: FilePath,
+        target: str,
+        *,
+        sheet: str | None = None,
+        encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: Literal[".", ","] | None = None,
+        header_row: int | None = None,
+        text: Sequence[str] = (),
+        skip_rows: Sequence[int] = (),
+        keep_rows: Sequence[int] | Literal["all"] = (),
+        **roles: Unpack[RoleKeywords],
+    ) -> "Sample":
+        """Read a file into memory. A pack records how it was read, so that `replay` needs only the file.
+
+        The options from `sheet` to `keep_rows` are those of `read_table`, and the `roles` those of `Sample`.
+
+        Examples:
+            >>> pd.DataFrame({"income": ["1.200", "2.500"], "bad": [1, 0]}).to_csv("loans.csv", sep=";", index=False)
+            >>> sample = sk.Sample.from_file("loans.csv", "bad", decimal=",")
+            >>> sample.frame["income"].tolist(), sample.history.reading
+            ([1200, 2500], {'decimal': ','})
+        """
+        reading = ReadingOptions(sheet, encoding, separator, decimal, header_row, text, skip_rows, keep_rows).given
+        return cls(read_table(path, **reading), target, **roles).with_history(reading=reading)
+
+    @classmethod
+    def from_parquet(cls, path: FilePath, target: str, **roles: Unpack[RoleKeywords]) -> "Sample":
+        """Stream a Parquet file or a folder of them. It is read again for each pass, and never held whole.
+
+        The `roles` are those of `Sample`.
+
+        Examples:
+            >>> pd.DataFrame({"age": [25, 40, 33], "bad": [1, 0, 0]}).to_parquet("loans.parquet")
+            >>> sample = sk.Sample.from_parquet("loans.parquet", "bad")
+            >>> sample.rows, sample.streamed_from
+            (3, 'Parquet')
+        """
         check_is_path(path)
         return cls(parquet_source(path), target, **roles)
 
     @classmethod
-    def from_spark(cls, frame: Any, target: str, **roles: Any) -> "Sample":
-        """A Spark DataFrame, which is cached on the executors and summarised there."""
-        from scorecard_kit.data.sources.spark import SparkSource
+    def from_spark(cls, frame: Any, target: str, **roles: Unpack[RoleKeywords]) -> "Sample":
+        """Use a Spark DataFrame, which is cached on the executors and summarised there.
 
+        The `roles` are those of `Sample`, as in `Sample.from_spark(spark.table("loans"), "bad", id="customer")`.
+        """
         return cls(SparkSource(frame), target, **roles)
-
-    def _read_outcome(self, spellings: Mapping[str, int]) -> Outcome:
-        self.outcome = read_outcome(self.target, spellings, self.roles.bad, self.roles.good)
-        return self.outcome
-
-    def _rows_for_types(self) -> pd.DataFrame:
-        return self.drawn().in_memory().frame
-
-    def _measure(self, cause: str) -> Size:
-        def size_and_totals(batch: Batch) -> tuple[Size, Counts]:
-            one_class = np.zeros(len(batch), dtype=np.uint8)
-            return Size.of(batch), Counts.tally(one_class, 1, batch.bad, batch.weight).total
-
-        size, totals = self.summarise(size_and_totals, []) or (Size(), Counts(np.zeros(6)))
-        self.totals: Counts = totals
-        if self.bads in (0, size.rows):
-            raise ScorecardError(
-                f"{cause} leaves a sample with {self.bads:,} bads and {size.rows - self.bads:,} goods in "
-                f"{self.target!r}. Each sample needs both classes; change it, or supply more rows."
-            )
-        return replace(size, total_weight=float(totals.count))
 
     @property
     def target(self) -> str:
+        """The name of the outcome column."""
         assert self.roles.target is not None
         return self.roles.target
+
+    @property
+    def outcome(self) -> Outcome:
+        """Which of the target's labels are bad, which good and which indeterminate."""
+        assert self._outcome is not None
+        return self._outcome
 
     @property
     def bads(self) -> int:
@@ -135,11 +178,12 @@ class Sample(Rows[Batch]):
 
     @property
     def bad_rate(self) -> float:
+        """The weight of the bads, divided by the weight of all the rows."""
         return float(self.totals.bad_rate)
 
     @property
     def needs_robust_tests(self) -> bool:
-        """Weights differ or customers repeat, so rows are not equal, independent draws."""
+        """Whether weights differ or customers repeat, so that rows are not equal, independent observations."""
         return self.weighted or self.customers < self.rows
 
     @property
@@ -148,7 +192,8 @@ class Sample(Rows[Batch]):
         declared = {
             role: list(value) if isinstance(value, tuple) else value for role, value in vars(self.roles).items()
         }
-        declared["bad"], declared["good"] = self.outcome.bad_labels, self.outcome.good_labels
+        declared["bad"] = self.outcome.bad_labels
+        declared["good"] = self.outcome.good_labels
         declared["special_codes"] = {name: list(map(level_text, codes)) for name, codes in self.special_codes.items()}
         if not self.roles.numeric:
             del declared["numeric"]
@@ -160,46 +205,41 @@ class Sample(Rows[Batch]):
         changed.history = replace(self.history, **changes)
         return changed
 
-    def drawn(self) -> "Sample":
-        """In memory: the sample if it is small, or else a seeded draw of about 100,000 rows from all its parts."""
-        rows = int(np.clip(_DRAWN_CELLS // len(self.columns), DRAWN_ROWS // 5, DRAWN_ROWS))
-        share = 1.0 if self.rows <= 2 * rows else rows / self.rows
-        if share == 1 and not self.streamed_from:
-            return self
-        # A draw must hold both outcomes, however rare one is.
-        of_goods, of_bads = (max(share, _FEWEST_DRAWN / count) for count in (self.rows - self.bads, self.bads))
-        return self.cached("drawn", lambda: self.draw(of_goods, of_bads, seed=0))
-
-    def draw(self, of_goods: float, of_bads: float, seed: int) -> "Sample":
-        """In memory, these shares of the always-good customers and of the others. Weights make up a difference."""
-        of_goods, of_bads, mean_weight = min(of_goods, 1.0), min(of_bads, 1.0), self.mean_weight
-
-        def picked(batch: Batch) -> Gathered:
-            chance = np.where(batch.ever_bad, of_bads, of_goods)
-            weighted = (
-                batch if of_goods == of_bads else replace(batch, weight=batch.relative_weights(mean_weight) / chance)
-            )
-            return Gathered([weighted.take(draw(batch.key, seed, "rows") / 2.0**64 <= chance)])
-
-        batch = Batch.joined(self.summarise(picked, self.columns).parts)
-        return self._part(
-            HeldRows(replace(batch, frame=batch.frame.drop(columns=KEY, errors="ignore")), self.roles.id is not None),
-            "Drawing rows",
-        )
-
     def split(self, test: float = 0.3, seed: int = 0) -> tuple["Sample", "Sample"]:
-        """Development and test samples with the same bad rate. A customer's rows stay on one side."""
+        """Split at random into two samples with the same bad rate. A customer's rows stay on one side.
+
+        Args:
+            test: The share of the customers to hold out.
+            seed: The same rows and seed give the same split.
+
+        Returns:
+            The development sample and the test sample.
+
+        Examples:
+            >>> development, test = sk.Sample(pd.DataFrame({"bad": [1] * 10 + [0] * 90}), "bad").split(0.3)
+            >>> development.rows, development.bads, test.rows, test.bads
+            (70, 7, 30, 3)
+        """
         check_number("test", test, 0, 1, exclusive=True)
         check_number("seed", seed, whole=True)
-        sides = Partition.stratified(self.summarise, [test, 1 - test], seed, "split")
-        return self._divide(
-            lambda batch: sides.part_of(batch) == 0,
-            f"Splitting with test={test}",
-            {"test": float(test), "seed": int(seed)},
-        )
+        sides = stratified_partition(self, [test, 1 - test], seed, "split")
+        settings = {"test": float(test), "seed": int(seed)}
+        return self._divide(lambda batch: sides.part_of(batch) == 0, f"Splitting with test={test}", settings)
 
     def split_by_date(self, start: str | datetime.date) -> tuple["Sample", "Sample"]:
-        """The rows before `start`, and the out-of-time rows from `start` on."""
+        """Hold out the latest rows.
+
+        Args:
+            start: The first day of the out-of-time sample, as in "2024-07-01".
+
+        Returns:
+            The rows before `start`, and the out-of-time rows from `start` on.
+
+        Examples:
+            >>> earlier, out_of_time = sk.simulated_sample(1000).split_by_date("2024-07-01")
+            >>> str(earlier.date_range[-1]) < "2024-07-01" <= str(out_of_time.date_range[0])
+            True
+        """
         if self.roles.date is None:
             raise ScorecardError("A split by date needs the sample's date column. Name it with date=.")
         if undated := self.summarise(lambda batch: int(np.isnat(np.asarray(batch.date)).sum()), []):
@@ -207,35 +247,37 @@ class Sample(Rows[Batch]):
                 f"Date column {self.roles.date!r} is missing in {undated:,} rows, which would belong to neither side. "
                 "Fill those dates or remove the rows."
             )
-        day, (first, last) = as_day(start), self.date_range
+        day = as_day(start)
+        first, last = self.date_range
         cause = f"Splitting at {day}, where {self.roles.date!r} runs from {first} to {last},"
         return self._divide(lambda batch: np.asarray(batch.date) >= day, cause, {"start": str(day)})
 
-    def _divide(self, held_out: Filter, cause: str, settings: dict[str, Any]) -> tuple["Sample", "Sample"]:
-        sides = (
-            self._part(self._store.where(lambda batch: ~held_out(batch)), cause),
-            self._part(self._store.where(held_out), cause),
-        )
-        for side, is_held_out in zip(sides, (False, True), strict=True):
-            side.history = replace(self.history, splits=(*self.history.splits, {**settings, "held_out": is_held_out}))
-        return sides
-
-    def _part(self, rows: HeldRows | StreamedRows, cause: str) -> "Sample":
-        part = copy.copy(self)
-        part.history = replace(self.history, origin=uuid.uuid4())
-        part._use(rows, cause)
-        return part
+    def folds(self, count: int, seed: int) -> Partition:
+        """This many folds with the same bad rate. A customer's rows stay in one fold."""
+        shares = [1 / count] * count
+        return self.cached(("folds", count, seed), lambda: stratified_partition(self, shares, seed, "folds"))
 
     def take(self, rows: np.ndarray, weight: np.ndarray | None = None) -> "Sample":
-        """The sample of the rows that a mask or positions pick. `weight`, for every row, replaces the weights."""
-        batch = self.in_memory() if weight is None else replace(self.in_memory(), weight=weight)
-        return self._part(HeldRows(batch.take(rows), self.roles.id is not None), "Taking these rows")
+        """The sample of some of the rows in memory.
 
-    def folds(self, count: int, seed: int) -> Partition:
-        """Stratified folds that keep a customer together."""
-        return self.cached(
-            ("folds", count, seed), lambda: Partition.stratified(self.summarise, [1 / count] * count, seed, "folds")
-        )
+        Args:
+            rows: A mask, or positions.
+            weight: Weights to replace the sample's, one for every row before the choice.
+        """
+        batch = self.in_memory()
+        if weight is not None:
+            batch = replace(batch, weight=weight)
+        return self._with_rows(self._in_memory_store(batch.take(rows)), "Taking these rows")
+
+    def drawn(self) -> "Sample":
+        """The sample in memory: whole if it is small, or else a seeded draw of about 100,000 rows from all over it."""
+        if affordable_share(self) == 1 and not self.streamed_from:
+            return self
+        return self.cached("subsample", lambda: self._of_drawn_rows(self._subsample_rows()))
+
+    def draw(self, of_goods: float, of_bads: float, seed: int) -> "Sample":
+        """In memory, these shares of the always-good customers and of the others. Weights make up a difference."""
+        return self._of_drawn_rows(draw_rows(self, Shares(of_goods, of_bads), seed))
 
     def __repr__(self) -> str:
         excluded = "".join(
@@ -245,6 +287,50 @@ class Sample(Rows[Batch]):
             f"Sample: {self.rows:,} rows, {self.bads:,} bad in {self.target!r} (bad rate {self.bad_rate:.1%}), "
             f"{len(self.variables):,} variables{excluded}"
         )
+
+    def _read_outcome(self, spellings: Mapping[str, int]) -> Outcome:
+        return read_outcome(self.target, spellings, self.roles.bad, self.roles.good)
+
+    def _rows_for_types(self) -> pd.DataFrame:
+        return self._subsample_rows().frame
+
+    def _measure(self, cause: str) -> Size:
+        """It counts the `totals` too, in the same pass over the rows."""
+
+        def size_and_totals(batch: Batch) -> tuple[Size, Counts]:
+            one_class = np.zeros(len(batch), dtype=np.uint8)
+            return Size.of(batch), Counts.tally(one_class, 1, batch.bad, batch.weight).total
+
+        size, self.totals = self.summarise(size_and_totals, []) or (Size(), Counts(np.zeros(6)))
+        if self.bads in (0, size.rows):
+            raise ScorecardError(
+                f"{cause} leaves a sample with {self.bads:,} bads and {size.rows - self.bads:,} goods in "
+                f"{self.target!r}. Each sample needs both classes; change it, or supply more rows."
+            )
+        return replace(size, total_weight=float(self.totals.count))
+
+    def _subsample_rows(self) -> Batch:
+        shares = with_both_outcomes(affordable_share(self), goods=self.rows - self.bads, bads=self.bads)
+        return self.cached("subsample rows", lambda: draw_rows(self, shares, seed=0))
+
+    def _of_drawn_rows(self, rows: Batch) -> "Sample":
+        return self._with_rows(self._in_memory_store(rows), "Drawing rows")
+
+    def _divide(self, is_held_out: Filter, cause: str, settings: dict[str, Any]) -> tuple["Sample", "Sample"]:
+        def side(keep: Filter, held_out: bool) -> "Sample":
+            sample = self._with_rows(self._store.where(keep), cause)
+            split = {**settings, "held_out": held_out}
+            sample.history = replace(self.history, splits=(*self.history.splits, split))
+            return sample
+
+        return side(lambda batch: ~is_held_out(batch), held_out=False), side(is_held_out, held_out=True)
+
+    def _with_rows(self, rows: RowsInMemory | StreamedRows, cause: str) -> "Sample":
+        """A sample with the same declaration and an origin of its own, since its history cannot make it again."""
+        sample = copy.copy(self)
+        sample.history = replace(self.history, origin=uuid.uuid4())
+        sample._use(rows, cause)
+        return sample
 
 
 def check_sample(sample: object, option: str = "sample") -> None:

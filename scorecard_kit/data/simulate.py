@@ -5,7 +5,8 @@ import pandas as pd
 
 from scorecard_kit.data.sample import Sample
 
-NEVER_IN_ARREARS, NO_BUREAU_FILE = -1, -9
+NEVER_IN_ARREARS = -1
+NO_BUREAU_FILE = -9
 
 
 def simulate_portfolio(rows: int = 20_000, seed: int = 0) -> pd.DataFrame:
@@ -14,6 +15,18 @@ def simulate_portfolio(rows: int = 20_000, seed: int = 0) -> pd.DataFrame:
     It has what real files have: missing values that carry risk, special codes, rare categories, correlated
     columns (`credit_limit` and `income`), useless ones (`contact_hour`, `marketing_segment`, `region`) and a
     slow drift toward online applications. `old_score` is the score in use, and no candidate.
+
+    Args:
+        rows: The number of applications.
+        seed: The same seed gives the same portfolio.
+
+    Returns:
+        A row for each application, in order of date.
+
+    Examples:
+        >>> loans = sk.simulate_portfolio(1000)
+        >>> len(loans), sorted(set(loans["status"]))
+        (1000, ['Bad', 'Good', 'Indeterminate'])
     """
     rng = np.random.default_rng(seed)
     day = np.sort(rng.integers(0, 730, rows))
@@ -59,7 +72,8 @@ def simulate_portfolio(rows: int = 20_000, seed: int = 0) -> pd.DataFrame:
         + effect(purpose, {"Small business": 0.7, "Debt consolidation": 0.3, "Home improvement": -0.2})
         + effect(channel, {"Broker": 0.4, "Online": 0.15})
     )
-    risk, chance = 1 / (1 + np.exp(-log_odds)), rng.random(rows)
+    risk = 1 / (1 + np.exp(-log_odds))
+    chance = rng.random(rows)
     return pd.DataFrame(
         {
             "customer_id": [f"SIM{number:07d}" for number in rng.permutation(rows)],
@@ -88,7 +102,17 @@ def simulate_portfolio(rows: int = 20_000, seed: int = 0) -> pd.DataFrame:
 
 
 def simulated_sample(rows: int = 20_000, seed: int = 0) -> Sample:
-    """`simulate_portfolio` with its roles and special codes declared."""
+    """`simulate_portfolio` with its roles and special codes declared.
+
+    Args:
+        rows: The number of applications, before the indeterminates are excluded.
+        seed: The same seed gives the same sample.
+
+    Examples:
+        >>> sample = sk.simulated_sample(1000)
+        >>> sample.target, sample.variables[:3]
+        ('status', ['age', 'income', 'months_employed'])
+    """
     return Sample(
         simulate_portfolio(rows, seed),
         target="status",

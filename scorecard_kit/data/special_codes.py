@@ -11,7 +11,7 @@ from scorecard_kit.core.values import Code, as_code, level_key
 
 
 def codes_by_column(special_codes: Any, columns: Sequence[str], variables: Sequence[str]) -> dict[str, list[Any]]:
-    """One list is for every variable."""
+    """The codes as declared, by column. A single list applies to every variable."""
     if not isinstance(special_codes, Mapping):
         special_codes = dict.fromkeys(variables, special_codes) if as_list(special_codes) else {}
     place = "the data (special_codes=)"
@@ -19,9 +19,12 @@ def codes_by_column(special_codes: Any, columns: Sequence[str], variables: Seque
 
 
 def checked_codes(variable: str, codes: Sequence[Any], kind: str, case_sensitive: bool) -> tuple[Code, ...]:
+    """Each code once, in the form that the column's values are compared with."""
     distinct: dict[Code, Code] = {}
-    for code in (as_code(code, kind) for code in codes):
-        distinct.setdefault(level_key(str(code), case_sensitive) if kind == "categorical" else code, code)
+    for given in codes:
+        code = as_code(given, kind)
+        key = level_key(str(code), case_sensitive) if kind == "categorical" else code
+        distinct.setdefault(key, code)
     checked = tuple(distinct.values())
     if any(code in ("", np.inf, -np.inf) for code in checked):
         raise ScorecardError(

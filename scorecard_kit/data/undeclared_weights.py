@@ -12,40 +12,53 @@ from scorecard_kit.core.values import as_numbers
 from scorecard_kit.data.sample import Sample
 
 _WEIGHT_WORD = re.compile(r"(?:samp|sample|sampling|obs|case)?(?:weights?|wgt|wght|wt)|w|peso|poids|gewicht")
-_MOST_STRATA_OF_BADS, _TIMES_HEAVIER = 5, 3
-_NEARLY_ALL, _MOST = 0.9, 0.5
+_MOST_STRATA_OF_BADS = 5
+_TIMES_HEAVIER = 3
+_NEARLY_ALL = 0.9
+_MOST = 0.5
 
 
 def check_no_undeclared_weight(sample: Sample, profile: pd.DataFrame, variables: Sequence[str]) -> None:
     """`variables` are those that the analyst has put in the model by name, and so are no weights."""
-    for name, evidence in undeclared_weights(sample, profile).items():
-        if name not in variables:
-            raise ScorecardError(
-                f"Column {name!r} is {evidence}. Is it the sampling weight? If so, declare it with weight={name!r}: "
-                "without it every PD would be wrong. If not, name it in ignore=, or in force_in= to model on it."
-            )
+    evidence = undeclared_weights(sample, profile)
+    if suspects := [name for name in evidence if name not in variables]:
+        name = suspects[0]
+        raise ScorecardError(
+            f"Column {name!r} is {evidence[name]}. Is it the sampling weight? If so, declare it with weight={name!r}: "
+            "without it every PD would be wrong. If not, name it in ignore=, or in force_in= to model on it."
+        )
 
 
 def undeclared_weights(sample: Sample, profile: pd.DataFrame) -> dict[str, str]:
-    """Columns that are all but constant for bads and larger for goods, or part the two under a weight's name."""
+    """The columns that look like sampling weights, each with its range among bads and among goods."""
     if sample.roles.weight is not None:
         return {}
-    found, rows = {}, sample.drawn().in_memory()
+    rows = sample.drawn().in_memory()
+    evidence = {}
     for name in profile.index[(profile["minimum"] >= 0) & (profile["distinct"] > 1)]:
-        values = as_numbers(rows.frame[name], sample.special_codes.get(name, ()))[0]
-        positive = values > 0  # a few weights may be zero or blank
-        of_bads, of_goods = values[positive & rows.bad], values[positive & ~rows.bad]
+        values = as_numbers(rows.frame[name], sample.special_codes.get(name, ())).numbers
+        is_positive = values > 0  # a few weights may be zero or blank
+        of_bads = values[is_positive & rows.bad]
+        of_goods = values[is_positive & ~rows.bad]
         if len(of_bads) < _NEARLY_ALL * rows.bad.sum() or len(of_goods) < _NEARLY_ALL * (~rows.bad).sum():
             continue
-        larger, smaller = (of_goods > of_bads.max()).mean(), (of_goods < of_bads.min()).mean()
-        heavier = of_goods.mean() >= _TIMES_HEAVIER * of_bads.mean()
-        by_shape = larger >= _NEARLY_ALL and (
-            np.ptp(of_bads) == 0 or (heavier and len(np.unique(of_bads)) <= _MOST_STRATA_OF_BADS)
-        )
-        named = any(map(_WEIGHT_WORD.fullmatch, words_of(name))) or words_of(name) == ["freq"]
-        if by_shape or (named and (max(larger, smaller) >= _MOST or heavier)):
-            found[name] = f"{_span(of_bads)} for bads and {_span(of_goods)} for goods"
-    return found
+        if _looks_like_a_weight(name, of_bads, of_goods):
+            evidence[name] = f"{_span(of_bads)} for bads and {_span(of_goods)} for goods"
+    return evidence
+
+
+def _looks_like_a_weight(name: str, of_bads: np.ndarray, of_goods: np.ndarray) -> bool:
+    """It is all but constant for bads and larger for goods, or it has a weight's name and sets the two apart."""
+    share_above_bads = (of_goods > of_bads.max()).mean()
+    share_below_bads = (of_goods < of_bads.min()).mean()
+    goods_are_heavier = of_goods.mean() >= _TIMES_HEAVIER * of_bads.mean()
+    if share_above_bads >= _NEARLY_ALL:
+        strata_of_bads = len(np.unique(of_bads))
+        if np.ptp(of_bads) == 0 or (goods_are_heavier and strata_of_bads <= _MOST_STRATA_OF_BADS):
+            return True
+    words = words_of(name)
+    has_a_weights_name = any(map(_WEIGHT_WORD.fullmatch, words)) or words == ["freq"]
+    return bool(has_a_weights_name and (max(share_above_bads, share_below_bads) >= _MOST or goods_are_heavier))
 
 
 def _span(values: np.ndarray) -> str:

@@ -21,7 +21,8 @@ from scorecard_kit.data.row_stores import ChunkWork, Source, Store
 from scorecard_kit.data.sources.arrow import chunk_rows, with_keys
 from scorecard_kit.io.arrow_frames import as_frame
 
-ROW, CONTENT = "row_number", "content_hash"
+ROW = "row_number"
+CONTENT = "content_hash"
 _NOT_HASHED = ("array", "map", "struct", "variant", "interval", "vector")
 # From a partition's batches: each chunk's checksum, and what was made of it.
 Results = Callable[[Iterator[pa.RecordBatch]], Iterator[tuple[int, Any]]]
@@ -59,6 +60,8 @@ def _cached(owner: object, frame: Any) -> Any:
 
 
 class SparkStore:
+    """What was prepared of each chunk, pickled and cached on the executors."""
+
     def __init__(self, source: "SparkSource", frame: Any, results: Results) -> None:
         def on_partition(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             try:
@@ -73,8 +76,8 @@ class SparkStore:
         def results(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[int, Any]]:
             for batch in batches:
                 for item in batch["item"]:
-                    checksum, kept = _unpacked(item.as_py())
-                    yield checksum, None if kept is None else summary(kept)
+                    checksum, prepared = _unpacked(item.as_py())
+                    yield checksum, None if prepared is None else summary(prepared)
 
         return self.source.collect(self.frame.select("item"), results)
 
@@ -84,10 +87,11 @@ class SparkSource:
 
     def __init__(self, frame: Any, id_column: str | None = None) -> None:
         _check_frame(frame)
-        self.supplied, self.columns = frame, list(frame.columns)
+        self.supplied = frame
+        self.columns = list(frame.columns)
         # Spark would read the dot of int.rate as a field of a struct, so it sees only names of our own.
-        self.aliases = {name: f"column_{place}" for place, name in enumerate(self.columns)}
-        self.marker = KEY if id_column else ROW
+        self.aliases = {name: f"column_{position}" for position, name in enumerate(self.columns)}
+        self.key_column = KEY if id_column else ROW  # rows with the same value in it stay in one chunk
         self.checksum: int | None = None  # of the rows, as the first pass found them
         rows = _numbered(frame.toDF(*self.aliases.values()))
         self.frame = _cached(self, _by_customer(rows, self.aliases[id_column]) if id_column else rows)
@@ -114,17 +118,22 @@ class SparkSource:
         return summary
 
     def _results(self, work: ChunkWork, columns: Sequence[str]) -> tuple[Any, Results]:
-        marker, size = self.marker, chunk_rows(len(self.columns))
-        aliases, names = [self.aliases[name] for name in columns], list(columns)
+        """The Spark frame of these columns, and the function that does the work on a partition of it."""
+        # That function is sent to the executors, so it must not refer to self.
+        key_column = self.key_column
+        size = chunk_rows(len(self.columns))
+        names = list(columns)
+        aliases = [self.aliases[name] for name in names]
 
         def results(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[int, Any]]:
-            for table in _chunks(batches, marker, size):
+            for table in _chunks(batches, key_column, size):
                 rows = table.select(aliases).rename_columns(names)
-                if marker == KEY:
+                if key_column == KEY:
                     rows = rows.append_column(KEY, table[KEY])
-                yield _checksum(table, marker), work(table[marker][0].as_py(), as_frame(rows))
+                chunk_number = table[key_column][0].as_py()
+                yield _checksum(table, key_column), work(chunk_number, as_frame(rows))
 
-        return self.frame.select(*aliases, quoted(marker), CONTENT), results
+        return self.frame.select(*aliases, quoted(key_column), CONTENT), results
 
     def summarise(self, summary: ChunkWork, columns: Sequence[str]) -> Any:
         return self.collect(*self._results(summary, columns))
@@ -168,23 +177,25 @@ def _by_customer(rows: Any, id_column: str) -> Any:
     return rows.mapInArrow(keyed, schema).repartition(quoted(KEY)).sortWithinPartitions(quoted(KEY), ROW)
 
 
-def _checksum(table: pa.Table, marker: str) -> int:
+def _checksum(table: pa.Table, key_column: str) -> int:
     """It changes if a row does, or if a row gets another key. It adds up over chunks, however they are cut."""
-    keys = pd.util.hash_array(table[marker].to_numpy())
+    keys = pd.util.hash_array(table[key_column].to_numpy())
     return int(pd.util.hash_array(keys ^ table[CONTENT].to_numpy().view(np.uint64)).sum())
 
 
-def _chunks(batches: Iterator[pa.RecordBatch], marker: str, size: int) -> Iterator[pa.Table]:
+def _chunks(batches: Iterator[pa.RecordBatch], key_column: str, size: int) -> Iterator[pa.Table]:
     """`size` rows at a time, and then on to the end of the last customer, whose rows are adjacent."""
     waiting: list[pa.RecordBatch] = []
     for batch in batches:
         waiting.append(batch)
         while sum(map(len, waiting)) > size:
             table = pa.Table.from_batches(waiting)
-            beyond = table[marker][size - 1 :].to_numpy()
-            if not (changes := np.flatnonzero(beyond != beyond[0])).size:
+            later_keys = table[key_column][size - 1 :].to_numpy()
+            of_other_customers = np.flatnonzero(later_keys != later_keys[0])
+            if not len(of_other_customers):
                 break
-            yield table[: size - 1 + changes[0]]
-            waiting = table[size - 1 + changes[0] :].to_batches()
+            end = size - 1 + of_other_customers[0]
+            yield table[:end]
+            waiting = table[end:].to_batches()
     if sum(map(len, waiting)):
         yield pa.Table.from_batches(waiting)

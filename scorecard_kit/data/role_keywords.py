@@ -1,0 +1,21 @@
+"""The roles as keywords, so that a type checker knows them where they are passed on as `**roles`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
+
+
+class RoleKeywords(TypedDict, total=False):
+    """Every keyword of `Sample` after the target."""
+
+    bad: Any
+    good: Any
+    weight: str | None
+    id: str | None
+    date: str | None
+    date_format: str | None
+    ignore: Sequence[str]
+    categorical: Sequence[str]
+    special_codes: Mapping[str, Sequence[Any]] | Sequence[Any] | None
+    protected: Sequence[str]
+    case_sensitive: Sequence[str]
+    numeric: Sequence[str]
