@@ -144,12 +144,12 @@ def test_a_dollar_sign_does_not_outweigh_a_decimal_comma(tmp_path):
     assert read(tmp_path, "a;b;c\n45.120;0,35;$30\n").iloc[0].tolist() == [45120, 0.35, 30]
 
 
-def test_case_23_signs_as_excel_reads_them(tmp_path):
+def test_signs_as_excel_reads_them(tmp_path):
     assert read(tmp_path, 'a,b\n13.5%,1\n"$1,200",2\n950,3\n')["a"].tolist() == [0.135, 1200, 950]
 
 
 @pytest.mark.parametrize("row", [0, 17])
-def test_case_24_stray_text_is_named(row, tmp_path):
+def test_stray_text_is_named(row, tmp_path):
     text = csv(
         CLEAN.assign(
             balance=CLEAN["balance"]

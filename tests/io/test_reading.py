@@ -19,7 +19,7 @@ def test_every_format_gives_the_same_sample(tmp_path, ending):
     assert fingerprint(sk.Sample(sk.read_table(path), **roles)) == fingerprint(sk.Sample(frame, **roles))
 
 
-def test_case_22_categories_survive_and_missing_words_among_numbers_do_not(tmp_path):
+def test_categories_survive_and_missing_words_among_numbers_do_not(tmp_path):
     frame = read(
         tmp_path,
         (
@@ -31,12 +31,12 @@ def test_case_22_categories_survive_and_missing_words_among_numbers_do_not(tmp_p
     assert frame["n"].isna().tolist() == [True] * 5 + [False]
 
 
-def test_case_23_long_ids_stay_exact(tmp_path):
+def test_long_ids_stay_exact(tmp_path):
     ids = read(tmp_path, "id,x\n1234567890123456789,1\n,2\n1234567890123456788,3\n")["id"]
     assert [str(ids[0]), str(ids[2])] == ["1234567890123456789", "1234567890123456788"]
 
 
-def test_case_25_no_column_shifts_or_hides(tmp_path):
+def test_no_column_shifts_or_hides(tmp_path):
     assert read(tmp_path, "a,b\n1,2,\n3,4,\n").to_dict("list") == {"a": [1, 3], "b": [2, 4]}
     with pytest.raises(sk.ScorecardError, match="columns named 'a'"):
         read(tmp_path, "a,b,a\n1,2,3\n")

@@ -132,3 +132,24 @@ def test_a_card_scores_a_spark_dataframe_without_python(spark, frame, tmp_path, 
     plan = capsys.readouterr().out
     assert "Physical Plan" in plan
     assert "Python" not in plan
+
+
+@pytest.mark.parametrize("id_column", [None, "customer"])
+@pytest.mark.parametrize(
+    ("column", "value", "message"),
+    [("weight", "-1", "'weight' is -1 in row 9,001 "), ("income", "lots", "row 9,001 is 'lots'")],
+)
+def test_an_error_names_the_row_of_the_file_and_not_of_its_chunk(frame, tmp_path, id_column, column, value, message):
+    spoiled = frame.astype({column: "string", "bad": float})
+    spoiled.loc[9000, column] = value
+    spoiled.loc[::7, "bad"] = np.nan  # excluded rows still count
+    with pytest.raises(sk.ScorecardError, match=message):
+        sk.Sample.from_parquet(as_files(spoiled, tmp_path / "loans", 2), "bad", weight="weight", id=id_column)
+
+
+def test_the_subsample_has_the_declaration_of_the_streamed_sample(frame, tmp_path):
+    sample = sk.Sample.from_parquet(as_files(frame, tmp_path / "loans", 2), **ROLES, special_codes={"arrears": [0]})
+    subsample = sample.drawn()
+    assert (subsample.kinds, subsample.special_codes) == (sample.kinds, {"arrears": (0,)})
+    assert (subsample.rows_supplied, subsample.streamed_from) == (len(frame), None)
+    assert subsample.frame["noise"].sort_index().tolist() == frame["noise"].tolist()
