@@ -14,7 +14,7 @@ from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, gini_within, merge_ties, weight_of_evidence
 from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.progress import progress
-from scorecard_kit.data.batch import Partition
+from scorecard_kit.data.partition import Partition
 from scorecard_kit.data.sample import Sample
 
 FOLDS = 10

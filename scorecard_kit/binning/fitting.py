@@ -15,8 +15,8 @@ from scorecard_kit.data.kinds import BINNABLE
 from scorecard_kit.data.profile import unbinnable_reason
 from scorecard_kit.data.sample import Sample, check_sample
 
-Direction = Literal["ascending", "descending"]
-EXPECTED_DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
+ExpectedTrend = Literal["ascending", "descending"]
+EXPECTED_DIRECTIONS: tuple[ExpectedTrend, ...] = get_args(ExpectedTrend)
 
 
 def fit_binning(
@@ -25,7 +25,7 @@ def fit_binning(
     variables: Sequence[str] | None = None,
     solver: Solver = "optbinning",
     constraints: Mapping[str, Mapping[str, Any]] | None = None,
-    expected: Mapping[str, Direction] | None = None,
+    expected: Mapping[str, ExpectedTrend] | None = None,
     **limits: Any,
 ) -> Binning:
     """Bin each variable for the largest information value (IV) that its constraints allow.

@@ -17,7 +17,8 @@ from scorecard_kit.core.names import column_of
 from scorecard_kit.core.storage import counts_from_dict, counts_to_dict
 from scorecard_kit.core.threads import in_parallel
 from scorecard_kit.core.wording import say
-from scorecard_kit.data.batch import Batch, Partition
+from scorecard_kit.data.batch import Batch
+from scorecard_kit.data.partition import Partition
 from scorecard_kit.data.sample import Sample
 
 BY_HAND: Final = "by hand"

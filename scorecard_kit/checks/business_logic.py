@@ -8,6 +8,7 @@ import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.fine_classes import plain_bins
+from scorecard_kit.binning.fitting import ExpectedTrend
 from scorecard_kit.checks.check import check
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.bins import Bins
@@ -33,7 +34,10 @@ def trend_name(trend: str) -> Text:
 
 @check(all_passed=say("findings.no_direction_contradicted"))
 def direction(
-    samples: Samples, binning: Binning, joint_variables: Sequence[str], expected: Mapping[str, str] | None = None
+    samples: Samples,
+    binning: Binning,
+    joint_variables: Sequence[str],
+    expected: Mapping[str, ExpectedTrend] | None = None,
 ) -> Iterator[Finding]:
     run = business_rules(samples.development.drawn(), variables=joint_variables, expected=expected or {})
     tests = rows_by_name(run.table)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.fitting import ExpectedTrend
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.findings import Finding
 from scorecard_kit.core.tables import Figures
@@ -126,7 +127,7 @@ class Evidence:
     variables: Sequence[str] | None = None
     joint_variables: Sequence[str] | None = None
     binning: Binning | None = None
-    expected: Mapping[str, str] | None = None
+    expected: Mapping[str, ExpectedTrend] | None = None
     protected: Sequence[str] | None = None
     selection: SelectionRecord | None = None
     model: Model | None = None

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.values import FILE_POSITION
-from scorecard_kit.data.partition import Partition as Partition
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,13 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.coarse_classes import Solver
 from scorecard_kit.binning.fitting import fit_binning
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.estimators.inputs import as_frame, as_sample, if_bad_is_known, is_table, with_our_tags
-from scorecard_kit.selection import METHODS, Selection
+from scorecard_kit.model.fitting import Fit
+from scorecard_kit.selection import METHODS, MethodName, Selection
 from scorecard_kit.selection.drift import later_periods
 from scorecard_kit.workflows.develop import develop
 from scorecard_kit.workflows.funnel import NothingQualifiesError
@@ -58,7 +60,7 @@ class WoETransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # 
         max_bins: int | None = None,
         min_bin_share: float | None = None,
         trend: str | None = None,
-        solver: Literal["optbinning", "exact"] | None = None,
+        solver: Solver | None = None,
         options: Mapping[str, Any] | None = None,
         bad: Any = None,
         categorical: Sequence[str] | None = None,
@@ -126,7 +128,7 @@ class VariableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        method: str = "information_value",
+        method: MethodName = "information_value",
         options: Mapping[str, Any] | None = None,
         woe: bool = True,
         bad: Any = None,
@@ -218,10 +220,10 @@ class ScorecardClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self,
         max_bins: int | None = None,
         min_bin_share: float | None = None,
-        solver: Literal["optbinning", "exact"] | None = None,
+        solver: Solver | None = None,
         p_enter: float | None = None,
         max_variables: int | None = None,
-        fit_by: Literal["woe", "bins"] = "woe",
+        fit_by: Fit = "woe",
         options: Mapping[str, Any] | None = None,
         bad: Any = None,
         categorical: Sequence[str] | None = None,

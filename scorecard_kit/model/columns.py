@@ -8,7 +8,8 @@ from typing import cast
 import numpy as np
 
 from scorecard_kit.core.threads import in_parallel
-from scorecard_kit.data.batch import Batch, Partition, combined
+from scorecard_kit.data.batch import Batch, combined
+from scorecard_kit.data.partition import Partition
 from scorecard_kit.data.row_stores import Store
 from scorecard_kit.data.rows import Summary
 from scorecard_kit.data.sample import Sample

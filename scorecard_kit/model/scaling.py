@@ -3,14 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
 
 import numpy as np
 
 from scorecard_kit.core.counts import FIELDS, ByValue, Counts
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
 from scorecard_kit.core.scaling import Scaling
-from scorecard_kit.core.scorecard import UNSEEN_POLICIES, Characteristic, Scorecard
+from scorecard_kit.core.scorecard import UNSEEN_POLICIES, Characteristic, Scorecard, UnseenPolicy
 from scorecard_kit.data.batch import Batch, combine
 from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.model.fitting import Model
@@ -26,7 +25,7 @@ def scale(
     base_odds: float = 50,
     pdo: float = 20,
     decimals: int | None = None,
-    unseen: Literal["neutral", "worst", "error"] = "neutral",
+    unseen: UnseenPolicy = "neutral",
 ) -> Scorecard:
     """Turn a model's log-odds into the points of a scorecard.
 

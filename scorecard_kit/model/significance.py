@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecard_kit.binning.cross_fit import Encoding
-from scorecard_kit.core.counts import FIELDS
 from scorecard_kit.data.batch import combine, sum_by_customer
 from scorecard_kit.model.columns import DesignBatch
 from scorecard_kit.model.derivatives import residuals
@@ -206,8 +205,7 @@ def lone_p_value(encoding: Encoding, weighted: bool) -> float:
     counts = encoding.counts
     bad_rate = float(counts.total.bad_rate)
     centred_woe = encoding.woe - counts.share @ encoding.woe
-    sums = dict(zip(FIELDS, counts.sums, strict=True))
-    squared_residuals = sums["good_squares"] * bad_rate**2 + sums["bad_squares"] * (1 - bad_rate) ** 2
+    squared_residuals = counts.good_squares * bad_rate**2 + counts.bad_squares * (1 - bad_rate) ** 2
     variance = squared_residuals.sum() * (counts.share @ centred_woe**2)
     if weighted:
         variance = max(variance, squared_residuals @ centred_woe**2)

@@ -1,13 +1,13 @@
 """The analyst's own rules: what must be in, what must be out, and which way risk should run."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.fitting import expected_directions
+from scorecard_kit.binning.fitting import ExpectedTrend, expected_directions
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.wording import Text, joined, say
 from scorecard_kit.data.sample import Sample
@@ -30,7 +30,7 @@ def business_rules(
     variables: Sequence[str] | None = None,
     include: Mapping[str, str] | None = None,
     exclude: Mapping[str, str] | None = None,
-    expected: Mapping[str, Literal["ascending", "descending"]] | None = None,
+    expected: Mapping[str, ExpectedTrend] | None = None,
     **fitting: Unpack[Fitting],
 ) -> Selection:
     """Keep every variable but those excluded, and those whose data contradict their expected direction at 5%.

@@ -55,8 +55,9 @@ def _influence_on_means(counts: Counts, of_goods: np.ndarray, of_bads: np.ndarra
     def on_mean(values: np.ndarray, weights: np.ndarray, rows: float) -> np.ndarray:
         if rows <= 1:
             return np.full(len(values), math.nan)
-        deviations: np.ndarray = values - weights @ values / weights.sum()
-        return deviations / float(weights.sum()) * math.sqrt(rows / (rows - 1))
+        deviations = values - weights @ values / weights.sum()
+        influence: np.ndarray = deviations / weights.sum() * math.sqrt(rows / (rows - 1))
+        return influence
 
     return np.array(
         [on_mean(of_goods, counts.goods, counts.good_rows.sum()), on_mean(of_bads, counts.bads, counts.bad_rows.sum())]

@@ -14,7 +14,7 @@ from scorecard_kit.checks.run import run_checks
 from scorecard_kit.core.counts import ks
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.long_tails import tail_shares
-from scorecard_kit.core.names import as_pandas, column_of
+from scorecard_kit.core.names import Table, as_pandas, column_of
 from scorecard_kit.core.numbers import MISSING_WORDS
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
@@ -59,7 +59,7 @@ class _Measured:
 
 def monitor(
     card: Scorecard,
-    new: pd.DataFrame | Sample,
+    new: Table | Sample,
     *,
     period: Period | None = None,
     grades: MasterScale | None = None,

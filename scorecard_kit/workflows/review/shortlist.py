@@ -8,7 +8,8 @@ import pandas as pd
 
 from scorecard_kit import selection
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.fitting import expected_directions, fit_binning
+from scorecard_kit.binning.coarse_classes import Solver
+from scorecard_kit.binning.fitting import ExpectedTrend, expected_directions, fit_binning
 from scorecard_kit.checks.columns import with_cautions_only_on
 from scorecard_kit.checks.evidence import Evidence, ShortlistFigures
 from scorecard_kit.checks.leakage import disguise_finding, giveaway_finding
@@ -42,12 +43,12 @@ def review_shortlist(
     out_of_time: Sample | None = None,
     binning: Binning | Scorecard | None = None,
     *,
-    expected: Mapping[str, str] | None = None,
+    expected: Mapping[str, ExpectedTrend] | None = None,
     protected: Sequence[str] = (),
     policy: FilePath | Mapping[str, Any] | None = None,
     resamples: int = 30,
     shuffles: int = 199,
-    solver: str = "optbinning",
+    solver: Solver = "optbinning",
     seed: int = 0,
 ) -> Review:
     """Challenge a modeller's list of variables, and give each one keep, review or drop.
@@ -169,7 +170,7 @@ def review_shortlist(
     )
 
 
-def _bins_for(sample: Sample, names: Sequence[str], given: Binning | Scorecard | None, solver: str) -> Binning:
+def _bins_for(sample: Sample, names: Sequence[str], given: Binning | Scorecard | None, solver: Solver) -> Binning:
     """The modeller's bins counted on this sample, and ours for the other candidates."""
     if given is None:
         given = Binning({})
