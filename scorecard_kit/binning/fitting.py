@@ -99,7 +99,7 @@ def _checked_constraints(
     return by_variable
 
 
-def expected_directions(sample: Sample, expected: Mapping[str, str] | None) -> dict[str, str]:
+def expected_directions(sample: Sample, expected: Mapping[str, ExpectedTrend] | None) -> dict[str, ExpectedTrend]:
     """The declared directions of the bad rate, checked, by each variable's name in the sample."""
     if expected is None:
         return {}

@@ -220,7 +220,8 @@ def _separating_variable(model: "BatchLogit", params: np.ndarray, columns: Mappi
     """The variable whose parameter has run furthest along the flat direction."""
     variable_of_column = [variable for variable, numbers in columns.items() for _ in numbers]
     moments = model.design.moments
-    deviation = np.sqrt(np.diag(moments) - moments[0] ** 2)[1:][model.used]
+    variance = np.diag(moments) - moments[0] ** 2
+    deviation = np.sqrt(np.maximum(variance, 0))[1:][model.used]  # rounding can take a constant's variance below 0
     distance = np.abs(params[1:] * deviation)
     derivatives, _ = model.derivatives_near(params)
     every_row_is_fitted = derivatives.min_abs_log_odds > 8  # all directions are then flat

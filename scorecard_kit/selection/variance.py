@@ -12,7 +12,7 @@ from scorecard_kit.selection.reasons import CONSTANT, INFINITE, ONE_OUTCOME, Can
 
 def goods_and_bads(counts: Counts) -> np.ndarray:
     """The weighted counts as a table of two rows."""
-    return counts.sums[:2]
+    return np.array([counts.goods, counts.bads])
 
 
 def sums_of_squares(inputs: Inputs, name: str) -> dict[str, float]:
