@@ -1,60 +1,77 @@
-"""The scorecard-kit command: arguments in, public calls out."""
+"""The scorecard-kit command: arguments in, public calls out.
+
+Each command is the module of its name, with `add_arguments(parser)` and `run(arguments)`. Only the one that is asked
+for is imported, so that scoring loads no modelling library.
+"""
 
 import argparse
+import importlib
 import io
 import os
-import re
 import sys
 import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from scorecard_kit.cli import develop, exports, pack, production, project, review, screen
+from scorecard_kit.cli.flags import with_flags_named
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 
 BAD_INPUT, INTERRUPTED, CLOSED = 2, 130, 141
-# The settings that a message may ask for by their Python names.
-_FLAGS = (
-    "bad|good|sheet|encoding|separator|decimal|header_row|text|skip_rows|keep_rows|date|date_format|special_codes"
-    "|categorical|numeric|case_sensitive|ignore|force_in|weight|keep|prefix|columns|overwrite"
-)
+COMMANDS = {
+    "init": "Write a settings file from a loan file's columns.",
+    "bins": "Write a model's bins to a workbook, to edit them.",
+    "develop": "Build a scorecard from a loan file or a settings file, and write its pack.",
+    "demo": "Build a scorecard and its pack on simulated loans.",
+    "screen": "Compare selection methods on a loan file.",
+    "review": "Give each variable of a shortlist keep, review or drop.",
+    "validate": "Validate a score, a PD, rating grades or a saved card on a loan file.",
+    "replay": "Rebuild a pack's model and list each figure that differs.",
+    "template": "Copy the wording and layout of a pack, or the thresholds, to change them.",
+    "score": "Score a file of applicants.",
+    "monitor": "Compare new applicants with a card's development sample.",
+    "export": "Write a card as SQL, SAS and PMML, with self-checks and test applicants.",
+}
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise ScorecardError(f"{message}. See '{self.prog} --help'.")
+        raise ScorecardError(f"{message.rstrip('.')}. See '{self.prog} --help'.")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = _Parser(prog="scorecard-kit", description="Credit scorecards, from a loan file to an Excel pack.")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (project, develop, screen, review, pack, production, exports):
-        module.add_commands(commands)
+    """Run a command, and give its exit code."""
+    arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a column's name
         sys.stdout.reconfigure(errors="backslashreplace")
+    parser = _parser_of_commands()
+
+    def say(level: str, message: object) -> None:
+        line = " ".join(str(message).splitlines())
+        print(f"scorecard-kit: {level}: {with_flags_named(line, parser)}", file=sys.stderr)
+
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", ScorecardWarning)
-            warnings.showwarning = lambda message, *_, **__: _say("warning", message)
-            parsed = parser.parse_args(arguments)
-            return parsed.run(parsed) or 0
+            warnings.showwarning = lambda message, *_, **__: say("warning", message)
+            name = parser.parse_args(arguments[:1]).command
+            command = importlib.import_module(f"{__name__}.{name}")
+            parser = _Parser(prog=f"scorecard-kit {name}", description=COMMANDS[name])
+            command.add_arguments(parser)
+            return command.run(parser.parse_args(arguments[1:])) or 0
     except ScorecardError as error:
-        _say("error", error)
+        say("error", error)
         return BAD_INPUT
     except BrokenPipeError:  # the reader, such as head, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLOSED
     except KeyboardInterrupt:
-        _say("error", "Interrupted.")
+        say("error", "Interrupted.")
         return INTERRUPTED
 
 
-def _say(level: str, message: object) -> None:
-    print(f"scorecard-kit: {level}: {_as_flags(' '.join(str(message).splitlines()))}", file=sys.stderr)
-
-
-def _as_flags(message: str) -> str:
-    """Point out the flag for each setting that a message asks for by its Python name."""
-    asked = dict.fromkeys(re.findall(rf"\b({_FLAGS})=", message))
-    flags = ", ".join(f"--{name.replace('_', '-')}" for name in asked)
-    return f"{message} (On the command line: {flags}.)" if flags else message
+def _parser_of_commands() -> argparse.ArgumentParser:
+    parser = _Parser(prog="scorecard-kit", description="Credit scorecards, from a loan file to an Excel pack.")
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser

@@ -1,28 +1,41 @@
-"""What every command checks about the files that it is to write."""
+"""The flags for what a command writes, and the care that it takes of the user's own files."""
 
-import argparse
-from pathlib import Path
-from typing import Any
-
+from scorecard_kit.cli.flags import Flags
 from scorecard_kit.core.storage import atomic_write, check_replaceable
-from scorecard_kit.workflows.outputs import check_run
 
-_INPUTS = ("file", "saved_card", "bins", "policy")
+FAILED = 1
 
 
-def add_overwrite(group: Any) -> None:
-    group.add_argument(
-        "--overwrite", action="store_true", help="replace a file even if it is your own, edited, read-only or an input"
+def add_overwrite(flags: Flags) -> None:
+    flags.add_argument(
+        "--overwrite", action="store_true", help="Replace a file even if it is your own, edited, read-only or an input."
     )
 
 
-def check_outputs(arguments: argparse.Namespace, kind: str) -> None:
-    """Before the work, so that a slip does not cost a long run. `kind` is that of the workbook."""
-    given = vars(arguments)
-    # A shortlist is either names or one file.
-    shortlists = [name for name in given.get("shortlist", ()) if Path(name).suffix]
-    inputs = [*(given.get(name) for name in _INPUTS), *shortlists]
-    check_run(inputs, arguments.out, kind, arguments.template, given.get("card"), overwrite=arguments.overwrite)
+def add_workbook(flags: Flags, default: str) -> None:
+    flags.add_argument("--out", default=default, metavar="XLSX", help=f"The workbook. (default: {default})")
+    add_template(flags)
+    add_overwrite(flags)
+
+
+def add_template(flags: Flags) -> None:
+    flags.add_argument("--template", metavar="TOML", help="Your own layout and wording.")
+
+
+def add_policy(flags: Flags) -> None:
+    flags.add_argument("--policy", metavar="TOML", help="Your own thresholds for the findings.")
+
+
+def add_strict(flags: Flags) -> None:
+    flags.add_argument("--strict", action="store_true", help=f"Exit with {FAILED} if a check fails, for a pipeline.")
+
+
+def add_reasons(flags: Flags) -> None:
+    flags.add_argument("--reasons", type=int, nargs="?", const=4, metavar="N", help="Add 4 reasons, or N.")
+    flags.add_argument(
+        "--cutoff", type=float, metavar="SCORE", help="Measure reasons against applicants at this score."
+    )
+    flags.add_argument("--prefix", default="", metavar="TEXT", help="Put this before the new columns' names.")
 
 
 def check_new(path: str, overwrite: bool) -> None:

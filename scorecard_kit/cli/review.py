@@ -5,68 +5,58 @@ from pathlib import Path
 from typing import Any
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.cli.outputs import add_overwrite, check_outputs
-from scorecard_kit.cli.samples import (
-    add_list,
-    add_sample_arguments,
-    add_split_arguments,
-    read_sample,
-)
+from scorecard_kit.cli.flags import add_flags, add_list, given
+from scorecard_kit.cli.outputs import FAILED, add_policy, add_strict, add_workbook
+from scorecard_kit.cli.samples import add_sample_arguments, add_split_arguments, read_samples, split_options
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.data.draws import hold_outs
+from scorecard_kit.core.option import fields_of
+from scorecard_kit.options.about import AboutOptions
+from scorecard_kit.options.validation import ReviewOptions
+from scorecard_kit.workflows.outputs import check_run
 from scorecard_kit.workflows.review.shortlist import review_shortlist
 
-FAILED = 1
 
-
-def add_commands(commands: Any) -> None:
-    parser = commands.add_parser(
-        "review",
-        help="challenge a shortlist of variables",
-        description="Give each variable of a shortlist keep, review or drop.",
-    )
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE --target COLUMN --shortlist A,B [options]"
     add_sample_arguments(parser)
     add_split_arguments(parser)
     group = parser.add_argument_group("the review")
-    add_list(group, "--shortlist", "the variables, or a text or Excel file that lists them", required=True)
-    group.add_argument("--bins", metavar="FILE", help="the modeller's saved binning")
-    add_list(group, "--ascending", "variables with which the bad rate should rise")
-    add_list(group, "--descending", "variables with which it should fall")
-    group.add_argument("--policy", metavar="TOML", help="your own thresholds")
-    group.add_argument(
-        "--resamples", type=int, default=30, metavar="N", help="bootstrap runs of stepwise (default: 30)"
-    )
+    add_list(group, "--shortlist", "The variables, or a text or Excel file that lists them.", required=True)
+    group.add_argument("--bins", metavar="FILE", help="The modeller's saved binning.")
+    add_list(group, "--ascending", "Variables with which the bad rate should rise.")
+    add_list(group, "--descending", "Variables with which it should fall.")
+    add_policy(group)
+    add_flags(group, fields_of(ReviewOptions))
     group = parser.add_argument_group("the output")
-    group.add_argument("--out", default="review.xlsx", metavar="XLSX", help="the workbook (default: review.xlsx)")
-    group.add_argument("--template", metavar="TOML", help="your own layout and wording")
-    group.add_argument("--name", metavar="TEXT", help="the model's name, for the workbook")
-    group.add_argument("--strict", action="store_true", help=f"exit with {FAILED} if a check fails, for a pipeline")
-    add_overwrite(group)
-    parser.set_defaults(run=_review)
+    add_workbook(group, "review.xlsx")
+    add_flags(group, fields_of(AboutOptions), "name")
+    add_strict(group)
 
 
-def _review(arguments: argparse.Namespace) -> int:
-    check_outputs(arguments, "review")
-    for name in set(arguments.ascending) & set(arguments.descending):
-        raise ScorecardError(f"{name!r} is in both --ascending and --descending. Put it in one.")
-    sample, test, out_of_time = hold_outs(read_sample(arguments), arguments.test, arguments.out_of_time, arguments.seed)
+def run(arguments: argparse.Namespace) -> int:
+    listing_files = [name for name in arguments.shortlist if Path(name).suffix]
+    inputs = [arguments.file, arguments.bins, arguments.policy, *listing_files]
+    check_run(inputs, arguments.out, "review", arguments.template, overwrite=arguments.overwrite)
+    expected = _expected_directions(arguments)
+    sample, test, out_of_time = read_samples(arguments)
     review = review_shortlist(
         sample,
         arguments.shortlist,
         test,
         out_of_time,
         Binning.load(arguments.bins) if arguments.bins else None,
-        expected=dict.fromkeys(arguments.ascending, "ascending") | dict.fromkeys(arguments.descending, "descending"),
+        expected=expected,
         policy=arguments.policy,
-        resamples=arguments.resamples,
-        seed=arguments.seed,
+        seed=split_options(arguments)["seed"],
+        **given(arguments, fields_of(ReviewOptions)),
     )
-    review.to_excel(
-        arguments.out,
-        template=arguments.template,
-        overwrite=arguments.overwrite,
-        name=arguments.name,
-        data_source=Path(arguments.file).name,
-    )
+    about = given(arguments, fields_of(AboutOptions)) | {"data_source": Path(arguments.file).name}
+    review.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite, **about)
     print(f"{review}\nWrote {arguments.out}")
     return FAILED if arguments.strict and review.failed else 0
+
+
+def _expected_directions(arguments: argparse.Namespace) -> dict[str, Any]:
+    if in_both := set(arguments.ascending) & set(arguments.descending):
+        raise ScorecardError(f"{min(in_both)!r} is in both --ascending and --descending. Put it in one.")
+    return dict.fromkeys(arguments.ascending, "ascending") | dict.fromkeys(arguments.descending, "descending")

@@ -1,138 +1,87 @@
-"""The arguments that declare a sample, shared by every command that reads loans."""
+"""The flags that declare a sample and its hold-outs, shared by every command that reads loans."""
 
 import argparse
 import shlex
-from dataclasses import fields
+from collections.abc import Sequence
 from typing import Any
 
+from scorecard_kit.cli.flags import add_flags, given, names
+from scorecard_kit.cli.reading import add_reading_arguments, reading_options
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.names import as_list, match_name
-from scorecard_kit.data.from_file import open_file
+from scorecard_kit.core.names import match_name
+from scorecard_kit.core.option import defaults_of, fields_of
+from scorecard_kit.data.draws import hold_outs
+from scorecard_kit.data.from_file import OpenedFile, open_file
 from scorecard_kit.data.kinds import StrayWordsError
+from scorecard_kit.data.roles import Roles
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.io.formats import FORMAT_NAMES
-from scorecard_kit.io.options import ALL, ReadingOptions
-
-FORMATS = FORMAT_NAMES
-
-
-def names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
-
-
-def _rows(text: str) -> list[int]:
-    try:
-        return [int(row) for row in names(text.strip("[] "))]  # the brackets of a message may be pasted too
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a list of row numbers, such as 2,302") from None
-
-
-def _rows_or_all(text: str) -> list[int] | str:
-    return text if text == ALL else _rows(text)
-
-
-class _ExtendNames(argparse.Action):
-    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, flag: str | None = None) -> None:
-        setattr(namespace, self.dest, getattr(namespace, self.dest) + names(",".join(as_list(values))))
-
-
-def add_list(group: argparse._ActionsContainer, flag: str, description: str, **options: Any) -> None:
-    group.add_argument(flag, action=_ExtendNames, default=[], metavar="A,B", help=description, **options)
+from scorecard_kit.options.tables import DataOptions, SplitOptions
 
 
 def add_sample_arguments(parser: argparse.ArgumentParser, or_settings: bool = False) -> None:
-    parser.add_argument(
-        "file", metavar="FILE", help=f"the loans: {FORMATS}{'; or a settings file from init' * or_settings}"
-    )
+    loans = f"The loans: {FORMAT_NAMES}."
+    parser.add_argument("file", metavar="FILE", help=f"{loans} Or a settings file from init." if or_settings else loans)
     group = parser.add_argument_group("the data")
-    group.add_argument("--target", required=not or_settings, metavar="COLUMN", help="the outcome")
-    for outcome, need in (("bad", "unless the target is 0/1"), ("good", "where there are indeterminates")):
-        group.add_argument(
-            f"--{outcome}", action="append", metavar="LABEL", help=f"the {outcome} label, needed {need}; may repeat"
-        )
-    group.add_argument("--weight", metavar="COLUMN", help="sampling weights")
-    group.add_argument("--id", metavar="COLUMN", help="the customer, who then stays on one side of every split")
-    group.add_argument("--date", metavar="COLUMN", help="the date of each row")
-    group.add_argument(
-        "--date-format", metavar="FORMAT", help="its spelling where that is ambiguous, as in %%d/%%m/%%Y"
-    )
-    add_list(group, "--ignore", "columns that are not candidates")
-    add_list(group, "--categorical", "columns of numbers that are categories")
-    add_list(group, "--numeric", "columns of amounts that have zeros in front")
-    add_list(group, "--case-sensitive", "columns in which A and a are two levels")
-    add_list(group, "--protected", "columns that must not decide a loan")
-    group.add_argument(
-        "--special-codes",
-        action="append",
-        default=[],
-        metavar="[COLUMN:]A,B",
-        help=(
-            "values that are codes, for one column or for all; may repeat. Write --special-codes=-9,-8 for negative "
-            "ones"
-        ),
-    )
-    group.add_argument("--stream", action="store_true", help="read Parquet in passes, and never hold it whole")
+    roles = fields_of(Roles)
+    add_flags(group, {"target": roles.pop("target")}, required=not or_settings)
+    add_flags(group, roles)
+    add_flags(group, fields_of(DataOptions), "stream")
     add_reading_arguments(parser)
 
 
-def add_reading_arguments(parser: argparse.ArgumentParser, text: bool = True) -> None:
-    group = parser.add_argument_group("the file, where an error asks")
-    group.add_argument("--sheet", help="the sheet of a workbook that has several")
-    group.add_argument("--encoding", help="of a text or SAS file, as in cp1252 (default: utf-8)")
-    group.add_argument("--separator", metavar="MARK", help="between values")
-    group.add_argument("--decimal", metavar="MARK", help="before decimals: . or ,")
-    group.add_argument("--header-row", type=int, metavar="N", help="the row with the names; 0 if there is none")
-    group.add_argument(
-        "--skip-rows", type=_rows, action="extend", metavar="N,N", help="rows that are no applicants; -1 is the last"
-    )
-    group.add_argument("--keep-rows", type=_rows_or_all, metavar="N,N", help="doubted rows that are applicants, or all")
-    if text:
-        add_list(group, "--text", "columns to keep as text")
-
-
-def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    options = [field.name for field in fields(ReadingOptions)]
-    return {name: value for name in options if (value := getattr(arguments, name, None)) not in (None, [])}
-
-
 def add_split_arguments(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("hold-outs")
-    group.add_argument(
-        "--test", type=float, default=0.3, metavar="SHARE", help="held out at random; 0 for none (default: 0.3)"
-    )
-    group.add_argument("--out-of-time", metavar="DATE", help="hold out the rows from this date on; needs --date")
-    group.add_argument("--seed", type=int, default=0, help="for the split and the folds (default: 0)")
+    add_flags(parser.add_argument_group("hold-outs"), fields_of(SplitOptions))
+
+
+def split_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """`test`, `out_of_time` and `seed`, with their defaults."""
+    return defaults_of(SplitOptions) | given(arguments, fields_of(SplitOptions))
+
+
+def open_loans(arguments: argparse.Namespace) -> OpenedFile:
+    return open_file(arguments.file, getattr(arguments, "stream", False), **reading_options(arguments))
+
+
+def special_codes(entries: Sequence[str], columns: Sequence[str]) -> dict[str, list[str]]:
+    """By column, from entries such as "age:-1" and "-9,-8". One that names no column is for all."""
+    codes: dict[str, list[str]] = {}
+    for entry in entries:
+        column, _, values = entry.rpartition(":")
+        meant = [match_name(column, columns, "the data (--special-codes)")] if column else columns
+        for name in meant:
+            codes.setdefault(name, []).extend(names(values))
+    return codes
+
+
+def declared_roles(arguments: argparse.Namespace, columns: Sequence[str]) -> dict[str, Any]:
+    """The arguments of `Sample`."""
+    roles = given(arguments, fields_of(Roles))
+    return roles | {"special_codes": special_codes(roles.get("special_codes", []), columns)}
+
+
+def sample_of(loans: OpenedFile, roles: dict[str, Any]) -> Sample:
+    """An error about words among numbers ends in the flags that would settle it."""
+    try:
+        return loans.sample(**roles)
+    except StrayWordsError as error:
+        flags = []
+        for name, codes in error.codes.items():
+            if codes != roles["special_codes"].get(name):
+                flags.append("--special-codes=" + shlex.quote(f"{name}:{','.join(map(str, codes))}"))
+        raise ScorecardError(
+            f"{error.findings} Correct the values, name the columns in --categorical or --ignore, or declare the "
+            f"values as codes: {' '.join(flags)}"
+        ) from error
 
 
 def read_sample(arguments: argparse.Namespace) -> Sample:
-    if arguments.target is None:
+    if "target" not in arguments:
         raise ScorecardError("Name the outcome column with --target.")
-    frame = open_file(arguments.file, arguments.stream, **reading_options(arguments))
-    codes: dict[str, list[str]] = {}
-    for entry in arguments.special_codes:
-        column, _, values = entry.rpartition(":")
-        for name in [match_name(column, frame.columns, "the data (--special-codes)")] if column else frame.columns:
-            codes.setdefault(name, []).extend(names(values))
-    roles = (
-        "bad",
-        "good",
-        "weight",
-        "id",
-        "date",
-        "date_format",
-        "ignore",
-        "categorical",
-        "numeric",
-        "case_sensitive",
-        "protected",
-    )
-    declared = {role: getattr(arguments, role) for role in roles}
-    try:
-        return frame.sample(arguments.target, special_codes=codes, **declared)
-    except StrayWordsError as error:
-        new = {name: ",".join(map(str, own)) for name, own in error.codes.items() if own != codes.get(name)}
-        flags = " ".join(f"--special-codes={shlex.quote(f'{name}:{own}')}" for name, own in new.items())
-        raise ScorecardError(
-            f"{error.findings} Correct the values, name the columns in --categorical or --ignore, or declare the "
-            f"values as codes: {flags}"
-        ) from error
+    loans = open_loans(arguments)
+    return sample_of(loans, declared_roles(arguments, loans.columns))
+
+
+def read_samples(arguments: argparse.Namespace) -> tuple[Sample, Sample | None, Sample | None]:
+    """Development, test and out of time."""
+    return hold_outs(read_sample(arguments), **split_options(arguments))

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import match_name, match_names
+from scorecard_kit.core.option import Option
 
+Label: TypeAlias = str | float | bool
 _ONE_COLUMN = ("target", "weight", "id", "date")
 _LISTS_OF_COLUMNS = ("ignore", "categorical", "numeric", "protected", "case_sensitive")
 
@@ -15,19 +17,54 @@ _LISTS_OF_COLUMNS = ("ignore", "categorical", "numeric", "protected", "case_sens
 class Roles:
     """The declaration of a table of loans. The arguments of `Sample` explain each field."""
 
-    target: str | None = None
-    bad: Any = None
-    good: Any = None
-    weight: str | None = None
-    id: str | None = None
-    date: str | None = None
-    date_format: str | None = None
-    ignore: Sequence[str] = ()
-    categorical: Sequence[str] = ()
-    case_sensitive: Sequence[str] = ()
-    protected: Sequence[str] = ()
-    numeric: Sequence[str] = ()
-    special_codes: Mapping[str, Sequence[Any]] | Sequence[Any] | None = None
+    target: Annotated[str | None, Option("The outcome.", label="Target column", metavar="COLUMN")] = None
+    bad: Annotated[
+        Label | Sequence[Label] | None,
+        Option(
+            "The bad label, needed unless the target is 0/1.", label="Counted as bad", metavar="LABEL", repeats=True
+        ),
+    ] = None
+    good: Annotated[
+        Label | Sequence[Label] | None,
+        Option(
+            "The good label, needed where there are indeterminates.",
+            label="Counted as good",
+            metavar="LABEL",
+            repeats=True,
+        ),
+    ] = None
+    weight: Annotated[str | None, Option("Sampling weights.", label="Weight column", metavar="COLUMN")] = None
+    id: Annotated[
+        str | None,
+        Option(
+            "The customer, who then stays on one side of every split.", label="Customer id column", metavar="COLUMN"
+        ),
+    ] = None
+    date: Annotated[str | None, Option("The date of each row.", label="Date column", metavar="COLUMN")] = None
+    date_format: Annotated[
+        str | None,
+        Option(
+            "The dates' spelling where that is ambiguous, as in %d/%m/%Y.", label="Spelling of dates", metavar="FORMAT"
+        ),
+    ] = None
+    ignore: Annotated[Sequence[str], Option("Columns that are not candidates.", label="Columns ignored")] = ()
+    categorical: Annotated[
+        Sequence[str], Option("Columns of numbers that are categories.", label="Columns declared categorical")
+    ] = ()
+    case_sensitive: Annotated[
+        Sequence[str], Option("Columns in which A and a are two levels.", label="Columns whose case matters")
+    ] = ()
+    protected: Annotated[Sequence[str], Option("Columns that must not decide a loan.", label="Protected columns")] = ()
+    numeric: Annotated[Sequence[str], Option("Columns of amounts that have zeros in front.")] = ()
+    special_codes: Annotated[
+        Mapping[str, Sequence[Label]] | Sequence[Label] | None,
+        Option(
+            "Values that are codes, for one column or for all. Write --special-codes=-9,-8 for negative ones.",
+            label="Special codes",
+            metavar="[COLUMN:]A,B",
+            repeats=True,
+        ),
+    ] = None
 
     def matched_to(self, columns: Sequence[str]) -> "Roles":
         """The same roles, with every name spelled as in the table. A name that is not there is an error."""

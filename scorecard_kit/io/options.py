@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Annotated, Any
 
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
 from scorecard_kit.core.names import as_list
+from scorecard_kit.core.option import Option
 
 ALL = "all"
 MOST_ROWS_LISTED = 500  # in one message
@@ -15,14 +16,14 @@ MOST_ROWS_LISTED = 500  # in one message
 class ReadingOptions:
     """The options of `read_table`."""
 
-    sheet: str | None = None
-    encoding: str = "utf-8"
-    separator: str | None = None
-    decimal: str | None = None
-    header_row: int | None = None
-    text: Sequence[str] = ()
-    skip_rows: Sequence[int] = ()
-    keep_rows: Sequence[int] | str = ()
+    sheet: Annotated[str | None, Option("The sheet of a workbook that has several.", metavar="NAME")] = None
+    encoding: Annotated[str, Option("The encoding of a text or SAS file, as in cp1252.", metavar="NAME")] = "utf-8"
+    separator: Annotated[str | None, Option("The mark between values.", metavar="MARK")] = None
+    decimal: Annotated[str | None, Option("The mark before decimals: a point or a comma.", metavar="MARK")] = None
+    header_row: Annotated[int | None, Option("The row with the names; 0 if there is none.")] = None
+    text: Annotated[Sequence[str], Option("Columns to keep as text.")] = ()
+    skip_rows: Annotated[Sequence[int], Option("Rows that are no applicants; -1 is the last.")] = ()
+    keep_rows: Annotated[Sequence[int] | str, Option("Doubted rows that are applicants, or all.")] = ()
 
     def __post_init__(self) -> None:
         check_choice("decimal", self.decimal or ".", (".", ","))
@@ -48,7 +49,8 @@ class ReadingOptions:
         if not self.skip_rows:
             return set()
         last = last_row()
-        if abs(furthest := max(self.skip_rows, key=abs)) > last:
+        furthest = max(self.skip_rows, key=abs)
+        if abs(furthest) > last:
             raise ScorecardError(f"skip_rows= names row {furthest}, and {source} ends at row {last}. Correct it.")
         return _from_the_top(self.skip_rows, last)
 
@@ -61,7 +63,9 @@ class ReadingOptions:
         return f"skip_rows={[*self.skip_rows, *rows]}"
 
     def keeping(self, rows: Sequence[int]) -> str:
-        return f"keep_rows={[*(() if self.keeps_all else self.keep_rows), *rows]}"
+        """The option to paste, so that these rows are kept too."""
+        already_kept = [] if self.keeps_all else self.keep_rows
+        return f"keep_rows={[*already_kept, *rows]}"
 
 
 def _from_the_top(rows: Sequence[int], last: int) -> set[int]:

@@ -1,106 +1,22 @@
 """The words that the Reproduction sheet has for each setting."""
 
+from scorecard_kit.checks.policy import threshold_fields
+from scorecard_kit.core.option import Option, fields_of
+from scorecard_kit.data.roles import Roles
+from scorecard_kit.options.develop import DevelopOptions
+from scorecard_kit.options.validation import MeasuringOptions, ReviewOptions, ScoreOptions
+
+
+def _labelled_options() -> dict[str, Option]:
+    fields = fields_of(Roles, ScoreOptions, DevelopOptions, MeasuringOptions, ReviewOptions) | threshold_fields()
+    return {name: field.option for name, field in fields.items() if field.option.label}
+
 
 def setting_labels() -> dict[str, str]:
     """By name. A template may change them under [settings]."""
-    return {
-        "target": "Target column",
-        "bad": "Counted as bad",
-        "good": "Counted as good",
-        "weight": "Weight column",
-        "id": "Customer id column",
-        "date": "Date column",
-        "date_format": "Spelling of dates",
-        "ignore": "Columns ignored",
-        "categorical": "Columns declared categorical",
-        "special_codes": "Special codes",
-        "variables": "Variables, if not all",
-        "force_in": "Variables forced in",
-        "solver": "Solver for the cuts",
-        "constraints": "Limits for single variables",
-        "min_iv": "Least IV to pass the screen",
-        "max_correlation": "Largest correlation of WoE",
-        "max_candidates": "Most candidates for stepwise",
-        "direction": "Stepwise run that gives the model",
-        "criterion": "Stepwise criterion",
-        "p_enter": "p-value to enter",
-        "p_stay": "p-value to stay",
-        "max_variables": "Most variables in the model",
-        "max_vif": "Largest VIF in stepwise",
-        "cross_fit": "Selection on out-of-fold WoE",
-        "folds": "Folds",
-        "seed": "Seed of the folds",
-        "fit": "Fit of the points",
-        "base_score": "Base score",
-        "base_odds": "Base odds",
-        "pdo": "Points to double the odds",
-        "decimals": "Decimals of the points",
-        "unseen": "Points for unseen values",
-        "max_bins": "Most regular bins",
-        "min_bins": "Fewest regular bins",
-        "min_bin_share": "Least share in a bin",
-        "min_bads": "Fewest bads in a bin",
-        "min_goods": "Fewest goods in a bin",
-        "min_gap": "Least gap in bad rate",
-        "max_p_value": "Largest p-value between bins",
-        "trend": "Trend of the bad rate",
-        "rare_level_share": "Share below which levels pool",
-        "fine_classes": "Fine classes",
-        "min_standard_errors": "Least standard errors between bins",
-        "min_turn_share": "Least share at a peak or valley",
-        "cut_rounding": "Room to round a cut, in classes",
-        "min_log_odds_gap": "Least gap in the card's log-odds",
-        "shrink": "Shrinkage of the log-odds",
-        "case_sensitive": "Columns whose case matters",
-        "significance": "Significance level of the checks",
-        "sample.min_bads": "Fewest bads in development",
-        "sample.min_bads_per_variable": "Fewest bads for each variable",
-        "sample.max_excluded_share": "Largest share excluded",
-        "sample.max_copied_share": "Largest share of copied rows",
-        "leakage.gini": "Gini that marks a leak",
-        "leakage.iv": "IV that marks a leak",
-        "leakage.suspicious_iv": "IV that draws a warning",
-        "model.vif_warn": "VIF: warning",
-        "model.vif_fail": "VIF: failure",
-        "model.max_p_value": "Largest p-value of a coefficient",
-        "performance.min_gini": "Least Gini",
-        "performance.gini_drop_warn": "Relative drop in Gini: warning",
-        "performance.gini_drop_fail": "Relative drop in Gini: failure",
-        "performance.calibration_warn": "Relative gap from PD: warning",
-        "performance.calibration_fail": "Relative gap from PD: failure",
-        "stability.psi_warn": "PSI: warning",
-        "stability.psi_fail": "PSI: failure",
-        "stability.max_unseen_share": "Largest share of unseen values",
-        "chain": "Own chain of selection methods",
-        "protected": "Protected columns",
-        "expected": "Expected directions",
-        "resamples": "Bootstrap samples for stepwise",
-        "shuffles": "Shuffled targets",
-        "leakage.bad_rate": "Bad rate that gives the outcome away",
-        "leakage.share_of_bads": "Share of bads that it must hold",
-        "leakage.date_correlation": "Correlation that marks a date",
-        "power.min_iv": "Least IV out of fold",
-        "power.noise_warn": "p-value against noise: warning",
-        "power.noise_fail": "p-value against noise: failure",
-        "power.min_hold_out_share": "Least share of Gini kept on a hold-out",
-        "redundancy.correlation_warn": "Correlation of WoE: warning",
-        "redundancy.correlation_fail": "Correlation of WoE: failure",
-        "redundancy.raw_correlation": "Raw correlation that is examined",
-        "redundancy.few_rows": "Rows that count as few",
-        "redundancy.correlation_lost": "Correlation that they account for",
-        "sense.max_missing_iv_share": "Largest share of IV from missing",
-        "sense.proxy_correlation": "Correlation that marks a proxy",
-        "selection.min_frequency": "Least share of samples that pick it",
-        "selection.min_gain": "Least gain of a variable left out",
-        "reasons": "Wording of reasons",
-        "grades": "Master scale",
-        "segment": "Segment column",
-        "existing_score": "Existing score column",
-        "existing_higher_is_safer": "A higher existing score is safer",
-        "performance.max_herfindahl": "Largest Herfindahl index",
-    }
+    return {name: option.label for name, option in _labelled_options().items()}
 
 
 def automatic_settings() -> set[str]:
     """Those for which None means that the value follows from the data."""
-    return {"decimals", "min_bin_share", "rare_level_share", "p_enter", "p_stay"}
+    return {name for name, option in _labelled_options().items() if option.automatic}

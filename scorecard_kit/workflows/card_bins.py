@@ -1,7 +1,7 @@
 """The bins that `develop` works on, and the settings that they were made with."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -18,18 +18,20 @@ from scorecard_kit.workflows.settings import Settings
 BINNING_SETTINGS = ("solver", "constraints", *CONSTRAINT_NAMES)
 
 
-def bin_candidates(sample: Sample, given: Binning | None, funnel: Funnel, settings: Settings) -> Binning:
+def bin_candidates(sample: Sample, supplied: Binning | None, funnel: Funnel, settings: Settings) -> Binning:
     """The supplied or new bins with their overrides. A variable that they do not split leaves the funnel."""
-    if given is None:
-        binning = _fitted(sample, [*funnel.remaining, *(entry["variable"] for entry in settings.overrides)], settings)
+    overrides = settings.options["overrides"]
+    if supplied is None:
+        names = [*funnel.remaining, *(override["variable"] for override in overrides)]
+        binning = _fitted(sample, names, settings, settings.limits)
         binning = _with_weak_forced_split(binning, sample, funnel.forced, settings)
     else:
-        binning = given
-        for name in candidates(sample, given, None):
-            if name in given:
-                check_counted_on(given[name], sample)
-    for entry in settings.overrides:
-        binning = binning.override(sample, **entry)
+        binning = supplied
+        for name in candidates(sample, supplied, None):
+            if name in supplied:
+                check_counted_on(supplied[name], sample)
+    for override in overrides:
+        binning = binning.override(sample, **override)
 
     reasons = {}
     for name in funnel.remaining:
@@ -41,34 +43,44 @@ def bin_candidates(sample: Sample, given: Binning | None, funnel: Funnel, settin
     return binning
 
 
-def _fitted(sample: Sample, names: Sequence[str], settings: Settings) -> Binning:
+def _fitted(sample: Sample, names: Sequence[str], settings: Settings, limits: Mapping[str, Any]) -> Binning:
     options = settings.pick("solver", "constraints")
-    return fit_binning(sample, variables=names, expected=settings.directions, **options, **settings.limits)
+    return fit_binning(sample, variables=names, expected=settings.directions, **options, **limits)
 
 
 def _with_weak_forced_split(binning: Binning, sample: Sample, forced: Sequence[str], settings: Settings) -> Binning:
     """A forced variable needs two bins, even if they differ by no more than chance."""
-    flat = [name for name in forced if name in binning and binning[name].solid.sum() < 2]
-    if not flat or "min_standard_errors" in settings.limits:
+    unsplit = [name for name in forced if name in binning and binning[name].solid.sum() < 2]
+    if not unsplit or "min_standard_errors" in settings.limits:
         return binning
-    again = _fitted(sample, flat, replace(settings, limits={**settings.limits, "min_standard_errors": 0.0}))
+    again = _fitted(sample, unsplit, settings, {**settings.limits, "min_standard_errors": 0.0})
     return replace(binning, binned={**binning.binned, **again.binned})
 
 
-def settings_used(settings: Settings, given: Binning | None) -> dict[str, Any]:
+def settings_used(settings: Settings, supplied: Binning | None) -> dict[str, Any]:
     """Every option with its value. The limits are those of supplied bins, and absent if we did not search for them."""
     options = settings.as_options()
-    if given is None:
+    if supplied is None:
         return options
     options = {name: value for name, value in options.items() if name not in BINNING_SETTINGS}
-    searched = {name: variable for name, variable in given.binned.items() if variable.solver in SOLVERS}
+    searched = {name: variable for name, variable in supplied.binned.items() if variable.solver in SOLVERS}
     if not searched:
         return options
-    limits = {name: asdict(variable.constraints) for name, variable in searched.items()}
-    shared = {}
-    for key, default in asdict(Constraints()).items():
-        times = Counter(own[key] for own in limits.values())
-        shared[key] = default if times[default] == max(times.values()) else times.most_common(1)[0][0]
-    departures = {name: {key: own[key] for key in own if own[key] != shared[key]} for name, own in limits.items()}
+    limits_by_variable = {name: asdict(variable.constraints) for name, variable in searched.items()}
+    shared = _commonest(list(limits_by_variable.values()))
+    constraints = {}
+    for name, limits in limits_by_variable.items():
+        if departures := {key: value for key, value in limits.items() if value != shared[key]}:
+            constraints[name] = departures
     solver = "exact" if all(variable.solver == "exact" for variable in searched.values()) else "optbinning"
-    return options | {"solver": solver, "constraints": {name: own for name, own in departures.items() if own}} | shared
+    return options | {"solver": solver, "constraints": constraints} | shared
+
+
+def _commonest(limits_of_variables: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Each limit's commonest value. The default wins a tie."""
+    commonest = {}
+    for key, default in asdict(Constraints()).items():
+        uses = Counter(limits[key] for limits in limits_of_variables)
+        value, most_uses = uses.most_common(1)[0]
+        commonest[key] = default if uses[default] == most_uses else value
+    return commonest

@@ -1,7 +1,7 @@
 """From a sample to a validated scorecard."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Unpack
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.fitting import expected_directions
@@ -12,8 +12,9 @@ from scorecard_kit.checks.policy import Policy, load_policy
 from scorecard_kit.checks.redundancy import woe_correlations
 from scorecard_kit.checks.run import run_checks
 from scorecard_kit.checks.strength import leaks
+from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.findings import FAIL, Finding
-from scorecard_kit.core.names import match_names
+from scorecard_kit.core.names import match_name, match_names
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.profile import profile_columns
@@ -21,6 +22,7 @@ from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.data.undeclared_weights import check_no_undeclared_weight
 from scorecard_kit.model.scaling import scale
+from scorecard_kit.options.develop import DevelopOptions
 from scorecard_kit.workflows.card_bins import bin_candidates, settings_used
 from scorecard_kit.workflows.chain import level_to_stay, select
 from scorecard_kit.workflows.development import Development
@@ -38,25 +40,40 @@ def develop(
     *,
     binning: Binning | None = None,
     policy: FilePath | Mapping[str, Any] | None = None,
-    **options: Any,
+    **options: Unpack[DevelopOptions],
 ) -> Development:
     """Check the data, bin, screen, run stepwise three ways, fit, scale and validate.
+
+    Before any work starts, these are checked: the name, type and range of every option and threshold; the names and
+    types of the options of each stage of a chain; and that every column which an option names is in the samples that
+    need it. The range of an option that only one selection method has is checked when that stage runs.
 
     Args:
         sample: The development sample. It alone decides bins, variables and points.
         test, out_of_time: Hold-outs, which are only measured.
         binning: Bins fitted on `sample`, with any overrides, to use instead of new ones.
         policy: A TOML file or a mapping that changes thresholds of templates/policy.toml.
-        options: Any of `Settings`, and the binning limits of `Constraints`.
+        **options: Any of `Settings`, which include the binning limits of `Constraints`.
+
+    Returns:
+        The scorecard with its model, its validation and its findings. `to_excel` writes the pack.
+
+    Examples:
+        >>> dev, test = sk.simulated_sample(1500).split()
+        >>> result = sk.develop(dev, test, variables=["utilisation", "currency"], solver="exact")
+        >>> result.scorecard.variables
+        ['utilisation']
     """
-    supplied_bins, thresholds = binning, load_policy(policy)
+    supplied_bins = binning
+    thresholds = load_policy(policy)
     settings = Settings.from_options(options).in_effect(bins_supplied=supplied_bins is not None)
+    options = settings.options
     check_sample(sample)
     samples = Samples(sample, test, out_of_time)
     funnel = _declared_candidates(sample, settings)
-    expected = expected_directions(sample, settings.expected)
-    match_names(settings.segment, sample.columns, "the sample (segment=)")
-    wording = {sample.candidates([name])[0]: text for name, text in settings.reasons.items()}
+    _check_columns_named(samples, supplied_bins, settings)
+    expected = expected_directions(sample, options["expected"])
+    wording = {sample.candidates([name])[0]: text for name, text in options["reasons"].items()}
 
     profile = profile_columns(sample)
     check_no_undeclared_weight(sample, profile, funnel.forced)
@@ -73,19 +90,19 @@ def develop(
     measurements = measure_score(card, samples, **validation_options)
     known = without_inferred_outcomes(samples)
     overlap = overlap_table(known, candidates)
-    backward_was_skipped = settings.chain is None and "backward" not in selections
+    backward_was_skipped = not settings.stages and "backward" not in selections
     evidence = Evidence(
         thresholds,
         samples=samples,
         known=known,
         development=known.development,
         overlap=overlap,
-        profile=profile[profile.index.isin(sample.candidates(settings.variables))],
+        profile=profile[profile.index.isin(sample.candidates(options["variables"]))],
         candidates=candidates,
         variables=card.variables,
         joint_variables=card.variables,
         binning=binning,
-        expected=settings.expected,
+        expected=options["expected"],
         protected=sample.roles.protected,
         selection=SelectionRecord(funnel.exits, given_away, expected, backward_was_skipped),
         model=model,
@@ -116,16 +133,35 @@ def develop(
 def _declared_candidates(sample: Sample, settings: Settings) -> Funnel:
     """The funnel after the columns that the analyst has ruled out."""
     funnel = Funnel(sample, sample.candidates(settings.forced))
-    not_asked_for = set(sample.variables) - set(sample.candidates(settings.variables))
+    not_asked_for = set(sample.variables) - set(sample.candidates(settings.options["variables"]))
     funnel.drop(DECLARED, dict.fromkeys(not_asked_for, say("funnel.not_asked_for")))
     funnel.drop(DECLARED, dict.fromkeys(sample.roles.protected, say("funnel.protected")))
-    existing_score = match_names(settings.existing_score, sample.columns, "the sample (existing_score=)")
+    existing_score = match_names(settings.options["existing_score"], sample.columns, "the sample (existing_score=)")
     funnel.drop(DECLARED, dict.fromkeys(existing_score, say("funnel.existing_score")))
     return funnel
 
 
+def _check_columns_named(samples: Samples, supplied_bins: Binning | None, settings: Settings) -> None:
+    """Those that would otherwise be looked up only after the binning, or after the fit."""
+    development, options = samples.development, settings.options
+    overridden = [override["variable"] for override in options["overrides"]]
+    if supplied_bins is None:
+        development.candidates([*overridden, *options["constraints"]])
+    elif isinstance(supplied_bins, Binning):
+        match_names(overridden, supplied_bins.variables, "the binning (overrides=)")
+    else:
+        raise ScorecardError(f"binning= is a {type(supplied_bins).__name__}. Give the result of fit_binning.")
+    development.candidates(list(settings.directions))
+    for stage in settings.stages:
+        match_names(list(stage.get("exclude") or ()), development.columns, "the sample (exclude=)")
+    for option, column in settings.pick("segment", "existing_score").items():
+        for name, sample in samples.items():
+            if column is not None:
+                match_name(column, sample.columns, f"the {name} sample ({option}=)")
+
+
 def _drop_leaks(binning: Binning, funnel: Funnel, policy: Policy) -> list[Finding]:
-    """Returns the findings on those that left for giving the outcome away in part."""
+    """Drop the variables that hold the outcome. Returns a finding for each that gave it away for only some rows."""
     funnel.drop("leakage", leaks(binning, funnel.remaining, policy))
     examined = (giveaway_finding(binning[name], policy) for name in funnel.remaining if name not in funnel.forced)
     given_away = [finding for finding in examined if finding.status == FAIL]

@@ -1,6 +1,7 @@
 """From the selected variables to the card's model: each is tested again, and bins that score alike are joined."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.cross_fit import Folds
@@ -21,47 +22,56 @@ def final_fit(
     sample: Sample, binning: Binning, funnel: Funnel, settings: Settings, max_p_value: float | None
 ) -> tuple[Model, Binning]:
     """Dropping a variable or joining bins moves every coefficient, so both repeat until nothing changes."""
-    folds = Folds(settings.folds, settings.seed)
+    options = settings.options
+    folds = Folds(options["folds"], options["seed"])
+    shrinkage_folds = folds if options["shrink"] else None
     while True:
         names = list(dict.fromkeys([*funnel.forced, *funnel.remaining]))
-        found = estimate(sample, binning, names, funnel.forced, settings.fit, folds if settings.shrink else None)
-        leaving = found.left_out
+        fitted = estimate(sample, binning, names, funnel.forced, options["fit"], shrinkage_folds)
+        leaving = fitted.left_out
         if not leaving and max_p_value is not None:
             out_of_fold = fit_despite_separation(build_design(sample, binning, names, folds), names)
-            leaving = _least_significant(found.logit, out_of_fold, funnel.forced, max_p_value)
+            leaving = _least_significant(fitted.logit, out_of_fold, funnel.forced, max_p_value)
         if leaving:
             funnel.drop(_STAGE, leaving)
             continue
-        joined = _joined(binning, found, funnel, settings.min_log_odds_gap or 0.0)
+        joined = _joined(binning, fitted, funnel, options["min_log_odds_gap"] or 0.0)
         if joined == binning and len(funnel.remaining) == len(names):
             break
         binning = joined
-    options = settings.pick("fit", "shrink", "folds", "seed")
-    return fit_model(sample, binning, variables=names, force_in=funnel.forced, separation="firth", **options), binning
+    fitting = settings.pick("fit", "shrink", "folds", "seed")
+    return fit_model(sample, binning, variables=names, force_in=funnel.forced, separation="firth", **fitting), binning
+
+
+class _Test(NamedTuple):
+    p_value: float
+    variable: str
+    is_out_of_fold: bool
 
 
 def _least_significant(printed: LogitFit, out_of_fold: LogitFit, forced: list[str], limit: float) -> dict[str, str]:
     """The one variable to go, with the reason; or none."""
     tests = [
-        (wald_test(fit, name).p_value if name in fit.columns else 1.0, name, fit is out_of_fold)
+        _Test(wald_test(fit, name).p_value if name in fit.columns else 1.0, name, fit is out_of_fold)
         for fit in (printed, out_of_fold)
         for name in printed.variables
         if name not in forced
     ]
-    p_value, name, is_out_of_fold = max(tests, default=(0.0, "", False))
-    if p_value <= limit:
+    weakest = max(tests, default=None)
+    if weakest is None or weakest.p_value <= limit:
         return {}
-    if is_out_of_fold:
-        return {name: say("funnel.weak_out_of_fold", p_value=p_value, limit=limit)}
-    return {name: say("funnel.weak_in_final_fit", p_value=p_value, limit=limit)}
+    if weakest.is_out_of_fold:
+        return {weakest.variable: say("funnel.weak_out_of_fold", p_value=weakest.p_value, limit=limit)}
+    return {weakest.variable: say("funnel.weak_in_final_fit", p_value=weakest.p_value, limit=limit)}
 
 
-def _joined(binning: Binning, found: Estimate, funnel: Funnel, gap: float) -> Binning:
+def _joined(binning: Binning, fitted: Estimate, funnel: Funnel, gap: float) -> Binning:
     """The analyst's bins stay as they are. A variable that would be left with one bin goes instead."""
-    assert found.effects is not None
-    overridden, binned = {entry.variable for entry in binning.override_log}, dict(binning.binned)
+    assert fitted.effects is not None
+    overridden = {entry.variable for entry in binning.override_log}
+    binned = dict(binning.binned)
     spread_of_flat = {}
-    for name, log_odds in found.effects.by_bin.items():
+    for name, log_odds in fitted.effects.by_bin.items():
         if name in overridden:
             continue
         fewest = max(binning[name].constraints.min_bins, 2 if name in funnel.forced else 1)

@@ -2,118 +2,181 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.fitting import fit_binning
+from scorecard_kit.checks.policy import load_policy
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import level_text
 from scorecard_kit.data.draws import hold_outs
-from scorecard_kit.data.from_file import open_file
+from scorecard_kit.data.from_file import OpenedFile, open_file
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.fitting import ForcedSignError
 from scorecard_kit.options.about import About
+from scorecard_kit.options.tables import MODEL_TABLES, TEST_SHARE, model_fields
 from scorecard_kit.report.template import SHIPPED
 from scorecard_kit.workflows.bin_edits import as_overrides, edited_rows, edited_workbooks
 from scorecard_kit.workflows.develop import develop
 from scorecard_kit.workflows.development import Development
 from scorecard_kit.workflows.funnel import NothingQualifiesError
 from scorecard_kit.workflows.outputs import check_run
-from scorecard_kit.workflows.project_file import read_project_file
+from scorecard_kit.workflows.project_file import check_settings, read_project_file
+from scorecard_kit.workflows.settings import Settings
 
 _FILES = ("file", "test_file", "out_of_time_file")
+_HOLD_OUTS = ("test", "out_of_time")
+
+
+class ProjectSamples(NamedTuple):
+    development: Sample
+    test: Sample | None
+    out_of_time: Sample | None
 
 
 @dataclass(frozen=True)
 class Project:
-    """A checked settings file. Its paths are taken from its own folder."""
+    """A checked settings file. Its paths are taken from its own folder.
+
+    Attributes:
+        path: The file.
+        settings: Its tables and keys.
+
+    Examples:
+        >>> sk.simulate_portfolio(1000).to_csv("loans.csv", index=False)
+        >>> with open("model.toml", "w") as file:
+        ...     print('data.file = "loans.csv"', file=file)
+        ...     print('sample = { target = "status", bad = "Bad", good = "Good" }', file=file)
+        >>> sk.Project.load("model.toml").samples.development.target
+        'status'
+    """
 
     path: Path
     settings: Mapping[str, Any]
 
     @classmethod
     def load(cls, path: FilePath) -> "Project":
+        """Read a settings file. An unknown key or a value of the wrong type is an error that names the key."""
         return cls(Path(path).expanduser(), read_project_file(path))
+
+    def changed(self, **tables: Mapping[str, Any]) -> "Project":
+        """The project with these keys in place of its own, as in `changed(binning={"max_bins": 6})`.
+
+        A hold-out that is given under `split` also takes the place of one in a file of its own.
+        """
+        settings = dict(self.settings)
+        settings["data"] = self._table("data", *(f"{name}_file" for name in tables.get("split", {})))
+        for name, keys in tables.items():
+            settings[name] = {**settings.get(name, {}), **keys}
+        check_settings(settings, f"{str(self.path)!r}, with the changes,")
+        return replace(self, settings=settings)
 
     def _table(self, name: str, *without: str) -> dict[str, Any]:
         return {key: value for key, value in self.settings.get(name, {}).items() if key not in without}
 
     def file(self, table: str, key: str, default: str | None = None) -> Path | None:
+        """The path that a key names, from the settings file's folder."""
         name = self._table(table).get(key, default)
         return self.path.parent / Path(name).expanduser() if name else None
 
     @property
+    def _policy(self) -> Path | Mapping[str, Any] | None:
+        policy: str | Mapping[str, Any] | None = self._table("validation").get("policy")
+        return self.file("validation", "policy") if isinstance(policy, str) else policy
+
+    @property
+    def _template(self) -> FilePath | None:
+        name: str | None = self._table("pack").get("template")
+        return name if name in SHIPPED else self.file("pack", "template")
+
+    @property
     def inputs(self) -> list[Path]:
         """The settings file, and the files that it names for reading."""
-        named = [self.file("binning", "edits"), *(self.file("data", key) for key in _FILES)]
-        if isinstance(self._table("validation").get("policy"), str):
-            named.append(self.file("validation", "policy"))
-        if self._table("pack").get("template") not in SHIPPED:
-            named.append(self.file("pack", "template"))
-        return [self.path, *filter(None, named)]
+        data = [self.file("data", key) for key in _FILES]
+        named = [self.path, self.file("binning", "edits"), *data, self._policy, self._template]
+        return [path for path in named if isinstance(path, Path)]
+
+    def opened(self, key: str = "file") -> OpenedFile:
+        """The file of loans that this key of [data] names, read with that table's options."""
+        path = self.file("data", key)
+        if path is None:
+            raise ScorecardError(f'{str(self.path)!r} lacks data.{key}. Add {key} = "..." under [data].')
+        return open_file(path, **self._table("data", *_FILES))
 
     @cached_property
-    def samples(self) -> tuple[Sample, Sample | None, Sample | None]:
+    def samples(self) -> ProjectSamples:
         """Development, test and out of time."""
-        files, split = [self.file("data", key) for key in _FILES], self._table("split")
-        for key, file in zip(("test", "out_of_time"), files[1:], strict=True):
-            if file and split.get(key):
-                raise ScorecardError(f"{str(self.path)!r} has both data.{key}_file and split.{key}. Keep one.")
-        whole, test, later = (
-            file and open_file(file, **self._table("data", *_FILES)).sample(**self._table("sample")) for file in files
-        )
-        assert isinstance(whole, Sample)
-        drawn = hold_outs(
-            whole, split.get("test", 0 if files[1] else 0.3), split.get("out_of_time"), split.get("seed", 0)
-        )
-        return drawn[0], test or drawn[1], later or drawn[2]
+        split, roles = self._table("split"), self._table("sample")
+        with_a_file = [name for name in _HOLD_OUTS if self.file("data", f"{name}_file")]
+        for name in with_a_file:
+            if split.get(name):
+                raise ScorecardError(f"{str(self.path)!r} has both data.{name}_file and split.{name}. Keep one.")
+        whole = self.opened().sample(**roles)
+        from_files = {name: self.opened(f"{name}_file").sample(**roles) for name in with_a_file}
+        share = split.get("test", 0 if "test" in from_files else TEST_SHARE)
+        development, test, later = hold_outs(whole, share, split.get("out_of_time"), split.get("seed", 0))
+        return ProjectSamples(development, from_files.get("test", test), from_files.get("out_of_time", later))
 
     def binning(self) -> Binning:
         """The bins that the model gives, as its pack shows them. Where it gives no card, the candidates'."""
         try:
             return self.develop().binning
         except (NothingQualifiesError, ForcedSignError):
-            profile = profile_columns(self.samples[0])
+            profile = profile_columns(self.samples.development)
             return self._bins_of(list(profile.index[profile["unusable"] == ""]), self._overrides())
 
-    def _bins_of(self, names: Sequence[str], overrides: Sequence[Any]) -> Binning:
-        sample, variables = self.samples[0], [*names, *(entry.get("variable") for entry in overrides)]
+    def _bins_of(self, names: Sequence[str], overrides: Sequence[Mapping[str, Any]]) -> Binning:
+        sample = self.samples.development
+        variables = [*names, *(override["variable"] for override in overrides)]
         expected = self._table("selection").get("expected")
         binning = fit_binning(sample, variables=variables, expected=expected, **self._table("binning", "edits"))
-        for entry in overrides:
-            binning = binning.override(sample, **entry)
+        for override in overrides:
+            binning = binning.override(sample, **override)
         return binning
 
     def _overrides(self) -> list[dict[str, Any]]:
-        """The file's own, and then the edits in its workbook."""
-        own, sample = self.settings.get("overrides", []), self.samples[0]
-        if not (workbook := self.file("binning", "edits")):
-            return own
+        """Those in the file, and then the edits in its workbook."""
+        in_file: list[dict[str, Any]] = self.settings.get("overrides", [])
+        workbook = self.file("binning", "edits")
+        if workbook is None:
+            return in_file
+        sample = self.samples.development
         edited = edited_rows(workbook)
-        before = self._bins_of([name for name in edited if name in sample.variables], own)
-        return [*own, *as_overrides(edited, sample, before)]
+        before = self._bins_of([name for name in edited if name in sample.variables], in_file)
+        return [*in_file, *as_overrides(edited, sample, before)]
 
-    def develop(self) -> Development:
-        """The results, with nothing written."""
-        reasons = [level_text(entry.get("reason")) for entry in self.settings.get("overrides", [])]
-        for workbook in [] if self.file("binning", "edits") else edited_workbooks(self.path.parent, reasons):
+    def _checked_options(self) -> dict[str, Any]:
+        """The file's options of `develop`. Checking them here saves reading the loans for a run that cannot start."""
+        options = {"overrides": self.settings.get("overrides", [])}
+        for table in MODEL_TABLES:
+            options |= {key: value for key, value in self._table(table).items() if key in model_fields(table)}
+        Settings.from_options(options)
+        load_policy(self._policy)
+        return options
+
+    def _warn_of_unused_edits(self) -> None:
+        if self.file("binning", "edits"):
+            return
+        reasons = [level_text(override.get("reason")) for override in self.settings.get("overrides", [])]
+        for workbook in edited_workbooks(self.path.parent, reasons):
             warnings.warn(
                 f'{workbook.name!r} has edits that are not used. To apply them, put edits = "{workbook.name}" under '
                 f"[binning] in {self.path.name!r}, with no # before it.",
                 ScorecardWarning,
-                stacklevel=2,
+                stacklevel=3,
             )
-        policy = self._table("validation").get("policy")
-        options = self._table("selection") | self._table("scorecard", "out") | self._table("validation", "policy")
-        options |= self._table("binning", "edits") | {"overrides": self._overrides()}
-        return develop(
-            *self.samples, policy=self.file("validation", "policy") if isinstance(policy, str) else policy, **options
-        )
+
+    def develop(self) -> Development:
+        """The results, with nothing written."""
+        options = self._checked_options()
+        self._warn_of_unused_edits()
+        options["overrides"] = self._overrides()
+        return develop(*self.samples, policy=self._policy, **options)
 
     def run(
         self,
@@ -123,17 +186,18 @@ class Project:
         *,
         overwrite: bool = False,
     ) -> Development:
-        """Develop, and write the pack and the card. The arguments replace the file's own.
+        """Develop, and write the pack and the card.
 
-        `overwrite` is as in `Development.to_excel`, and also allows an output to replace an input.
+        Args:
+            out, card, template: The pack, the saved card and the template, in place of the file's own.
+            overwrite: As in `Development.to_excel`. It also allows an output to replace an input.
         """
         out, card = self.outputs(out, card)
-        template = template or self._table("pack").get("template")
-        if template == self._table("pack").get("template") and template not in SHIPPED:
-            template = self.file("pack", "template")
+        template = template or self._template
         check_run(self.inputs, out, "pack", template, card, overwrite=overwrite)
+        self._checked_options()
         about = {"data_source": Path(self.settings["data"]["file"]).name} | self._table("pack", "out", "template")
-        About.from_options(about, self.samples[0].columns)
+        About.from_options(about, self.samples.development.columns)
         result = self.develop()
         result.to_excel(out, template=template, overwrite=overwrite, **about)
         if card:
@@ -141,4 +205,5 @@ class Project:
         return result
 
     def outputs(self, out: FilePath | None, card: FilePath | None) -> tuple[FilePath, FilePath | None]:
+        """Where `run` writes the pack and the card, given these arguments."""
         return out or self.file("pack", "out") or self.path.with_suffix(".xlsx"), card or self.file("scorecard", "out")

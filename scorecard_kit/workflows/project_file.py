@@ -1,95 +1,39 @@
-"""The keys of a settings file, and the check of their types."""
+"""Reading a settings file, and checking its keys and their types."""
 
-import datetime
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from scorecard_kit.core.errors import ScorecardError, suggestion
+from scorecard_kit.core.option import Field
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.templates import read_toml
+from scorecard_kit.options.checking import find_fault, keys_within
+from scorecard_kit.options.tables import TABLES, TOP_KEYS
 
 FORMAT_VERSION = 1
-ANY_NAME = "<name>"
-
-# A type, a tuple of alternatives, a list of one schema for its items, or a dict of keys.
-_NUMBER, _VALUE = (float,), (str, float, bool)
-_LABELS, _TEXTS = (*_VALUE, [_VALUE]), {ANY_NAME: str}
-_LIMITS = {
-    **dict.fromkeys(("max_bins", "min_bins", "min_bads", "min_goods", "fine_classes"), int),
-    **dict.fromkeys(("min_bin_share", "min_gap", "max_p_value", "rare_level_share"), _NUMBER),
-    **dict.fromkeys(("min_standard_errors", "min_turn_share", "cut_rounding"), _NUMBER),
-    "trend": str,
-}
-SCHEMA: dict[str, Any] = {
-    "version": int,
-    "data": {
-        **dict.fromkeys(("file", "test_file", "out_of_time_file", "sheet", "encoding", "separator", "decimal"), str),
-        "header_row": int,
-        "stream": bool,
-        "text": [str],
-        "skip_rows": [int],
-        "keep_rows": ([int], str),
-    },
-    "sample": {
-        **dict.fromkeys(("target", "weight", "id", "date", "date_format"), str),
-        **dict.fromkeys(("bad", "good"), _LABELS),
-        **{key: [str] for key in ("ignore", "categorical", "numeric", "case_sensitive", "protected")},
-        "special_codes": ([_VALUE], {ANY_NAME: [_VALUE]}),
-    },
-    "split": {"test": _NUMBER, "seed": int, "out_of_time": (str, datetime.date)},
-    "binning": {**_LIMITS, "solver": str, "edits": str, "constraints": {ANY_NAME: _LIMITS}},
-    "overrides": [
-        {"variable": str, "cuts": [_NUMBER], "groups": [[_VALUE]], "merge": {ANY_NAME: _VALUE}, "reason": str}
-    ],
-    "selection": {
-        **{key: [str] for key in ("variables", "force_in")},
-        **dict.fromkeys(("min_iv", "max_correlation", "p_enter", "p_stay", "max_vif"), _NUMBER),
-        **dict.fromkeys(("max_candidates", "max_variables", "folds", "seed"), int),
-        **dict.fromkeys(("direction", "criterion"), str),
-        "cross_fit": bool,
-        "expected": _TEXTS,
-        "chain": [(str, dict)],
-    },
-    "scorecard": {
-        **dict.fromkeys(("base_score", "base_odds", "pdo"), _NUMBER),
-        **dict.fromkeys(("fit", "unseen", "out"), str),
-        "shrink": bool,
-        "min_log_odds_gap": _NUMBER,
-        "decimals": int,
-        "reasons": _TEXTS,
-    },
-    "validation": {
-        **dict.fromkeys(("segment", "existing_score"), str),
-        "existing_higher_is_safer": bool,
-        "grades": ({ANY_NAME: _NUMBER}, [{"grade": _VALUE, "max_pd": _NUMBER, "pd": _NUMBER}]),
-        "policy": (str, dict),
-    },
-    "pack": {
-        **dict.fromkeys(("out", "template", "name", "purpose", "owner", "data_source", "bad_definition"), str),
-        "version": (str, int),
-        "date": (str, datetime.date),
-        "limitations": (str, [str]),
-        **dict.fromkeys(("descriptions", "rationales"), _TEXTS),
-    },
-}
-_WORDS = {
-    str: "text in quotes",
-    int: "a whole number",
-    float: "a number",
-    bool: "true or false",
-    datetime.date: "a date",
-}
-_WORDS |= {list: "a list in brackets", dict: "a table"}
 
 
 def read_project_file(path: FilePath) -> dict[str, Any]:
-    settings, source = read_toml(path), repr(str(path))
+    settings = read_toml(path)
+    check_settings(settings, repr(str(path)))
+    return settings
+
+
+def check_settings(settings: Mapping[str, Any], source: str) -> None:
+    """`source` is how an error names the file."""
     version = settings.get("version", 1)
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ScorecardError(
             f"{source} has version = {version}, and this scorecard_kit reads up to {FORMAT_VERSION}. Upgrade "
             "scorecard_kit."
         )
-    _check(settings, SCHEMA, "", source)
+    for name, value in settings.items():
+        if name in TABLES:
+            _check_table(name, value, source)
+        elif name in TOP_KEYS:
+            _check_value(TOP_KEYS[name], value, name, source)
+        else:
+            raise _unknown_key("", name, [*TOP_KEYS, *TABLES], source)
     for table, key in (("data", "file"), ("sample", "target")):
         if key not in settings.get(table, {}):
             raise ScorecardError(f'{source} lacks {table}.{key}. Add {key} = "..." under [{table}].')
@@ -99,21 +43,32 @@ def read_project_file(path: FilePath) -> dict[str, Any]:
             f"{source} has data.skip_rows and several files, in which those rows may be applicants. Delete the rows "
             "from the files instead."
         )
-    return settings
 
 
-def _check(value: Any, schema: Any, key: str, source: str) -> None:
-    choices = schema if isinstance(schema, tuple) else (schema,)
-    by_type = {choice if isinstance(choice, type) else type(choice): choice for choice in choices}
-    fitting = by_type.get(type(value), by_type.get(float) if type(value) is int else None)
-    if fitting is None:
-        raise ScorecardError(f"{source} has {key} = {value!r}. Give {' or '.join(_WORDS[kind] for kind in by_type)}.")
-    for place, item in enumerate(value if isinstance(fitting, list) else (), start=1):
-        _check(item, fitting[0], f"{key}[{place}]", source)
-    for name, item in value.items() if isinstance(fitting, dict) else ():
-        inner = f"{key}.{name}".lstrip(".")
-        if name not in fitting and ANY_NAME not in fitting:
-            homes = [table for table, keys in SCHEMA.items() if isinstance(keys, dict) and name in keys]
-            hint = f"It belongs under [{homes[0]}]." if homes else suggestion(name, fitting)
-            raise ScorecardError(f"{source} has the key {inner!r}, which is not known. {hint}")
-        _check(item, fitting.get(name, fitting.get(ANY_NAME)), inner, source)
+def _check_table(table: str, keys: object, source: str) -> None:
+    if not isinstance(keys, Mapping):
+        raise ScorecardError(f"{source} has {table} = {keys!r}. Give a table.")
+    for name, value in keys.items():
+        if name not in TABLES[table]:
+            raise _unknown_key(table, name, TABLES[table], source)
+        _check_value(TABLES[table][name], value, f"{table}.{name}", source)
+
+
+def _check_value(field: Field, value: Any, key: str, source: str) -> None:
+    fault = find_fault(value, field.annotation)
+    if fault is None:
+        return
+    for step in fault.place:
+        key += f"[{step + 1}]" if isinstance(step, int) else f".{step}"
+    if fault.unknown_key is not None:
+        raise _unknown_key(key, fault.unknown_key, keys_within(field.annotation), source)
+    if fault.missing_key is not None:
+        raise ScorecardError(f'{source} lacks {key}.{fault.missing_key}. Add {fault.missing_key} = "..." there.')
+    raise ScorecardError(f"{source} has {key} = {fault.value!r}. Give {' or '.join(fault.wanted)}.")
+
+
+def _unknown_key(parent: str, name: str, known: Iterable[str], source: str) -> ScorecardError:
+    tables_with_it = [table for table, fields in TABLES.items() if name in fields]
+    remedy = f"It belongs under [{tables_with_it[0]}]." if tables_with_it else suggestion(name, known)
+    key = f"{parent}.{name}" if parent else name
+    return ScorecardError(f"{source} has the key {key!r}, which is not known. {remedy}")

@@ -2,10 +2,10 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,8 +30,19 @@ def _toml(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
+def _printable(text: object) -> str:
+    return "".join(character if character.isprintable() else " " for character in str(text))
+
+
 def _comment(text: object) -> str:
-    return "# " + "".join(character if character.isprintable() else " " for character in str(text))
+    return f"# {_printable(text)}"
+
+
+class _Doubts(NamedTuple):
+    """The columns that cannot be read as they are."""
+
+    messages: dict[str, str]
+    stray_words: dict[str, list[Any]]
 
 
 def starter_settings(
@@ -43,41 +54,23 @@ def starter_settings(
     **reading: Any,
 ) -> str:
     """The text of a settings file at `path`. Whatever is only likely is written as a comment."""
-    frame, path = read_table(file, **reading), Path(path).expanduser()
+    frame = read_table(file, **reading)
+    path = Path(path).expanduser()
     target = match_name(target, frame.columns, "the data (--target)")
-    outcomes = [f"{key} = {_toml(list(labels))}" for key, labels in (("bad", bad), ("good", good)) if labels]
-    try:
-        read_outcome(target, spelling_counts(frame[target]), bad, good)
-    except ScorecardError as error:
-        if outcomes:
-            raise
-        outcomes = [_comment(error), '# bad = ""', '# good = ""']
-
-    faults: dict[str, str] = {}
-    words: dict[str, list[Any]] = {}
-    for name in frame.columns.drop(target):
-        try:
-            kind_of(frame[name])
-        except StrayWordsError as error:
-            faults[name] = f"{error.findings} Declare the words as special codes, or ignore the column."
-            words |= error.codes
-        except ScorecardError as error:
-            faults[name] = str(error)
-    profile = profile_columns(Rows(frame, Roles(ignore=[target, *faults])))
+    outcomes = _outcome_lines(frame, target, bad, good)
+    doubts = _doubts(frame, target)
+    profile = profile_columns(Rows(frame, Roles(ignore=[target, *doubts.messages])))
     ids = list(profile.index[profile["looks_like"] == "id"])
     dates = list(profile.index[profile["looks_like"] == "date"])
-    roles = [f"# id = {_toml(name)}    # looks like an id; declare it if it is the customer" for name in ids]
-    for name in dates:
-        roles.append(f"# date = {_toml(name)}    # looks like a date")
-        if (counted := _day_count_format(frame[name])) in ("sas", "excel"):
-            roles.append(f"# date_format = {_toml(counted)}    # for a count of days")
-    roles += [*map(_comment, faults.values()), f"# ignore = {_toml(list(faults))}"]
-
     numeric = list(profile.index[(profile["type"] == "numeric") & (profile["unusable"] == "")])
-    codes = [f"# {_toml(name)} = {_toml(own)}    # words among numbers" for name, own in words.items()]
+
+    roles = [*_id_and_date_lines(frame, ids, dates), *map(_comment, doubts.messages.values())]
+    roles.append(f"# ignore = {_toml(list(doubts.messages))}")
+    codes = [f"# {_toml(name)} = {_toml(words)}    # words among numbers" for name, words in doubts.stray_words.items()]
     codes += _code_lines(frame, numeric)
+    descriptions = [f'# {_toml(name)} = ""    {_comment(_described(row))}' for name, row in profile.iterrows()]
     return Template(shipped_text("model")).substitute(
-        settings_name=_comment(path.name)[2:],
+        settings_name=_printable(path.name),
         file=_toml(Path(os.path.relpath(Path(file).expanduser().resolve(), path.resolve().parent)).as_posix()),
         reading="".join(f"{key} = {_toml(value)}\n" for key, value in reading.items()),
         target=_toml(target),
@@ -85,13 +78,47 @@ def starter_settings(
         roles="\n".join(roles),
         special_codes="\n".join(codes) or "# No value looks like a code.",
         split_date=_split_date(frame, dates),
-        example=_toml((numeric or ["age"])[0]),
+        example=_toml(numeric[0] if numeric else "age"),
         card=_toml(f"{path.stem}.json"),
         pack=_toml(f"{path.stem}.xlsx"),
-        descriptions="\n".join(
-            f'# {_toml(name)} = ""    {_comment(_described(row))}' for name, row in profile.iterrows()
-        ),
+        descriptions="\n".join(descriptions),
     )
+
+
+def _outcome_lines(
+    frame: pd.DataFrame, target: str, bad: Sequence[str] | None, good: Sequence[str] | None
+) -> list[str]:
+    """The labels that were given. If none was and the target needs them, the question is left in the file."""
+    try:
+        read_outcome(target, spelling_counts(frame[target]), bad, good)
+    except ScorecardError as error:
+        if bad or good:
+            raise
+        return [_comment(error), '# bad = ""', '# good = ""']
+    return [f"{key} = {_toml(list(labels))}" for key, labels in (("bad", bad), ("good", good)) if labels]
+
+
+def _doubts(frame: pd.DataFrame, target: str) -> _Doubts:
+    doubts = _Doubts({}, {})
+    for name in frame.columns.drop(target):
+        try:
+            kind_of(frame[name])
+        except StrayWordsError as error:
+            doubts.messages[name] = f"{error.findings} Declare the words as special codes, or ignore the column."
+            doubts.stray_words.update(error.codes)
+        except ScorecardError as error:
+            doubts.messages[name] = str(error)
+    return doubts
+
+
+def _id_and_date_lines(frame: pd.DataFrame, ids: Sequence[str], dates: Sequence[str]) -> list[str]:
+    lines = [f"# id = {_toml(name)}    # looks like an id; declare it if it is the customer" for name in ids]
+    for name in dates:
+        lines.append(f"# date = {_toml(name)}    # looks like a date")
+        date_format = _day_count_format(frame[name])
+        if date_format in ("sas", "excel"):
+            lines.append(f"# date_format = {_toml(date_format)}    # for a count of days")
+    return lines
 
 
 def _day_count_format(column: pd.Series) -> str | None:
@@ -103,7 +130,7 @@ def _day_count_format(column: pd.Series) -> str | None:
 def _code_lines(frame: pd.DataFrame, names: Sequence[str]) -> list[str]:
     lines = []
     for name in names:
-        numbers = as_numbers(frame[name])[0]
+        numbers, _ = as_numbers(frame[name])
         if codes := likely_codes(*np.unique(numbers[~np.isnan(numbers)], return_counts=True)):
             spelled = [int(code) if code % 1 == 0 else code for code in codes]
             lines.append(f"# {_toml(name)} = {_toml(spelled)}    # in {np.isin(numbers, codes).sum():,} rows")
@@ -120,8 +147,7 @@ def _split_date(frame: pd.DataFrame, dates: Sequence[str]) -> str:
     return f"{days[len(days) * 4 // 5].astype('datetime64[M]')}-01" if len(days) else "2024-07-01"
 
 
-def _described(column: Mapping[str, Any]) -> str:
-    return (
-        column["unusable"]
-        or f"{column['type']}, {column['distinct']:,.0f} values, {column['missing_share']:.0%} missing"
-    )
+def _described(column: pd.Series) -> str:
+    if column["unusable"]:
+        return str(column["unusable"])
+    return f"{column['type']}, {column['distinct']:,.0f} values, {column['missing_share']:.0%} missing"

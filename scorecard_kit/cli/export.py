@@ -8,8 +8,8 @@ from typing import Any
 import pyarrow as pa
 
 from scorecard_kit import export
-from scorecard_kit.cli.outputs import add_overwrite
-from scorecard_kit.cli.samples import add_list
+from scorecard_kit.cli.flags import add_list
+from scorecard_kit.cli.outputs import add_overwrite, add_reasons
 from scorecard_kit.core.applicants import as_written
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.scorecard import Scorecard
@@ -21,24 +21,18 @@ from scorecard_kit.workflows.own_files import check_exported_file
 _LANGUAGES = (*export.DIALECTS, "sas")
 
 
-def add_commands(commands: Any) -> None:
-    summary = "write a card as SQL, SAS and PMML, with self-checks and test applicants"
-    parser = commands.add_parser("export", help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-    parser.add_argument("saved_card", metavar="CARD", help="the saved scorecard")
-    parser.add_argument("--out", default="export", metavar="FOLDER", help="for the files (default: export)")
-    parser.add_argument("--table", default="applications", help="that holds the applicants (default: applications)")
-    add_list(parser, "--dialect", f"of {', '.join(_LANGUAGES)} (default: all)")
-    add_list(parser, "--columns", "as VARIABLE=COLUMN, where the SQL's or SAS's table has another name")
-    add_list(parser, "--keep", "the table's columns that the SQL gives too (default: all)")
-    parser.add_argument("--reasons", type=int, nargs="?", const=4, metavar="N", help="add 4 reasons, or N")
-    parser.add_argument(
-        "--cutoff", type=float, metavar="SCORE", help="measure reasons against applicants at this score"
-    )
-    parser.add_argument("--prefix", default="", metavar="TEXT", help="for the new columns' names")
-    parser.add_argument("--no-trust-types", action="store_true", help="let a column of amounts hold text")
-    parser.add_argument("--exact-names", action="store_true", help="quote every name as it is spelled")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s CARD [options]"
+    parser.add_argument("card", metavar="CARD", help="The saved scorecard.")
+    parser.add_argument("--out", default="export", metavar="FOLDER", help="The folder for the files. (default: export)")
+    parser.add_argument("--table", default="applications", help="The table of applicants. (default: applications)")
+    add_list(parser, "--dialect", f"Any of {', '.join(_LANGUAGES)}. (default: all)")
+    add_list(parser, "--columns", "As VARIABLE=COLUMN, where the SQL's or SAS's table has another name.")
+    add_list(parser, "--keep", "The table's columns that the SQL gives too. (default: all)")
+    add_reasons(parser)
+    parser.add_argument("--no-trust-types", action="store_true", help="Let a column of amounts hold text.")
+    parser.add_argument("--exact-names", action="store_true", help="Quote every name as it is spelled.")
     add_overwrite(parser)
-    parser.set_defaults(run=_export)
 
 
 def _column_names(entries: list[str]) -> dict[str, str]:
@@ -66,7 +60,7 @@ def _programs(card: Scorecard, language: str, name: str, arguments: argparse.Nam
 
 
 def _texts(card: Scorecard, name: str, arguments: argparse.Namespace) -> dict[str, str]:
-    """Of the languages that were not asked for by name, one that cannot hold the card's names is left out."""
+    """Each file's text, by its ending. A language that cannot hold the card's names is skipped, unless asked for."""
     source_columns(card, _column_names(arguments.columns))  # a slip here is an error in every language
     texts: dict[str, str] = {}
     refusals = {}
@@ -81,13 +75,14 @@ def _texts(card: Scorecard, name: str, arguments: argparse.Namespace) -> dict[st
         raise next(iter(refusals.values()))
     for language, refusal in refusals.items():
         warnings.warn(f"Nothing was written for {language}. {refusal}", ScorecardWarning, stacklevel=1)
-    reasons = {} if arguments.reasons is None else {"reasons": arguments.reasons}
+    reasons: dict[str, Any] = {} if arguments.reasons is None else {"reasons": arguments.reasons}
     return texts | {"pmml": export.pmml(card, name=name, cutoff=arguments.cutoff, **reasons).rstrip()}
 
 
-def _export(arguments: argparse.Namespace) -> None:
-    card, folder = Scorecard.load(arguments.saved_card), Path(arguments.out).expanduser()
-    stem = Path(arguments.saved_card).stem
+def run(arguments: argparse.Namespace) -> None:
+    card = Scorecard.load(arguments.card)
+    folder = Path(arguments.out).expanduser()
+    stem = Path(arguments.card).stem
     texts = {folder / f"{stem}.{ending}": text for ending, text in _texts(card, stem, arguments).items()}
     rows = export.applicants(card)
     for name in rows.columns[rows.dtypes == "object"]:
@@ -99,7 +94,7 @@ def _export(arguments: argparse.Namespace) -> None:
             f"Cannot make the folder {arguments.out!r}: {error.strerror}. Choose another with --out."
         ) from error
     tables = [folder / f"{stem}.applicants.{ending}" for ending in ("csv", "parquet")]
-    check_not_input([arguments.saved_card], *texts, *tables, overwrite=arguments.overwrite)
+    check_not_input([arguments.card], *texts, *tables, overwrite=arguments.overwrite)
     for path in [*texts, *tables]:  # all before any, so that a refusal leaves no mixture of two cards
         check_exported_file(path, arguments.overwrite)
     for path, text in texts.items():

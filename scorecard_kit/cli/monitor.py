@@ -1,0 +1,50 @@
+"""The monitor command, which needs only a saved card."""
+
+import argparse
+
+import pandas as pd
+
+from scorecard_kit.cli.flags import add_flags, given
+from scorecard_kit.cli.outputs import FAILED, add_policy, add_strict, add_workbook
+from scorecard_kit.cli.reading import add_reading_arguments, reading_options
+from scorecard_kit.core.option import fields_of
+from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.data.roles import Roles
+from scorecard_kit.io.for_card import chunks_for
+from scorecard_kit.io.formats import FORMAT_NAMES
+from scorecard_kit.options.about import AboutOptions
+from scorecard_kit.options.validation import MeasuringOptions
+from scorecard_kit.workflows.monitor import MonitoredRoles, monitor
+from scorecard_kit.workflows.outputs import check_run
+
+_KIND_OF_ROLE = {"target": "categorical", "date": "categorical", "weight": "numeric", "id": "categorical"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s CARD FILE [options]"
+    parser.add_argument("card", metavar="CARD", help="The saved scorecard.")
+    parser.add_argument("file", metavar="FILE", help=f"The applicants: {FORMAT_NAMES}.")
+    group = parser.add_argument_group("the data, as far as they are known")
+    add_flags(group, fields_of(Roles), *MonitoredRoles.__annotations__)
+    add_flags(group, fields_of(MeasuringOptions), "period")
+    add_reading_arguments(parser)
+    group = parser.add_argument_group("the output")
+    add_workbook(group, "monitoring.xlsx")
+    add_policy(group)
+    add_flags(group, fields_of(AboutOptions), "name")
+    add_strict(group)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    inputs = [arguments.file, arguments.card, arguments.policy]
+    check_run(inputs, arguments.out, "monitoring", arguments.template, overwrite=arguments.overwrite)
+    card = Scorecard.load(arguments.card)
+    roles = given(arguments, fields_of(Roles))
+    other_columns = {roles[role]: kind for role, kind in _KIND_OF_ROLE.items() if role in roles}
+    pieces = chunks_for(card, arguments.file, other_columns, **reading_options(arguments))
+    frame = pd.concat([frame for _, frame in pieces], ignore_index=True)
+    result = monitor(card, frame, policy=arguments.policy, **roles, **given(arguments, fields_of(MeasuringOptions)))
+    about = given(arguments, fields_of(AboutOptions))
+    result.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite, **about)
+    print(f"{result}\nWrote {arguments.out}")
+    return FAILED if arguments.strict and result.failed else 0

@@ -1,0 +1,320 @@
+"""The options of `develop`.
+
+A field added here is a keyword of `develop`, a key of its table in a settings file, a flag of the develop command and
+a row of the Reproduction sheet. The workflow reads it as `settings.options["name"]`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, Literal, Required, TypeAlias
+
+from typing_extensions import TypedDict  # pydantic cannot read typing's own before Python 3.12
+
+from scorecard_kit.binning.constraints import Limits
+from scorecard_kit.binning.cross_fit import FOLDS
+from scorecard_kit.core.option import Option
+from scorecard_kit.validation.grades import MasterScale
+
+Criterion = Literal["p_value", "aic", "bic"]
+Direction = Literal["forward", "backward", "bidirectional"]
+Fit = Literal["woe", "bins"]
+Solver = Literal["optbinning", "exact"]
+UnseenPolicy = Literal["neutral", "worst", "error"]
+
+ExpectedDirection = Literal["ascending", "descending"]
+Method: TypeAlias = str | Callable[..., Any]
+Stage: TypeAlias = Method | Mapping[str, Any] | tuple[Method, Mapping[str, Any]]
+
+
+class Override(TypedDict, total=False):
+    """The arguments of `Binning.override`."""
+
+    variable: Required[str]
+    cuts: Sequence[float] | None
+    groups: Sequence[Sequence[Any]] | None
+    merge: Mapping[Any, Any] | None
+    reason: str
+
+
+class ModelOptions(TypedDict, total=False):
+    """All but the binning limits, in the order of the Reproduction sheet."""
+
+    variables: Annotated[
+        Sequence[str] | None,
+        Option(
+            "The candidates. By default every column without a role.", label="Variables, if not all", table="selection"
+        ),
+    ]
+    force_in: Annotated[
+        Sequence[str],
+        Option(
+            "Variables that pass every screen and stay in the model.",
+            label="Variables forced in",
+            default=[],
+            table="selection",
+        ),
+    ]
+    expected: Annotated[
+        Mapping[str, ExpectedDirection],
+        Option(
+            "By variable, how the bad rate should move: ascending or descending. It is the trend of the bins unless a "
+            "constraint names another, and a finding says if the data contradict it.",
+            label="Expected directions",
+            default={},
+            table="selection",
+            metavar="VARIABLE:DIRECTION,...",
+        ),
+    ]
+    solver: Annotated[
+        Solver,
+        Option(
+            "What finds the cuts. 'exact' is built in, and much faster.",
+            label="Solver for the cuts",
+            default="optbinning",
+            table="binning",
+        ),
+    ]
+    constraints: Annotated[
+        Mapping[str, Limits],
+        Option(
+            "Limits for single variables, as in {'age': {'max_bins': 4}}.",
+            label="Limits for single variables",
+            default={},
+            table="binning",
+            flag=False,
+        ),
+    ]
+    overrides: Annotated[
+        Sequence[Override],
+        Option(
+            "Bins made by hand, applied in turn. Each has `variable` and the arguments of `Binning.override`.",
+            default=[],
+            flag=False,
+        ),
+    ]
+    chain: Annotated[
+        Sequence[Stage] | None,
+        Option(
+            "Selection methods to run in turn, in place of the three screens and three stepwise runs.",
+            label="Own chain of selection methods",
+            table="selection",
+        ),
+    ]
+    min_iv: Annotated[
+        float,
+        Option(
+            "The IV below which a variable is screened out.",
+            label="Least IV to pass the screen",
+            default=0.005,
+            low=0,
+            table="selection",
+        ),
+    ]
+    max_correlation: Annotated[
+        float,
+        Option(
+            "Of two variables whose WoE correlate beyond this, the weaker is screened out.",
+            label="Largest correlation of WoE",
+            default=0.9,
+            low=0,
+            high=1,
+            table="selection",
+        ),
+    ]
+    max_candidates: Annotated[
+        int,
+        Option(
+            "How many of the best by BSS/WSS go on to stepwise.",
+            label="Most candidates for stepwise",
+            default=50,
+            low=1,
+            table="selection",
+        ),
+    ]
+    direction: Annotated[
+        Direction,
+        Option(
+            "Which of the three stepwise runs gives the model.",
+            label="Stepwise run that gives the model",
+            default="bidirectional",
+            table="selection",
+        ),
+    ]
+    criterion: Annotated[
+        Criterion,
+        Option("What decides each step of stepwise.", label="Stepwise criterion", default="p_value", table="selection"),
+    ]
+    p_enter: Annotated[
+        float | None,
+        Option(
+            "The p-value to enter. By default 0.05, or less for many candidates.",
+            label="p-value to enter",
+            automatic=True,
+            low=0,
+            high=1,
+            table="selection",
+        ),
+    ]
+    p_stay: Annotated[
+        float | None,
+        Option(
+            "The p-value to stay. By default the same as to enter.",
+            label="p-value to stay",
+            automatic=True,
+            low=0,
+            high=1,
+            table="selection",
+        ),
+    ]
+    max_variables: Annotated[
+        int | None,
+        Option("The most variables in the card.", label="Most variables in the model", low=1, table="selection"),
+    ]
+    max_vif: Annotated[
+        float | None,
+        Option(
+            "The largest variance inflation that stepwise allows.",
+            label="Largest VIF in stepwise",
+            low=1,
+            table="selection",
+        ),
+    ]
+    cross_fit: Annotated[
+        bool,
+        Option(
+            "Select on out-of-fold WoE. Otherwise on in-sample WoE, as SAS does, and nothing is shrunk.",
+            label="Selection on out-of-fold WoE",
+            default=True,
+            table="selection",
+        ),
+    ]
+    folds: Annotated[
+        int, Option("The number of folds.", label="Folds", default=FOLDS, low=2, high=50, table="selection")
+    ]
+    # The flag of this name, which seeds the split, sets this too.
+    seed: Annotated[
+        int, Option("The seed of the folds.", label="Seed of the folds", default=0, table="selection", flag=False)
+    ]
+    fit: Annotated[
+        Fit,
+        Option(
+            "One coefficient for each variable's WoE, or points for each bin.",
+            label="Fit of the points",
+            default="woe",
+            table="scorecard",
+        ),
+    ]
+    shrink: Annotated[
+        bool,
+        Option(
+            "Shrink the log-odds, so that the PDs hold on new applicants.",
+            label="Shrinkage of the log-odds",
+            default=True,
+            table="scorecard",
+        ),
+    ]
+    min_log_odds_gap: Annotated[
+        float | None,
+        Option(
+            "Neighbouring bins whose log-odds in the card differ by less are joined. By default 0.07, or 0 without "
+            "cross-fitting. Bins that the analyst supplies or overrides are never joined.",
+            label="Least gap in the card's log-odds",
+            low=0,
+            table="scorecard",
+        ),
+    ]
+    base_score: Annotated[
+        float, Option("The score at the base odds.", label="Base score", default=600, table="scorecard")
+    ]
+    base_odds: Annotated[
+        float,
+        Option(
+            "The goods to one bad at the base score.",
+            label="Base odds",
+            default=50,
+            low=0,
+            exclusive=True,
+            table="scorecard",
+        ),
+    ]
+    pdo: Annotated[
+        float,
+        Option(
+            "The points that double the odds.",
+            label="Points to double the odds",
+            default=20,
+            low=0,
+            exclusive=True,
+            table="scorecard",
+        ),
+    ]
+    decimals: Annotated[
+        int | None,
+        Option(
+            "The decimals of the points. By default none, unless fewer than 10 points double the odds.",
+            label="Decimals of the points",
+            automatic=True,
+            low=0,
+            high=9,
+            table="scorecard",
+        ),
+    ]
+    unseen: Annotated[
+        UnseenPolicy,
+        Option(
+            "What the card does with a value that development never saw.",
+            label="Points for unseen values",
+            default="neutral",
+            table="scorecard",
+        ),
+    ]
+    reasons: Annotated[
+        Mapping[str, str],
+        Option(
+            "The bank's wording for each variable as a reason for a low score.",
+            label="Wording of reasons",
+            default={},
+            table="scorecard",
+            flag=False,
+        ),
+    ]
+    grades: Annotated[
+        MasterScale | None,
+        Option(
+            "The master scale: each grade with its highest PD, of which the last is 1.",
+            label="Master scale",
+            table="validation",
+            metavar="GRADE:PD,...",
+        ),
+    ]
+    segment: Annotated[
+        str | None,
+        Option(
+            "A column whose values are also validated one by one.",
+            label="Segment column",
+            table="validation",
+            metavar="COLUMN",
+        ),
+    ]
+    existing_score: Annotated[
+        str | None,
+        Option(
+            "A column with the score in use, to compare with.",
+            label="Existing score column",
+            table="validation",
+            metavar="COLUMN",
+        ),
+    ]
+    existing_higher_is_safer: Annotated[
+        bool,
+        Option(
+            "Which way the existing score runs. For a PD, higher is riskier.",
+            label="A higher existing score is safer",
+            default=True,
+            table="validation",
+            opposite="existing-higher-is-riskier",
+        ),
+    ]
+
+
+class DevelopOptions(ModelOptions, Limits, total=False):
+    """Every keyword that `develop` takes, besides the samples, `binning` and `policy`."""
