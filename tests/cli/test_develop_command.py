@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 from helpers import read_tables
 
 import scorecard_kit as sk
 from scorecard_kit.cli import main
+from scorecard_kit.render.excel.record import read_pack
 
 ROLES = ["--target", "status", "--bad", "Bad", "--good", "Good"]
 
@@ -63,9 +66,47 @@ def test_develop_equals_the_python_calls(capsys):
         (["develop", "loans.csv", *ROLES, "--test", "30"], "below 1"),
         (["develop", "loans.csv", *ROLES, "--out", "absent/pack.xlsx"], "folder does not exist"),
         (["develop", "loans.csv", *ROLES, "--card", "loans.csv"], "would replace an input"),
+        (["devlop"], "invalid choice"),
+        (["develop", "loans.csv", *ROLES, "--max-bins", "2.5"], "--max-bins: invalid int value: '2.5'"),
+        (["develop", "absent.csv", *ROLES, "--pdo", "0"], "above 0. (On the command line: --pdo.)"),
+        (["develop", "loans.csv", *ROLES, "--grades", "A:low"], "'A:low' is not valid. Write GRADE:PD"),
+        (["develop", "loans.csv", *ROLES, "--grades", "A:0.1,A:1"], "'A' is given twice"),
     ],
 )
 def test_bad_input_gives_one_line_and_a_non_zero_exit(capsys, arguments, message):
     assert main(arguments) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+@pytest.fixture
+def settings_file():
+    Path("models").mkdir()
+    Path("models/model.toml").write_text(
+        'data = { file = "../loans.csv", test_file = "../loans.csv" }\n'
+        'sample = { target = "status", bad = "Bad", good = "Good", special_codes = [-9] }\n'
+        'binning = { max_bins = 4, solver = "exact" }\n'
+        'selection = { variables = ["age", "utilisation"], cross_fit = false, seed = 7 }\n'
+        'scorecard.pdo = 30\nvalidation.policy = "absent.toml"\npack = { name = "Loans", version = "1" }\n'
+    )
+    Path("policy.toml").write_text("significance = 0.05")
+    return "models/model.toml"
+
+
+def test_flags_override_a_settings_file_and_their_defaults_do_not(settings_file):
+    flags = "--max-bins 6 --test 0.2 --cross-fit --policy policy.toml --version 2 --special-codes=utilisation:-9"
+    assert main(["develop", settings_file, *flags.split(), "--grades", "A:0.05", "--grades", "B:1"]) == 0
+    record = read_pack("models/model.xlsx").record
+    settings = record["settings"]
+    assert (settings["max_bins"], settings["cross_fit"], record["policy"]["significance"]) == (6, True, 0.05)
+    assert (settings["pdo"], settings["solver"], settings["seed"]) == (30, "exact", 7)
+    assert [row["grade"] for row in settings["grades"]] == ["A", "B"]
+    assert (record["about"]["name"], record["about"]["version"]) == ("Loans", "2")
+    test = record["samples"]["test"]
+    assert (test["source"], test["splits"][0]["test"]) == ("development", 0.2)
+    assert test["declaration"]["special_codes"] == {"utilisation": ["-9"]}
+
+
+def test_a_flag_is_checked_as_its_key_would_be(settings_file, capsys):
+    assert main(["develop", settings_file, "--expected", "age:down"]) == 2
+    assert "selection.expected.age = 'down'. Give 'ascending' or 'descending'." in capsys.readouterr().err

@@ -6,6 +6,7 @@ from helpers import as_frame, logistic_frame, read_tables
 
 import scorecard_kit as sk
 from scorecard_kit.cli import main
+from scorecard_kit.workflows.stages import options_of
 
 
 @pytest.fixture(scope="module")
@@ -51,14 +52,22 @@ def test_each_stage_of_a_chain_is_in_the_funnel_and_the_pack(sample, tmp_path):
         ({"chain": []}, "empty"),
         ({"chain": ["ks"], "min_iv": 0.1}, "min_iv= has no effect"),
         ({"chain": [("stability", {"other": 1})]}, "no hold-out influences"),
+        ({"chain": [("lasso", {"penalti": 1})]}, "'lasso' has no option 'penalti'. Did you mean 'penalty'"),
+        ({"chain": [("ks", {"top": "2"})]}, "In the stage 'ks', top='2' is not valid. Give a whole number"),
+        ({"chain": [("forward", {"p_enter": 5})]}, "In the stage 'forward', p_enter=5.*at most 1"),
     ],
 )
-def test_a_faulty_chain(sample, options, message):
+def test_a_faulty_chain_is_refused(sample, options, message):
     with pytest.raises(sk.ScorecardError, match=message):
         sk.develop(sample, **options)
 
 
-def test_the_screen_command(sample, tmp_path, capsys):
+def test_the_options_of_every_method_can_be_read():
+    for method in sk.selection.METHODS:
+        assert {"variables", "cross_fit", "folds", "seed"} <= set(options_of(method)), method
+
+
+def test_the_screen_command_prints_and_writes_the_votes(sample, tmp_path, capsys):
     sample.frame.to_csv(tmp_path / "loans.csv", index=False)
     out = tmp_path / "screen.xlsx"
     assert (

@@ -37,7 +37,7 @@ def test_the_hold_out_changes_nothing_and_no_frame_is_modified(developed, loans)
         assert statuses(alone, check) == {"": "not tested"}
 
 
-def test_case_4_a_leak_is_left_out_unless_forced_in():
+def test_a_leak_is_left_out_unless_forced_in():
     frame = logistic_frame(2000, {"a": 1, "b": 0.7})
     sample = sk.Sample(frame.assign(x=frame["bad"]), "bad")
     result = sk.develop(sample)
@@ -48,20 +48,20 @@ def test_case_4_a_leak_is_left_out_unless_forced_in():
     assert (statuses(forced, "leakage"), statuses(forced, "separation")[""]) == ({"x": "fail"}, "fail")
 
 
-def test_case_4_debtinc_stays_and_is_flagged(hmeq):
+def test_a_strong_variable_stays_and_is_flagged(hmeq):
     result = sk.develop(sk.Sample(hmeq, "BAD"))
     assert "DEBTINC" in result.scorecard.variables
     assert statuses(result, "suspicious_iv")["DEBTINC"] == "warn"
 
 
-def test_case_7_hand_made_bins_reach_the_card_and_the_findings():
+def test_hand_made_bins_reach_the_card_and_the_findings():
     sample = sk.Sample(counted((1, 200, 10), (2, 200, 40), (3, 200, 20), (4, 200, 60), (5, 200, 30)), "bad")
     result = sk.develop(sample, binning=sk.fit_binning(sample).override(sample, "x", cuts=[2, 3, 4, 5]))
     assert result.scorecard.characteristics["x"].bins.cuts == (2, 3, 4, 5)
     assert statuses(result, "trend") == {"x": "warn"}
 
 
-def test_case_13_unusable_columns_each_have_their_reason():
+def test_unusable_columns_each_have_their_reason():
     rng = np.random.default_rng(0)
     frame = logistic_frame(20_000, {"signal": 1}).sort_values("bad", ignore_index=True)  # so that order leaks
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(frame.index // 20, unit="D")
@@ -86,7 +86,7 @@ def test_case_13_unusable_columns_each_have_their_reason():
     assert set(binning.skipped) == {"opened", "opened_text"}
 
 
-def test_case_19_no_variable_qualifies():
+def test_it_is_an_error_if_no_variable_qualifies():
     with pytest.raises(sk.ScorecardError, match="No variable qualifies"):
         sk.develop(sk.Sample(logistic_frame(2000, dict.fromkeys("abcd", 0)), "bad"))
 
@@ -142,6 +142,25 @@ def test_an_undeclared_repeating_id_is_pointed_out():
 def test_options_are_checked(loans, options, message):
     with pytest.raises(sk.ScorecardError, match=message):
         sk.develop(loans[0], solver="exact", **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"constraints": {"incme": {"max_bins": 3}}}, "Did you mean 'income'"),
+        ({"overrides": [{"variable": "incme", "cuts": [1]}]}, "Did you mean 'income'"),
+        ({"reasons": {"incme": "Low income"}}, "Did you mean 'income'"),
+        ({"chain": [("business_rules", {"exclude": {"incme": "Not allowed"}})]}, "Did you mean 'income'"),
+        ({"existing_score": "old_score"}, r"no column 'old_score' in the test sample \(existing_score=\)"),
+        ({"segment": "channel"}, r"no column 'channel' in the test sample \(segment=\)"),
+        ({"binning": "bins.json"}, "Give the result of fit_binning"),
+    ],
+)
+def test_the_columns_that_options_name_are_checked_before_any_work(loans, monkeypatch, options, message):
+    monkeypatch.setattr("scorecard_kit.workflows.develop.profile_columns", lambda _: pytest.fail("Work began."))
+    test = sk.Sample(loans[1].frame.drop(columns=["old_score", "channel"]), "status", bad="Bad", good="Good")
+    with pytest.raises(sk.ScorecardError, match=message):
+        sk.develop(loans[0], test, **options)
 
 
 @pytest.mark.parametrize(

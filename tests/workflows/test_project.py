@@ -68,7 +68,6 @@ def test_from_init_through_an_edited_bin_to_a_pack(capsys):
     assert main(["develop", "model.toml"]) == 0
     assert sk.Scorecard.load("model.json").characteristics["age"].bins.cuts == (25, 40)
     assert main(["replay", "model.xlsx", "loans.csv"]) == 0
-    assert main(["develop", "model.toml", "--pdo", "40"]) == 2
 
 
 def test_a_settings_file_equals_the_calls(frame, monkeypatch):
@@ -100,6 +99,18 @@ def test_a_settings_file_equals_the_calls(frame, monkeypatch):
         ("binning.constraints.age.max_bins = 2.5", "binning.constraints.age.max_bins = 2.5. Give a whole number"),
         ('overrides = [{ variable = "age", cuts = [1, "2"] }]', r"overrides\[1\].cuts\[2\] = '2'"),
         ("version = 2", "Upgrade"),
+        ("selection.folds = true", "selection.folds = True. Give a whole number"),
+        ('selection.force_in = "age"', "selection.force_in = 'age'. Give a list in brackets"),
+        ("selection.chain = [1]", r"chain\[1\] = 1. Give text in quotes or a table\."),
+        ('scorecard.fit = "bin"', "scorecard.fit = 'bin'. Give 'woe' or 'bins'"),
+        ("scorecard.pdo = 0", "pdo=0 is not valid"),
+        ("binning.constraints.age.max_bin = 2", "'binning.constraints.age.max_bin'.*Did you mean 'max_bins'"),
+        ("overrides = [{ cuts = [1] }]", r"lacks overrides\[1\].variable"),
+        ("validation.policy = 1", "validation.policy = 1. Give text in quotes or a table"),
+        ('validation.grades = { A = "low" }', "validation.grades.A = 'low'. Give a number"),
+        ("split = 0.3", "split = 0.3. Give a table"),
+        ("max_bins = 4", r"'max_bins'.*under \[binning\]"),
+        ("[selektion]", "Did you mean 'selection'"),
         ('pack.out = "loans.xlsx"\nscorecard.out = "loans.csv"', "would replace an input"),
     ],
 )
