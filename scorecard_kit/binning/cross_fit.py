@@ -1,7 +1,7 @@
 """Out-of-fold WoE: each row gets the WoE of bins that were made without its fold."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -140,7 +140,7 @@ def _bins_for_fold(variable: BinnedVariable, fine: FineClasses, training: Counts
     if variable.bins.regular > 1 and fine.bins.regular <= _FEW_CLASSES:
         # A rare class just above a floor would lose its bin in exactly the folds that hold its bads, so they would
         # never count against it, and noise would pass too often.
-        limits = replace(limits, min_bads=0, min_goods=0)
+        limits = limits.changed({"min_bads": 0, "min_goods": 0})
     solution = coarse_classes(fine, training, limits, "exact")
     return _FoldBins(solution.grouping(fine.bins), solution.free_classes)
 

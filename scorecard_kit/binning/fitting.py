@@ -1,11 +1,11 @@
 """fit_binning: the best bins for each variable under the analyst's constraints."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Unpack, get_args
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.coarse_classes import SOLVERS, Solution, Solver, coarse_classes, obstacles
-from scorecard_kit.binning.constraints import Constraints
+from scorecard_kit.binning.constraints import Constraints, Limits
 from scorecard_kit.binning.fine_classes import MAX_LEVELS, FineClasses, fine_classes, levels_of, unsplit
 from scorecard_kit.binning.variable import count_all
 from scorecard_kit.core.errors import ScorecardError, check_choice
@@ -26,7 +26,7 @@ def fit_binning(
     solver: Solver = "optbinning",
     constraints: Mapping[str, Mapping[str, Any]] | None = None,
     expected: Mapping[str, ExpectedTrend] | None = None,
-    **limits: Any,
+    **limits: Unpack[Limits],
 ) -> Binning:
     """Bin each variable for the largest information value (IV) that its constraints allow.
 

@@ -94,7 +94,7 @@ class Problem:
     @cached_property
     def _meets_floors(self) -> np.ndarray:
         limits = self.constraints
-        return (self.spans.bad_rows >= limits.min_bads) & (self.spans.good_rows >= limits.min_goods)
+        return (self.spans.bad_rows >= int(limits.min_bads)) & (self.spans.good_rows >= int(limits.min_goods))
 
     @cached_property
     def exempt(self) -> np.ndarray:

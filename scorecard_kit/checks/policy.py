@@ -1,13 +1,14 @@
 """The thresholds that findings are judged by. templates/policy.toml is their readable copy, and explains them."""
 
 import math
+import warnings
 from collections.abc import Mapping
 from os import PathLike
 from typing import Annotated, Any, TypedDict, cast, is_typeddict
 
 import numpy as np
 
-from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.option import Field, Option, defaults_of, fields_of
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.templates import overlay, read_toml
@@ -126,10 +127,23 @@ def load_policy(policy: FilePath | Mapping[str, Any] | None = None) -> Policy:
     for name, field in threshold_fields().items():
         table, _, key = name.rpartition(".")
         value = thresholds[table][key] if table else thresholds[key]
-        is_switched_off = value == field.option.high == math.inf and field.annotation is float
-        if not is_switched_off:
-            field.check_range(value, f"In {source}, {name}")
+        _check_threshold(field, value, f"In {source}, {name}")
     return cast(Policy, thresholds)
+
+
+def _check_threshold(field: Field, value: float, called: str) -> None:
+    """A threshold beyond its figure's range is a way to switch a check off, but may be 15 written for 15%."""
+    option = field.option
+    if option.exclusive or math.isnan(value):
+        field.check_range(value, called)
+    elif not option.low <= value <= option.high and not math.isinf(value):
+        span = f"from {option.low:g} to {option.high:g}" if math.isfinite(option.high) else f"{option.low:g} or more"
+        warnings.warn(
+            f"{called}={value:g}, and its figure is {span}, so the check always gives the same answer. Write a "
+            "percentage as a fraction, or inf to switch a check off.",
+            ScorecardWarning,
+            stacklevel=3,
+        )
 
 
 def _plain(value: Any) -> Any:

@@ -14,6 +14,7 @@ from scorecard_kit.core.applicants import as_written
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import atomic_write, check_not_input
+from scorecard_kit.export.engines import dialect_named
 from scorecard_kit.export.printing import source_columns
 from scorecard_kit.workflows.batch_scoring import write_tables
 from scorecard_kit.workflows.own_files import check_exported_file
@@ -55,8 +56,9 @@ def _programs(card: Scorecard, language: str, name: str, arguments: argparse.Nam
         step = export.sas(card, arguments.table, prefix=arguments.prefix, **shared)
         return {"sas": step, "check.sas": export.self_check(card, "sas", **shared)}
     shared |= {"trust_types": not arguments.no_trust_types, "exact_names": arguments.exact_names}
-    query = export.sql(card, arguments.table, language, keep=arguments.keep or None, prefix=arguments.prefix, **shared)
-    return {f"{language}.sql": f"{query};", f"{language}.check.sql": f"{export.self_check(card, language, **shared)};"}
+    dialect = dialect_named(language).name
+    query = export.sql(card, arguments.table, dialect, keep=arguments.keep or None, prefix=arguments.prefix, **shared)
+    return {f"{language}.sql": f"{query};", f"{language}.check.sql": f"{export.self_check(card, dialect, **shared)};"}
 
 
 def _texts(card: Scorecard, name: str, arguments: argparse.Namespace) -> dict[str, str]:

@@ -48,7 +48,7 @@ def applicants(card: Scorecard) -> pd.DataFrame:
 
 def self_check(
     card: Scorecard,
-    dialect: SqlDialect | Literal["sas"] | str = "duckdb",
+    dialect: SqlDialect | Literal["sas"] = "duckdb",
     *,
     columns: Mapping[str, str] | None = None,
     reasons: int = 0,

@@ -26,7 +26,7 @@ _REMARKS = {
 def sql(
     card: Scorecard,
     table: str | Sequence[str] = "applications",
-    dialect: SqlDialect | str = "duckdb",
+    dialect: SqlDialect = "duckdb",
     *,
     keep: Sequence[str] | None = None,
     columns: Mapping[str, str] | None = None,

@@ -5,22 +5,20 @@ a row of the Reproduction sheet. The workflow reads it as `settings.options["nam
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any, Literal, Required, TypeAlias
+from typing import Annotated, Any, Required, TypeAlias
 
 from typing_extensions import TypedDict  # pydantic cannot read typing's own before Python 3.12
 
+from scorecard_kit.binning.coarse_classes import Solver
 from scorecard_kit.binning.constraints import Limits
 from scorecard_kit.binning.cross_fit import FOLDS
+from scorecard_kit.binning.fitting import ExpectedTrend
 from scorecard_kit.core.option import Option
+from scorecard_kit.core.scorecard import UnseenPolicy
+from scorecard_kit.model.fitting import Fit
+from scorecard_kit.selection.stepwise_search import Criterion, Direction
 from scorecard_kit.validation.grades import MasterScale
 
-Criterion = Literal["p_value", "aic", "bic"]
-Direction = Literal["forward", "backward", "bidirectional"]
-Fit = Literal["woe", "bins"]
-Solver = Literal["optbinning", "exact"]
-UnseenPolicy = Literal["neutral", "worst", "error"]
-
-ExpectedDirection = Literal["ascending", "descending"]
 Method: TypeAlias = str | Callable[..., Any]
 Stage: TypeAlias = Method | Mapping[str, Any] | tuple[Method, Mapping[str, Any]]
 
@@ -54,7 +52,7 @@ class ModelOptions(TypedDict, total=False):
         ),
     ]
     expected: Annotated[
-        Mapping[str, ExpectedDirection],
+        Mapping[str, ExpectedTrend],
         Option(
             "By variable, how the bad rate should move: ascending or descending. It is the trend of the bins unless a "
             "constraint names another, and a finding says if the data contradict it.",

@@ -62,7 +62,7 @@ def _screens(runner: _Runner, options: DevelopOptions) -> dict[str, Selection]:
 
 def _stepwise_runs(runner: _Runner, deciding: str) -> dict[str, Selection]:
     """All three directions, of which one gives the model. Another is left out if it has too many candidates."""
-    runs = {}
+    runs: dict[str, Selection] = {}
     entry_level: dict[str, Any] = {}
     for direction in DIRECTIONS:
         try:

@@ -61,9 +61,7 @@ def test_the_readable_policy_is_the_declared_one():
     ("policy", "message"),
     [
         ({"significance": 5}, "In the policy, significance=5 is not valid. Give a number, above 0 and below 1."),
-        ({"leakage": {"gini": 90}}, "leakage.gini=90 is not valid"),
         ({"stability": {"psi_warn": math.nan}}, "stability.psi_warn=nan is not valid"),
-        ({"redundancy": {"few_rows": 2.5}}, "Give a whole number"),
         ({"significance": True}, "significance = True. Give a number"),
         (0.05, "policy=0.05 is not valid"),
     ],
@@ -71,6 +69,11 @@ def test_the_readable_policy_is_the_declared_one():
 def test_a_threshold_that_makes_no_sense_is_refused(policy, message):
     with pytest.raises(sk.ScorecardError, match=message):
         load_policy(policy)
+
+
+def test_a_threshold_beyond_its_figures_range_stands_with_a_warning():
+    with pytest.warns(sk.ScorecardWarning, match="leakage.gini=90, and its figure is from 0 to 1"):
+        assert load_policy({"leakage": {"gini": 90}})["leakage"]["gini"] == 90
 
 
 def test_a_threshold_may_come_from_numpy_or_be_out_of_reach():
