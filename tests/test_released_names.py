@@ -17,7 +17,7 @@ RELEASED = json.loads((STORED / "names_0.1.0.json").read_text("utf-8"))
 
 def keywords_of(function):
     """With those that it takes as `**options: Unpack[...]`."""
-    parameters = inspect.signature(function, eval_str=True).parameters.values()
+    parameters = inspect.signature(function).parameters.values()
     names = [parameter.name for parameter in parameters if parameter.name not in ("self", "cls")]
     for parameter in parameters:
         if parameter.kind is parameter.VAR_KEYWORD:

@@ -45,27 +45,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = _parser_of_commands()
 
-    def say(level: str, message: object) -> None:
+    def _tell(level: str, message: object) -> None:
         line = " ".join(str(message).splitlines())
         print(f"scorecard-kit: {level}: {with_flags_named(line, parser)}", file=sys.stderr)
 
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", ScorecardWarning)
-            warnings.showwarning = lambda message, *_, **__: say("warning", message)
+            warnings.showwarning = lambda message, *_, **__: _tell("warning", message)
             name = parser.parse_args(arguments[:1]).command
             command = importlib.import_module(f"{__name__}.{name}")
             parser = _Parser(prog=f"scorecard-kit {name}", description=COMMANDS[name])
             command.add_arguments(parser)
             return command.run(parser.parse_args(arguments[1:])) or 0
     except ScorecardError as error:
-        say("error", error)
+        _tell("error", error)
         return BAD_INPUT
     except BrokenPipeError:  # the reader, such as head, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLOSED
     except KeyboardInterrupt:
-        say("error", "Interrupted.")
+        _tell("error", "Interrupted.")
         return INTERRUPTED
 
 
