@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,50 +14,71 @@ from scorecard_kit.binning import hand_made
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.variable import count_bins
 from scorecard_kit.core.bins import Bins
+from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.numbers import Readings
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import is_number, level_text
 from scorecard_kit.data.sample import Sample, check_sample
+from scorecard_kit.render.excel.bin_workbook import EditedRow, is_bin_workbook, read_bin_workbook
+from scorecard_kit.render.excel.save import save_workbook
+from scorecard_kit.report.bin_editing import bins_document
 from scorecard_kit.report.template import load_template
 
-if TYPE_CHECKING:
-    from scorecard_kit.render.excel.bin_workbook import EditedRow
-
-EditedRows = dict[str, dict[str, list["EditedRow"]]]  # by variable, then by sheet
+EditedRows = dict[str, dict[str, list[EditedRow]]]  # by variable, then by sheet
 
 
 def write_bins(binning: Binning, sample: Sample, path: FilePath, *, overwrite: bool = False) -> None:
     """Write a workbook in which cuts, groups, merges and their reasons can be edited.
 
-    A workbook with edits is replaced only with `overwrite`.
-    """
-    from scorecard_kit.render.excel.bin_workbook import write_bin_workbook
-    from scorecard_kit.render.excel.earlier_workbook import check_workbook
+    Args:
+        binning: The bins to start from.
+        sample: The sample that they were fitted on.
+        path: Ends in .xlsx.
+        overwrite: Replace the file even if it holds edits, or is not ours.
 
+    Examples:
+        >>> loans = sk.simulated_sample(1000)
+        >>> sk.write_bins(sk.fit_binning(loans, variables=["age"], solver="exact"), loans, "bins.xlsx")
+        >>> pd.ExcelFile("bins.xlsx").sheet_names
+        ['Cuts', 'Groups', 'Missing and special', 'Bins']
+    """
     check_sample(sample)
+    template = load_template()
+    by_level = {name: _counts_by_level(variable.bins, sample) for name, variable in binning.binned.items()}
     reasons = [level_text(entry.reason) for entry in binning.override_log]
-    check_workbook(path, "bins", load_template(), overwrite, reasons)
-    by_level = {}
-    for name, variable in binning.binned.items():
-        levels = [level for group in variable.bins.groups for level in group]
-        apart = replace(
-            variable.bins,
-            cuts=(),
-            closed_above=(),
-            groups=tuple((level,) for level in levels),
-            missing_and_special_bins=(),
-        )
-        counts, own = count_bins(sample, apart), ["", *map(level_text, apart.special_codes)]
-        by_level[name] = {
-            level: counts[place]
-            for level, place in zip(levels + own, [*range(len(levels)), *apart.missing_and_special_bins], strict=True)
-        }
-    write_bin_workbook(binning, by_level, path)
+    save_workbook(bins_document(binning, by_level, template), path, template, overwrite, reasons)
+
+
+def _counts_by_level(bins: Bins, sample: Sample) -> dict[str, Counts]:
+    """Of each level and special code, and under "" of the missing values."""
+    levels = [level for group in bins.groups for level in group]
+    alone = tuple((level,) for level in levels)
+    unmerged = replace(bins, cuts=(), closed_above=(), groups=alone, missing_and_special_bins=())
+    counts = count_bins(sample, unmerged)
+    places = {level: place for place, level in enumerate(levels)}
+    places |= zip(["", *map(level_text, bins.special_codes)], unmerged.missing_and_special_bins, strict=True)
+    return {level: counts[place] for level, place in places.items()}
 
 
 def read_bins(path: FilePath, sample: Sample, binning: Binning) -> Binning:
-    """The binning with the workbook's edits as overrides. A variable is edited if it has a change or a reason."""
+    """Apply the edits in a workbook from `write_bins`. A variable is edited if it has a change or a reason.
+
+    Args:
+        path: The edited workbook.
+        sample: The sample that the bins were fitted on.
+        binning: The bins to apply the edits to.
+
+    Returns:
+        A new binning, with each edit as a logged override.
+
+    Examples:
+        >>> loans = sk.simulated_sample(1000)
+        >>> binning = sk.fit_binning(loans, variables=["age"], solver="exact")
+        >>> sk.write_bins(binning.override(loans, "age", cuts=[30], reason="Policy"), loans, "edited.xlsx")
+        >>> sk.read_bins("edited.xlsx", loans, binning).overrides["reason"].tolist()
+        ['Policy']
+    """
     for override in as_overrides(edited_rows(path), sample, binning):
         binning = binning.override(sample, **override)
     return binning
@@ -65,29 +86,30 @@ def read_bins(path: FilePath, sample: Sample, binning: Binning) -> Binning:
 
 def edited_rows(path: FilePath) -> EditedRows:
     """The rows of each variable that has a change or a reason."""
-    from scorecard_kit.render.excel.bin_workbook import read_bin_workbook
-
     sheets = read_bin_workbook(path)
     by_variable: EditedRows = {}
     for key, rows in sheets.items():
         for row in rows:
             by_variable.setdefault(row.variable, {sheet: [] for sheet in sheets})[key].append(row)
     return {
-        name: own for name, own in by_variable.items() if any(row.changed or row.reason for row in chain(*own.values()))
+        name: by_sheet
+        for name, by_sheet in by_variable.items()
+        if any(row.changed or row.reason for row in chain(*by_sheet.values()))
     }
 
 
 def as_overrides(edited: EditedRows, sample: Sample, binning: Binning) -> list[dict[str, Any]]:
     """The arguments of `Binning.override` for each edit that `binning` does not have as an override already."""
-    overrides, overridden = [], {entry.variable for entry in binning.override_log}
-    for name, own in edited.items():
-        rows = list(chain(*own.values()))
-        with _blaming(rows[0].cells["variable"]):
+    overridden = {entry.variable for entry in binning.override_log}
+    overrides = []
+    for name, by_sheet in edited.items():
+        rows = list(chain(*by_sheet.values()))
+        with _blaming(rows[0].cells.variable):
             before = binning[name]
-        edit = _edit(before.bins, sample, own["edit_cuts"], own["edit_groups"], own["edit_merges"])
+        edit = _edit(before.bins, sample, by_sheet["edit_cuts"], by_sheet["edit_groups"], by_sheet["edit_merges"])
         reason = " ".join(dict.fromkeys(row.reason for row in rows if row.reason))
         if not reason:
-            cell = next(row for row in rows if row.changed).cells["reason"]
+            cell = next(row for row in rows if row.changed).cells.reason
             raise ScorecardError(f"In {cell}: the bins of {name!r} were changed without a reason. Give one.")
         if name not in overridden or binning.override(sample, name, **edit)[name].bins != before.bins:
             overrides.append({"variable": name, **edit, "reason": reason})
@@ -96,11 +118,10 @@ def as_overrides(edited: EditedRows, sample: Sample, binning: Binning) -> list[d
 
 def edited_workbooks(folder: Path, reasons_in_use: Collection[str]) -> list[Path]:
     """The bins workbooks in a folder in which a cell was changed, or a new reason given."""
-    from scorecard_kit.render.excel.bin_workbook import is_bin_workbook
 
     def has_changes(path: Path) -> bool:
         try:
-            rows = [row for own in edited_rows(path).values() for row in chain(*own.values())]
+            rows = list(chain(*read_bin_workbook(path).values()))
         except ScorecardError:
             return True  # a sheet or a column is gone, so someone has been at it
         return any(row.changed or (row.reason and row.reason not in reasons_in_use) for row in rows)
@@ -119,37 +140,44 @@ def _blaming(cell: str) -> Iterator[None]:
 def _edit(
     bins: Bins,
     sample: Sample,
-    cuts: Sequence["EditedRow"],
-    groups: Sequence["EditedRow"],
-    merges: Sequence["EditedRow"],
+    cuts: Sequence[EditedRow],
+    groups: Sequence[EditedRow],
+    merges: Sequence[EditedRow],
 ) -> dict[str, Any]:
     """The arguments of the override. Each is tried here, so that a mistake names its cell."""
     edit: dict[str, Any] = {"merge": {}}
     for row in cuts:
-        with _blaming(row.cells["now"]):
+        with _blaming(row.cells.now):
             if "cuts" in edit:
                 raise ScorecardError(f"{bins.variable!r} has a second row. Keep one.")
             edit["cuts"] = _read_cuts(row.now)
             bins = hand_made.with_cuts(bins, edit["cuts"])
+    if groups:
+        edit["groups"] = _read_groups(groups, bins)
+        with _blaming(groups[0].cells.now):
+            bins = hand_made.with_groups(bins, edit["groups"], sample)
+    for row in merges:
+        if level_text(row.now):
+            merge = {"" if row.level == "Missing" else row.level: row.now}
+            edit["merge"] |= merge
+            with _blaming(row.cells.now):
+                bins = hand_made.with_merges(bins, merge)
+    return edit
+
+
+def _read_groups(rows: Sequence[EditedRow], bins: Bins) -> list[list[str]]:
+    known = {level for group in bins.groups for level in group}
     by_group: dict[str, list[str]] = {}
-    known, seen = {level for group in bins.groups for level in group}, set()
-    for row in groups:
+    seen = set()
+    for row in rows:
         if not level_text(row.now):
-            raise ScorecardError(f"In {row.cells['now']}: the level {row.level!r} has no group. Give it one.")
+            raise ScorecardError(f"In {row.cells.now}: the level {row.level!r} has no group. Give it one.")
         if row.level in seen or (row.level not in known and not row.was):
             fault = "has a second row" if row.level in seen else f"is no level of {bins.variable!r}"
-            raise ScorecardError(f"In {row.cells['level']}: {row.level!r} {fault}. Correct it, or delete the row.")
+            raise ScorecardError(f"In {row.cells.level}: {row.level!r} {fault}. Correct it, or delete the row.")
         seen.add(row.level)
         by_group.setdefault(level_text(row.now).casefold(), []).append(row.level)
-    if groups:
-        with _blaming(groups[0].cells["now"]):
-            edit["groups"] = list(by_group.values())
-            bins = hand_made.with_groups(bins, edit["groups"], sample)
-    for row in (row for row in merges if level_text(row.now)):
-        with _blaming(row.cells["now"]):
-            merge = {"" if row.level == "Missing" else row.level: row.now}
-            bins, edit["merge"] = hand_made.with_merges(bins, merge), edit["merge"] | merge
-    return edit
+    return list(by_group.values())
 
 
 def _read_cuts(typed: Any) -> list[float]:
@@ -157,21 +185,16 @@ def _read_cuts(typed: Any) -> list[float]:
         return [float(typed)]
     if not isinstance(typed, str):
         raise ScorecardError(f"Excel turned the cuts into {typed}. Format the cell as text, and type them again.")
-    texts = [
-        text.strip()
-        for text in re.split(r";|, " if ";" in typed or ", " in typed else r" ", typed.strip("[] "))
-        if text.strip()
-    ]
+    separator = ";|, " if ";" in typed or ", " in typed else " "
+    texts = [text.strip() for text in re.split(separator, typed.strip("[] ")) if text.strip()]
     readings = Readings.of(texts)
-    unclear = (
-        readings.stray
-        | readings.blank
-        | (np.array(["," in text for text in texts], dtype=bool) & (readings.ambiguous | (";" not in typed)))
-    )
+    # A comma is a decimal mark only where semicolons separate the cuts, and it cannot be a thousands mark.
+    has_comma = np.array(["," in text for text in texts], dtype=bool)
+    unclear = readings.stray | readings.blank | (has_comma & (readings.ambiguous | (";" not in typed)))
     if unclear.any() or len(readings.decimals) > 1:
         raise ScorecardError(
             f"{texts[int(np.argmax(unclear))]!r} is not clearly one number. Write the cuts with a decimal point, no "
-            "thousands "
-            "marks, and semicolons between them, as in 0.5; 30; 1200."
+            "thousands marks, and semicolons between them, as in 0.5; 30; 1200."
         )
-    return (readings.comma if readings.decimals == {","} else readings.point).tolist()
+    numbers = readings.comma if readings.decimals == {","} else readings.point
+    return [float(number) for number in numbers]

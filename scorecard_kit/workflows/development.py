@@ -15,9 +15,9 @@ from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.options.about import About
-from scorecard_kit.report.template import load_template
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
+from scorecard_kit.workflows.outputs import write_result
 from scorecard_kit.workflows.validation import Validation
 
 
@@ -26,6 +26,8 @@ class Development:
     """A scorecard with everything that led to it.
 
     Attributes:
+        scorecard, model, binning: The card, the regression that it was scaled from, and every candidate's bins.
+        validation: The card's figures on each of the `samples`.
         selections: Each screen and stepwise run, by method, in the order run.
         findings: Every check, worst first.
         funnel: Every column with its power, the stage at which it left, and why.
@@ -36,6 +38,11 @@ class Development:
         binning_supplied: Whether the bins were given to `develop`, or fitted by it.
         known_validation, inferred_bad_rates: After reject inference: the card on known outcomes alone, and known
             against inferred bad rates by score band.
+
+    Examples:
+        >>> result = sk.develop(sk.simulated_sample(1000), variables=["utilisation"], solver="exact")
+        >>> result.scorecard.variables
+        ['utilisation']
     """
 
     binning: Binning
@@ -61,20 +68,19 @@ class Development:
         """Write the model-development pack. The file appears whole or not at all.
 
         Args:
+            path: Ends in .xlsx.
             template: A TOML file that changes keys of templates/pack.toml, or "committee" for the short summary.
             overwrite: Replace the file even if it is read-only, is not ours, or has additions that would be lost.
                 Responses and sign-offs in an earlier pack are carried over either way.
             about: The analyst's own text, by the names in `About`: `name=`, `purpose=`, `owner=`...
-        """
-        from scorecard_kit.report.development import write_pack
 
-        write_pack(
-            self,
-            path,
-            load_template(template),
-            About.from_options(about, self.samples["development"].columns),
-            overwrite,
-        )
+        Examples:
+            >>> result = sk.develop(sk.simulated_sample(1000), variables=["utilisation"], solver="exact")
+            >>> result.to_excel("pack.xlsx", name="Personal loans", owner="Credit risk")
+            >>> pd.ExcelFile("pack.xlsx").sheet_names[:3]
+            ['Cover', 'Summary', 'Findings']
+        """
+        write_result("pack", self, path, template, overwrite, About.from_options(about, self.samples.first.columns))
 
     def _variable_table(self) -> str:
         points = self.scorecard.points.groupby("variable", sort=False)["points"].agg(

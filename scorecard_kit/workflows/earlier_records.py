@@ -1,20 +1,18 @@
 """Replay records of earlier format versions, as today's."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scorecard_kit.binning.constraints import VERSION_1_LIMITS
 from scorecard_kit.binning.fine_classes import SMALL_LEVEL_ROWS, SMALL_LEVEL_SHARE
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.undeclared_weights import undeclared_weights
+from scorecard_kit.render.excel.record import StoredPack
 from scorecard_kit.report.template import template_with
 
-if TYPE_CHECKING:
-    from scorecard_kit.render.excel.record import StoredPack
 
-
-def from_version_1(stored: "StoredPack", development: Sample) -> dict[str, Any]:
+def from_version_1(stored: StoredPack, development: Sample) -> dict[str, Any]:
     """The record, with what it left automatic or could not name set to the values that its card was made with."""
     record = stored.record
     settings = record["settings"] | VERSION_1_LIMITS | {"shrink": False, "min_log_odds_gap": 0.0}
@@ -35,9 +33,10 @@ def from_version_1(stored: "StoredPack", development: Sample) -> dict[str, Any]:
     return record | {"settings": settings, "samples": samples}
 
 
-def _printed_entry_level(stored: "StoredPack") -> float | None:
+def _printed_entry_level(stored: StoredPack) -> float | None:
     """The automatic level, which could be as high as 0.2, stands only on the Stepwise sheet."""
     sentence = template_with(stored.record["template"], "The pack's template")["text"]["rule_enter"]
-    pattern = r"([\d.e-]*\d)".join(map(re.escape, re.split(r"\{p_enter.*?\}", sentence, maxsplit=1)))
-    levels = {float(level) for text in stored.texts for found in re.finditer(pattern, text) for level in found.groups()}
+    around_level = re.split(r"\{p_enter.*?\}", sentence, maxsplit=1)
+    pattern = r"([\d.e-]*\d)".join(map(re.escape, around_level))
+    levels = {float(level) for text in stored.texts for match in re.finditer(pattern, text) for level in match.groups()}
     return levels.pop() if len(levels) == 1 else None

@@ -11,8 +11,8 @@ from scorecard_kit.core.display import as_html
 from scorecard_kit.core.findings import PASS, any_failed, as_lines, still_open
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.options.about import About
-from scorecard_kit.report.template import load_template
 from scorecard_kit.validation.measurements import labelled
+from scorecard_kit.workflows.outputs import write_result
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -26,6 +26,13 @@ class Monitoring:
         new_levels: The commonest levels that development never saw.
         grades: By rating grade, on all the rows with an outcome.
         development: The card's own Gini, KS, bad rate and mean score.
+        findings, policy: Every check, worst first, and the thresholds used.
+
+    Examples:
+        >>> card = sk.develop(sk.simulated_sample(1000), variables=["utilisation"], solver="exact").scorecard
+        >>> result = sk.monitor(card, sk.simulate_portfolio(500, seed=1))
+        >>> int(result.overall["rows"])
+        500
     """
 
     overall: pd.Series
@@ -40,25 +47,20 @@ class Monitoring:
 
     @property
     def failed(self) -> bool:
+        """Whether any check failed."""
         return any_failed(self.findings)
 
     def to_excel(
         self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False, **about: Any
     ) -> None:
-        """`template`, `overwrite` and the analyst's text are as in `Development.to_excel`."""
-        from scorecard_kit.report.monitoring import write_monitoring
-
-        write_monitoring(
-            self, path, load_template(template), About.from_options(about, list(self.stability["variable"])), overwrite
-        )
+        """Write the monitoring workbook. The arguments are those of `Development.to_excel`."""
+        text = About.from_options(about, list(self.stability["variable"]))
+        write_result("monitoring", self, path, template, overwrite, text)
 
     def _table(self) -> pd.DataFrame:
-        table = pd.concat([self.periods, labelled(self.overall.to_dict(), period="All")]).set_index("period")
-        return (
-            table.filter(["rows", "mean_score", "psi", "bad_rate", "mean_pd", "gini", "ks"])
-            .astype(float)
-            .astype({"rows": int})
-        )
+        table = pd.concat([self.periods, labelled(dict(self.overall), period="All")]).set_index("period")
+        figures = table.filter(["rows", "mean_score", "psi", "bad_rate", "mean_pd", "gini", "ks"])
+        return figures.astype(float).astype({"rows": int})
 
     def _repr_html_(self) -> str:
         return as_html(self._table(), "Open findings", self.findings[self.findings["status"] != PASS])

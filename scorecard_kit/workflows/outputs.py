@@ -1,9 +1,17 @@
-"""What a run checks about its workbook and its card before it starts, so that a slip does not cost the run."""
+"""A run's files: what is checked before it starts, so that a slip does not cost the run, and the writing."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from scorecard_kit.core.storage import FilePath, check_json, check_not_input
+from scorecard_kit.options.about import About
+from scorecard_kit.render.excel.earlier_workbook import check_workbook
+from scorecard_kit.render.excel.save import save_workbook
+from scorecard_kit.report.build import build_document
+from scorecard_kit.report.document import DocumentKind
+from scorecard_kit.report.inputs import Inputs
 from scorecard_kit.report.template import SHIPPED, load_template
+from scorecard_kit.workflows.replay_record import Replayable, replay_record
 
 
 def check_run(
@@ -16,8 +24,6 @@ def check_run(
     overwrite: bool,
 ) -> None:
     """`kind` is as in `check_workbook`. The template and its logo count as inputs."""
-    from scorecard_kit.render.excel.earlier_workbook import check_workbook
-
     layout = load_template(template)
     own_template = None if template in SHIPPED else template
     check_not_input([*inputs, own_template, layout.logo], workbook, card, overwrite=overwrite)
@@ -25,3 +31,14 @@ def check_run(
         check_workbook(workbook, kind, layout, overwrite)
     if card:
         check_json(card, "scorecard", overwrite)
+
+
+def write_result(
+    kind: DocumentKind, result: object, path: FilePath, template: FilePath | None, overwrite: bool, about: About
+) -> None:
+    """What every `to_excel` does."""
+    inputs = Inputs.of(kind, result, load_template(template), about)
+    document = build_document(inputs)
+    if isinstance(result, Replayable):
+        document = replace(document, replay_record=replay_record(result, inputs.template, about))
+    save_workbook(document, path, inputs.template, overwrite)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -11,10 +12,16 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.storage import FilePath
+from scorecard_kit.core.tables import rows_of
 from scorecard_kit.data.fingerprint import fingerprint
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.io.reading import read_table
 from scorecard_kit.options.about import About
+from scorecard_kit.render.excel.differences import differences
+from scorecard_kit.render.excel.record import StoredPack, read_pack
+from scorecard_kit.report.build import build_document
+from scorecard_kit.report.inputs import Inputs
+from scorecard_kit.report.sections.reproduction import library_versions
 from scorecard_kit.report.template import template_with
 from scorecard_kit.workflows.card_bins import BINNING_SETTINGS
 from scorecard_kit.workflows.develop import develop
@@ -28,20 +35,31 @@ _SHOWN = 40
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Replay:
-    """`differences` has a row for each figure that differs: sheet, table, row, column, in_pack and replayed."""
+    """A pack against the same development run again.
+
+    Attributes:
+        differences: A row for each figure that differs: sheet, table, row, column, in_pack and replayed.
+        compared: How many figures were compared.
+        other_data: The samples whose fingerprint differs.
+        other_versions: The libraries whose version differs.
+        result: The development as it is now.
+        earlier_format: The pack is of an earlier format, so its wording and its settings were not compared.
+    """
 
     differences: pd.DataFrame
     compared: int
-    other_data: list[str]  # the samples whose fingerprint differs
+    other_data: list[str]
     other_versions: list[str]
     result: Development
-    earlier_format: bool = False  # its wording and its lists of settings were then not compared
+    earlier_format: bool = False
 
     @property
     def same(self) -> bool:
+        """Whether the data and every figure are the pack's."""
         return self.differences.empty and not self.other_data
 
     def report(self, limit: int | None = None) -> str:
+        """What differs, in words, with the first `limit` of the figures."""
         lines = [
             f"The {name.replace('_', '-')} sample is not the pack's: its fingerprint differs."
             for name in self.other_data
@@ -52,17 +70,12 @@ class Replay:
                 "The pack has an earlier format, so its sentences, findings and settings are not compared. The "
                 "changelog lists the corrections since, which can move its figures."
             )
-        for row in self.differences.iloc[:limit].itertuples():
-            place = ", ".join(str(part) for part in (row.sheet, row.table, row.row, row.column) if part)
-            before, after = (
-                f"{value:.8g}" if isinstance(value, float) else "nothing" if value is None else repr(value)
-                for value in (row.in_pack, row.replayed)
-            )
-            lines.append(f"{place}: {before} in the pack, {after} now")
+        for row in rows_of(self.differences.iloc[:limit]):
+            place = ", ".join(str(row[key]) for key in ("sheet", "table", "row", "column") if row[key])
+            lines.append(f"{place}: {_in_words(row['in_pack'])} in the pack, {_in_words(row['replayed'])} now")
         count = len(self.differences)
-        return "\n".join(
-            [*lines, f"{count:,} figures differ." if count else f"None of the {self.compared:,} figures differs."]
-        )
+        lines.append(f"{count:,} figures differ." if count else f"None of the {self.compared:,} figures differs.")
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         return as_html(self.report(0), self.differences)
@@ -71,23 +84,35 @@ class Replay:
         return self.report(_SHOWN)
 
 
+def _in_words(value: object) -> str:
+    if value is None:
+        return "nothing"
+    return f"{value:.8g}" if isinstance(value, float) else repr(value)
+
+
 def replay(
     pack: FilePath, data: Data, *, test: Data | None = None, out_of_time: Data | None = None, **reading: Any
 ) -> Replay:
     """Develop again with the settings that a pack records, and compare every figure. Nothing in the pack is executed.
 
     Args:
+        pack: A workbook that `Development.to_excel` wrote.
         data: The loans that the development sample was drawn from, as a file or a DataFrame.
         test, out_of_time: The same for a hold-out that did not come from those loans.
         reading: Options of `read_table`, in place of the recorded ones.
-    """
-    from scorecard_kit.render.excel.differences import differences
-    from scorecard_kit.render.excel.record import read_pack
-    from scorecard_kit.report.development import build_sheets
-    from scorecard_kit.report.sections.reproduction import library_versions
 
+    Returns:
+        The figures that differ, and the development as it is now.
+
+    Examples:
+        >>> frame = sk.simulate_portfolio(1000)[["status", "utilisation"]]
+        >>> sk.develop(sk.Sample(frame, "status", bad="Bad", good="Good"), solver="exact").to_excel("replayed.xlsx")
+        >>> sk.replay("replayed.xlsx", frame).same
+        True
+    """
     stored = read_pack(pack)
-    record, given = stored.record, {"development": data, "test": test, "out_of_time": out_of_time}
+    record = stored.record
+    given = {"development": data, "test": test, "out_of_time": out_of_time}
     try:
         samples = _samples(record["samples"], given, reading)
         other_data = [name for name, sample in samples.items() if fingerprint(sample) != record["fingerprints"][name]]
@@ -95,7 +120,8 @@ def replay(
             record = from_version_1(stored, samples["development"])
             samples = _samples(record["samples"], given, reading)
         binning = record["binning"] and Binning.from_dict(record["binning"]).recount(samples["development"])
-        options, policy = Settings.from_options(record["settings"]).changed_options(), dict(record["policy"])
+        options = Settings.from_options(record["settings"]).changed_options()
+        policy = dict(record["policy"])
         if binning:  # it has its limits and its overrides already
             options = {name: value for name, value in options.items() if name not in (*BINNING_SETTINGS, "overrides")}
         template = template_with(record["template"], "The pack's template")
@@ -112,44 +138,52 @@ def replay(
         policy=policy,
         **options,
     )
+    different, compared = differences(stored, build_document(Inputs.of("pack", result, template, about)))
+    return Replay(different, compared, other_data, _other_versions(stored), result, stored.is_earlier)
+
+
+def _other_versions(stored: StoredPack) -> list[str]:
     now = library_versions()
-    versions = [
-        f"{name} {then}, now {now.get(name)}"
-        for name, then in stored.tables.get("versions", ())
-        if then != now.get(name)
+    return [
+        f"{library} {then}, now {now.get(library)}"
+        for library, then in stored.tables.get("versions", ())
+        if then != now.get(library)
     ]
-    return Replay(
-        *differences(stored, build_sheets(result, template, about)), other_data, versions, result, stored.is_earlier
-    )
 
 
 def _samples(
     recorded: Mapping[str, Any], given: Mapping[str, Data | None], reading: Mapping[str, Any]
 ) -> dict[str, Sample]:
-    whole: dict[str, Sample] = {}
+    before_splits: dict[str, Sample] = {}
     samples = {}
     for name, entry in recorded.items():
         source = entry["source"]
         if given[name] is not None and source != name:
             raise ScorecardError(f"The pack's {name} sample was split from the {source} data. Leave out {name}=.")
-        if source not in whole:
+        if source not in before_splits:
             if (data := given[source]) is None:
                 raise ScorecardError(
                     f"The pack's {name} sample came from other data than development. Give them with {source}=."
                 )
-            if entry["streamed"] and not isinstance(data, pd.DataFrame):
-                stream = Sample.from_parquet if isinstance(data, str | PathLike) else Sample.from_spark
-                whole[source] = stream(data, **entry["declaration"])
-            else:
-                is_file = isinstance(data, str | PathLike)
-                frame = read_table(data, **entry["reading"] | dict(reading)) if is_file else data
-                whole[source] = Sample(frame, **entry["declaration"])
-            whole[source] = whole[source].with_history(reading=entry["reading"], inference=entry["inference"])
-        sample = whole[source]
-        for split in entry["splits"]:
-            sides = (
-                sample.split_by_date(split["start"]) if "start" in split else sample.split(split["test"], split["seed"])
-            )
-            sample = sides[split["held_out"]]
-        samples[name] = sample
+            sample = _declared(data, entry, reading)
+            before_splits[source] = sample.with_history(reading=entry["reading"], inference=entry["inference"])
+        samples[name] = reduce(_side_of_split, entry["splits"], before_splits[source])
     return samples
+
+
+def _declared(data: Data, entry: Mapping[str, Any], reading: Mapping[str, Any]) -> Sample:
+    if isinstance(data, str | PathLike):
+        if entry["streamed"]:
+            return Sample.from_parquet(data, **entry["declaration"])
+        return Sample(read_table(data, **{**entry["reading"], **reading}), **entry["declaration"])
+    if entry["streamed"] and not isinstance(data, pd.DataFrame):
+        return Sample.from_spark(data, **entry["declaration"])
+    return Sample(data, **entry["declaration"])
+
+
+def _side_of_split(sample: Sample, split: Mapping[str, Any]) -> Sample:
+    if "start" in split:
+        kept, held_out = sample.split_by_date(split["start"])
+    else:
+        kept, held_out = sample.split(split["test"], split["seed"])
+    return held_out if split["held_out"] else kept

@@ -15,11 +15,12 @@ from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import candidates
-from scorecard_kit.report.template import load_template
+from scorecard_kit.options.about import About
 from scorecard_kit.selection import METHODS, Selection, compare
-from scorecard_kit.selection.agreement import by_label
+from scorecard_kit.selection.agreement import by_label, voters
 from scorecard_kit.selection.inputs import Fitting
 from scorecard_kit.selection.stepwise_search import TooManyCandidatesError
+from scorecard_kit.workflows.outputs import write_result
 from scorecard_kit.workflows.stages import read_stages
 
 USUAL_METHODS = ("information_value", "ks", "discriminating_power", "forward", "backward", "bidirectional", "lasso")
@@ -27,20 +28,28 @@ USUAL_METHODS = ("information_value", "ks", "discriminating_power", "forward", "
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Screening:
-    """Each method's result by label, and the columns that could not be candidates, with the reason."""
+    """What several selection methods made of the same candidates.
+
+    Attributes:
+        selections: Each method's result, by label.
+        set_aside: The columns that could not be candidates, with the reason.
+
+    Examples:
+        >>> sk.screen(sk.simulated_sample(1000), methods=["ks"], variables=["age", "currency"]).set_aside.keys()
+        dict_keys(['currency'])
+    """
 
     selections: Mapping[str, Selection]
     set_aside: Mapping[str, str]
 
     @property
     def matrix(self) -> pd.DataFrame:
+        """The variables by method, with their votes, as `selection.compare` gives it."""
         return compare(self.selections)
 
     def to_excel(self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False) -> None:
         """Write the matrix, and a sheet with every method's figure and reason for every variable."""
-        from scorecard_kit.report.screening import write_screening
-
-        write_screening(self.selections, self.set_aside, path, load_template(template), overwrite)
+        write_result("screening", self, path, template, overwrite, About())
 
     def _repr_html_(self) -> str:
         return as_html(self.matrix)
@@ -48,9 +57,9 @@ class Screening:
     def __repr__(self) -> str:
         matrix = self.matrix
         shown = matrix[list(self.selections)].map(lambda kept: "yes" if kept else "-")
-        lines = [f"{matrix['votes'].max()} is the most votes, of {len(matrix.attrs['voters'])} possible."]
+        lines = [f"{matrix['votes'].max()} is the most votes, of {len(voters(self.selections))} possible."]
         if len(self.selections) > 8:  # names would not fit across a terminal
-            shown.columns = range(1, len(self.selections) + 1)
+            shown.columns = pd.RangeIndex(1, len(self.selections) + 1)
             lines += [f"{number}: {label}" for number, label in enumerate(self.selections, start=1)]
         lines += [f"Set aside {name}: {reason}" for name, reason in self.set_aside.items()]
         return "\n".join([shown.assign(votes=matrix["votes"]).to_string(index_names=False), *lines])
@@ -66,11 +75,25 @@ def screen(
 ) -> Screening:
     """Run each method on the same candidates, after setting aside ids, dates and constants.
 
-    Methods are given as in `develop`'s `chain`. With a binning they work on WoE, and without one on raw values.
+    Args:
+        sample: The development sample.
+        binning: With bins the methods work on WoE, and without them on raw values.
+        methods: As in `develop`'s `chain`: each a name, or a name with its options.
+        variables: The candidates; by default all.
+        fitting: `cross_fit`, `folds` and `seed`, for every method.
+
+    Returns:
+        Each method's result, and their votes.
+
+    Examples:
+        >>> result = sk.screen(sk.simulated_sample(1000), methods=["ks", "auc"], variables=["age", "utilisation"])
+        >>> list(result.selections)
+        ['ks', 'auc']
     """
     stages, names = read_stages(methods), candidates(sample, binning, variables)
     unusable = profile_columns(sample)["unusable"]
-    set_aside = {name: unusable[name] for name in (sample.variables if variables is None else names) if unusable[name]}
+    asked_for = sample.variables if variables is None else names
+    set_aside = {name: unusable[name] for name in asked_for if unusable[name]}
     usable = [name for name in names if name not in set_aside]
     runs = []
     for stage in progress(stages, "Screening", "method"):

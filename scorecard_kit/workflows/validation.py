@@ -11,11 +11,14 @@ from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.findings import any_failed, findings_in_brief, still_open
 from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.model.fitting import Model
+from scorecard_kit.options.about import About
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.validation.score_column import ScoreColumn
+from scorecard_kit.workflows.outputs import write_result
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -32,6 +35,11 @@ class Validation(Measurements):
             selection runs that it was given.
         settings, policy: Every option and threshold used, the defaults included.
         known_validation, inferred_bad_rates: As in `Development`.
+
+    Examples:
+        >>> check = sk.validate(sk.ScoreColumn("old_score"), sk.simulated_sample(1000))
+        >>> check.baseline_sample, check.failed
+        ('development', False)
     """
 
     findings: pd.DataFrame
@@ -52,7 +60,24 @@ class Validation(Measurements):
 
     @property
     def failed(self) -> bool:
+        """Whether any check failed."""
         return any_failed(self.findings)
+
+    def to_excel(
+        self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False, **about: Any
+    ) -> None:
+        """Write the validation, with those of the pack's sheets that its input allows.
+
+        A score column gets its performance, a card also its points and calculator, and a card with its model the
+        full pack. None of them can be replayed. The arguments are those of `Development.to_excel`.
+
+        Examples:
+            >>> sk.validate(sk.ScoreColumn("old_score"), sk.simulated_sample(1000)).to_excel("validation.xlsx")
+            >>> pd.ExcelFile("validation.xlsx").sheet_names[3:7]
+            ['Data', 'Discrimination', 'Calibration', 'Stability']
+        """
+        text = About.from_options(about, self.samples.first.columns)
+        write_result("validation", self, path, template, overwrite, text)
 
     def _repr_html_(self) -> str:
         return as_html("Validation", self.performance.T, "Open findings", still_open(self.findings))

@@ -1,1 +1,1 @@
-"""Results as named tables, and tables as a workbook. No statistics are computed here."""
+"""A Document as a workbook, and what is read back from a workbook that we wrote."""

@@ -16,13 +16,13 @@ class Addresses:
     table: Table
     row: int
 
-    def _parts(self, key: str, row: int, name: str | None) -> tuple[str, int]:
-        table = next(table for table in self.layout.body_rows if table.name == name) if name else self.table
-        return get_column_letter(table.position(key) + 1), self.layout.body_rows[table][row] + 1
-
     def at(self, key: str, row: int | None = None, table: str | None = None) -> str:
-        column, number = self._parts(key, self.row if row is None else row, table)
-        return f"{column}{number}" if row is None else f"${column}${number}"
+        """A cell of the formula's own row is relative, and any other is absolute."""
+        target = next(placed for placed in self.layout.body_rows if placed.name == table) if table else self.table
+        column, rows = get_column_letter(target.position(key) + 1), self.layout.body_rows[target]
+        if row is None:
+            return f"{column}{rows[self.row] + 1}"
+        return f"${column}${rows[row] + 1}"
 
     def span(self, key: str, first: int, last: int, table: str | None = None) -> str:
         return f"{self.at(key, first, table)}:{self.at(key, last, table)}"

@@ -21,91 +21,123 @@ from scorecard_kit.report.document import Chart, Series
 
 _EMU_PER_UNIT, _EMU_PER_POINT = 66_675, 12_700
 _LONGEST_TITLE = 70
+TITLE_SIZE = 10
+_MARKERS = ("circle", "square", "triangle")
 
 
 class ChartDrawer:
     def __init__(self, worksheet: Worksheet, layout: Layout, colours: Mapping[str, Any], font: str) -> None:
-        self.worksheet, self.layout, self.colours, self.font = worksheet, layout, colours, font
+        self.worksheet = worksheet
+        self.layout = layout
+        self.colours = colours
+        self.font = font
 
     def draw(self, place: ChartPlace) -> None:
-        spec = place.chart
-        chart = self._scatter(spec) if spec.x_range else self._by_category(spec)
-        chart.title = self._title(spec.title, 10, bold=True)
-        self._axis(chart.x_axis, spec.x_title, spec.x_format if spec.x_range else None, spec.x_range)
-        self._axis(chart.y_axis, spec.y_title, spec.y_format, spec.y_range)
-        chart.x_axis.majorGridlines, chart.x_axis.axPos, chart.x_axis.tickLblPos = None, "b", "low"
-        chart.y_axis.majorGridlines.spPr = GraphicalProperties(
-            ln=LineProperties(solidFill=self.colours["rule"], w=6350)
-        )
-        chart.legend.position, chart.legend.overlay, chart.legend.txPr = "b", False, self._lettering()
-        if len(spec.series) == 1:
-            chart.legend = None
-        chart.roundedCorners, chart.display_blanks = False, "gap"
-        chart.graphical_properties = GraphicalProperties(
-            solidFill="FFFFFF", ln=LineProperties(solidFill=self.colours["rule"])
-        )
-        corners = self._marker(place.left, place.first_row), self._marker(place.right, place.end_row - 1, foot=True)
-        chart.anchor = TwoCellAnchor("twoCell", *corners)
-        self.worksheet.add_chart(chart)
+        chart = place.chart
+        native = self._scatter(chart) if chart.x_range else self._by_category(chart)
+        native.title = self._title(chart.title, TITLE_SIZE, bold=True)
+        self._set_up_axes(native, chart)
+        if len(chart.series) == 1:
+            native.legend = None
+        else:
+            native.legend.position = "b"
+            native.legend.overlay = False
+            native.legend.txPr = self._lettering()
+        native.roundedCorners = False
+        native.display_blanks = "gap"
+        frame = LineProperties(solidFill=self.colours["rule"])
+        native.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=frame)
+        top_left = self._corner(place.left, place.first_row, points_down=2)
+        last_row = place.end_row - 1
+        bottom_right = self._corner(place.right, last_row, points_down=self.layout.rows[last_row].height - 2)
+        native.anchor = TwoCellAnchor("twoCell", top_left, bottom_right)
+        self.worksheet.add_chart(native)
 
-    def _marker(self, position: float, row: int, foot: bool = False) -> AnchorMarker:
+    def _set_up_axes(self, native: Any, chart: Chart) -> None:
+        self._axis(native.x_axis, chart.x_title, chart.x_format if chart.x_range else None, chart.x_range)
+        self._axis(native.y_axis, chart.y_title, chart.y_format, chart.y_range)
+        native.x_axis.majorGridlines = None
+        native.x_axis.axPos = "b"
+        native.x_axis.tickLblPos = "low"
+        gridline = LineProperties(solidFill=self.colours["rule"], w=_EMU_PER_POINT // 2)
+        native.y_axis.majorGridlines.spPr = GraphicalProperties(ln=gridline)
+        if chart.x_reversed:
+            native.x_axis.scaling.orientation = "maxMin"
+            native.y_axis.crosses = "max"  # which keeps it on the left
+
+    def _corner(self, position: float, row: int, points_down: float) -> AnchorMarker:
         starts = [0.0, *accumulate(self.layout.widths[:-1])]
         column = max(place for place, start in enumerate(starts) if start <= position)
-        down = int((self.layout.rows[row].height - 2) * _EMU_PER_POINT) if foot else 2 * _EMU_PER_POINT
-        return AnchorMarker(col=column, colOff=int((position - starts[column]) * _EMU_PER_UNIT), row=row, rowOff=down)
+        across = int((position - starts[column]) * _EMU_PER_UNIT)
+        return AnchorMarker(col=column, colOff=across, row=row, rowOff=int(points_down * _EMU_PER_POINT))
 
     def _cells(self, series: Series, key: str) -> Reference:
         assert series.table is not None
-        rows = self.layout.body_rows[series.table]
-        rows = rows[slice(*series.rows)] if series.rows else rows[: len(rows) - series.table.total]
-        return Reference(
-            self.worksheet, min_col=series.table.position(key) + 1, min_row=rows[0] + 1, max_row=rows[-1] + 1
-        )
+        rows = self.layout.body_rows[series.table][series.charted_rows]
+        column = series.table.position(key) + 1
+        return Reference(self.worksheet, min_col=column, min_row=rows[0] + 1, max_row=rows[-1] + 1)
 
-    def _series(self, spec: Chart, series: Series) -> Any:
-        x = self._cells(series, series.x)
-        drawn = ExcelSeries(self._cells(series, series.y), x if spec.x_range else None, title=safe_text(series.name))
-        if not spec.x_range:
-            drawn.cat = AxDataSource(strRef=StrRef(f=str(x)))
-        # Bars beside lines are background, and reference lines are grey; the rest take the colours in turn.
-        muted = series.style == "bar" and any(other.style != "bar" for other in spec.series)
-        peers = [other for other in spec.series if other.style == series.style]
-        colour = self.colours["series"][peers.index(series) % len(self.colours["series"])]
+    def _series(self, chart: Chart, series: Series) -> Any:
+        x, y = self._cells(series, series.x), self._cells(series, series.y)
+        native = ExcelSeries(y, x if chart.x_range else None, title=safe_text(series.name))
+        if not chart.x_range:
+            native.cat = AxDataSource(strRef=StrRef(f=str(x)))
+        # The series of one style take the colours in turn.
+        turn = [other for other in chart.series if other.style == series.style].index(series)
+        colour = self.colours["series"][turn % len(self.colours["series"])]
         if series.style == "bar":
-            drawn.graphicalProperties = GraphicalProperties(solidFill=self.colours["bars"] if muted else colour)
-            drawn.invertIfNegative = False
-            return drawn
-        line = LineProperties(solidFill=colour, w=19_050)
-        if series.style == "reference":
-            line = LineProperties(solidFill=self.colours["muted"], w=9_525, prstDash="dash")
-        drawn.graphicalProperties = GraphicalProperties(
-            ln=LineProperties(noFill=True) if series.style == "points" else line
-        )
-        drawn.smooth, drawn.marker.symbol = False, "none"
-        if series.style == "points" or not spec.x_range:
-            drawn.marker.symbol, drawn.marker.size = ("circle", "square", "triangle")[peers.index(series) % 3], 5
-            drawn.marker.graphicalProperties = GraphicalProperties(
+            is_background = any(other.style != "bar" for other in chart.series)
+            native.graphicalProperties = GraphicalProperties(
+                solidFill=self.colours["bars"] if is_background else colour
+            )
+            native.invertIfNegative = False
+            return native
+        native.graphicalProperties = GraphicalProperties(ln=self._line(series, colour))
+        native.smooth = False
+        native.marker.symbol = "none"
+        if series.style == "points" or not chart.x_range:
+            native.marker.symbol = _MARKERS[turn % len(_MARKERS)]
+            native.marker.size = 5
+            native.marker.graphicalProperties = GraphicalProperties(
                 solidFill=colour, ln=LineProperties(solidFill=colour)
             )
-        return drawn
+        return native
 
-    def _scatter(self, spec: Chart) -> Any:
-        chart = ScatterChart(scatterStyle="lineMarker", varyColors=False)
-        chart.series = [self._series(spec, series) for series in spec.series]
-        return chart
+    def _line(self, series: Series, colour: str) -> LineProperties:
+        if series.style == "points":
+            return LineProperties(noFill=True)
+        if series.style == "reference":
+            return LineProperties(solidFill=self.colours["muted"], w=9_525, prstDash="dash")
+        return LineProperties(solidFill=colour, w=19_050)
 
-    def _by_category(self, spec: Chart) -> Any:
+    def _scatter(self, chart: Chart) -> Any:
+        native = ScatterChart(scatterStyle="lineMarker", varyColors=False)
+        native.series = [self._series(chart, series) for series in chart.series]
+        return native
+
+    def _by_category(self, chart: Chart) -> Any:
         bars, lines = BarChart(gapWidth=50, varyColors=False), LineChart(varyColors=False)
-        for series in spec.series:
-            (bars if series.style == "bar" else lines).series.append(self._series(spec, series))
-        if not (bars.series and lines.series):
-            return bars if bars.series else lines
-        lines.y_axis.axId, lines.y_axis.crosses, lines.y_axis.majorGridlines = 200, "max", None
-        lines.x_axis.axId, lines.x_axis.crossAx, lines.x_axis.delete, lines.y_axis.crossAx = 20, 200, True, 20
-        lines.y_axis.axPos, lines.y_axis.scaling.min = "r", 0
-        self._axis(lines.y_axis, spec.second_title, "0%", spec.second_range)
+        for series in chart.series:
+            native = bars if series.style == "bar" else lines
+            native.series.append(self._series(chart, series))
+        if not lines.series:
+            return bars
+        if not bars.series:
+            return lines
+        self._move_to_second_axis(lines, chart)
         bars += lines
         return bars
+
+    def _move_to_second_axis(self, lines: Any, chart: Chart) -> None:
+        """It needs a pair of axes with ids of their own, of which the horizontal one is hidden."""
+        lines.x_axis.axId = lines.y_axis.crossAx = 20
+        lines.y_axis.axId = lines.x_axis.crossAx = 200
+        lines.x_axis.delete = True
+        lines.y_axis.crosses = "max"
+        lines.y_axis.axPos = "r"
+        lines.y_axis.majorGridlines = None
+        lines.y_axis.scaling.min = 0
+        self._axis(lines.y_axis, chart.second_title, "0%", chart.second_range)
 
     def _style(self, size: float, bold: bool = False) -> CharacterProperties:
         return CharacterProperties(
@@ -123,7 +155,9 @@ class ChartDrawer:
         return Title(tx=Text(rich=RichText(p=[paragraph])), overlay=False)
 
     def _axis(self, axis: Any, title: str, number_format: str | None, limits: tuple[float, float] | None) -> None:
-        axis.delete, axis.title, axis.txPr = False, self._title(title, 9), self._lettering()
+        axis.delete = False
+        axis.title = self._title(title, 9)
+        axis.txPr = self._lettering()
         if number_format:
             axis.number_format = number_format
             axis.numFmt.sourceLinked = False

@@ -16,6 +16,8 @@ from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.storage import FilePath, check_replaceable, check_workbook_path
 from scorecard_kit.io.workbooks import check_unpacked_size
 from scorecard_kit.render.excel.bin_workbook import is_bin_workbook, read_bin_workbook
+from scorecard_kit.render.excel.charts import TITLE_SIZE
+from scorecard_kit.render.excel.manifest import Manifest
 from scorecard_kit.render.excel.record import read_record
 from scorecard_kit.render.excel.stamp import (
     COLUMNS_PROPERTY,
@@ -27,16 +29,15 @@ from scorecard_kit.render.excel.stamp import (
     read_stamp,
     sheet_digests,
 )
+from scorecard_kit.render.excel.styles import FONT_SIZES, TEXT_SIZE
 from scorecard_kit.render.excel.typed_entries import WIDTHS, TypedEntries, read_typed_entries
-from scorecard_kit.render.excel.workbook import FONT_SIZES, TEXT_SIZE
 from scorecard_kit.report.template import Template, load_template
 
-# Each kind of workbook, and a table that only it has. A development pack has whichever its template lists.
+# Without a manifest, a workbook's kind is known by a table that only it has. Any other is a development pack.
 _TABLE_OF = {"review": "verdicts", "monitoring": "monitoring_overall", "screening": "screening_detail"}
 _FROZEN_HEADER = re.compile(rb'<pane\b(?=[^>]*ySplit="1")(?=[^>]*state="frozen")')
 _SHEET_HEAD_BYTES = 10_000  # a sheet's view comes before its rows
 _SHAPE = re.compile(rb"<(?:\w+:)?(?:sp|cxnSp)[ >]")  # a text box, an arrow or the like, which openpyxl passes over
-_CHART_TITLE_SIZE = 1000  # ours, in hundredths of a point
 _UNREADABLE = (OSError, LookupError, ValueError, TypeError, SyntaxError, EOFError)
 _UNREADABLE_PACKAGE = (zipfile.BadZipFile, zlib.error, InvalidFileException)
 
@@ -47,7 +48,7 @@ def check_workbook(
     """Refuse a path at which someone's work would be lost, and give what is to be carried over from it.
 
     Args:
-        kind: Of the new workbook: "pack", "review", "monitoring", "screening" or "bins".
+        kind: Of the new workbook: "pack", "validation", "review", "monitoring", "screening" or "bins".
         reasons: For overrides, that the new bins workbook will hold too.
     """
     file = check_workbook_path(path)
@@ -62,7 +63,9 @@ def check_workbook(
             return "it is another kind of workbook, and holds responses or sign-offs"
         if is_bin_workbook(file) and _has_edited_bins(file, book, reasons):
             return "it holds edited bins"
-        return _additions(book, template) or ("a text box or a shape was added to it" if _has_shapes(file) else None)
+        if addition := _additions(book, template):
+            return addition
+        return "a text box or a shape was added to it" if _has_shapes(file) else None
 
     check_replaceable(path, objection, overwrite)
     return typed if same_kind else TypedEntries()
@@ -109,6 +112,8 @@ def _open_if_ours(file: Path) -> Workbook | None:
 def _kind_of(book: Workbook, file: Path) -> str:
     if is_bin_workbook(file):
         return "bins"
+    if manifest := Manifest.read(book):
+        return manifest.kind
     return next((kind for kind, table in _TABLE_OF.items() if table in book.defined_names), "pack")
 
 
@@ -132,19 +137,23 @@ def _additions(book: Workbook, template: Template) -> str | None:
     for sheet in book.worksheets:
         if any(not _is_logo(picture) for picture in sheet._images):
             return f"a picture was added to its sheet {sheet.title!r}"
-        drawn = stamp["charts"].get(sheet.title, 0) if stamp else sum(map(_has_our_title, sheet._charts))
-        if len(sheet._charts) > drawn:
+        our_charts = stamp["charts"].get(sheet.title, 0) if stamp else sum(map(_has_our_title, sheet._charts))
+        if len(sheet._charts) > our_charts:
             return f"a chart was added to its sheet {sheet.title!r}"
         for cell in filled_cells(sheet):
             if cell.comment:
                 return f"it has a comment on sheet {sheet.title!r}, cell {cell.coordinate}"
     if stamp is None:
         return _unstamped_changes(book, template)
-    for title, found in sheet_digests(book, stamp["entry_columns"]).items():
-        if found != stamp["sheets"][title]:
-            cell = _stray_cell(book, book[title])
-            return f"its sheet {title!r} was changed after it was written" + (f", in cell {cell}" if cell else "")
+    for title, digest_now in sheet_digests(book, stamp["entry_columns"]).items():
+        if digest_now != stamp["sheets"][title]:
+            return _was_changed(title, _stray_cell(book, book[title]))
     return None
+
+
+def _was_changed(sheet: str, cell: str | None = None) -> str:
+    objection = f"its sheet {sheet!r} was changed after it was written"
+    return f"{objection}, in cell {cell}" if cell else objection
 
 
 def _has_shapes(file: Path) -> bool:
@@ -156,7 +165,7 @@ def _has_our_title(chart: Any) -> bool:
     """Without a stamp, our charts are known by the size of their titles."""
     text = chart.title and chart.title.tx and chart.title.tx.rich
     runs = [run for paragraph in text.p for run in paragraph.r] if text else []
-    return any(run.rPr is not None and run.rPr.sz == _CHART_TITLE_SIZE for run in runs)
+    return any(run.rPr is not None and run.rPr.sz == 100 * TITLE_SIZE for run in runs)
 
 
 def _is_logo(picture: Any) -> bool:
@@ -202,15 +211,15 @@ def _unstamped_changes(book: Workbook, template: Template) -> str | None:
     """What can be told without a stamp: stray cells, a table for typing in that was rebuilt, and the cover's facts."""
     for sheet in book.worksheets:
         if cell := _stray_cell(book, sheet):
-            return f"its sheet {sheet.title!r} was changed after it was written, in cell {cell}"
+            return _was_changed(sheet.title, cell)
     for key, title in _sheet_names(book, template):
         table = {"findings": "findings", "cover": "sign_offs"}.get(key)
         if table and title in book and not _is_in_place(book, table):
-            return f"its sheet {title!r} was changed after it was written"
+            return _was_changed(title)
     if record := read_record(book):
         blank = record["template"].get("names", {}).get("not provided", load_template().name("not provided"))
         written = {lasting(str(text)) for text in (blank, *record["about"].values())}
-        for *_, cell in named_cells(book, "about"):
-            if isinstance(cell.value, str) and lasting(cell.value) not in written:
-                return f"its sheet {cell.parent.title!r} was changed after it was written, in cell {cell.coordinate}"
+        for *_, fact in named_cells(book, "about"):
+            if isinstance(fact.value, str) and lasting(fact.value) not in written:
+                return _was_changed(fact.parent.title, fact.coordinate)
     return None

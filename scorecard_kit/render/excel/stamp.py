@@ -13,8 +13,10 @@ from openpyxl import Workbook
 from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
+from scorecard_kit.render.excel.properties import LONGEST_PROPERTY, joined_text
+
 CREATOR = "scorecard_kit"
-_PREFIX, _CHUNK = "scorecard_kit.stamp.", 250  # Excel cuts a property at 255 characters
+_PREFIX = "scorecard_kit.stamp."
 COLUMNS_PROPERTY = "scorecard_kit_columns"  # of a workbook of scored rows
 _LARGEST_SINGLE = 1e38
 
@@ -83,10 +85,11 @@ def stamp_properties(book: Workbook, entry_columns: Mapping[str, Sequence[int]])
     stamp = {"entry_columns": entry_columns, "sheets": sheet_digests(book, entry_columns), "charts": charts}
     # Without spaces, which a program may trim from the ends of a property.
     text = json.dumps(stamp, separators=(",", ":")).replace(" ", r"\u0020")
-    return {f"{_PREFIX}{number:03d}": part for number, part in enumerate(wrap(text, _CHUNK, break_on_hyphens=False))}
+    pieces = wrap(text, LONGEST_PROPERTY, break_on_hyphens=False)
+    return {f"{_PREFIX}{number:03d}": piece for number, piece in enumerate(pieces)}
 
 
 def read_stamp(book: Workbook) -> dict[str, Any] | None:
     """None for a workbook of release 0.1.0, which has no stamp."""
-    parts = sorted((each.name, each.value) for each in book.custom_doc_props if each.name.startswith(_PREFIX))
-    return json.loads("".join(text for _, text in parts)) if parts else None
+    text = joined_text(book, _PREFIX)
+    return json.loads(text) if text else None

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 from openpyxl import Workbook
 
+from scorecard_kit.render.excel.formats import unescaped
+from scorecard_kit.render.excel.manifest import CARD_COLUMNS, Manifest
 from scorecard_kit.render.excel.record import read_record
 from scorecard_kit.render.excel.stamp import digest, named_cells
+from scorecard_kit.report.finding_identity import FindingIdentity
 
 SIGNED_PROPERTY = "scorecard_kit.signed"
-CARD_COLUMNS = ("variable", "bin", "points")
 
 
 class FindingRow(NamedTuple):
@@ -22,6 +24,11 @@ class FindingRow(NamedTuple):
     status: Any
     message: Any
     response: Any
+
+
+class ListedFinding(NamedTuple):
+    row: FindingRow
+    identity: FindingIdentity | None  # None if it comes from a workbook without a manifest
 
 
 class SignOff(NamedTuple):
@@ -35,6 +42,7 @@ class SignOff(NamedTuple):
         return any(value is not None for value in (self.signer, self.signed_on, self.signature))
 
 
+# The tables that people type in, each with its number of columns.
 WIDTHS = {
     "findings": len(FindingRow._fields),
     "earlier_responses": len(FindingRow._fields),
@@ -45,29 +53,37 @@ WIDTHS = {
 
 @dataclass(frozen=True)
 class TypedEntries:
-    """`findings` and `sign_offs` have every row, typed in or not. The `earlier_` ones had lost their place already."""
+    """What a workbook holds for the next one.
 
-    findings: Sequence[FindingRow] = ()
-    earlier_responses: Sequence[FindingRow] = ()
+    Attributes:
+        findings: Every row, with a response or not.
+        earlier_responses: Those that had lost their place already.
+        sign_offs: Those that are signed, in place or not.
+        signed_for: A digest of the card, or of the validation, that they were typed beside.
+    """
+
+    findings: Sequence[ListedFinding] = ()
+    earlier_responses: Sequence[ListedFinding] = ()
     sign_offs: Sequence[SignOff] = ()
-    earlier_sign_offs: Sequence[SignOff] = ()
-    signed_card: str = ""  # a digest of the points that the sign-offs were typed beside
+    signed_for: str = ""
 
     @property
     def has_any(self) -> bool:
-        answered = any(row.response is not None for row in (*self.findings, *self.earlier_responses))
-        return answered or any(row.is_signed for row in (*self.sign_offs, *self.earlier_sign_offs))
+        findings = (*self.findings, *self.earlier_responses)
+        return bool(self.sign_offs) or any(finding.row.response is not None for finding in findings)
 
 
 def read_typed_entries(book: Workbook) -> TypedEntries:
-    sign_offs = [SignOff(*row) for row in _rows(book, "sign_offs")]
-    earlier_sign_offs = [SignOff(*row) for row in _rows(book, "earlier_sign_offs")]
+    manifest = Manifest.read(book)
+
+    def findings(table: str) -> list[ListedFinding]:
+        rows = _rows(book, table)
+        return [ListedFinding(FindingRow(*row), manifest.identity_of(row) if manifest else None) for row in rows]
+
+    all_roles = [SignOff(*row) for table in ("sign_offs", "earlier_sign_offs") for row in _rows(book, table)]
+    signed = [row for row in all_roles if row.is_signed]
     return TypedEntries(
-        [FindingRow(*row) for row in _rows(book, "findings")],
-        [FindingRow(*row) for row in _rows(book, "earlier_responses")],
-        sign_offs,
-        earlier_sign_offs,
-        _signed_card(book, [*sign_offs, *earlier_sign_offs]),
+        findings("findings"), findings("earlier_responses"), signed, _signed_for(book, signed, manifest)
     )
 
 
@@ -75,11 +91,14 @@ def signatures_digest(sign_offs: Sequence[SignOff]) -> str:
     return digest((row.signer, row.signed_on, row.signature) for row in sign_offs)
 
 
-def _signed_card(book: Workbook, sign_offs: Sequence[SignOff]) -> str:
-    """The workbook's own card, unless the sign-offs are as they were carried over from another."""
-    for each in book.custom_doc_props:
-        if each.name == SIGNED_PROPERTY and each.value.startswith(signatures_digest(sign_offs)):
-            return str(each.value.partition(":")[2])
+def _signed_for(book: Workbook, sign_offs: Sequence[SignOff], manifest: Manifest | None) -> str:
+    """The workbook's own content, unless the sign-offs are still as they were carried over from another."""
+    if SIGNED_PROPERTY in book.custom_doc_props.names:
+        signatures, _, signed_for = str(book.custom_doc_props[SIGNED_PROPERTY].value).partition(":")
+        if signatures == signatures_digest(sign_offs):
+            return signed_for
+    if manifest is not None:
+        return manifest.signed_for
     keys = (read_record(book) or {}).get("columns", {}).get("points", ())
     return digest(
         [value for key, value in zip(keys, row, strict=False) if key in CARD_COLUMNS] for row in _body(book, "points")
@@ -98,7 +117,7 @@ def _rows(book: Workbook, name: str) -> list[list[Any]]:
 
 def _typed(cell: Any) -> Any:
     """A cell's value. A formula comes as its text, and a link's address is spelled out."""
-    value = getattr(cell.value, "text", cell.value)
+    value = unescaped(getattr(cell.value, "text", cell.value))
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date()
     if cell.hyperlink and cell.hyperlink.target and cell.hyperlink.target not in str(value):

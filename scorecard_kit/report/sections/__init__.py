@@ -1,1 +1,1 @@
-"""Each sheet of the pack as a function from results to blocks."""
+"""The sections of every report. Each is a function that `section` declares."""

@@ -1,39 +1,60 @@
 """The Calibration sheet."""
 
-import math
+from collections.abc import Mapping
+from typing import Any
 
-import pandas as pd
-
-from scorecard_kit.options.about import About
-from scorecard_kit.report.contents import Results
-from scorecard_kit.report.document import Chart, Charts, Series, Sheet, Table
-from scorecard_kit.report.sections.performance import by_group, by_sample, diagonal
+from scorecard_kit.report.charts.performance import GradeCalibration, bad_rate_bars
+from scorecard_kit.report.document import Block, Charts, Paragraph, Section
+from scorecard_kit.report.section import section
+from scorecard_kit.report.sections.discrimination import by_period_and_segment
 from scorecard_kit.report.template import Template
+from scorecard_kit.validation.measurements import Measurements
 
-FIGURES = ["bad_rate", "mean_pd", "calibration_p_value", "brier", "hosmer_lemeshow", "hosmer_lemeshow_p_value"]
-FIGURES += ["slope", "intercept", "herfindahl"]
-
-
-def grade_blocks(grades: pd.DataFrame, template: Template) -> tuple[Charts, list[Table], Table]:
-    """The chart, each sample's grades, and the unprinted ends of the diagonal."""
-    tables = by_sample("grades", grades, template)
-    top = min(math.ceil(max(grades[["bad_rate", "pd"]].max(axis=None), 0.01) * 20) / 20, 1)
-    line = diagonal(template, top, "_calibration")
-    series = [Series(template.name(name), "pd", "bad_rate", table, "points") for name, table in tables.items()]
-    series.append(Series(template.name("perfect"), "x", "y", line, "reference"))
-    headings = template.heading("pd"), template.heading("bad_rate")
-    chart = Chart(template.say("calibration_chart"), *headings, series, x_range=(0, top), y_range=(0, top))
-    return Charts([chart]), list(tables.values()), line
+FIGURES = [
+    *("bad_rate", "mean_pd", "calibration_p_value", "brier", "hosmer_lemeshow", "hosmer_lemeshow_p_value"),
+    *("slope", "intercept", "herfindahl"),
+]
+_TEXT_OF_ORIGIN = {
+    "master_scale": "own_grades",
+    "steps": "automatic_grades",
+    "column": "grades_of_column",
+    "equal_shares": "grades_of_equal_shares",
+}
 
 
-def calibration(results: Results, about: About, template: Template) -> Sheet:
-    chart, grades, line = grade_blocks(results.validation.grades, template)
-    blocks = [
-        template.table("calibration", results.validation.performance[FIGURES].reset_index(), named=["sample"]),
-        chart,
-        *grades,
-        *by_group("calibration", FIGURES, results, template),
-        line,
+@section("calibration")
+def calibration(template: Template, validation: Measurements, settings: Mapping[str, Any]) -> Section:
+    if validation.baseline.scorer.has_pd:
+        blocks = _tests_of_pds(validation, settings["segment"], template)
+    else:
+        blocks = _bad_rates_alone(validation, template)
+    return template.section("calibration", blocks, {"grades": _origin_of_grades(validation, template)}, portrait=True)
+
+
+def _origin_of_grades(validation: Measurements, template: Template) -> str:
+    scorer, origin = validation.baseline.scorer, template.say(_TEXT_OF_ORIGIN[validation.grade_origin])
+    if scorer.has_pd and scorer.axis.grades:
+        return f"{origin} {template.say('pds_of_grades')}"
+    if scorer.has_pd and validation.grade_origin == "equal_shares":
+        return f"{origin} {template.say('mean_pds_of_grades')}"
+    return origin
+
+
+def _tests_of_pds(validation: Measurements, segment: str | None, template: Template) -> list[Block]:
+    grades = GradeCalibration.of(validation.grades, template)
+    return [
+        template.table("calibration", validation.performance[FIGURES].reset_index(), named=["sample"]),
+        Charts([grades.chart]),
+        *grades.tables,
+        *by_period_and_segment("calibration", FIGURES, validation, segment, template),
+        grades.diagonal,
     ]
-    origin = template.say("automatic_grades" if results.settings["grades"] is None else "own_grades")
-    return template.sheet("calibration", blocks, {"grades": origin}, portrait=True)
+
+
+def _bad_rates_alone(validation: Measurements, template: Template) -> list[Block]:
+    grades = template.tables_by_sample("grades", validation.grades)
+    return [
+        Paragraph(template.say("pds_not_tested")),
+        Charts([bad_rate_bars("grade_chart", "grade", grades, template)]),
+        *grades.values(),
+    ]

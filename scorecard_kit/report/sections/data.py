@@ -1,33 +1,54 @@
 """The Data sheet."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
 from scorecard_kit.core.values import level_text
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.data.samples import Samples
 from scorecard_kit.options.about import About
-from scorecard_kit.report.contents import Results, ReviewResults
-from scorecard_kit.report.document import Block, Chart, Charts, Paragraph, Series, Sheet, Styled, Table
-from scorecard_kit.report.sections.front import provided
+from scorecard_kit.report.document import Block, Chart, Charts, Paragraph, Section, Series, Styled, Table
+from scorecard_kit.report.section import section
+from scorecard_kit.report.sections.cover import provided
 from scorecard_kit.report.template import Template
+from scorecard_kit.validation.measurements import Measurements
+from scorecard_kit.validation.score_column import ScoreColumn
+
+_PROFILE = ["type", "distinct", "missing_share", "special_share", "minimum", "maximum"]
 
 
-def origin(sample: Sample, template: Template) -> str:
-    """How the sample was cut from the rows supplied, in words."""
-    steps = []
-    for split in sample.history.splits:
-        if "start" in split:
-            steps.append(template.say("from_date" if split["held_out"] else "before_date", start=split["start"]))
-        else:
-            share = split["test"] if split["held_out"] else 1 - split["test"]
-            steps.append(
-                template.say("random_customers" if sample.roles.id else "random_rows", share=share, seed=split["seed"])
-            )
-    return " ".join(steps) or template.say("all_rows")
+@section("data")
+def data(
+    template: Template,
+    about: About,
+    samples: Samples,
+    profile: pd.DataFrame,
+    overlap: pd.DataFrame | None = None,
+    validation: Measurements | None = None,
+    score_column: ScoreColumn | None = None,
+) -> Section:
+    if score_column is None:
+        columns = _columns(profile[_PROFILE], samples.first.special_codes, template)
+    else:
+        alone = score_column.alone(samples)
+        of_score = profile.loc[list(alone.columns), _PROFILE].dropna(axis="columns")
+        columns = _columns(of_score, alone.special_codes, template)
+    blocks = [
+        _definitions(samples.first, about, template),
+        _what_was_drawn(samples, overlap, template),
+        _sizes(samples, template),
+        _waterfall(samples, template),
+        _unscored(validation, template),
+        _overlap(overlap, template),
+        *_bad_rate_by_period(validation, template),
+        columns,
+    ]
+    return template.section("data", blocks, portrait=True, main=None if score_column else columns)
 
 
-def definitions(sample: Sample, about: About, template: Template) -> Table:
+def _definitions(sample: Sample, about: About, template: Template) -> Table:
     none = template.name("none declared")
     facts = {
         "bad_definition": provided(about.bad_definition, template),
@@ -42,8 +63,20 @@ def definitions(sample: Sample, about: About, template: Template) -> Table:
     return template.facts("definitions", facts)
 
 
-def sample_tables(samples: Mapping[str, Sample], overlap: pd.DataFrame, template: Template) -> list[Block]:
-    sizes = pd.DataFrame(
+def _what_was_drawn(samples: Samples, overlap: pd.DataFrame | None, template: Template) -> Paragraph | None:
+    sample = samples.first
+    if sample.drawn().rows == sample.rows:
+        return None
+    sentences = [template.say("drawn", drawn=sample.drawn().rows, rows=sample.rows)]
+    if sample.streamed_from:
+        sentences.append(template.say("drawn_profile"))
+    if overlap is not None and any(overlap["rows"][name] < samples[name].rows for name in overlap.index):
+        sentences.append(template.say("drawn_overlap"))
+    return Paragraph(" ".join(sentences), template.name("drawn"))
+
+
+def _sizes(samples: Samples, template: Template) -> Table:
+    rows = [
         {
             "sample": name,
             "rows": sample.rows,
@@ -51,82 +84,74 @@ def sample_tables(samples: Mapping[str, Sample], overlap: pd.DataFrame, template
             "customers": sample.customers if sample.roles.id else None,
             "weighted_count": float(sample.totals.count) if sample.roles.weight else None,
             "bad_rate": sample.bad_rate,
-            "origin": origin(sample, template),
+            "origin": _origin(sample, template),
         }
         for name, sample in samples.items()
-    ).dropna(axis="columns", how="all")
-    waterfall = pd.DataFrame(
-        {
-            name: {
-                "rows_supplied": sample.rows_supplied,
-                **sample.exclusions,
-                "in_other_samples": sample.rows_supplied - sum(sample.exclusions.values()) - sample.rows,
-                "rows_used": sample.rows,
-            }
-            for name, sample in samples.items()
-        }
-    )
-    kinds = {"customers": "integer", "weighted_count": "count", "origin": "text"}
-    blocks: list[Block] = [
-        template.table("samples", sizes, named=["sample"], kinds=kinds),
-        template.table(
-            "waterfall",
-            waterfall.reset_index(names="item"),
-            named=["item"],
-            kinds=dict.fromkeys(samples, "integer"),
-            total=True,
-        ),
     ]
-    if len(overlap):
-        shared = overlap.astype(object).where(overlap.notna(), Styled(template.name("not tested"), "right"))
-        blocks.append(template.table("overlap", shared.reset_index(), named=["sample"]))
-    return blocks
+    sizes = pd.DataFrame(rows).dropna(axis="columns", how="all")
+    kinds = {"customers": "integer", "weighted_count": "count", "origin": "text"}
+    return template.table("samples", sizes, named=["sample"], kinds=kinds)
 
 
-def _periods(results: Results | ReviewResults, template: Template) -> list[Block]:
-    periods = results.validation.periods if results.validation else pd.DataFrame()
-    if periods.empty:
-        return [Paragraph(template.say("no_dates"), template["table"]["bad_rate_by_period"]["title"])]
-    names = list(dict.fromkeys(periods["sample"]))
-    wide = periods.pivot(index="period", columns="sample", values=["rows", "bad_rate"]).sort_index()
-    keys = {f"{figure}_{name}": (figure, name) for name in names for figure in ("rows", "bad_rate")}
-    table = template.table(
-        "bad_rate_by_period",
-        pd.DataFrame({key: wide[column] for key, column in keys.items()}).reset_index(),
-        headings={
-            key: f"{template.name(name)}: {template.heading(figure).lower()}" for key, (figure, name) in keys.items()
-        },
-        kinds={key: "integer" if figure == "rows" else "fine_percent" for key, (figure, _) in keys.items()},
-    )
+def _origin(sample: Sample, template: Template) -> str:
+    """How the sample was cut from the rows supplied, in words."""
+    steps = []
+    for split in sample.history.splits:
+        if "start" in split:
+            steps.append(template.say("from_date" if split["held_out"] else "before_date", start=split["start"]))
+        else:
+            share = split["test"] if split["held_out"] else 1 - split["test"]
+            key = "random_customers" if sample.roles.id else "random_rows"
+            steps.append(template.say(key, share=share, seed=split["seed"]))
+    return " ".join(steps) or template.say("all_rows")
+
+
+def _waterfall(samples: Samples, template: Template) -> Table:
+    steps = {
+        name: {
+            "rows_supplied": sample.rows_supplied,
+            **sample.exclusions,
+            "in_other_samples": sample.rows_supplied - sum(sample.exclusions.values()) - sample.rows,
+            "rows_used": sample.rows,
+        }
+        for name, sample in samples.items()
+    }
+    frame = pd.DataFrame(steps).reset_index(names="item")
+    return template.table("waterfall", frame, named=["item"], kinds=dict.fromkeys(samples, "integer"), total=True)
+
+
+def _unscored(validation: Measurements | None, template: Template) -> Table | None:
+    if validation is None or validation.unscored.empty or not validation.unscored["rows"].any():
+        return None
+    return template.table("unscored", validation.unscored.reset_index(), named=["sample"])
+
+
+def _overlap(overlap: pd.DataFrame | None, template: Template) -> Table | None:
+    if overlap is None or overlap.empty:
+        return None
+    not_tested: Any = Styled(template.name("not tested"), "right")
+    shared = overlap.astype(object).where(overlap.notna(), not_tested)
+    return template.table("overlap", shared.reset_index(), named=["sample"])
+
+
+def _bad_rate_by_period(validation: Measurements | None, template: Template) -> list[Block]:
+    if validation is None or validation.periods.empty:
+        return [template.in_place_of("bad_rate_by_period", template.say("no_dates"))]
+    names = list(validation.periods["sample"].unique())
+    by_sample = validation.periods.pivot(index="period", columns="sample", values=["rows", "bad_rate"]).sort_index()
+    columns, headings, kinds = {}, {}, {}
+    for name in names:
+        for figure, kind in (("rows", "integer"), ("bad_rate", "fine_percent")):
+            key = f"{figure}_{name}"
+            columns[key] = by_sample[figure][name]
+            headings[key] = f"{template.name(name)}: {template.heading(figure).lower()}"
+            kinds[key] = kind
+    table = template.table("bad_rate_by_period", pd.DataFrame(columns).reset_index(), headings=headings, kinds=kinds)
     series = [Series(template.name(name), "period", f"bad_rate_{name}", table) for name in names]
     return [table, Charts([Chart(table.title, template.heading("period"), template.heading("bad_rate"), series)])]
 
 
-def _what_was_drawn(results: Results | ReviewResults, template: Template) -> Paragraph | None:
-    sample = results.samples["development"]
-    if sample.drawn().rows == sample.rows:
-        return None
-    said = [
-        template.say("drawn", drawn=sample.drawn().rows, rows=sample.rows),
-        *[template.say("drawn_profile")] * bool(sample.streamed_from),
-    ]
-    if any(results.overlap.at[name, "rows"] < results.samples[name].rows for name in results.overlap.index):
-        said.append(template.say("drawn_overlap"))
-    return Paragraph(" ".join(said), template.name("drawn"))
-
-
-def data(results: Results | ReviewResults, about: About, template: Template) -> Sheet:
-    sample, profile = results.samples["development"], results.profile
-    codes = ["; ".join(map(level_text, sample.special_codes.get(name, ()))) for name in profile.index]
-    columns = profile[["type", "distinct", "missing_share", "special_share", "minimum", "maximum"]].assign(
-        special_codes=codes
-    )
-    main = template.table("columns", columns.reset_index(), named=["type"], kinds={"special_codes": "text"})
-    blocks = [
-        definitions(sample, about, template),
-        _what_was_drawn(results, template),
-        *sample_tables(results.samples, results.overlap, template),
-        *_periods(results, template),
-        main,
-    ]
-    return template.sheet("data", blocks, portrait=True, main=main)
+def _columns(profile: pd.DataFrame, special_codes: Mapping[str, Any], template: Template) -> Table:
+    codes = ["; ".join(map(level_text, special_codes.get(name, ()))) for name in profile.index]
+    frame = profile.assign(special_codes=codes).reset_index()
+    return template.table("columns", frame, named=["type"], kinds={"special_codes": "text"})

@@ -1,62 +1,121 @@
 """The Reproduction sheet."""
 
 import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import metadata
 from typing import Any
 
 import pandas as pd
 
+from scorecard_kit.checks.policy import Policy
+from scorecard_kit.core.names import as_list
 from scorecard_kit.data.fingerprint import fingerprint
-from scorecard_kit.data.sample import Sample
-from scorecard_kit.options.about import About
+from scorecard_kit.data.samples import Samples
 from scorecard_kit.options.labels import automatic_settings
-from scorecard_kit.report.contents import Results, ReviewResults
-from scorecard_kit.report.document import Sheet, Table
+from scorecard_kit.report.document import DocumentKind, Section, Table
+from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template
+from scorecard_kit.validation.score_column import ScoreColumn
 
 _LIBRARIES = (
-    "scorecard-kit",
-    "numpy",
-    "pandas",
-    "scipy",
-    "statsmodels",
-    "optbinning",
-    "ortools",
-    "scikit-learn",
-    "openpyxl",
+    *("scorecard-kit", "numpy", "pandas", "scipy", "statsmodels"),
+    *("optbinning", "ortools", "scikit-learn", "openpyxl"),
 )
+# The formulas of figures that a validation does not have, by its situation.
+_UNUSED_FORMULAS = {
+    "without_model": ("bss", "wss", "power", "points", "vif"),
+    "score_column": ("woe", "iv"),
+}
+# The thresholds that apply to a score column. The others are about variables and the fit.
+_THRESHOLDS_OF_A_COLUMN = (
+    *("significance", "sample.min_bads", "sample.max_excluded_share", "sample.max_copied_share"),
+    *("performance.min_gini", "performance.gini_drop_warn", "performance.gini_drop_fail"),
+    *("performance.calibration_warn", "performance.calibration_fail", "performance.max_herfindahl"),
+    *("stability.psi_warn", "stability.psi_fail"),
+)
+
+
+@section("reproduction")
+def reproduction(
+    template: Template,
+    kind: DocumentKind,
+    samples: Samples,
+    settings: Mapping[str, Any],
+    policy: Policy,
+    score_column: ScoreColumn | None = None,
+) -> Section:
+    of_the_run = {key: value for key, value in settings.items() if key != "overrides"}
+    thresholds = dict(_flattened(policy))
+    if score_column is not None:
+        of_the_run = _as_declared(of_the_run, score_column, template)
+        thresholds = {key: value for key, value in thresholds.items() if key in _THRESHOLDS_OF_A_COLUMN}
+    unused = {key for situation in template.situations for key in _UNUSED_FORMULAS.get(situation, ())}
+    versions = pd.DataFrame(list(library_versions().items()), columns=["item", "fact"])
+    blocks = [
+        template.facts("fingerprints", {template.name(name): fingerprint(sample) for name, sample in samples.items()}),
+        template.table("versions", versions, kinds={"fact": "text"}, header=False),
+        settings_table("sample_settings", {**samples.first.declaration, **samples.first.history.reading}, template),
+        settings_table("settings", of_the_run, template),
+        settings_table("thresholds", thresholds, template),
+        formulas_table([key for key in template["formulas"] if key not in unused], template),
+    ]
+    replay = template.say("replay") if kind == "pack" else ""
+    return template.section("reproduction", blocks, {"replay": replay}, portrait=True)
+
+
+def _as_declared(settings: Mapping[str, Any], column: ScoreColumn, template: Template) -> dict[str, Any]:
+    """Without the arguments of `ScoreColumn` that were not given, and with the grades' PDs as percentages."""
+    declared = {key: value for key, value in settings.items() if value is not None or not hasattr(column, key)}
+    if column.order is not None:
+        declared["order"] = as_list(column.order)
+    if column.pds is not None:
+        declared["pds"] = pairs_in_words({grade: f"{100 * risk:.6g}%" for grade, risk in column.pds.items()}, template)
+    return declared
+
+
+def formulas_table(keys: Iterable[str], template: Template) -> Table:
+    formulas = {template.heading(key): template["formulas"][key] for key in keys if key not in template.omitted}
+    return template.facts("formulas", formulas)
+
+
+def settings_table(key: str, settings: Mapping[str, Any], template: Template) -> Table:
+    """Each setting in words, beside the name that repeats it."""
+    rows, automatic = [], {*automatic_settings(), "period"}
+    for name, value in _flattened(settings):
+        meaning = template["settings"].get(name) or template.name(name.replace(".", ": "))
+        is_automatic = value is None and name in automatic
+        rows.append((meaning, name, template.name("automatic") if is_automatic else in_words(value, template)))
+    frame = pd.DataFrame(rows, columns=["setting", "setting_name", "value"], dtype=object)
+    return template.table(key, frame, kinds={"value": "text"})
+
+
+def _flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in settings.items():
+        if isinstance(value, Mapping) and value:
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
 
 
 def in_words(value: Any, template: Template) -> Any:
     """A setting as a reader would write it."""
+    not_set = template.name("not set")
     if isinstance(value, bool):
         return template.name("yes" if value else "no")
     if isinstance(value, Mapping):
-        parts = [f"{key}: {in_words(inner, template)}" for key, inner in value.items()]
-        return f"({'; '.join(parts)})" if parts else template.name("not set")
+        return f"({pairs_in_words(value, template)})" if value else not_set
     if isinstance(value, list | tuple):
-        return "; ".join(str(in_words(item, template)) for item in value) or template.name("not set")
-    return template.name("not set") if value is None else value
+        return "; ".join(str(in_words(item, template)) for item in value) or not_set
+    return not_set if value is None else value
 
 
-def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in settings.items():
-        if isinstance(value, Mapping) and value:
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
+def pairs_in_words(settings: Mapping[Any, Any], template: Template) -> str:
+    return "; ".join(f"{key}: {in_words(value, template)}" for key, value in settings.items())
 
 
-def settings_table(key: str, settings: Mapping[str, Any], template: Template, **options: Any) -> Table:
-    """Each setting in words, beside the name that repeats it."""
-    rows = []
-    for name, value in _flat(settings):
-        meaning = template["settings"].get(name) or template.name(name.replace(".", ": "))
-        automatic = value is None and name in automatic_settings()
-        rows.append((meaning, name, template.name("automatic") if automatic else in_words(value, template)))
-    frame = pd.DataFrame(rows, columns=["setting", "setting_name", "value"], dtype=object)
-    return template.table(key, frame, kinds={"value": "text"}, **options)
+def library_versions() -> dict[str, str | None]:
+    versions: dict[str, str | None] = {"Python": platform.python_version()}
+    return versions | {library: _version(library) for library in _LIBRARIES}
 
 
 def _version(library: str) -> str | None:
@@ -64,34 +123,3 @@ def _version(library: str) -> str | None:
         return metadata.version(library)
     except metadata.PackageNotFoundError:
         return None
-
-
-def library_versions() -> dict[str, str | None]:
-    return {"Python": platform.python_version()} | {library: _version(library) for library in _LIBRARIES}
-
-
-def provenance(samples: Mapping[str, Sample], template: Template) -> list[Table]:
-    versions = library_versions()
-    listed = pd.DataFrame({"item": versions.keys(), "fact": versions.values()})
-    fingerprints = {template.name(name): fingerprint(sample) for name, sample in samples.items()}
-    return [
-        template.facts("fingerprints", fingerprints),
-        template.table("versions", listed, kinds={"fact": "text"}, header=False),
-    ]
-
-
-def reproduction(results: Results | ReviewResults, about: About, template: Template) -> Sheet:
-    development = results.samples["development"]
-    formulas = {template.heading(name): formula for name, formula in template["formulas"].items()}
-    blocks = [
-        *provenance(results.samples, template),
-        settings_table("sample_settings", development.declaration | development.history.reading, template),
-        settings_table(
-            "settings", {key: value for key, value in results.settings.items() if key != "overrides"}, template
-        ),
-        settings_table("thresholds", results.policy, template),
-        template.facts("formulas", formulas),
-    ]
-    return template.sheet(
-        "reproduction", blocks, {"replay": template.say("replay") * hasattr(results, "funnel")}, portrait=True
-    )

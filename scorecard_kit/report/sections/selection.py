@@ -1,89 +1,130 @@
-"""The Variables and Stepwise sheets."""
+"""The Variables and Stepwise sheets, and the tables of selection methods that other reports share."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
-from scorecard_kit.options.about import About
-from scorecard_kit.report.contents import Results
-from scorecard_kit.report.document import Block, Paragraph, Sheet, Styled, Table
-from scorecard_kit.report.sections.reproduction import in_words
+from scorecard_kit.binning.cross_fit import FOLDS
+from scorecard_kit.core.tables import rows_by_name, rows_of
+from scorecard_kit.report.document import Block, Paragraph, Section, Styled, Table
+from scorecard_kit.report.section import section
+from scorecard_kit.report.sections.reproduction import pairs_in_words
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection, compare
+from scorecard_kit.selection.agreement import voters
 from scorecard_kit.selection.stepwise_search import DIRECTIONS, FALSE_DISCOVERY_RATE
 
 _STATED_ELSEWHERE = ("variables", "cross_fit", "folds", "seed", "other")
 _LONG_MATRIX = 60
-_IN_SAMPLE = ["iv", "strength", "ks", "gini", "bss", "wss", "power", "explained_variance"]
+_OUT_OF_FOLD, _IN_SAMPLE = "out-of-fold WoE", "in-sample WoE"  # of `Selection.basis`
 _FUNNEL_COLUMNS = [
     "stage",
-    *_IN_SAMPLE,
-    *(f"{name}_out_of_fold" for name in ("iv", "ks", "gini", "power", "p_value")),
+    *("iv", "strength", "ks", "gini", "bss", "wss", "power", "explained_variance"),
+    *("iv_out_of_fold", "ks_out_of_fold", "gini_out_of_fold", "power_out_of_fold", "p_value_out_of_fold"),
     "reason",
+]
+_STEP_COLUMNS = [
+    *("variable", "step", "action", "statistic", "p_value", "runner_up", "runner_up_value"),
+    *("variables", "aic", "bic", "gini", "reason"),
 ]
 
 
-def variables(results: Results, about: About, template: Template) -> Sheet:
-    funnel = results.funnel[[column for column in _FUNNEL_COLUMNS if column in results.funnel]]
-    table = template.table("funnel", funnel.reset_index(), named=["stage", "strength"])
-    stages = results.funnel["stage"].value_counts(sort=False).iloc[::-1]
-    counts = "; ".join(f"{template.name(stage)} ({count:,})" for stage, count in stages.items())
-    method = (
-        template.say("out_of_fold", folds=results.settings["folds"])
-        if results.settings["cross_fit"]
-        else template.say("in_sample")
-    )
-    return template.sheet("variables", [table], {"stages": counts, "method": method}, main=table)
+@section("variables")
+def variables(template: Template, funnel: pd.DataFrame, settings: Mapping[str, Any]) -> Section:
+    table = template.table("funnel", funnel.filter(_FUNNEL_COLUMNS).reset_index(), named=["stage", "strength"])
+    by_stage = funnel["stage"].value_counts(sort=False).iloc[::-1]
+    stages = "; ".join(f"{template.name(str(stage))} ({count:,})" for stage, count in by_stage.items())
+    method = template.say("in_sample")
+    if "iv_out_of_fold" in funnel:
+        method = template.say("out_of_fold", folds=settings.get("folds", FOLDS))
+    return template.section("variables", [table], {"stages": stages, "method": method}, main=table)
 
 
-def _rule(run: Selection, template: Template) -> str:
-    settings, criterion = run.settings, run.settings["criterion"]
-    if criterion == "p_value":
-        parts = [template.say("rule_enter", p_enter=settings["p_enter"])] * (run.method != "backward")
-        parts += [template.say("rule_stay", p_stay=settings["p_stay"])] * (run.method != "forward")
+@section("stepwise")
+def stepwise(template: Template, selections: Mapping[str, Selection], settings: Mapping[str, Any]) -> Section:
+    runs, has_own_chain = _stepwise_runs(selections), settings["chain"] is not None
+    blocks: list[Block] = [methods_table(selections, template)] if has_own_chain else []
+    for label, run in runs.items():
+        blocks += _steps(label, run, template, gives_the_model=not has_own_chain and label == settings["direction"])
+    matrix = agreement_table(selections, template, votes=False)
+    method = " ".join(_how_develop_selected(runs, settings, template))
+    return template.section("stepwise", [*blocks, matrix], {"method": method}, main=matrix)
+
+
+@section("stepwise", only_in="validation")
+def selections_supplied(template: Template, selections: Mapping[str, Selection]) -> Section:
+    runs = _stepwise_runs(selections)
+    blocks: list[Block] = [methods_table(selections, template)]
+    for label, run in runs.items():
+        blocks += _steps(label, run, template, gives_the_model=False)
+    matrix = agreement_table(selections, template, votes=False)
+    sentences, bases = [template.say("runs_supplied")], {run.basis for run in runs.values()}
+    if bases == {_OUT_OF_FOLD}:
+        sentences.append(template.say("tests_out_of_fold"))
+    elif bases == {_IN_SAMPLE}:
+        sentences.append(template.say("tests_in_sample"))
+    return template.section("stepwise", [*blocks, matrix], {"method": " ".join(sentences)}, main=matrix)
+
+
+def _stepwise_runs(selections: Mapping[str, Selection]) -> dict[str, Selection]:
+    return {label: run for label, run in selections.items() if run.method in DIRECTIONS}
+
+
+def _how_develop_selected(
+    runs: Mapping[str, Selection], settings: Mapping[str, Any], template: Template
+) -> Iterator[str]:
+    if settings["chain"] is not None:
+        yield template.say("own_chain")
+    if runs:
+        yield template.say("stepwise_runs")
+        yield template.say("tests_out_of_fold" if settings["cross_fit"] else "tests_in_sample")
+        if settings["cross_fit"] and settings["criterion"] == "p_value" and settings["p_enter"] is None:
+            yield template.say("automatic_level", rate=FALSE_DISCOVERY_RATE)
+    if settings["chain"] is None and "backward" not in runs:
+        yield template.say("no_backward")
+
+
+def _rule(run: Selection, template: Template) -> Iterator[str]:
+    settings = run.settings
+    if settings["criterion"] != "p_value":
+        yield template.say("rule_criterion", criterion=settings["criterion"].upper())
     else:
-        parts = [template.say("rule_criterion", criterion=criterion.upper())]
+        if run.method != "backward":
+            yield template.say("rule_enter", p_enter=settings["p_enter"])
+        if run.method != "forward":
+            yield template.say("rule_stay", p_stay=settings["p_stay"])
     for limit in ("max_variables", "max_vif"):
         if settings[limit] is not None:
-            parts.append(template.say(f"rule_{limit}", limit=settings[limit]))
-    return " ".join(parts)
+            yield template.say(f"rule_{limit}", limit=settings[limit])
 
 
-def _trail(label: str, run: Selection, chosen: bool, template: Template) -> list[Block]:
-    criterion, steps = run.settings["criterion"], run.steps.reset_index()
+def _steps(label: str, run: Selection, template: Template, gives_the_model: bool) -> list[Block]:
+    criterion = run.settings["criterion"]
     start = run.details["start"].assign(step=0, action="start")
-    columns = [
-        "variable",
-        "step",
-        "action",
-        "statistic",
-        "p_value",
-        "runner_up",
-        "runner_up_value",
-        "variables",
-        "aic",
-        "bic",
-        "gini",
-        "reason",
-    ]
-    rows = pd.DataFrame([*start.to_dict("records"), *steps.to_dict("records")], columns=columns)
-    statistic = "statistic_z" if run.settings["cross_fit"] else "statistic_chi_square"
+    rows = pd.DataFrame([*rows_of(start), *rows_of(run.steps.reset_index())], columns=_STEP_COLUMNS, dtype=object)
+    method = template.name(label)
+    if gives_the_model:
+        method += f" {template.say('gives_the_model')}"
     table = template.table(
         "steps",
         rows,
-        fill={
-            "method": template.name(label) + (f" {template.say('gives_the_model')}" if chosen else ""),
-            "rule": _rule(run, template),
-        },
+        fill={"method": method, "rule": " ".join(_rule(run, template))},
         headings={
-            "statistic": template.heading(statistic),
+            "statistic": template.heading("statistic_z" if run.basis == _OUT_OF_FOLD else "statistic_chi_square"),
             "runner_up_value": template.heading(f"runner_up_{criterion}"),
         },
         kinds={"runner_up_value": "p_value" if criterion == "p_value" else "one"},
         named=["action"],
-        suffix=f"_{label}",
+        suffix=f"_{_as_table_name(label)}",
     )
     return [table, Paragraph(template.say("stopped", count=len(run.selected), why=template.translated(run.note)))]
+
+
+def _as_table_name(label: str) -> str:
+    """An analyst may label a run with any text, and a table's name takes only letters, digits and underscores."""
+    return "".join(mark if mark.isalnum() or mark == "_" else f"_{ord(mark):x}" for mark in label)
 
 
 def agreement_table(
@@ -94,29 +135,29 @@ def agreement_table(
     votes: bool = True,
 ) -> Table:
     """Yes, with the rank, or no for each variable and method; blank where the variable had already left."""
-    matrix, labels = compare(selections), labels or list(selections)
-
+    matrix = compare(selections)
+    labels = list(labels or selections)
     if len(matrix) > _LONG_MATRIX and not votes:  # the Variables sheet has those that no method kept
-        matrix = matrix[matrix[list(labels)].any(axis="columns")]
+        matrix = matrix[matrix[labels].any(axis="columns")]
 
-    def cell(run: Selection, name: str, chosen: bool, rank: float) -> object:
-        if chosen and rank == rank:
+    def cell(label: str, variable: str, outcomes: Mapping[str, Any]) -> object:
+        is_chosen, rank = outcomes[label], outcomes[f"{label}_rank"]
+        if is_chosen and not math.isnan(rank):
             return Styled(template.say("chosen_at", rank=int(rank)), "status pass")
-        return None if name not in run.table.index else template.name("not tested" if chosen else "no")
+        if variable not in selections[label].table.index:
+            return None
+        return template.name("not tested" if is_chosen else "no")
 
-    cells = {
-        label: [cell(selections[label], *row) for row in matrix[[label, f"{label}_rank"]].itertuples()]
-        for label in labels
-    }
-    frame = pd.DataFrame(
-        {"variable": matrix.index, **({"votes": matrix["votes"].to_numpy()} if votes else {}), **cells}
-    )
-    headings = {label: template.name(label) for label in labels}
+    frame, by_variable = pd.DataFrame({"variable": matrix.index}), rows_by_name(matrix)
+    if votes:
+        frame["votes"] = matrix["votes"].to_numpy()
+    for label in labels:
+        frame[label] = pd.Series([cell(label, name, outcomes) for name, outcomes in by_variable.items()], dtype=object)
     return template.table(
         "votes" if votes else "agreement",
         frame,
-        fill={"voters": len(matrix.attrs["voters"])},
-        headings=headings,
+        fill={"voters": len(voters(selections))},
+        headings={label: template.name(label) for label in labels},
         kinds=dict.fromkeys(labels, "word"),
         suffix=suffix,
     )
@@ -124,32 +165,24 @@ def agreement_table(
 
 def methods_table(selections: Mapping[str, Selection], template: Template) -> Table:
     """Each method with what it was given, what it kept, and its settings."""
-    rows = []
-    for label, run in selections.items():
-        shown = {
-            key: value
-            for key, value in run.settings.items()
-            if key not in _STATED_ELSEWHERE and value not in (None, [], {})
+    rows = [
+        {
+            "method": label,
+            "basis": run.basis,
+            "candidates": len(run.table),
+            "kept": len(run.selected),
+            "note": f"{template.translated(run.note)} {_settings_in_words(run, template)}".strip(),
         }
-        said = f"{run.note} {template.say('method_settings', settings=in_words(shown, template)[1:-1]) * bool(shown)}"
-        rows.append((label, run.basis, len(run.table), len(run.selected), said.strip()))
-    frame = pd.DataFrame(rows, columns=["method", "basis", "candidates", "kept", "note"])
-    return template.table(
-        "methods", frame, named=["method", "basis"], kinds={"candidates": "integer", "kept": "integer"}
-    )
+        for label, run in selections.items()
+    ]
+    kinds = {"candidates": "integer", "kept": "integer"}
+    return template.table("methods", pd.DataFrame(rows), named=["method", "basis"], kinds=kinds)
 
 
-def stepwise(results: Results, about: About, template: Template) -> Sheet:
-    settings, selections, blocks = results.settings, results.selections, []
-    runs = {label: run for label, run in selections.items() if run.method in DIRECTIONS}
-    for label, run in runs.items():
-        blocks += _trail(label, run, settings["chain"] is None and label == settings["direction"], template)
-    matrix = agreement_table(selections, template, votes=False)
-    said = ["stepwise_runs", "tests_out_of_fold" if settings["cross_fit"] else "tests_in_sample"] * bool(runs)
-    method = " ".join(template.say(key) for key in ["own_chain"] * (settings["chain"] is not None) + said)
-    if runs and settings["cross_fit"] and settings["criterion"] == "p_value" and settings["p_enter"] is None:
-        method += f" {template.say('automatic_level', rate=FALSE_DISCOVERY_RATE)}"
-    if settings["chain"] is None and "backward" not in runs:
-        method += f" {template.say('no_backward')}"
-    stages = [methods_table(selections, template)] * (settings["chain"] is not None)
-    return template.sheet("stepwise", [*stages, *blocks, matrix], {"method": method}, main=matrix)
+def _settings_in_words(run: Selection, template: Template) -> str:
+    given = {
+        key: value
+        for key, value in run.settings.items()
+        if key not in _STATED_ELSEWHERE and value not in (None, [], {})
+    }
+    return template.say("method_settings", settings=pairs_in_words(given, template)) if given else ""

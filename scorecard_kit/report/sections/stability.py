@@ -1,76 +1,91 @@
 """The Stability sheet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 
-from scorecard_kit.options.about import About
-from scorecard_kit.render.excel.formats import KINDS
-from scorecard_kit.report.contents import Results
-from scorecard_kit.report.document import Block, Chart, Charts, Paragraph, Series, Sheet, Table
-from scorecard_kit.report.template import Template
+from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.data.samples import DEVELOPMENT, TEST
+from scorecard_kit.report.charts.performance import psi_chart
+from scorecard_kit.report.document import Block, Charts, Section, Series, Table
+from scorecard_kit.report.kinds import KINDS
+from scorecard_kit.report.section import section
+from scorecard_kit.report.template import Template, continued
+from scorecard_kit.validation.measurements import Measurements
 
 _GROUPS_ACROSS = 10
+SCORE_FIGURES = ["rows", "mean_score", "psi", "psi_p_value"]
+
+
+@section("stability")
+def stability(
+    template: Template, validation: Measurements, settings: Mapping[str, Any], scorecard: Scorecard | None = None
+) -> Section:
+    blocks = _score_stability(validation, template)
+    if scorecard is not None:
+        blocks.append(_variables_by_sample(validation, template))
+    if validation.periods.empty:
+        blocks.append(template.in_place_of("performance_by_period", template.say("no_dates")))
+    if scorecard is not None:
+        blocks += _variables_by_group(validation, scorecard, settings["segment"], template)
+    return template.section("stability", blocks, portrait=True)
+
+
+def _repeats_development(table: pd.DataFrame) -> pd.Series:
+    """By row. A random test sample covers the same periods and segments as development, with fewer rows."""
+    return (table["sample"] == TEST) & (DEVELOPMENT in set(table["sample"]))
+
+
+def _score_stability(validation: Measurements, template: Template) -> list[Block]:
+    is_repeat = _repeats_development(validation.periods)
+    charted, others = validation.periods[~is_repeat], validation.periods[is_repeat]
+    groups = [validation.performance.reset_index(), charted, others]
+    rows = pd.concat([group for group in groups if len(group)], ignore_index=True)
+    rows = rows.filter(["sample", "period", *SCORE_FIGURES])
+    table = template.table("score_psi", rows, named=["sample"], grouped=True)
+    if charted.empty:
+        return [table]
+    first = len(validation.performance)
+    bars = Series(template.heading("psi"), "period", "psi", table, "bar", slice(first, first + len(charted)))
+    return [table, Charts([psi_chart([bars], template)])]
+
+
+def _variables_by_sample(validation: Measurements, template: Template) -> Block:
+    held_out = validation.stability[validation.stability["sample"] != validation.baseline_sample]
+    if held_out.empty:
+        return template.in_place_of("variable_psi", template.say("no_hold_out_psi"))
+    return template.table("variable_psi", held_out, named=["sample"], grouped=True)
+
+
+def _variables_by_group(
+    validation: Measurements, card: Scorecard, segment: str | None, template: Template
+) -> Iterator[Table]:
+    by_segment = validation.segment_stability
+    if len(by_segment) and len(card.variables) > 1:  # the segment's own column is bound to differ between segments
+        by_segment = by_segment[by_segment["variable"] != segment]
+    for key, table, across, figure in (
+        ("psi_by_period", validation.period_stability, "period", "psi"),
+        ("shift_by_period", validation.period_stability, "period", "points_shift"),
+        ("psi_by_segment", by_segment, "segment", "psi"),
+    ):
+        for sample in table.loc[~_repeats_development(table), "sample"].unique():
+            yield from variable_grids(key, table[table["sample"] == sample], across, figure, template, sample)
 
 
 def variable_grids(
     key: str, stability: pd.DataFrame, across: str, figure: str, template: Template, sample: str
 ) -> Iterator[Table]:
     """One figure with a row for each variable and a column for each period or segment."""
-    grid = stability.pivot(index="variable", columns=across, values=figure).loc[stability["variable"].unique()]
+    grid = stability.pivot(index="variable", columns=across, values=figure).loc[list(stability["variable"].unique())]
     for start in range(0, len(grid.columns), _GROUPS_ACROSS):
-        part = grid.iloc[:, start : start + _GROUPS_ACROSS]
-        headings = {f"{across} {label}": str(label) for label in part.columns}
+        on_one_page = grid.iloc[:, start : start + _GROUPS_ACROSS]
+        headings = {f"{across} {label}": str(label) for label in on_one_page.columns}
         yield template.table(
             key,
-            part.set_axis(list(headings), axis="columns").reset_index(),
+            on_one_page.set_axis(list(headings), axis="columns").reset_index(),
             fill={"sample": template.name(sample).lower()},
             headings=headings,
             kinds=dict.fromkeys(headings, KINDS[figure]),
-            suffix=f"_{sample}" + f"_{start + 1}" * bool(start),
+            suffix=f"_{sample}{continued(start)}",
         )
-
-
-def stability(results: Results, about: About, template: Template) -> Sheet:
-    validation, figures = results.validation, ["rows", "mean_score", "psi", "psi_p_value"]
-    periods = validation.periods.sort_values("sample", key=lambda names: names == "test", kind="stable")
-    groups, first = (
-        pd.concat([validation.performance.reset_index(), periods], ignore_index=True),
-        len(validation.performance),
-    )
-    score = template.table("score_psi", groups.filter(["sample", "period", *figures]), named=["sample"], grouped=True)
-    blocks: list[Block] = [score]
-    if charted := int((periods["sample"] != "test").sum()):
-        series = [Series(template.heading("psi"), "period", "psi", score, "bar", (first, first + charted))]
-        blocks.append(
-            Charts(
-                [
-                    Chart(
-                        template.say("psi_chart"),
-                        template.heading("period"),
-                        template.heading("psi"),
-                        series,
-                        y_format="0.000",
-                    )
-                ]
-            )
-        )
-
-    held_out = validation.stability[validation.stability["sample"] != "development"]
-    if held_out.empty:
-        blocks.append(Paragraph(template.say("no_hold_out_psi"), template["table"]["variable_psi"]["title"]))
-    else:
-        blocks.append(template.table("variable_psi", held_out, named=["sample"], grouped=True))
-    if validation.periods.empty:
-        blocks.append(Paragraph(template.say("no_dates"), template["table"]["performance_by_period"]["title"]))
-    for key, frame, across, figure in (
-        ("psi_by_period", validation.period_stability, "period", "psi"),
-        ("shift_by_period", validation.period_stability, "period", "points_shift"),
-        ("psi_by_segment", validation.segment_stability, "segment", "psi"),
-    ):
-        # A random test sample covers the same periods and segments as development, with fewer rows.
-        if across == "segment" and len(frame) and len(results.scorecard.variables) > 1:
-            frame = frame[frame["variable"] != results.settings["segment"]]
-        for sample, rows in frame[frame["sample"] != "test"].groupby("sample", sort=False):
-            blocks += variable_grids(key, rows, across, figure, template, sample)
-    return template.sheet("stability", blocks, portrait=True)

@@ -15,9 +15,9 @@ from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.options.about import About
-from scorecard_kit.report.template import load_template
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
+from scorecard_kit.workflows.outputs import write_result
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -34,6 +34,14 @@ class Review:
         left_out: What each of the best other candidates would add.
         challenge: By hold-out, DeLong's test of a challenger from `develop` against the shortlist.
         model, validation: Of the shortlist, less any leak; None if nothing is left.
+        binning, samples, profile, overlap, settings, policy: As in `Development`.
+
+    Examples:
+        >>> frame = sk.simulate_portfolio(1000)[["status", "utilisation"]]
+        >>> loans = sk.Sample(frame, "status", bad="Bad", good="Good")
+        >>> review = sk.review_shortlist(loans, ["utilisation"], resamples=0, solver="exact")
+        >>> list(review.verdicts.index)
+        ['utilisation']
     """
 
     verdicts: pd.DataFrame
@@ -57,21 +65,14 @@ class Review:
 
     @property
     def failed(self) -> bool:
+        """Whether any check failed."""
         return any_failed(self.findings)
 
     def to_excel(
         self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False, **about: Any
     ) -> None:
-        """Write the review. `template`, `overwrite` and the analyst's text are as in `Development.to_excel`."""
-        from scorecard_kit.report.review import write_review
-
-        write_review(
-            self,
-            path,
-            load_template(template),
-            About.from_options(about, self.samples["development"].columns),
-            overwrite,
-        )
+        """Write the review. The arguments are those of `Development.to_excel`."""
+        write_result("review", self, path, template, overwrite, About.from_options(about, self.samples.first.columns))
 
     def _repr_html_(self) -> str:
         return as_html(self.verdicts, "Open findings", still_open(self.findings))

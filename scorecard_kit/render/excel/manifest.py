@@ -1,0 +1,75 @@
+"""What a workbook says of itself to the run that replaces it: its kind, what is signed for, and which finding is which.
+
+Workbooks of releases 0.1.0 and 0.2.0 have no manifest.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from openpyxl import Workbook
+
+from scorecard_kit.render.excel.formats import resolve, values_of
+from scorecard_kit.render.excel.properties import packed, unpacked
+from scorecard_kit.render.excel.stamp import digest
+from scorecard_kit.report.document import Document
+from scorecard_kit.report.finding_identity import FindingIdentity
+
+FORMAT_VERSION = 1
+_PREFIX = "scorecard_kit.manifest."
+CARD_COLUMNS = ("variable", "bin", "points")
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """`identities` is by the digest of a finding's row, so that the rows may be sorted."""
+
+    kind: str
+    signed_for: str
+    identities: Mapping[str, FindingIdentity]
+
+    @classmethod
+    def of(cls, document: Document) -> "Manifest":
+        by_row: dict[str, set[FindingIdentity | None]] = defaultdict(set)
+        for table in document.tables.values():
+            if table.identities:
+                for row, identity in zip(values_of(table), table.identities, strict=True):
+                    by_row[_row_digest(row)].add(identity)
+        # Two findings that read the same to the letter cannot be told apart afterwards.
+        identities = {row: identity for row, (identity, *others) in by_row.items() if identity and not others}
+        return cls(document.kind, signed_for(document), identities)
+
+    @classmethod
+    def read(cls, book: Workbook) -> "Manifest | None":
+        """None if the workbook has none that this release can read."""
+        stored = unpacked(book, _PREFIX)
+        if stored is None or stored["version"] != FORMAT_VERSION:
+            return None
+        identities = {
+            row: FindingIdentity(check, variable, message_key, tuple(subject))
+            for row, (check, variable, message_key, subject) in stored["identities"].items()
+        }
+        return cls(stored["kind"], stored["signed_for"], identities)
+
+    def as_properties(self) -> dict[str, str]:
+        return packed(_PREFIX, {"version": FORMAT_VERSION, **vars(self)})
+
+    def identity_of(self, row: Sequence[Any]) -> FindingIdentity | None:
+        return self.identities.get(_row_digest(row))
+
+
+def _row_digest(row: Sequence[Any]) -> str:
+    """Of a row of findings, without the response in its last cell."""
+    return digest([row[:-1]])
+
+
+def signed_for(document: Document) -> str:
+    """A digest of what a sign-off on this document approves."""
+    if document.signed_for:
+        return digest([resolve(value, "label").value for value in row] for row in document.signed_for)
+    points = document.tables.get("points")
+    if points is None:
+        return digest([])
+    places = [points.position(key) for key in CARD_COLUMNS]
+    return digest([row[place] for place in places] for row in values_of(points))

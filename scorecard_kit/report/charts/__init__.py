@@ -1,0 +1,1 @@
+"""Each chart, defined once for the workbooks and for `plots`."""

@@ -1,0 +1,42 @@
+"""What makes a finding the same one in the next run, when its figures and its wording have changed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scorecard_kit.core.wording import Text, key_of
+
+# Every word that a message is filled with names its subject, apart from these, which are results as figures are.
+_RESULTS = ("before_where", "direction", "grades", "outcome", "trend")
+_SENTENCES_OF_RESULTS = ("findings.largest_psi", "findings.source_of_iv")
+
+
+class FindingIdentity(NamedTuple):
+    check: str
+    variable: str
+    message_key: str  # of its first sentence
+    subject: tuple[str, ...]  # the sample, period, bin or other column that it is about
+
+
+def identity_of(check: str, variable: str, message: str) -> FindingIdentity:
+    first_sentence = next(_sentences(message), "")
+    return FindingIdentity(check, variable, key_of(first_sentence), tuple(dict.fromkeys(_subject(message))))
+
+
+def _sentences(message: str) -> Iterator[str]:
+    if isinstance(message, Text) and isinstance(message.values.get("parts"), list):
+        for sentence in message.values["parts"]:
+            yield from _sentences(sentence)
+    else:
+        yield message
+
+
+def _subject(message: str) -> Iterator[str]:
+    for sentence in _sentences(message):
+        if not isinstance(sentence, Text):
+            yield sentence  # a name or a label; or text without a key, which must then be the same to the letter
+        elif sentence.key not in _SENTENCES_OF_RESULTS:
+            for name, value in sentence.values.items():
+                if isinstance(value, Text) and not value.values and name not in _RESULTS:
+                    yield value.key
+                elif isinstance(value, str) and name not in _RESULTS:
+                    yield from _subject(value)

@@ -1,0 +1,99 @@
+"""The Model sheet."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.core.values import number_text
+from scorecard_kit.model.bin_effects import PRIOR_SPREAD
+from scorecard_kit.model.fitting import Model
+from scorecard_kit.options.about import About
+from scorecard_kit.report.document import Block, Paragraph, Section, Styled, Table
+from scorecard_kit.report.section import section
+from scorecard_kit.report.template import Template
+from scorecard_kit.validation.measurements import Measurements
+
+_STATISTIC_KINDS = {
+    "rows": "integer",
+    "parameters": "integer",
+    "log_likelihood": "two",
+    "null_log_likelihood": "two",
+    "pseudo_r_squared": "four",
+    "aic": "one",
+    "bic": "one",
+    "iterations": "integer",
+}
+
+
+@section("model")
+def regression(
+    template: Template,
+    about: About,
+    model: Model,
+    scorecard: Scorecard,
+    validation: Measurements,
+    settings: Mapping[str, Any],
+) -> Section:
+    was_shrunk = settings.get("shrink", model.shrinkage < 1)
+    blocks = [
+        _fit_by_bin(model, validation, template) if model.fit == "bins" else None,
+        _coefficients(model, template),
+        _shrinkage(model, was_shrunk, scorecard.base_points, template),
+        _contributions(model, scorecard, template),
+        _descriptions(model.variables, about, template),
+        _fit(model, template),
+    ]
+    return template.section("model", blocks, portrait=True)
+
+
+def _fit_by_bin(model: Model, validation: Measurements, template: Template) -> Paragraph:
+    card_gini = validation.rounding["gini_unrounded"].iloc[0]
+    text = template.say("fit_bins", spread=PRIOR_SPREAD, gini=model.statistics["gini"], card_gini=card_gini)
+    return Paragraph(text, template.name("fit_bins"))
+
+
+def _coefficients(model: Model, template: Template) -> Table:
+    terms = model.coefficients.reset_index()
+    terms.loc[0, "term"] = template.name("intercept")
+    signs = ["as expected" if estimate < 0 else "reversed" for estimate in terms["estimate"].iloc[1:]]
+    terms["sign"] = pd.Series([None, *signs])
+    return template.table("coefficients", terms, named=["sign"])
+
+
+def _shrinkage(model: Model, was_shrunk: bool, base_points: float, template: Template) -> Paragraph:
+    assert model.effects is not None
+    text = template.say("not_shrunk")
+    if was_shrunk:
+        text = template.say("shrunk", shrinkage=model.shrinkage, intercept=model.effects.intercept)
+    if base_points:
+        text += f" {template.say('then_shifted', points=number_text(base_points))}"
+    return Paragraph(text, template.heading("shrinkage"))
+
+
+def _contributions(model: Model, card: Scorecard, template: Template) -> Table:
+    points = card.points.groupby("variable", sort=False)["points"]
+    rows = model.contributions.assign(points_range=points.max() - points.min()).reset_index()
+    headings = {"share": template.heading("deviance_share")}
+    return template.table("contributions", rows, kinds={"points_range": "plain"}, headings=headings)
+
+
+def _descriptions(names: Sequence[str], about: About, template: Template) -> Block:
+    absent = template.name("not provided")
+    if not about.descriptions and not about.rationales:
+        return template.in_place_of("descriptions", absent)
+    texts = [
+        f"{template.heading('description')}: {about.descriptions.get(name, absent)}\n"
+        f"{template.heading('rationale')}: {about.rationales.get(name, absent)}"
+        for name in names
+    ]
+    return template.table("descriptions", pd.DataFrame({"variable": names, "rationale": texts}), header=False)
+
+
+def _fit(model: Model, template: Template) -> Table:
+    statistics = model.statistics
+    facts: dict[str, object] = {name: Styled(statistics[name], kind) for name, kind in _STATISTIC_KINDS.items()}
+    facts["standard_errors"] = template.name(str(statistics["standard_errors"]))
+    facts["convergence"] = template.say("separated" if statistics["separation"] else "converged")
+    return template.facts("fit", facts)

@@ -1,0 +1,74 @@
+"""The template as it reads for a validation, whose score need not be a card, have PDs or have a development sample.
+
+The standard wording is that of a card that `develop` made. Each table under [when] in pack.toml has the wording that
+differs in one situation.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from scorecard_kit.report.template import Template
+from scorecard_kit.validation import calibration
+from scorecard_kit.validation.axis import ScoreAxis
+from scorecard_kit.validation.measurements import Measurements
+from scorecard_kit.validation.scorer import CardScorer
+
+_OMITTED_COLUMNS = {
+    "without_model": ["pooled"],
+    "grade_column": ["mean_score", "divergence"],  # the steps between grades have no size
+    "without_pds": [*calibration.COLUMNS, "pd", "jeffreys_p_value", "binomial_p_value", "offset", "factor"],
+}
+
+
+def for_validation(template: Template, validation: Measurements, has_model: bool = False) -> Template:
+    situations = _situations(validation, has_model)
+    settings = template.settings
+    for situation in situations:
+        settings = _merged(settings, template["when"][situation])
+
+    baseline = template.say("stored_baseline")
+    if validation.baseline_sample:
+        baseline = template.say("sample_as_baseline", sample=template.name(validation.baseline_sample).lower())
+    scorer = validation.baseline.scorer
+    first_sample = template.name(validation.performance.index[0]).lower()
+    return replace(
+        template,
+        settings=settings,
+        situations=situations,
+        terms={"baseline": baseline, "first_sample": first_sample, "score": scorer.columns[0]},
+        kinds=_kinds_of_scores(scorer.axis),
+        omitted={column for situation in situations for column in _OMITTED_COLUMNS.get(situation, ())},
+    )
+
+
+def _situations(validation: Measurements, has_model: bool) -> list[str]:
+    """Where two of them word the same key, the later one holds."""
+    scorer = validation.baseline.scorer
+    applies = {
+        "validation": True,
+        "base_points": isinstance(scorer, CardScorer) and scorer.card.base_points != 0,
+        "without_model": not has_model,
+        "score_column": not isinstance(scorer, CardScorer),
+        "higher_is_riskier": not scorer.axis.higher_is_safer,
+        "pd_column": scorer.axis.is_pd,
+        "grade_column": bool(scorer.axis.grades),
+        "without_pds": not scorer.has_pd,
+        "only_baseline": list(validation.performance.index) == [validation.baseline_sample],
+    }
+    return [situation for situation, holds in applies.items() if holds]
+
+
+def _kinds_of_scores(axis: ScoreAxis) -> dict[str, str]:
+    if axis.is_pd:
+        return {"score": "finest_percent", "cutoff": "finest_percent", "mean_score": "fine_percent"}
+    if axis.grades:
+        return {"score": "word", "cutoff": "word"}
+    if axis.decimals is None:  # a column's scores may be of any size
+        return {"mean_score": "amount"}
+    return {}
+
+
+def _merged(settings: dict[str, Any], wording: dict[str, Any]) -> dict[str, Any]:
+    return settings | {
+        key: _merged(settings[key], value) if isinstance(value, dict) else value for key, value in wording.items()
+    }
