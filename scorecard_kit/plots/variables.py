@@ -79,7 +79,7 @@ def lasso_path(selection: Selection, *, top: int = 10, ax: Axes | None = None) -
         'LASSO path'
     """
     path, template = _detail(selection, "path", "lasso"), load_template()
-    penalty = selection.settings["penalty"] or selection.details["chosen_penalty"].iloc[0, 0]
+    penalty = selection.settings["penalty"] or selection.details["chosen_penalty"].to_numpy().item()
     return draw_chart(charts.lasso_chart(path, penalty, top, template), template, ax)
 
 

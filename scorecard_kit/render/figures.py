@@ -98,7 +98,7 @@ class _Drawing:
         x, y = self._x(series), np.array(series.values(series.y), dtype=float)
         if series.style == "points":
             areas = 12 + 250 * np.array(series.values(series.size)) if series.size else None
-            return ax.scatter(x, y, areas, color=colour, alpha=0.75)
+            return ax.scatter(x, y, areas, color=colour, alpha=0.75, clip_on=False)
         if series.style == "reference":
             return ax.plot(x, y, **self.dashed)[0]
         if series.style == "faint":

@@ -60,7 +60,9 @@ def _situations(validation: Measurements, has_model: bool) -> list[str]:
 
 def _kinds_of_scores(axis: ScoreAxis) -> dict[str, str]:
     if axis.is_pd:
-        return {"score": "finest_percent", "cutoff": "finest_percent", "mean_score": "fine_percent"}
+        return dict.fromkeys(["score", "cutoff", "minimum", "maximum"], "finest_percent") | {
+            "mean_score": "fine_percent"
+        }
     if axis.grades:
         return {"score": "word", "cutoff": "word"}
     if axis.decimals is None:  # a column's scores may be of any size

@@ -11,6 +11,7 @@ from helpers import STORED, libreoffice, read_tables
 
 import scorecard_kit as sk
 from scorecard_kit.core.findings import WARN, Finding, findings_table
+from scorecard_kit.core.wording import joined, say
 
 SIGNED = ["Validator", "Ann Lee", datetime.datetime(2026, 3, 2), "AL"]
 PACK = "pack.xlsx"
@@ -39,6 +40,25 @@ def cover_text():
     return " ".join(str(value) for row in openpyxl.load_workbook(PACK)["Cover"].values for value in row)
 
 
+def psi(value, period):
+    return say("findings.psi", psi=value, where=say("findings.in_period", period=period))
+
+
+def psi_on(value, sample):
+    return say("findings.psi", psi=value, where=say("findings.on_sample", sample=say(f"findings.{sample}")))
+
+
+def swapped(safer, riskier, p_value):
+    where = say("findings.in_period", period="2024")
+    return say("findings.bins_reversed", safer=safer, riskier=riskier, where=where, p_value=p_value)
+
+
+def as_an_earlier_release_wrote_it():
+    book = openpyxl.load_workbook(PACK)
+    book.custom_doc_props.props = [stored for stored in book.custom_doc_props if ".manifest." not in stored.name]
+    book.save(PACK)
+
+
 def saying(stored_result, *messages):
     return replace(
         stored_result, findings=findings_table(Finding("score_psi", "", 0.2, 0.1, WARN, text) for text in messages)
@@ -63,19 +83,24 @@ def test_responses_and_sign_offs_carry_over_and_the_pack_still_replays(stored_re
     assert sk.replay(PACK, STORED / "loans.csv").same
 
 
-def test_they_carry_over_from_a_pack_of_the_first_release(stored_result):
-    shutil.copyfile(STORED / "pack_v1.xlsx", PACK)
+@pytest.mark.parametrize("version", [1, 2])
+def test_they_carry_over_from_a_pack_of_an_earlier_release(stored_result, version):
+    shutil.copyfile(STORED / f"pack_v{version}.xlsx", PACK)
+    type_in("findings", 1, "It is known.")
     type_in("findings", 3, "There is one row a customer.")
     type_in("sign_offs", 2, *SIGNED[1:])
     stored_result.to_excel(PACK)
-    assert responses() == {"No customer id was declared.": "There is one row a customer."}
+    very_high_iv = stored_result.findings.set_index("check").at["suspicious_iv", "message"]
+    assert responses() == {very_high_iv: "It is known.", "No customer id was declared.": "There is one row a customer."}
     assert read_tables(PACK)["sign_offs"][2] == SIGNED
 
 
-@pytest.mark.parametrize("kind", ["review", "monitoring"])
+@pytest.mark.parametrize("kind", ["review", "monitoring", "validation"])
 def test_they_carry_over_in_other_workbooks_but_not_into_another_kind(kind, stored_result, stored_sample):
     if kind == "review":
         other = sk.review_shortlist(stored_sample, ["age"], resamples=2)
+    elif kind == "validation":
+        other = stored_result.validation
     else:
         other = sk.monitor(stored_result.scorecard, sk.read_table(STORED / "loans.csv"))
     other.to_excel(PACK)
@@ -87,22 +112,33 @@ def test_they_carry_over_in_other_workbooks_but_not_into_another_kind(kind, stor
         stored_result.to_excel(PACK)
 
 
+@pytest.mark.parametrize("earlier_release", [False, True])
 @pytest.mark.parametrize(
     ("before", "after", "lands_on"),
     [
-        (["PSI is 0.2 in 2024-03.", "PSI is 0.3 in 2024-04."], ["PSI is 0.2 in 2024-04.", "PSI is 1 in 2024-03."], 1),
-        (["0.2 on the test sample.", "0.3 on the out-of-time sample."], ["0.4 on the test sample. It is chance."], 0),
+        ([psi(0.2, "2024-03"), psi(0.3, "2024-04")], [psi(0.2, "2024-04"), psi(1, "2024-03")], 1),
+        (
+            [psi_on(0.2, "test"), psi_on(0.3, "out_of_time")],
+            [joined([psi_on(0.4, "test"), say("findings.psi_could_be_chance")])],
+            0,
+        ),
+        ([swapped("A", "B", 0.1), swapped("B", "C", 0.2)], [swapped("B", "C", 0.1), swapped("A", "B", 0.2)], 1),
         (["Level 'A' moved.", "Level 'B' moved."], ["Level 'B' moved.", "Level 'A' moved."], 1),
-        (["PSI is 0.2 in 2024-03."], ["PSI is 0.2 in 2024-04."], None),
-        (["PSI is 0.2 in 2024Q1."], ["PSI is 0.2 in 2024Q2."], None),
-        (["PSI is 0.2 on the test sample."], ["PSI is 0.2 on the out-of-time sample."], None),
-        (["PSI is 0.2.", "PSI is 0.3."], ["PSI is 0.25."], None),
+        ([psi(0.2, "2024-03")], [psi(0.2, "2024-04")], None),
+        ([psi(0.2, "2024Q1")], [psi(0.2, "2024Q2")], None),
+        ([psi_on(0.2, "test")], [psi_on(0.2, "out_of_time")], None),
+        ([swapped("[1, 2)", "[2, 3)", 0.1)], [swapped("[2, 3)", "[3, 4)", 0.1)], None),
+        ([say("findings.a_copy", other="x1")], [say("findings.a_copy", other="x2")], None),
+        ([psi(0.2, "2024"), psi(0.3, "2024")], [psi(0.25, "2024")], None),
     ],
 )
-def test_a_response_follows_its_own_finding_and_no_other(stored_result, before, after, lands_on):
-    saying(stored_result, *before).to_excel(PACK)
+def test_a_response_follows_its_own_finding_and_no_other(stored_result, before, after, lands_on, earlier_release):
+    Path("own.toml").write_text('sheets = ["findings"]')
+    saying(stored_result, *before).to_excel(PACK, template="own.toml")
+    if earlier_release:
+        as_an_earlier_release_wrote_it()
     type_in("findings", 1, "A campaign")
-    saying(stored_result, *after).to_excel(PACK)
+    saying(stored_result, *after).to_excel(PACK, template="own.toml")
     if lands_on is None:
         assert (responses(), responses("earlier_responses")) == ({}, {before[0]: "A campaign"})
     else:
@@ -110,17 +146,37 @@ def test_a_response_follows_its_own_finding_and_no_other(stored_result, before, 
 
 
 def test_a_response_whose_finding_has_gone_is_kept_until_it_returns(stored_result):
-    earlier = saying(stored_result, "PSI is 0.2 in 2024-03.")
+    earlier = saying(stored_result, psi(0.2, "2024-03"))
     earlier.to_excel(PACK)
     type_in("findings", 1, "A campaign")
     for _ in range(2):
         stored_result.to_excel(PACK)
-    assert responses("earlier_responses") == {"PSI is 0.2 in 2024-03.": "A campaign"}
+    assert responses("earlier_responses") == {"PSI is 0.200 in 2024-03.": "A campaign"}
     assert "Earlier entries" in openpyxl.load_workbook(PACK)["Findings"]["A2"].value
     assert sk.replay(PACK, STORED / "loans.csv").same
     earlier.to_excel(PACK)
-    assert responses() == {"PSI is 0.2 in 2024-03.": "A campaign"}
+    assert responses() == {"PSI is 0.200 in 2024-03.": "A campaign"}
     assert "Earlier entries" not in openpyxl.load_workbook(PACK).sheetnames
+
+
+def test_a_response_follows_its_finding_into_another_language(stored_result):
+    words = '"PSI is {psi} {where}." = "Der PSI ist {psi} {where}."'
+    Path("own.toml").write_text(f'names.score_psi = "PSI des Scores"\n[translations]\n{words}')
+    saying(stored_result, psi(0.2, "2024-03"), psi(0.2, "2024-04")).to_excel(PACK)
+    type_in("findings", 1, "A campaign")
+    saying(stored_result, psi(0.2, "2024-04"), psi(0.3, "2024-03")).to_excel(PACK, template="own.toml")
+    assert responses() == {"Der PSI ist 0.300 in 2024-03.": "A campaign"}
+
+
+def test_sign_offs_of_a_validation_are_marked_once_it_is_of_other_figures(stored_sample):
+    score = sk.ScoreColumn("age", higher_is_safer=True)
+    sk.validate(score, stored_sample).to_excel(PACK)
+    type_in("sign_offs", 2, *SIGNED[1:])
+    sk.validate(score, stored_sample).to_excel(PACK)
+    assert "carried over" not in cover_text()
+    sk.validate(score, *stored_sample.split()).to_excel(PACK)
+    assert "carried over from a validation" in cover_text()
+    assert read_tables(PACK)["sign_offs"][2] == SIGNED
 
 
 def test_a_template_without_their_sheets_keeps_them_too(stored_result):

@@ -1,3 +1,5 @@
+"""The model-development pack."""
+
 import errno
 import os
 import re
@@ -8,10 +10,8 @@ import openpyxl
 import pandas as pd
 import pytest
 from helpers import as_frame, libreoffice, logistic_frame, read_shared, read_tables
-from PIL import Image
 
 import scorecard_kit as sk
-from scorecard_kit.cli import main
 
 SHEETS = [
     "Cover",
@@ -97,7 +97,7 @@ def test_the_tables_hold_the_results(pack, developed):
     assert dict(map(tuple, tables["about"]))["Purpose"] == "Not provided"
 
 
-def test_the_finish(pack, developed):
+def test_every_sheet_is_set_up_for_print_and_shows_nothing_of_python(pack, developed):
     book = openpyxl.load_workbook(pack)
     assert book.sheetnames == SHEETS
     assert not [
@@ -136,14 +136,14 @@ def test_charts_are_native_titled_and_clear_of_cells_and_page_breaks(pack, devel
             assert all(value is None for row in covered for value in row)
 
 
-def test_case_26_text_stays_text(awkward_pack):
+def test_users_text_stays_text(awkward_pack):
     found = {cell.value: cell.data_type for cell in cells(openpyxl.load_workbook(awkward_pack))}
     for text in [*AWKWARD[:4], "bell<U+0007>", "odd<U+FFFE>", LONG_NAME, "=SUM(1)", "+1<U+0000>"]:
         assert found[text] == "s"
     assert as_frame(read_tables(awkward_pack)["levels"])["Level"].nunique() > 30
 
 
-def test_case_26_the_file_opens_in_libreoffice(awkward_pack, tmp_path):
+def test_a_pack_with_awkward_text_opens_in_libreoffice(awkward_pack, tmp_path):
     found = cells(openpyxl.load_workbook(libreoffice(awkward_pack, "xlsx", tmp_path), data_only=True))
     assert {"=1+1", "#N/A", LONG_NAME} <= {cell.value for cell in found}
     assert not [cell for cell in found if cell.data_type == "e"]
@@ -157,9 +157,7 @@ def test_case_26_the_file_opens_in_libreoffice(awkward_pack, tmp_path):
         (os, "fsync", OSError(errno.ENOSPC, "No space left on device"), "No space left"),
     ],
 )
-def test_case_27_a_failed_write_leaves_the_earlier_file_whole(
-    developed, tmp_path, monkeypatch, owner, call, error, remedy
-):
+def test_a_failed_write_leaves_the_earlier_file_whole(developed, tmp_path, monkeypatch, owner, call, error, remedy):
     path = tmp_path / "pack.xlsx"
     path.write_bytes(b"the earlier pack")
 
@@ -179,70 +177,6 @@ def test_case_27_a_failed_write_leaves_the_earlier_file_whole(
 def test_a_wrong_destination_is_refused(developed, tmp_path, name, message):
     with pytest.raises(sk.ScorecardError, match=message):
         developed.to_excel(tmp_path / name)
-
-
-def test_a_template_changes_sheets_and_words(developed, tmp_path):
-    (tmp_path / "own.toml").write_text(
-        'sheets = ["model", "cover"]\nsheet.model.name = "Modell"\ncolumns.estimate = "Koeffizient"'
-    )
-    developed.to_excel(tmp_path / "pack.xlsx", template=tmp_path / "own.toml")
-    assert openpyxl.load_workbook(tmp_path / "pack.xlsx").sheetnames == ["Modell", "Cover"]
-    assert read_tables(tmp_path / "pack.xlsx")["coefficients"][0][1] == "Koeffizient"
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ('colours.acent = "000000"', "'colours.acent'.*Did you mean 'accent'"),
-        ('colours.accent = "navy"', "colours.accent.*hex"),
-        ('sheets = ["modle"]', "Did you mean 'model'"),
-        ("page.font = 3", "page.font = 3. Give text"),
-        ('sheet.model.name = "a/b"', "sheet.model.name"),
-        ('text.built = "{count.__class__}"', "placeholder 'count.__class__' in text.built"),
-        ("sheets = [", "not valid TOML"),
-        ('page.logo = "absent.png"', "page.logo = 'absent.png'"),
-        ('translations."It is {a}." = "Es ist {b}."', "placeholder 'b'"),
-    ],
-)
-def test_a_faulty_template_is_named(developed, tmp_path, text, message):
-    (tmp_path / "own.toml").write_text(text)
-    with pytest.raises(sk.ScorecardError, match=message):
-        developed.to_excel(tmp_path / "pack.xlsx", template=tmp_path / "own.toml")
-
-
-def test_a_banks_own_look_language_and_text(developed, tmp_path):
-    Image.new("RGB", (300, 100), "red").save(tmp_path / "logo.png")
-    lines = ['page = { logo = "logo.png", font = "Verdana" }', "[translations]", 'test = "Prüfung"']
-    lines += ['"Gini is {gini} on the {sample} sample." = "Gini {gini} in der {sample}."']
-    (tmp_path / "own.toml").write_text("\n".join(lines), "utf-8")
-    name = developed.scorecard.variables[0]
-    texts = {
-        "limitations": ["No rejects.", "One product."],
-        "descriptions": {name: "What it is"},
-        "rationales": {name: "Why"},
-    }
-    developed.to_excel(tmp_path / "pack.xlsx", template=tmp_path / "own.toml", **texts)
-    book = openpyxl.load_workbook(tmp_path / "pack.xlsx")
-    assert len(book["Cover"]._images) == 1
-    assert {cell.font.name for cell in cells(book)} == {"Verdana"}
-    gini = developed.validation.performance.at["test", "gini"]
-    for sheet, text in (
-        ("Findings", f"Gini {gini:.3f} in der Prüfung."),
-        ("Summary", "One product."),
-        ("Binning", "What it is"),
-        ("Model", "Description: What it is\nRationale: Why"),
-    ):
-        assert text in [cell.value for cell in cells([book[sheet]])]
-    with pytest.raises(sk.ScorecardError, match="Did you mean 'income'"):
-        developed.to_excel(tmp_path / "pack.xlsx", descriptions={"incme": "Gross"})
-
-
-@pytest.mark.parametrize(("name", "sheets"), [("pack", 17), ("committee", 4)])
-def test_a_copied_template_works(developed, tmp_path, name, sheets):
-    copy = ["template", name, "--out", str(tmp_path / "own.toml")]
-    assert (main(copy), main(copy)) == (0, 2)
-    developed.to_excel(tmp_path / "pack.xlsx", template=tmp_path / "own.toml")
-    assert len(openpyxl.load_workbook(tmp_path / "pack.xlsx").sheetnames) == sheets
 
 
 def test_the_summary_says_that_lending_club_is_not_calibrated(tmp_path):

@@ -1,3 +1,5 @@
+"""A pack is made again from its record, and compared."""
+
 import openpyxl
 import pandas as pd
 import pytest

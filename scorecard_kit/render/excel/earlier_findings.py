@@ -37,5 +37,7 @@ def _same_but_for_figures(finding: ListedFinding) -> Hashable:
 
 def likenesses_of_text(may_be_reworded: bool) -> list[Callable[[ListedFinding], Hashable]]:
     """The ways to match such a finding with one of today's, closest first."""
-    closest = [same_words, _same_but_for_figures]
-    return [*closest, _same_subject] if may_be_reworded else closest
+    likenesses: list[Callable[[ListedFinding], Hashable]] = [same_words, _same_but_for_figures]
+    if may_be_reworded:
+        likenesses.append(_same_subject)
+    return likenesses

@@ -11,7 +11,10 @@ from scorecard_kit.report.document import Chart, HeatMap, Mark, Series, Table
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection
 
-_FULL_AXIS_FROM = 0.8  # Excel would run the axis of a higher bad rate past 100%
+
+def bad_rate_range(highest: float) -> tuple[float, float] | None:
+    """Automatic, unless Excel would then run the axis past 100%."""
+    return (0, 1) if highest > 0.8 else None
 
 
 def bin_chart(
@@ -36,7 +39,7 @@ def bin_chart(
         template.heading("share"),
         series,
         second_title=template.heading("bad_rate"),
-        second_range=(0, 1) if highest_bad_rate > _FULL_AXIS_FROM else None,
+        second_range=bad_rate_range(highest_bad_rate),
         detail=template.say("iv_is", iv=variable.iv),
         marks=[Mark(template.say("overall_bad_rate"), y=float(variable.counts.total.bad_rate))],
         top_labels="woe",

@@ -1,9 +1,11 @@
 """The Calibration sheet."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from scorecard_kit.report.charts.performance import GradeCalibration, bad_rate_bars
+from scorecard_kit.report.charts.variables import bad_rate_range
 from scorecard_kit.report.document import Block, Charts, Paragraph, Section
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.discrimination import by_period_and_segment
@@ -53,8 +55,6 @@ def _tests_of_pds(validation: Measurements, segment: str | None, template: Templ
 
 def _bad_rates_alone(validation: Measurements, template: Template) -> list[Block]:
     grades = template.tables_by_sample("grades", validation.grades)
-    return [
-        Paragraph(template.say("pds_not_tested")),
-        Charts([bad_rate_bars("grade_chart", "grade", grades, template)]),
-        *grades.values(),
-    ]
+    chart = bad_rate_bars("grade_chart", "grade", grades, template)
+    chart = replace(chart, y_range=bad_rate_range(validation.grades["bad_rate"].max()))
+    return [Paragraph(template.say("pds_not_tested")), Charts([chart]), *grades.values()]

@@ -1,3 +1,5 @@
+"""Each plot shows the figures of its result."""
+
 import numpy as np
 import pytest
 from helpers import logistic_frame
@@ -35,9 +37,8 @@ def test_plots_of_variables_show_the_results(developed, loans):
     assert list(drawn(plots.stepwise_path, runs["forward"], measure="aic").lines[0].get_ydata()[1:]) == list(
         runs["forward"].steps["aic"]
     )
-    lasso, pca = (
-        method(loans[0], binning, variables=["age", "income"]) for method in (sk.selection.lasso, sk.selection.pca)
-    )
+    lasso = sk.selection.lasso(loans[0], binning, variables=["age", "income"], penalty=0.001)
+    pca = sk.selection.pca(loans[0], binning, variables=["age", "income"])
     assert sorted(text.get_text() for text in drawn(plots.lasso_path, lasso).get_legend().texts) == ["age", "income"]
     assert heights(drawn(plots.pca_variance, pca)) == list(pca.details["variance"]["share"])
     with pytest.raises(sk.ScorecardError, match="selection.lasso"):
@@ -59,6 +60,36 @@ def test_plots_of_performance_show_the_results(developed):
     assert list(drawn(plots.psi, check).lines[2].get_ydata()) == list(
         check.periods.query("sample == 'out_of_time'")["psi"]
     )
+
+
+def legend(ax):
+    return [text.get_text() for text in ax.get_legend().texts]
+
+
+def test_plots_state_the_figures_that_a_workbook_has_in_its_tables(developed):
+    check = developed.validation
+    test = check.performance.loc["test"]
+    assert f"Test: Gini {test['gini']:.3f}" in legend(drawn(plots.roc, check))
+    assert f"KS {test['ks']:.3f} at {test['ks_score']:g}" in legend(drawn(plots.ks, check, sample="test"))
+    assert list(drawn(plots.psi, check).lines[-1].get_ydata()) == [0.1, 0.1]
+    (above,) = drawn(plots.bins, developed.binning, "age").child_axes
+    woe = developed.binning.table("age")["woe"]
+    assert [label.get_text() for label in above.get_xticklabels()] == [f"{value:.2f}" for value in woe]
+
+
+def test_the_lasso_path_marks_the_penalty_that_cross_validation_chose(developed, loans):
+    run = sk.selection.lasso(loans[0], developed.binning, variables=["age", "income"])
+    assert drawn(plots.lasso_path, run).lines[-1].get_xdata()[0] == run.details["chosen_penalty"].iloc[0, 0]
+
+
+def test_the_ks_curves_of_a_pd_and_of_grades_start_at_the_riskiest():
+    frame = logistic_frame(1500, {"x": 1})
+    frame["risk"] = 1 / (1 + np.exp(1.5 - frame["x"]))
+    frame["grade"] = np.array(list("ABC"))[np.digitize(frame["x"], [-0.5, 0.5])]
+    sample = sk.Sample(frame, "bad")
+    assert drawn(plots.ks, sk.validate(sk.ScoreColumn("risk", is_pd=True), sample)).xaxis_inverted()
+    by_grade = drawn(plots.ks, sk.validate(sk.ScoreColumn("grade"), sample))
+    assert [label.get_text() for label in by_grade.get_xticklabels()] == ["C", "B", "A"]
 
 
 def test_users_text_stays_text():
