@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,21 @@ import pytest
 # The tests run in parallel, so each process keeps to one thread. This must precede NumPy's import.
 for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        on_spark = any(group.args == ("spark",) for group in item.iter_markers("xdist_group"))
+        if on_spark or {"postgres", "mysql", "spark"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.engine)
+
+
+def pytest_sessionfinish():
+    """JPMML's Java process would outlive the tests."""
+    jpmml = sys.modules.get("jpmml_evaluator.py4j")
+    if jpmml and jpmml.Py4JBackend.gateway:
+        jpmml.Py4JBackend.destroyGateway()
 
 
 @pytest.fixture(scope="session")

@@ -42,7 +42,9 @@ class Encoding:
     partition: Partition | None  # the folds, if the WoE is out of fold
     woe: np.ndarray
     counts: Counts
-    freedom: int  # degrees of freedom: how many bad rates, beyond the overall one, the WoE could have learnt
+    degrees_of_freedom: (
+        int  # degrees of degrees_of_freedom: how many bad rates, beyond the overall one, the WoE could have learnt
+    )
 
     @property
     def folds(self) -> int:
@@ -106,7 +108,7 @@ def _cache_key(variable: BinnedVariable, folds: Folds | None) -> Hashable:
 def _in_sample(sample: Sample, variables: Sequence[BinnedVariable]) -> list[Encoding]:
     all_counts = count_all(sample, [variable.bins for variable in variables])
     return [
-        Encoding(variable.bins, None, variable.woe, counts, freedom=int((counts.rows > 0).sum()) - 1)
+        Encoding(variable.bins, None, variable.woe, counts, degrees_of_freedom=int((counts.rows > 0).sum()) - 1)
         for variable, counts in zip(variables, all_counts, strict=True)
     ]
 

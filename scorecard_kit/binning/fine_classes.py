@@ -55,7 +55,7 @@ def levels_of(sample: Sample, variables: Sequence[str]) -> dict[str, Mapping[str
     return {name: cached[name] for name in variables}
 
 
-def unsplit(sample: Sample, variable: str, kind: str | None = None) -> Bins:
+def declared_bins(sample: Sample, variable: str, kind: str | None = None) -> Bins:
     """A variable as the sample declares it, before it has cuts or groups."""
     return Bins(
         variable,
@@ -128,7 +128,7 @@ def _distinct_values(sample: Sample, variable: str, codes: tuple[Code, ...]) -> 
 
 def plain_bins(sample: Sample, variable: str, kind: str | None = None) -> Bins:
     """Bins for measures on raw values: about ten intervals, or the levels with the rare ones pooled."""
-    bins = fine_classes(sample, unsplit(sample, variable, kind), 11).bins
+    bins = fine_classes(sample, declared_bins(sample, variable, kind), 11).bins
     if bins.kind == "numeric":
         return bins
     rows = count_bins(sample, bins).rows[: bins.regular]

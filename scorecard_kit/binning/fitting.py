@@ -6,7 +6,7 @@ from typing import Any, Literal, Unpack, get_args
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.coarse_classes import SOLVERS, Solution, Solver, coarse_classes, obstacles
 from scorecard_kit.binning.constraints import Constraints, Limits
-from scorecard_kit.binning.fine_classes import MAX_LEVELS, FineClasses, fine_classes, levels_of, unsplit
+from scorecard_kit.binning.fine_classes import MAX_LEVELS, FineClasses, declared_bins, fine_classes, levels_of
 from scorecard_kit.binning.variable import count_all
 from scorecard_kit.core.errors import ScorecardError, check_choice
 from scorecard_kit.core.progress import progress
@@ -123,7 +123,7 @@ def _fine_classes_of_all(
     for name, limits in constraints.items():
         if name in skipped:
             continue
-        fine = fine_classes(sample, unsplit(sample, name), limits.class_count, limits.cut_rounding)
+        fine = fine_classes(sample, declared_bins(sample, name), limits.class_count, limits.cut_rounding)
         if fine.bins.regular > MAX_LEVELS:
             skipped[name] = say("bins.too_many_levels", limit=MAX_LEVELS)
         else:

@@ -128,7 +128,7 @@ class BinnedVariable:
         return thin
 
     @property
-    def solid(self) -> np.ndarray:
+    def sets_own_points(self) -> np.ndarray:
         """The bins whose own rows set their points."""
         solid: np.ndarray = (self.counts.rows > 0) & ~self.thin
         return solid

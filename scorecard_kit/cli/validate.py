@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from scorecard_kit.cli.flags import add_flags, given
 from scorecard_kit.cli.outputs import FAILED, add_policy, add_strict, add_workbook
@@ -56,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
         result = validate(score, test=first, **options)
     else:
         result = validate(score, first, test, out_of_time, **options)
-    about = {"data_source": Path(arguments.file).name} | given(arguments, fields_of(AboutOptions))
+    about: dict[str, Any] = {"data_source": Path(arguments.file).name} | given(arguments, fields_of(AboutOptions))
     result.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite, **about)
     print(f"{result}\nWrote {arguments.out}")
     return FAILED if arguments.strict and result.failed else 0

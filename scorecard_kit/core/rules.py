@@ -71,7 +71,7 @@ class Rules:
     Attributes:
         texts: The bin of each level, or of each special code that is a word.
         numbers: The bin of each number, whether a column holds it as a number or as text.
-        held_numbers: The bin of each number that matches only where a column holds it as a number.
+        typed_numbers: The bin of each number that matches only where a column holds it as a number.
         unseen_bin: The bin of any other level. A numeric variable has none.
         reads_like_amounts: Whether words for missing are missing, and text such as 7.5% is refused.
     """
@@ -80,7 +80,7 @@ class Rules:
     missing_bin: int
     texts: Mapping[str, int]
     numbers: Mapping[float, int | None]
-    held_numbers: Mapping[float, int | None] = field(default_factory=dict)
+    typed_numbers: Mapping[float, int | None] = field(default_factory=dict)
     case_sensitive: bool = True
     edges: Sequence[Edge] = ()
     unseen_bin: int | None = None
@@ -103,14 +103,14 @@ class Rules:
         reads_like_amounts: bool = False,
     ) -> "Rules":
         texts = {level_key(level, case_sensitive): bin_number for level, bin_number in levels.items()}
-        numbers, held_numbers = _bins_by_number(levels)
+        numbers, typed_numbers = _bins_by_number(levels)
         all_are_numbers = len(numbers) == len(texts) > 0
         return cls(
             variable,
             missing_bin,
             texts,
             numbers,
-            held_numbers,
+            typed_numbers,
             case_sensitive,
             unseen_bin=unseen_bin,
             reads_like_amounts=reads_like_amounts and all_are_numbers,
@@ -129,14 +129,14 @@ class Rules:
         """The tests in order. An engine that cannot tell 1 from '1' refuses a value whose bin depends on that."""
         yield Step(Test.MISSING, None, self.missing_bin)
         if knows_types:
-            yield from _step_for_each_bin(Test.HELD_NUMBER, self.held_numbers)
+            yield from _step_for_each_bin(Test.HELD_NUMBER, self.typed_numbers)
         yield from _step_for_each_bin(Test.TEXT, self.texts)
         if self.reads_like_amounts:
             yield Step(Test.MISSING_WORD, sorted(MISSING_WORDS - {""}), self.missing_bin)
         if self.reads_like_amounts and not self.is_numeric:  # a numeric variable refuses all other text anyway
             yield Step(Test.MARK, _SIGNS_OF_AN_AMOUNT, None)
-        if self.held_numbers and not knows_types:
-            yield Step(Test.NUMBER, list(self.held_numbers), None)
+        if self.typed_numbers and not knows_types:
+            yield Step(Test.NUMBER, list(self.typed_numbers), None)
         yield from _step_for_each_bin(Test.NUMBER, self.numbers)
         if self.is_numeric:
             yield from self._interval_steps()
@@ -216,8 +216,8 @@ class Rules:
 
     def _bin_by_number(self, value: object, number: float) -> int:
         """`number` is what the value is or spells, or else NaN."""
-        if is_number(value) and number in self.held_numbers:
-            bin_number = self.held_numbers[number]
+        if is_number(value) and number in self.typed_numbers:
+            bin_number = self.typed_numbers[number]
         else:
             bin_number = self.numbers.get(number, self.unseen_bin)
         if bin_number is None:
@@ -231,7 +231,7 @@ class Rules:
 
 
 def _bins_by_number(levels: Mapping[str, int]) -> tuple[dict[float, int | None], dict[float, int | None]]:
-    """The `numbers` and the `held_numbers` of a category's rules."""
+    """The `numbers` and the `typed_numbers` of a category's rules."""
     spellings: dict[float, list[str]] = defaultdict(list)
     were_numbers = True  # a level such as '01' shows that the column was text
     for level, number in zip(levels, parse_numbers(list(levels)).numbers.tolist(), strict=True):

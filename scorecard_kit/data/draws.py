@@ -29,7 +29,7 @@ def at_most(sample: Sample, rows: int, seed: int = 0, *, favour_bads: bool = Tru
     return sample.draw(share, share_of_bads, seed)
 
 
-def one_row_each(sample: Sample, seed: int) -> Sample:
+def one_row_per_customer(sample: Sample, seed: int) -> Sample:
     """One row of each customer, chosen at random."""
     customer = sample.in_memory().customer
     if customer is None:

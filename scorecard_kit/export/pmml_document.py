@@ -172,7 +172,7 @@ class _Variable:
             fields[Test.MISSING_WORD] = f"{self.name} (in small letters)"
         if self._operands(Test.MARK):
             fields[Test.MARK] = f"{self.name} (has a sign)"
-        if self.rules.is_numeric or self.rules.numbers or self.rules.held_numbers:
+        if self.rules.is_numeric or self.rules.numbers or self.rules.typed_numbers:
             fields[Test.NUMBER] = f"{self.name} (as a number)"
         return fields
 

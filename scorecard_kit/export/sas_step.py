@@ -255,7 +255,7 @@ class _Variable:
     def _read_as_number(self) -> Iterator[str]:
         """Set `_sk_number` to the number that the text spells, if any rule asks for it."""
         rules = self.characteristic.bins.rules
-        if rules.is_numeric or rules.numbers or rules.held_numbers:
+        if rules.is_numeric or rules.numbers or rules.typed_numbers:
             yield f"if prxmatch('/^{_NUMBER} *$/i', _sk_text) then _sk_number = input(_sk_text, best32.);"
             yield "else if lowcase(_sk_text) in ('true', 'false') then _sk_number = (lowcase(_sk_text) = 'true');"
             yield "else _sk_number = .;"

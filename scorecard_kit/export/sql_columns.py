@@ -67,7 +67,7 @@ class _Variable:
         if self._rules.is_numeric:
             may_be_boolean = self.characteristic.bins.cuts in _CUTS_OF_A_FLAG
             return self.trusted and not self._rules.texts and not may_be_boolean
-        return not self._rules.numbers and not self._rules.held_numbers
+        return not self._rules.numbers and not self._rules.typed_numbers
 
     @property
     def _nan_is_ambiguous(self) -> bool:
@@ -100,7 +100,7 @@ class _Variable:
         readings = {f"{self.stem}_value": level}
         if not self._is_read_one_way:
             readings[f"{self.stem}_number"] = dialect.number_in(column)
-        if self._rules.held_numbers and dialect.knows_types:
+        if self._rules.typed_numbers and dialect.knows_types:
             readings[f"{self.stem}_held"] = case([When(dialect.holds_number(column), "1")], "0")
         return readings
 

@@ -67,7 +67,7 @@ def _check_no_zeros_lost(name: str, unseen: list[str], rules: Rules) -> None:
     suspects = [
         text
         for text, number in zip(unseen, numbers, strict=True)
-        if number in rules.held_numbers and text == number_text(number)
+        if number in rules.typed_numbers and text == number_text(number)
     ]
     if suspects:
         raise ScorecardError(

@@ -46,7 +46,7 @@ def with_thin_bins_capped(effects: BinEffects, binning: Binning) -> BinEffects:
     for name, log_odds in effects.by_bin.items():
         variable = binning[name]
         evident = np.where(variable.counts.bad_rows >= BADS_AS_EVIDENCE, log_odds, 0.0)
-        capped = np.clip(evident, 0.0, log_odds[variable.solid].max(initial=0.0))
+        capped = np.clip(evident, 0.0, log_odds[variable.sets_own_points].max(initial=0.0))
         by_bin[name] = np.where(variable.thin, capped, log_odds)
     return replace(effects, by_bin=by_bin)
 

@@ -41,7 +41,7 @@ class Design:
     unusable: Mapping[str, str]  # the variables without columns, and why
     on_woe: bool
     folds: Folds | None  # set where the WoE is out of fold
-    freedom: Mapping[str, int]  # the degrees of freedom of each variable's WoE
+    degrees_of_freedom: Mapping[str, int]  # the degrees of freedom of each variable's WoE
     _cache: dict[Hashable, object] = field(default_factory=dict)
 
     @classmethod
@@ -54,7 +54,7 @@ class Design:
         unusable: Mapping[str, str] | None = None,
         on_woe: bool = False,
         folds: Folds | None = None,
-        freedom: Mapping[str, int] | None = None,
+        degrees_of_freedom: Mapping[str, int] | None = None,
     ) -> "Design":
         """`split` gives each row a fold, whether or not the terms are out of fold."""
         all_terms: list[Term] = []
@@ -75,7 +75,7 @@ class Design:
             unusable=unusable or {},
             on_woe=on_woe,
             folds=folds,
-            freedom=freedom or {},
+            degrees_of_freedom=degrees_of_freedom or {},
         )
 
     @classmethod
@@ -271,7 +271,7 @@ def build_design(
             unusable=unusable,
             on_woe=True,
             folds=folds,
-            freedom={name: encoding.freedom for name, encoding in encodings.items()},
+            degrees_of_freedom={name: encoding.degrees_of_freedom for name, encoding in encodings.items()},
         )
     for old_key in list(recent)[:-_DESIGNS_KEPT]:
         if old_key != key:

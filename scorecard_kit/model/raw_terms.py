@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from scorecard_kit.binning.fine_classes import fine_classes, levels_of, unsplit
+from scorecard_kit.binning.fine_classes import declared_bins, fine_classes, levels_of
 from scorecard_kit.binning.variable import count_all
 from scorecard_kit.core.bins import THIN_ROWS, Bins
 from scorecard_kit.core.counts import Counts
@@ -81,9 +81,9 @@ def raw_bins(sample: Sample, variables: Sequence[str]) -> dict[str, Bins]:
     bins = {}
     for name in variables:
         if sample.kinds[name] == "numeric":
-            bins[name] = unsplit(sample, name)
+            bins[name] = declared_bins(sample, name)
         elif sample.kinds[name] == "categorical":
-            bins[name] = fine_classes(sample, unsplit(sample, name), 2).bins
+            bins[name] = fine_classes(sample, declared_bins(sample, name), 2).bins
     return bins
 
 

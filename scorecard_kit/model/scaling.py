@@ -64,9 +64,9 @@ def scale(
     for name, log_odds in model.effects.by_bin.items():
         variable = model.binning[name]
         points = neutral_points - scaling.factor * log_odds
-        by_policy = ~variable.solid
+        by_policy = ~variable.sets_own_points
         if unseen == "worst":
-            points[by_policy] = points[variable.solid].min(initial=neutral_points)
+            points[by_policy] = points[variable.sets_own_points].min(initial=neutral_points)
         rounded = np.round(points, scaling.decimals) + 0.0  # adding 0.0 turns -0.0 into 0.0
         characteristics[name] = Characteristic(
             bins=variable.bins,

@@ -25,7 +25,7 @@ class Evidence(NamedTuple):
     expected_sign: bool
 
     @property
-    def weakness(self) -> tuple[float, float]:
+    def sort_key(self) -> tuple[float, float]:
         """A sort key that puts the strongest first, even among p-values of 0. It is rounded so that copies tie."""
         return float(f"{self.p_value:.9g}"), -float(f"{self.statistic:.9g}")
 
@@ -37,7 +37,9 @@ def evidence(design: Design, variable: str, chi_square: float, df: int, expected
     if design.folds is None:
         return Evidence(chi_square, float(chdtrc(df, chi_square)), df, expected_sign)
     z = math.sqrt(chi_square) * (1 if expected_sign else -1)
-    return Evidence(z, out_of_fold_p_value(z, design.freedom[variable], design.folds.count), df, expected_sign)
+    return Evidence(
+        z, out_of_fold_p_value(z, design.degrees_of_freedom[variable], design.folds.count), df, expected_sign
+    )
 
 
 def out_of_fold_p_value(z: float, degrees_of_freedom: int, folds: int) -> float:
@@ -198,7 +200,7 @@ def _robust_sums(params: np.ndarray, blocks: Sequence[slice], explained: np.ndar
     )
 
 
-def lone_p_value(encoding: Encoding, weighted: bool) -> float:
+def p_value_from_counts(encoding: Encoding, weighted: bool) -> float:
     """The p-value of `score_tests` for one WoE alone, from its counts. It does not hold if customers repeat."""
     from scipy.special import chdtrc
 
@@ -211,5 +213,5 @@ def lone_p_value(encoding: Encoding, weighted: bool) -> float:
         variance = max(variance, squared_residuals @ centred_woe**2)
     z = -float(counts.bads @ centred_woe) / math.sqrt(variance)
     if encoding.partition:
-        return out_of_fold_p_value(z, encoding.freedom, encoding.folds)
+        return out_of_fold_p_value(z, encoding.degrees_of_freedom, encoding.folds)
     return float(chdtrc(1, z**2))

@@ -65,7 +65,7 @@ def bayesian_logistic(
     terms = _credible_intervals(posterior, level)
 
     tests = {name: wald_test(posterior, name) for name in posterior.columns}
-    order = sorted(tests, key=lambda name: tests[name].weakness)
+    order = sorted(tests, key=lambda name: tests[name].sort_key)
     rows = {}
     selected = []
     for name in order:

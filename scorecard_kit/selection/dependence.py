@@ -10,7 +10,7 @@ import numpy as np
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.binning.cross_fit import Folds, encode, encode_out_of_fold
-from scorecard_kit.binning.fine_classes import fine_classes, unsplit
+from scorecard_kit.binning.fine_classes import declared_bins, fine_classes
 from scorecard_kit.binning.levels import order_levels
 from scorecard_kit.binning.variable import count_bins
 from scorecard_kit.core.bins import Bins
@@ -99,7 +99,7 @@ def _classes(inputs: Inputs, name: str) -> Bins:
     """As `Inputs.classes`, but a category with few levels keeps them all."""
     sample = inputs.sample
     if inputs.binning is None and sample.kinds[name] == "categorical":
-        levels = fine_classes(sample, unsplit(sample, name), MAX_LEVELS).bins
+        levels = fine_classes(sample, declared_bins(sample, name), MAX_LEVELS).bins
         if levels.regular <= MAX_LEVELS:
             return levels
     return inputs.classes(name)
@@ -196,11 +196,13 @@ def _auc(inputs: Inputs, name: str, *, folds: Folds, depth: int) -> dict[str, fl
     if inputs.binning is not None:
         encoding = encode(sample, inputs.binning[name], folds)
     else:
-        classes = fine_classes(sample, unsplit(sample, name), _TREE_CLASSES).bins
+        classes = fine_classes(sample, declared_bins(sample, name), _TREE_CLASSES).bins
         encoding = encode_out_of_fold(sample, classes, folds, partial(_tree_leaves, classes, depth))
     if not encoding.varies:
         raise CannotJudgeError(say("selection.cannot_be_split"))
-    design = Design.of_terms(sample, {name: [woe_term(encoding)]}, folds, folds=folds, freedom={name: encoding.freedom})
+    design = Design.of_terms(
+        sample, {name: [woe_term(encoding)]}, folds, folds=folds, degrees_of_freedom={name: encoding.degrees_of_freedom}
+    )
     return {
         "statistic": (1 + encoding.gini) / 2,
         "p_value": score_tests(fit_logit(design, []), [name])[name].p_value,

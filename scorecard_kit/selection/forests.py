@@ -64,7 +64,7 @@ def tree_importance(
         ['utilisation']
     """
     inputs, rule = ranking_inputs(sample, binning, variables, options)
-    inputs = inputs.limited(max_rows, one_row_each=True)
+    inputs = inputs.limited(max_rows, one_row_per_customer=True)
     _refuse_p_value("tree_importance", rule)
     called = MeasureName(say("selection.importance"), say("selection.importance_capitalised"))
     return _keep_above_shuffled("tree_importance", inputs, Matrix.of(inputs), rule, trees, _impurity_removed, called)
@@ -104,7 +104,7 @@ def shap(
     except ImportError as error:
         raise ScorecardError("The shap method needs another package. Run: pip install 'scorecard-kit[shap]'") from error
     inputs, rule = ranking_inputs(sample, binning, variables, options)
-    inputs = inputs.limited(max_rows, one_row_each=True)
+    inputs = inputs.limited(max_rows, one_row_per_customer=True)
     _refuse_p_value("shap", rule)
     matrix = Matrix.of(inputs)
     rows = np.random.default_rng(inputs.seed).choice(len(matrix.x), _SHAP_ROWS, p=matrix.weight / matrix.weight.sum())
@@ -215,7 +215,7 @@ def boruta(
     from scipy.stats import binom
 
     check_number("rounds", rounds, 5, whole=True)
-    inputs = Inputs.of(sample, binning, variables, fitting).limited(max_rows, one_row_each=True)
+    inputs = Inputs.of(sample, binning, variables, fitting).limited(max_rows, one_row_per_customer=True)
     matrix = Matrix.of(inputs)
     rng = np.random.default_rng(inputs.seed)
     contests = []

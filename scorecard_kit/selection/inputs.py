@@ -22,7 +22,7 @@ from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import Design, build_design, candidates
 from scorecard_kit.model.logit import fit_logit
 from scorecard_kit.model.raw_terms import raw_bins, raw_values
-from scorecard_kit.model.significance import lone_p_value, score_tests
+from scorecard_kit.model.significance import p_value_from_counts, score_tests
 from scorecard_kit.selection.reasons import CONSTANT, INFINITE, NO_NOTE, ONE_OUTCOME, CannotJudgeError, draw_note
 
 Basis = Literal["raw values", "in-sample WoE", "out-of-fold WoE"]
@@ -84,16 +84,16 @@ class Inputs:
     def in_sample(self) -> "Inputs":
         return replace(self, folds=None)
 
-    def limited(self, max_rows: int, *, favour_bads: bool = True, one_row_each: bool = False) -> "Inputs":
+    def limited(self, max_rows: int, *, favour_bads: bool = True, one_row_per_customer: bool = False) -> "Inputs":
         """These inputs on at most about `max_rows` rows, for a method that needs its rows in memory."""
         sample = self.sample
-        drop_repeats = one_row_each and sample.customers < sample.rows
+        drop_repeats = one_row_per_customer and sample.customers < sample.rows
         rows_wanted = int(max_rows * sample.rows / sample.customers) if drop_repeats else max_rows
         subsample = draws.at_most(sample, rows_wanted, self.seed, favour_bads=favour_bads)
         note = draw_note(subsample, sample)
         if drop_repeats:
-            subsample = draws.one_row_each(subsample, self.seed)
-            note = joined([note, say("selection.one_row_each")])
+            subsample = draws.one_row_per_customer(subsample, self.seed)
+            note = joined([note, say("selection.one_row_per_customer")])
         return replace(self, sample=subsample, settings=self.settings | {"max_rows": max_rows}, note=note)
 
     def design(self, split: Folds | None = None) -> Design:
@@ -185,7 +185,7 @@ class Inputs:
             in_sample = self.in_sample().encodings()
             for name, encoding in self.encodings().items():
                 if encoding.varies and in_sample[name].varies:
-                    p_values[name] = lone_p_value(encoding, self.sample.weighted)
+                    p_values[name] = p_value_from_counts(encoding, self.sample.weighted)
         return pd.Series(p_values, dtype=float)
 
     def score_p_value(self, values: np.ndarray) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.fine_classes import unsplit
+from scorecard_kit.binning.fine_classes import declared_bins
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import check_number
 from scorecard_kit.core.wording import Text, say
@@ -81,7 +81,7 @@ def _missing(inputs: Inputs, name: str) -> dict[str, float]:
     rows = sample.in_memory()
     if sample.kinds[name] == "unsupported":
         inputs.check_binnable(name)
-    bins = unsplit(sample, name, "numeric" if sample.kinds[name] == "numeric" else "categorical")
+    bins = declared_bins(sample, name, "numeric" if sample.kinds[name] == "numeric" else "categorical")
     bin_of_row = bins.assign(rows.frame[name])
     is_missing = bin_of_row == bins.missing_bin
     counts = Counts.tally(is_missing, 2, rows.bad, rows.weight)

@@ -255,7 +255,7 @@ class Search:
     def _weakest(self) -> Move:
         """The removal of the variable with the largest p-value to stay."""
         tests = {name: self.test_to_stay(name) for name in self.removable}
-        name, *behind = sorted(tests, key=lambda name: tests[name].weakness)[::-1]  # of two that tie, the later goes
+        name, *behind = sorted(tests, key=lambda name: tests[name].sort_key)[::-1]  # of two that tie, the later goes
         reason = say("selection.fails_to_stay", p_value=tests[name].p_value, p_stay=self.rules.p_stay)
         return Move("remove", name, tests[name], self._without(name), reason, _runner_up(behind, tests))
 
@@ -263,7 +263,7 @@ class Search:
         """The entry of the variable with the smallest p-value that meets the level and that no rule refuses."""
         tests = score_tests(self.model, self.outside)
         eligible = [name for name, test in tests.items() if test.expected_sign or not self.check_signs]
-        order = sorted(eligible, key=lambda name: tests[name].weakness)
+        order = sorted(eligible, key=lambda name: tests[name].sort_key)
         for place, name in enumerate(order):
             if not tests[name].p_value <= self.rules.p_enter:  # a p-value of NaN fails too
                 break

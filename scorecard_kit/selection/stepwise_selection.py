@@ -112,7 +112,7 @@ def _as_selection(search: Search, inputs: Inputs) -> Selection:
     to_stay = {name: search.test_to_stay(name) for name in model.variables}
     to_enter = score_tests(model, search.outside)
     if search.rules.direction == "backward":
-        selected = sorted(to_stay, key=lambda name: to_stay[name].weakness)
+        selected = sorted(to_stay, key=lambda name: to_stay[name].sort_key)
     else:
         selected = model.variables  # in the order that they entered
     rows = {name: test._asdict() for name, test in (to_stay | to_enter).items()}
@@ -120,7 +120,7 @@ def _as_selection(search: Search, inputs: Inputs) -> Selection:
         search.rules.direction,
         inputs,
         figures_table(rows, ["statistic", "p_value", "df"]),
-        order=[*selected, *sorted(to_enter, key=lambda name: to_enter[name].weakness)],
+        order=[*selected, *sorted(to_enter, key=lambda name: to_enter[name].sort_key)],
         selected=selected,
         reasons={name: variable_reason(search, name, to_enter.get(name)) for name in inputs.names},
         settings=asdict(search.rules) | {"force_in": search.forced},

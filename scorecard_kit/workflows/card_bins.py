@@ -37,7 +37,7 @@ def bin_candidates(sample: Sample, supplied: Binning | None, funnel: Funnel, set
     for name in funnel.remaining:
         if name not in binning:
             reasons[name] = binning.skipped.get(name, say("funnel.not_in_binning"))
-        elif binning[name].solid.sum() < 2:
+        elif binning[name].sets_own_points.sum() < 2:
             reasons[name] = binning[name].note or say("funnel.one_bin")
     funnel.drop("binning", reasons, even_if_forced=True)
     return binning
@@ -50,7 +50,7 @@ def _fitted(sample: Sample, names: Sequence[str], settings: Settings, limits: Ma
 
 def _with_weak_forced_split(binning: Binning, sample: Sample, forced: Sequence[str], settings: Settings) -> Binning:
     """A forced variable needs two bins, even if they differ by no more than chance."""
-    unsplit = [name for name in forced if name in binning and binning[name].solid.sum() < 2]
+    unsplit = [name for name in forced if name in binning and binning[name].sets_own_points.sum() < 2]
     if not unsplit or "min_standard_errors" in settings.limits:
         return binning
     again = _fitted(sample, unsplit, settings, {**settings.limits, "min_standard_errors": 0.0})

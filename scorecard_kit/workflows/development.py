@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.model.fitting import Model
-from scorecard_kit.options.about import About
+from scorecard_kit.options.about import About, AboutOptions
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.workflows.outputs import write_result
@@ -63,7 +63,12 @@ class Development:
     inferred_bad_rates: pd.DataFrame | None
 
     def to_excel(
-        self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False, **about: Any
+        self,
+        path: FilePath,
+        *,
+        template: FilePath | None = None,
+        overwrite: bool = False,
+        **about: Unpack[AboutOptions],
     ) -> None:
         """Write the model-development pack. The file appears whole or not at all.
 

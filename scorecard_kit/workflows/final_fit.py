@@ -76,7 +76,7 @@ def _joined(binning: Binning, fitted: Estimate, funnel: Funnel, gap: float) -> B
             continue
         fewest = max(binning[name].constraints.min_bins, 2 if name in funnel.forced else 1)
         joined = join_close_bins(binning[name], log_odds, gap, fewest)
-        if joined.solid.sum() > 1:
+        if joined.sets_own_points.sum() > 1:
             binned[name] = joined
         else:
             spread_of_flat[name] = log_odds.max() - log_odds.min()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
@@ -10,7 +10,7 @@ from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.findings import PASS, any_failed, as_lines, still_open
 from scorecard_kit.core.storage import FilePath
-from scorecard_kit.options.about import About
+from scorecard_kit.options.about import About, AboutOptions
 from scorecard_kit.validation.measurements import labelled
 from scorecard_kit.workflows.outputs import write_result
 
@@ -51,7 +51,12 @@ class Monitoring:
         return any_failed(self.findings)
 
     def to_excel(
-        self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False, **about: Any
+        self,
+        path: FilePath,
+        *,
+        template: FilePath | None = None,
+        overwrite: bool = False,
+        **about: Unpack[AboutOptions],
     ) -> None:
         """Write the monitoring workbook. The arguments are those of `Development.to_excel`."""
         text = About.from_options(about, list(self.stability["variable"]))

@@ -196,7 +196,9 @@ class Project:
         template = template or self._template
         check_run(self.inputs, out, "pack", template, card, overwrite=overwrite)
         self._checked_options()
-        about = {"data_source": Path(self.settings["data"]["file"]).name} | self._table("pack", "out", "template")
+        about: dict[str, Any] = {"data_source": Path(self.settings["data"]["file"]).name} | self._table(
+            "pack", "out", "template"
+        )
         About.from_options(about, self.samples.development.columns)
         result = self.develop()
         result.to_excel(out, template=template, overwrite=overwrite, **about)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.model.fitting import Model
-from scorecard_kit.options.about import About
+from scorecard_kit.options.about import About, AboutOptions
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.validation.score_column import ScoreColumn
@@ -64,7 +64,12 @@ class Validation(Measurements):
         return any_failed(self.findings)
 
     def to_excel(
-        self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False, **about: Any
+        self,
+        path: FilePath,
+        *,
+        template: FilePath | None = None,
+        overwrite: bool = False,
+        **about: Unpack[AboutOptions],
     ) -> None:
         """Write the validation, with those of the pack's sheets that its input allows.
 

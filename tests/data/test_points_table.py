@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import chi2
 
 import scorecard_kit as sk
 from scorecard_kit.core.applicants import edge_applicants, expected_scores
@@ -21,7 +22,10 @@ def test_our_own_points_load_and_validate_alike(developed, loans, tmp_path):
     ):
         expected = expected_scores(card, applicants).drop(columns="unseen")  # a table of points does not mark them
         pd.testing.assert_frame_equal(theirs.score(applicants, points=True), expected)
-        pd.testing.assert_frame_equal(sk.validate(theirs, *loans).performance, developed.validation.performance)
+        performance, ours = sk.validate(theirs, *loans).performance, developed.validation.performance.copy()
+        # Nothing says that a table's points were fitted on these rows, so the test keeps all its degrees of freedom.
+        ours.at["development", "hosmer_lemeshow_p_value"] = chi2.sf(ours.at["development", "hosmer_lemeshow"], 10)
+        pd.testing.assert_frame_equal(performance, ours)
 
 
 @pytest.mark.parametrize(

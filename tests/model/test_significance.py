@@ -9,13 +9,15 @@ import scorecard_kit as sk
 from scorecard_kit.model.significance import out_of_fold_p_value
 
 
-@pytest.mark.parametrize(("freedom", "folds"), [(1, 10), (7, 5), (39, 10)])
-def test_the_out_of_fold_p_value_agrees_with_simulation(freedom, folds):
-    residuals = np.random.default_rng(0).normal(size=(20_000, folds, freedom))
+@pytest.mark.parametrize(("degrees_of_freedom", "folds"), [(1, 10), (7, 5), (39, 10)])
+def test_the_out_of_fold_p_value_agrees_with_simulation(degrees_of_freedom, folds):
+    residuals = np.random.default_rng(0).normal(size=(20_000, folds, degrees_of_freedom))
     taught = residuals.sum(axis=1, keepdims=True) - residuals
     z = (taught * residuals).sum(axis=(1, 2)) / np.sqrt((taught**2).sum(axis=(1, 2)))
     for level in (0.01, 0.05, 0.5):
-        assert out_of_fold_p_value(np.quantile(z, 1 - level), freedom, folds) == pytest.approx(level, rel=0.2)
+        assert out_of_fold_p_value(np.quantile(z, 1 - level), degrees_of_freedom, folds) == pytest.approx(
+            level, rel=0.2
+        )
 
 
 @pytest.mark.parametrize("weighted", [False, True])

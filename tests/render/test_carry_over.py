@@ -65,6 +65,7 @@ def saying(stored_result, *messages):
     )
 
 
+@pytest.mark.engine
 @pytest.mark.parametrize("saved_by_libreoffice", [False, True])
 def test_responses_and_sign_offs_carry_over_and_the_pack_still_replays(stored_result, saved_by_libreoffice, tmp_path):
     stored_result.to_excel(PACK)

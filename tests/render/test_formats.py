@@ -27,6 +27,7 @@ def test_escaping_can_be_undone(text):
     assert unescaped(safe_text(text)) == text
 
 
+@pytest.mark.engine
 def test_a_spreadsheet_shows_it_as_it_was_given(result, frame, tmp_path):
     result.to_excel(tmp_path / "pack.xlsx")
     saved = libreoffice(tmp_path / "pack.xlsx", "xlsx", tmp_path)

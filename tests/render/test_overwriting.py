@@ -253,6 +253,7 @@ def test_a_pack_with_a_text_box_is_kept(stored_result):
         stored_result.to_excel("pack.xlsx")
 
 
+@pytest.mark.engine
 def test_an_earlier_release_s_charts_are_still_ours_after_libreoffice(stored_result, tmp_path):
     saved = libreoffice(STORED / "pack_v1.xlsx", "xlsx", tmp_path)
     stored_result.to_excel(saved, name="Again")
@@ -278,6 +279,7 @@ def test_trying_the_calculator_or_deleting_a_sheet_does_not_stop_a_rerun(stored_
     assert "Stepwise" in openpyxl.load_workbook("pack.xlsx").sheetnames
 
 
+@pytest.mark.engine
 @pytest.mark.parametrize("command", [command for command, out in COMMANDS.items() if out == "out.xlsx"][1:])
 def test_a_workbook_saved_again_by_libreoffice_is_still_ours(command, tmp_path):
     assert run(f"{command} out.xlsx") == 0
@@ -398,6 +400,7 @@ def test_a_query_is_known_by_its_first_comment_or_its_earlier_shape(text, is_our
     assert run("export card.json --dialect sqlite") == (0 if is_ours else 2)
 
 
+@pytest.mark.engine
 def test_awkward_text_in_a_pack_is_not_taken_for_a_change(tmp_path):
     frame = sk.read_table("loans.csv").rename(columns={"utilisation": "=1+1"})
     frame["housing"] = frame["housing"].replace({"Owner": "#N/A", "Tenant": "a\x07b  理由"})

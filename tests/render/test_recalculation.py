@@ -47,6 +47,7 @@ def typed_in(path, applicants):
     return result
 
 
+@pytest.mark.engine
 @pytest.mark.parametrize("options", [{}, {"fit": "bins", "unseen": "worst", "pdo": 2}])
 def test_the_formulas_agree(options, tmp_path):
     result, path = awkward_development(**options), tmp_path / "pack.xlsx"
@@ -80,6 +81,7 @@ def test_the_formulas_agree(options, tmp_path):
         assert rows.dropna(subset="Reason").sort_values("Reason")["Variable"].tolist() == expected.dropna().tolist()
 
 
+@pytest.mark.engine
 def test_a_changed_count_does_not_agree(developed, tmp_path):
     developed.to_excel(tmp_path / "pack.xlsx")
     book = openpyxl.load_workbook(tmp_path / "pack.xlsx")

@@ -143,6 +143,7 @@ def test_users_text_stays_text(awkward_pack):
     assert as_frame(read_tables(awkward_pack)["levels"])["Level"].nunique() > 30
 
 
+@pytest.mark.engine
 def test_a_pack_with_awkward_text_opens_in_libreoffice(awkward_pack, tmp_path):
     found = cells(openpyxl.load_workbook(libreoffice(awkward_pack, "xlsx", tmp_path), data_only=True))
     assert {"=1+1", "#N/A", LONG_NAME} <= {cell.value for cell in found}

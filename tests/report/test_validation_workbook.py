@@ -147,6 +147,7 @@ def test_a_card_with_its_model_gets_the_full_pack_but_no_replay(by_hand, loans, 
     assert "Stepwise" not in text_of(written(sk.validate(card, model=model), path))
 
 
+@pytest.mark.engine
 @pytest.mark.parametrize("oversampled", [True, False])
 def test_the_formulas_of_a_shifted_card_agree(by_hand, oversampled, path, tmp_path):
     card = sk.shift(by_hand[0], 0.03, oversampled=oversampled)

@@ -10,8 +10,8 @@ import scorecard_kit as sk
 
 INTRODUCTION = """# API reference
 
-Every public name, after `import scorecard_kit as sk` and `import pandas as pd`. `python docs/make_pages.py` makes this page
-from the docstrings, which `help()` shows too. The tests run each example.
+Every public name, after `import scorecard_kit as sk` and `import pandas as pd`.
+`python docs/make_pages.py` makes this page from the docstrings, which `help()` shows too. The tests run each example.
 """
 SECTION = re.compile(r"^(Args|Attributes|Returns|Raises|Examples):\n((?:(?: {4}.*)?(?:\n|$))+)", re.MULTILINE)
 # Methods that our own layers call on each other. They are no promise to users.

@@ -2,7 +2,6 @@
 
 import sqlite3
 from contextlib import suppress
-from types import SimpleNamespace
 
 import duckdb
 import openpyxl
@@ -23,11 +22,18 @@ from scorecard_kit.report.template import load_template
 TABLE = "new applications"
 STAND_INS = ["tsql", "oracle", "snowflake", "bigquery"]
 DIALECTS = ["sqlite", "duckdb", "postgres", "mysql", "spark", *STAND_INS]
+NEED_AN_ENGINE = ["postgres", "mysql", "jpmml", "pypmml", "calculator"]
 KNOW_TYPES = ["sqlite", "duckdb", "postgres", "spark", "score_spark", "sas", "parquet"]
 
 
 def as_params(routes):
-    return [pytest.param(name, marks=[pytest.mark.xdist_group("spark")] * ("spark" in name)) for name in routes]
+    return [pytest.param(name, marks=_marks_of(name)) for name in routes]
+
+
+def _marks_of(route):
+    if "spark" in route:
+        return [pytest.mark.engine, pytest.mark.xdist_group("spark")]
+    return [pytest.mark.engine] if route in NEED_AN_ENGINE else []
 
 
 def as_arrow(frame):
@@ -128,7 +134,7 @@ def run_pmml(card, frame, evaluator="jpmml", **options):
 def run_calculator(card, frame, folder, reasons):
     """Each row is typed into a copy of the pack's Calculator, which LibreOffice works out."""
     path, template = folder / "calculator.xlsx", load_template()
-    write_workbook(path, [calculator(SimpleNamespace(scorecard=card), None, template)], template, "Card")
+    write_workbook(path, [calculator(template, card)], template, "Card")
     book = openpyxl.load_workbook(path)
     (_, entries), (_, result) = (next(book.defined_names[name].destinations) for name in ("calculator", "calculated"))
     for applicant in frame[card.variables].astype(object).itertuples(index=False):

@@ -120,6 +120,7 @@ def test_a_faulty_key_is_named(text, message):
         sk.Project.load("model.toml").run()
 
 
+@pytest.mark.engine
 def test_edits_come_back_as_overrides_and_survive_another_round(written, tmp_path):
     sample, binning = written
     assert sk.read_bins("bins.xlsx", sample, binning) == binning

@@ -44,6 +44,7 @@ def test_the_same_data_give_the_same_figures(folder, capsys):
     assert capsys.readouterr().out.startswith("None of the ")
 
 
+@pytest.mark.engine
 def test_it_survives_being_saved_by_another_program(folder, tmp_path):
     assert sk.replay(libreoffice(folder / "pack.xlsx", "xlsx", tmp_path), pd.read_csv(folder / "loans.csv")).same
 

@@ -98,7 +98,7 @@ def _gains_of_listed(design: Design, whole: LogitFit) -> pd.DataFrame:
 
 def _gains_of_others(design: Design, whole: LogitFit, others: Sequence[str]) -> pd.DataFrame:
     tests = score_tests(whole, [name for name in others if name in design.columns])
-    best_first = sorted((name for name in tests if tests[name].expected_sign), key=lambda name: tests[name].weakness)
+    best_first = sorted((name for name in tests if tests[name].expected_sign), key=lambda name: tests[name].sort_key)
     gains = {}
     for name in progress(best_first[:_MOST_LEFT_OUT], "Adding"):
         with_it = _fit(design, [*whole.variables, name], whole)

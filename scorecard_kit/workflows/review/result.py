@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.model.fitting import Model
-from scorecard_kit.options.about import About
+from scorecard_kit.options.about import About, AboutOptions
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.workflows.outputs import write_result
@@ -69,7 +69,12 @@ class Review:
         return any_failed(self.findings)
 
     def to_excel(
-        self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False, **about: Any
+        self,
+        path: FilePath,
+        *,
+        template: FilePath | None = None,
+        overwrite: bool = False,
+        **about: Unpack[AboutOptions],
     ) -> None:
         """Write the review. The arguments are those of `Development.to_excel`."""
         write_result("review", self, path, template, overwrite, About.from_options(about, self.samples.first.columns))
