@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
         seed=split_options(arguments)["seed"],
         **given(arguments, fields_of(ReviewOptions)),
     )
-    about = given(arguments, fields_of(AboutOptions)) | {"data_source": Path(arguments.file).name}
+    about: dict[str, Any] = {"data_source": Path(arguments.file).name} | given(arguments, fields_of(AboutOptions))
     review.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite, **about)
     print(f"{review}\nWrote {arguments.out}")
     return FAILED if arguments.strict and review.failed else 0
