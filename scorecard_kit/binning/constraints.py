@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
 from typing_extensions import TypedDict  # pydantic cannot read typing's own before Python 3.12
 
@@ -10,7 +10,6 @@ from scorecard_kit.core.errors import ScorecardError, suggestion
 from scorecard_kit.core.option import Option, fields_of, with_fields_of
 
 Trend = Literal["auto", "monotone", "ascending", "descending", "peak", "valley", "none"]
-TRENDS = get_args(Trend)
 MAX_FINE_CLASSES = 100
 # Binnings and replay records of format version 1 do not name these limits. Their bins were made with these values.
 VERSION_1_LIMITS: dict[str, Any] = {"min_standard_errors": 0.0, "min_turn_share": 0.0, "cut_rounding": 0.1}

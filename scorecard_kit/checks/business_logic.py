@@ -19,6 +19,7 @@ from scorecard_kit.core.wording import Text, joined, say
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.selection import business_rules
+from scorecard_kit.validation.measurements import Measurements
 
 
 def trend_name(trend: str) -> Text:
@@ -103,6 +104,19 @@ def protected_columns(
         else:
             message = say("findings.no_proxy", column=nearest, correlation=correlation)
             yield Finding("protected", name, correlation, limit, PASS, message)
+
+
+@check()
+def protected_input(
+    samples: Samples, validation: Measurements, policy: Policy, variables: Sequence[str] = ()
+) -> Iterator[Finding]:
+    """A column that the score reads and that has no other check, such as one that the sample ignores."""
+    protected = {column.casefold() for sample in samples.values() for column in sample.roles.protected}
+    for name in validation.baseline.scorer.columns:
+        if name not in variables and name.casefold() in protected:
+            yield Finding(
+                "protected", name, 1, policy["sense"]["proxy_correlation"], FAIL, say("findings.is_protected")
+            )
 
 
 def _bins_of_protected(sample: Sample, column: str) -> Bins:

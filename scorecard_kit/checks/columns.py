@@ -3,14 +3,18 @@
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 
 from scorecard_kit.checks.check import check
 from scorecard_kit.checks.samples import MOST_ROWS_PER_CUSTOMER
 from scorecard_kit.core.findings import WARN, Finding
 from scorecard_kit.core.tables import rows_by_name
+from scorecard_kit.core.values import as_numbers
 from scorecard_kit.core.wording import joined, say
+from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.samples import Samples
+from scorecard_kit.validation.score_column import ScoreColumn
 
 
 def with_cautions_only_on(profile: pd.DataFrame, variables: Sequence[str]) -> pd.DataFrame:
@@ -30,3 +34,27 @@ def column_values(samples: Samples, profile: pd.DataFrame) -> Iterator[Finding]:
             if rows_per_value > MOST_ROWS_PER_CUSTOMER:
                 sentences = [say("findings.looks_like_an_id", rows=rows_per_value), say("findings.declare_it_as_id")]
                 yield Finding("repeated_customers", name, rows_per_value, 1, WARN, joined(sentences))
+
+
+@check()
+def score_values(score_column: ScoreColumn, samples: Samples) -> Iterator[Finding]:
+    """Values that look like codes for no score, in any sample."""
+    cautions = []
+    for sample in samples.values():
+        alone = score_column.alone(samples, sample=sample)
+        (column,) = alone.columns
+        cautions.append(profile_columns(alone)["caution"][column])
+        if alone.kinds[column] == "numeric" and not score_column.is_pd:
+            values, _ = as_numbers(alone.frame[column], alone.special_codes.get(column, ()))
+            if _zero_stands_apart(values):
+                cautions.append(say("columns.likely_codes", codes="0"))
+    for caution in dict.fromkeys(filter(None, cautions)):
+        yield Finding("column_values", score_column.name, math.nan, math.nan, WARN, caution)
+
+
+def _zero_stands_apart(scores: np.ndarray) -> bool:
+    """As among scores from 300 to 850: the gap down to 0 is over a third of the others' range."""
+    others = scores[scores > 0]
+    if not (scores == 0).any() or (scores < 0).any() or len(np.unique(others)) <= 30:
+        return False
+    return bool(others.min() > np.ptp(others) / 3)

@@ -16,13 +16,11 @@ from scorecard_kit.validation.measurements import Measurements
 
 
 def of_samples(validation: Measurements, policy: Policy) -> Iterator[Comparison]:
-    """Every sample but the one that a card's PDs were fitted on, where they cannot fail."""
     performance, baseline_sample = rows_by_name(validation.performance), validation.baseline_sample
     before = performance[baseline_sample] if baseline_sample else validation.baseline.discrimination
     for name, figures in performance.items():
-        if name == validation.fitted_on:
-            continue
         variables = validation.stability[validation.stability["sample"] == name]
+        is_fitted = name == validation.fitted_on
         yield Comparison(
             where=on_sample(name),
             subject=say("findings.sample_as_subject", sample=sample_name(name)),
@@ -30,8 +28,9 @@ def of_samples(validation: Measurements, policy: Policy) -> Iterator[Comparison]
             before=None if name == baseline_sample else before,
             before_where=_where_the_baseline_is(validation),
             significance=policy["significance"],
-            variables=variables if len(variables) else None,
-            grades=validation.grades[validation.grades["sample"] == name],
+            variables=variables if len(variables) and not is_fitted else None,
+            grades=None if is_fitted else validation.grades[validation.grades["sample"] == name],
+            is_fitted=is_fitted,
         )
 
 
@@ -82,7 +81,11 @@ def calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
     message = say("findings.bad_rate_against_pd", rows=comparison.subject, bad_rate=bad_rate, mean_pd=mean_pd)
     if status == PASS and gap > threshold:
         message = joined([message, say("findings.gap_within_chance", p_value=p_value)])
-    yield Finding("calibration", "", gap, threshold, status, message)
+    # A shifted card, or someone else's, can miss on its development rows too.
+    if status != PASS or not comparison.is_fitted:
+        yield Finding("calibration", "", gap, threshold, status, message)
+    if bads := figures["bads_at_zero_pd"]:
+        yield Finding("zero_pd", "", bads, 0, FAIL, say("findings.bads_at_zero_pd", bads=bads, where=comparison.where))
 
 
 @check()
@@ -106,8 +109,12 @@ def grade_calibration(comparison: Comparison, policy: Policy) -> Iterator[Findin
 
 
 @check(all_passed=say("findings.no_score_shifts"))
-def score_psi(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
-    if comparison.before is not None:
+def score_psi(comparison: Comparison, policy: Policy, validation: Measurements | None = None) -> Iterator[Finding]:
+    if comparison.before is None:
+        return
+    if validation and validation.gains["band"].nunique() == 1:
+        yield not_tested("score_psi", say("findings.one_band"))
+    else:
         psi, significant = comparison.figures["psi"], comparison.figures["psi_p_value"] < comparison.significance
         yield psi_finding("score_psi", "", psi, significant, comparison.where, policy)
 

@@ -15,6 +15,7 @@ from scorecard_kit.data.samples import Samples
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
+from scorecard_kit.validation.score_column import ScoreColumn
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class Comparison:
         where, subject: The group in a sentence: "on the test sample", and "The test sample".
         figures: Its row of the table of performance. Without outcomes it has no Gini and no calibration.
         before, before_where: The baseline's Gini with its error, and its name. None if these are the baseline's rows.
+        is_fitted: The PDs were likely fitted on these rows, so that a match is no evidence.
         significance: The level of its tests. Monitored periods share the policy's.
         variables, grades: Its rows of the tables of variable stability and of grades, where it has them.
         unseen_by_chance: In monitoring, the share of new levels that each variable can show without any drift.
@@ -39,6 +41,7 @@ class Comparison:
     variables: pd.DataFrame | None = None
     grades: pd.DataFrame | None = None
     unseen_by_chance: Mapping[str, float] | None = None
+    is_fitted: bool = False
 
     @property
     def has_outcomes(self) -> bool:
@@ -131,6 +134,7 @@ class Evidence:
     protected: Sequence[str] | None = None
     selection: SelectionRecord | None = None
     model: Model | None = None
+    score_column: ScoreColumn | None = None
     validation: Measurements | None = None
     review: ShortlistFigures | None = None
     periods: Sequence[Comparison] | None = None

@@ -6,11 +6,13 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.checks.check import check, sample_name
 from scorecard_kit.checks.evidence import Comparison, ShortlistFigures
 from scorecard_kit.checks.policy import Policy
+from scorecard_kit.checks.psi import psi_finding
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
-from scorecard_kit.core.tables import rows_by_name
+from scorecard_kit.core.tables import rows_by_name, rows_of
 from scorecard_kit.core.wording import joined, say
 from scorecard_kit.data.samples import OUT_OF_TIME
 from scorecard_kit.validation.measurements import Measurements
+from scorecard_kit.validation.score_column import ScoreColumn
 from scorecard_kit.validation.scorer import CardScorer
 
 
@@ -52,13 +54,39 @@ def unscored_rows(validation: Measurements, policy: Policy) -> Iterator[Finding]
         message = say("findings.all_scored", sample=sample)
         if unscored["rows"]:
             count = say("findings.unscored", rows=unscored["rows"], sample=sample, share=share)
-            message = joined([count, say("findings.unscored_bad_rate", bad_rate=unscored["bad_rate"])])
-        yield Finding("unscored_rows", "", share, most, PASS if share <= most else WARN, message)
+            risk = say("findings.unscored_bad_rate", bad_rate=unscored["bad_rate"], share=unscored["share_of_bads"])
+            message = joined([count, risk])
+        # A score that is blanked after default is missing in few rows, yet for many of the bads.
+        larger = max(share, unscored["share_of_bads"])
+        yield Finding("unscored_rows", "", larger, most, PASS if larger <= most else WARN, message)
+
+
+@check()
+def score_too_good(score_column: ScoreColumn, validation: Measurements, policy: Policy) -> Iterator[Finding]:
+    largest, limit = validation.performance["gini"].max(), policy["leakage"]["gini"]
+    if largest >= limit:
+        message = joined([say("findings.score_too_good", gini=largest), say("findings.confirm_known")])
+        yield Finding("leakage", score_column.name, largest, limit, WARN, message)
+
+
+@check()
+def score_by_period(validation: Measurements, policy: Policy, binning: Binning | None = None) -> Iterator[Finding]:
+    """Where there are no variables whose shifts between periods are checked. The periods share the level."""
+    if binning is not None:
+        return
+    if validation.periods.empty or validation.periods["period"].nunique() < 2:
+        yield not_tested("period_psi", say("findings.no_periods"))
+        return
+    level = policy["significance"] / len(validation.periods)
+    period = max(rows_of(validation.periods), key=lambda row: (row["psi_p_value"] < level, row["psi"]))
+    where = say("findings.in_period", period=period["period"])
+    finding = psi_finding("period_psi", "", period["psi"], period["psi_p_value"] < level, where, policy)
+    yield finding._replace(message=joined([say("findings.period_furthest"), finding.message]))
 
 
 @check()
 def lacking_in_validation(
-    validation: Measurements, binning: Binning | None = None, review: ShortlistFigures | None = None
+    validation: Measurements, variables: Sequence[str] = (), review: ShortlistFigures | None = None
 ) -> Iterator[Finding]:
     scorer, samples = validation.baseline.scorer, list(validation.performance.index)
     is_a_card = isinstance(scorer, CardScorer)
@@ -81,8 +109,13 @@ def lacking_in_validation(
     if OUT_OF_TIME not in samples:
         message = say("findings.no_out_of_time") if is_a_card else say("findings.no_out_of_time_for_score")
         yield not_tested("out_of_time", message)
-    if is_a_card and binning is None:
+    if is_a_card and not variables:
         yield not_tested("variable_checks", say("findings.no_variable_checks"))
+    elif is_a_card:
+        unchecked = [name for name in scorer.columns if name not in variables]
+        yield from (not_tested("variable_checks", say("findings.no_variable_checks"), name) for name in unchecked)
+    if is_a_card and validation.baseline_sample is None:
+        yield not_tested("sample_overlap", say("findings.overlap_unknown"))
 
 
 @check()

@@ -26,6 +26,8 @@ _FLAGS_THAT_NAME_COLUMNS = ("score", "pd", "existing_score", "segment", "target"
 def read_scored_loans(arguments: argparse.Namespace, score: Scorecard | ScoreColumn) -> Sample:
     """The other columns stay where they can be read, because they help to tell rows that were copied."""
     card = score if isinstance(score, Scorecard) else None
+    if isinstance(score, ScoreColumn) and any("." in str(grade) for grade in score.order or score.pds or ()):
+        arguments.text = [*getattr(arguments, "text", []), score.name]  # or 1.10 would be read as 1.1
     loans = _open(arguments, card)
     roles = declared_roles(arguments, loans.columns)
     used = _columns_used(arguments, loans.columns)

@@ -34,6 +34,9 @@ class Source(Protocol):
 
     def store(self, prepare: ChunkWork, columns: Sequence[str]) -> Store: ...
 
+    def ordered_categories(self, column: str) -> list[Any]:
+        """Nothing, unless the column is stored as categories with an order."""
+
     def by_customer(self, id_column: str) -> "Source":
         """The same rows, with each customer's in one chunk, and their keys in the column `row_reader.KEY`."""
 

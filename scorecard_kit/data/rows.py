@@ -170,6 +170,13 @@ class Rows(Generic[AnyBatch]):
         """A batch's weights, scaled to a mean of 1 over all the rows. Equal weights are exactly 1."""
         return batch.relative_weights(self.mean_weight)
 
+    def ordered_categories(self, column: str) -> list[Any]:
+        """Nothing, unless the column is stored as categories with an order."""
+        if isinstance(self._store, StreamedRows):
+            return self._store.source.ordered_categories(column)
+        dtype = self._store.batch.frame[column].dtype
+        return list(dtype.categories) if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered else []
+
     def candidates(self, variables: Sequence[str] | None = None) -> list[str]:
         """The variables meant by `variables`; all of them for None."""
         if variables is None:

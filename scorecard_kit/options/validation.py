@@ -17,8 +17,8 @@ class ScoreOptions(TypedDict, total=False):
     higher_is_safer: Annotated[
         bool | None,
         Option(
-            "Which way it runs. By default a higher score is safer and grade A or 1 is the safest, and it is an error "
-            "if the outcomes show the opposite.",
+            "Which way a column of numbers runs. By default higher is safer, and it is an error if the outcomes show "
+            "the opposite.",
             label="A higher score is safer",
             opposite="higher-is-riskier",
         ),

@@ -66,7 +66,7 @@ def curve_points(axis: ScoreAxis, scored: Scored) -> pd.DataFrame:
 def score_distribution(baseline: Baseline) -> pd.DataFrame:
     """The shares of the baseline's goods and bads, by grade or in bands of one round width."""
     axis = baseline.scorer.axis
-    bands = band_for_each_grade(axis) if axis.grades else _bands_of_equal_width(baseline)
+    bands = axis.grade_bands or _bands_of_equal_width(baseline)
     counts = count_bands(bands, baseline.scores, baseline.counts)
     return pd.DataFrame(
         {
@@ -75,10 +75,6 @@ def score_distribution(baseline: Baseline) -> pd.DataFrame:
             "bad_share": counts.bads / counts.bads.sum(),
         }
     )
-
-
-def band_for_each_grade(axis: ScoreAxis) -> Bins:
-    return Bins("score", "numeric", cuts=tuple(-float(number) for number in range(len(axis.grades) - 1, 0, -1)))
 
 
 def _bands_of_equal_width(baseline: Baseline) -> Bins:

@@ -20,6 +20,7 @@ COLUMNS = [
     "hosmer_lemeshow_p_value",
     "slope",
     "intercept",
+    "bads_at_zero_pd",
 ]
 
 
@@ -40,6 +41,7 @@ def calibration(scored: Scored, scorer: Scorer, bands: Bins, fitted_here: bool) 
         "brier": float((counts.goods @ pds**2 + counts.bads @ (1 - pds) ** 2) / counts.total.count),
         **_hosmer_lemeshow(scored, pds, bands, fitted_here),
         **_slope_and_intercept(counts, pds),
+        "bads_at_zero_pd": float(counts.bad_rows[pds == 0].sum()),
     }
 
 

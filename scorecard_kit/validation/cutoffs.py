@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.counts import ratio
-from scorecard_kit.validation.bands import band_for_each_grade
 from scorecard_kit.validation.baseline import Baseline
 from scorecard_kit.validation.scored import Scored
 
@@ -18,8 +17,8 @@ def at_or_above(scores: np.ndarray, values: np.ndarray, cutoffs: np.ndarray) -> 
 def cutoff_table(baseline: Baseline, scored: Scored) -> pd.DataFrame:
     """Approving the cut-off and every safer score: at each grade, or at steps of about 5% of the baseline."""
     scorer, counts = baseline.scorer, scored.counts
-    if scorer.axis.grades:
-        cutoffs = np.array([-len(scorer.axis.grades), *band_for_each_grade(scorer.axis).cuts])
+    if scorer.axis.grade_scores:
+        cutoffs = np.array(scorer.axis.grade_scores)
     else:
         cutoffs = np.array([min(baseline.scores[0], scored.scores[0]), *baseline.bands(20).cuts])
     approved = at_or_above(scored.scores, counts.count, cutoffs)

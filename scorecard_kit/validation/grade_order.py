@@ -1,7 +1,8 @@
 """The order of rating grades, where their names leave no doubt about it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from scorecard_kit.core.errors import ScorecardError, listing
 
@@ -19,15 +20,38 @@ Place = tuple[int, ...]
 
 def in_usual_order(column: str, grades: Sequence[str]) -> list[str]:
     """A before B, 1 before 2, A+ before A, and AAA before AA. Any other names need an order from the analyst."""
+    order = _order_of_names(grades)
+    if order is None:
+        raise ScorecardError(
+            f"Column {column!r} has the grades {listing(sorted(grades))}, whose names do not show their order. List "
+            "them from safest to riskiest in order=. Declare a value that means no grade in special_codes=."
+        )
+    return order
+
+
+def in_order_of_pds(column: str, pd_of_grade: Mapping[str, float]) -> list[str]:
+    """The names decide between equal PDs. Where they contradict the PDs, one of the two may be a slip."""
+    by_name = _order_of_names(list(pd_of_grade))
+    if by_name is not None:
+        for order in (by_name, by_name[::-1]):
+            if all(pd_of_grade[safer] <= pd_of_grade[riskier] for safer, riskier in pairwise(order)):
+                return order
+    elif len(set(pd_of_grade.values())) == len(pd_of_grade):
+        return sorted(pd_of_grade, key=pd_of_grade.__getitem__)
+    shown = ", ".join(f"{grade}: {pd_of_grade[grade]:g}" for grade in by_name or pd_of_grade)
+    raise ScorecardError(
+        f"The PDs of {column!r} do not settle the order of its grades ({shown}). Correct pds=, or list the grades "
+        "from safest to riskiest in order= too."
+    )
+
+
+def _order_of_names(grades: Sequence[str]) -> list[str] | None:
     names = [grade.upper() for grade in grades]
     for read_places in (_as_lettered, _as_numbered, _as_an_agency_scale):
-        places = read_places(names)
+        places = read_places(names) if names else None
         if places is not None and len(set(places)) == len(places):
             return [grade for _, grade in sorted(zip(places, grades, strict=True))]
-    raise ScorecardError(
-        f"Column {column!r} has the grades {listing(sorted(grades))}, whose names do not show their order. List them "
-        "from safest to riskiest in order=. Declare a value that means no grade in special_codes=."
-    )
+    return None
 
 
 def _as_lettered(names: Sequence[str]) -> list[Place] | None:

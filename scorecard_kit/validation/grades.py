@@ -13,8 +13,7 @@ from scipy.special import betainc
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.scaling import Scaling
-from scorecard_kit.core.values import number_text
-from scorecard_kit.validation.bands import band_for_each_grade, count_bands, mean_by_band
+from scorecard_kit.validation.bands import count_bands, mean_by_band
 from scorecard_kit.validation.baseline import Baseline
 from scorecard_kit.validation.calibration import effective_rows
 from scorecard_kit.validation.scored import Scored
@@ -22,7 +21,6 @@ from scorecard_kit.validation.scorer import Scorer
 
 MasterScale: TypeAlias = Mapping[str, float] | Sequence[Mapping[str, Any]] | pd.DataFrame
 _MOST_GRADES, _END_SHARE = 12, 0.02
-_MOST_NUMBERED_GRADES = 30  # a column with no more whole numbers than this is a rating scale already
 _EXAMPLE = "Give each grade's highest PD, as in {'A': 0.01, 'B': 0.05, 'C': 1}, or rows of grade, max_pd and pd."
 
 
@@ -68,13 +66,10 @@ class Grades:
         scale, scorer = master_scale(given), baseline.scorer
         if scale is not None:
             return cls._of_master_scale(scorer, scale)
-        if scorer.axis.grades:
-            return cls._named(band_for_each_grade(scorer.axis), scorer.axis.grades[::-1], "column")
+        if (bands := scorer.axis.grade_bands) is not None:
+            return cls._named(bands, scorer.axis.band_labels(bands), "column")
         if scorer.scaling is not None:
             return cls._numbered(_doubling_bands(baseline, scorer.scaling), "steps")
-        if _are_numbered_grades(baseline):
-            names = [number_text(float(value)) for value in scorer.axis.shown(baseline.scores)]
-            return cls._named(Bins("score", "numeric", cuts=tuple(baseline.scores[1:].tolist())), names, "column")
         return cls._numbered(baseline.bands(10), "equal_shares")
 
     @classmethod
@@ -104,12 +99,6 @@ class Grades:
             )
         names, pds = [row["grade"] for row in scale], [row.get("pd") or math.nan for row in scale]
         return cls(Bins("score", "numeric", cuts=tuple(cuts)), names, pds, "master_scale")
-
-
-def _are_numbered_grades(baseline: Baseline) -> bool:
-    axis, scores = baseline.scorer.axis, baseline.scores
-    is_a_column = axis.decimals is None and not axis.is_pd
-    return is_a_column and len(scores) <= _MOST_NUMBERED_GRADES and bool((scores % 1 == 0).all())
 
 
 def _doubling_bands(baseline: Baseline, scaling: Scaling) -> Bins:

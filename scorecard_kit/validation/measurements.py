@@ -16,7 +16,7 @@ from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, check_number, listing
 from scorecard_kit.core.names import match_name
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.data.samples import DEVELOPMENT, Samples
+from scorecard_kit.data.samples import Samples
 from scorecard_kit.validation.bands import count_bands, curve_points, gains_table, score_distribution
 from scorecard_kit.validation.baseline import Baseline
 from scorecard_kit.validation.calibration import calibration
@@ -55,7 +55,7 @@ class Measurements:
         unscored: By sample: the rows without a value in a score column, which no other table counts.
         baseline: The counts by score that the others are measured against.
         baseline_sample: The sample whose rows those are; None if they are a card's and no sample given has them.
-        fitted_on: The sample on which a card's PDs were fitted, if it is among those given.
+        fitted_on: The same, if those are the development rows that a card stores, where it was likely fitted.
         grade_origin: "master_scale"; "column" for a score's own grades; "steps" of a scaled score; or "equal_shares".
     """
 
@@ -109,7 +109,7 @@ class Measurer:
     @classmethod
     def of(cls, baseline: Baseline, bands: int, grades: MasterScale | None) -> "Measurer":
         check_number("bands", bands, 2, 100, whole=True)
-        return cls(baseline, baseline.bands(bands), Grades.of(baseline, grades))
+        return cls(baseline, baseline.scorer.axis.grade_bands or baseline.bands(bands), Grades.of(baseline, grades))
 
     def score_stability(self, by_band: Counts | Frequencies, rows_per_customer: float) -> dict[str, float]:
         expected = count_bands(self.bands, self.baseline.scores, self.baseline.counts)
@@ -199,7 +199,7 @@ def measure(
     baseline_sample = None
     for name, sample in samples.items():
         column = match_name(segment, sample.columns, f"the {name} sample (segment=)") if segment else None
-        may_be_baseline = name == (taken_from or DEVELOPMENT)
+        may_be_baseline = name == taken_from if taken_from else baseline_sample is None
         measured = measurer.tables_of(sample, name, Grouping(unit, column), may_be_baseline, taken_from is None)
         if measured.is_baseline:
             baseline_sample = name
@@ -258,4 +258,5 @@ def _unscored(sample: Sample, scored: Scored) -> dict[str, float]:
         "rows": rows,
         "share": weight / float(everyone.count) if rows else 0.0,
         "bad_rate": bads / weight if rows else math.nan,
+        "share_of_bads": bads / float(everyone.bads) if rows else 0.0,
     }

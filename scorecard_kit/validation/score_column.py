@@ -1,17 +1,18 @@
 """A score that is already in the data: a vendor's, an old model's PD, or a rating grade."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number, listing
 from scorecard_kit.core.names import as_list, column_of, match_name
 from scorecard_kit.core.numbers import MISSING_WORDS
 from scorecard_kit.core.scaling import Scaling
-from scorecard_kit.core.values import Code, level_key, level_text
-from scorecard_kit.data.batch import Batch, RowBatch
+from scorecard_kit.core.values import Code, has_number_type, level_key, level_text
+from scorecard_kit.data.batch import Batch, Gathered, RowBatch
 from scorecard_kit.data.outcome import spelling_counts
 from scorecard_kit.data.roles import Roles
 from scorecard_kit.data.rows import Rows
@@ -19,10 +20,11 @@ from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.data.special_codes import codes_by_column
 from scorecard_kit.validation.axis import ScoreAxis
-from scorecard_kit.validation.grade_order import in_usual_order
+from scorecard_kit.validation.grade_order import in_order_of_pds, in_usual_order
 from scorecard_kit.validation.scorer import GradeScorer, NumberScorer
 
 MAX_GRADES = 100
+_MOST_NUMBERED_GRADES = 30  # a column with no more whole numbers than this is a rating scale
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,10 @@ class ScoreColumn:
     Args:
         name: The column. Numbers are a score, and text is rating grades.
         is_pd: The numbers are probabilities of default, from 0 to 1.
-        higher_is_safer: Say False if a higher number is riskier, or True if a later grade is safer. By default a
-            higher score is safer and grade A or 1 is the safest, and it is an error if the outcomes show the opposite.
+        higher_is_safer: Say False if a higher number is riskier, as in grades from 1 for the best. By default a
+            higher number is safer, and it is an error if the outcomes show the opposite.
         order: The grades from safest to riskiest, where their names do not show it.
-        pds: The PD of each grade, so that calibration can be tested. It also gives their order.
+        pds: The PD of each grade, so that calibration can be tested. Without `order`, it gives their order too.
         base_score, base_odds, pdo: The scaling of a score, as in `scale`, so that calibration can be tested.
 
     Examples:
@@ -74,6 +76,10 @@ class ScoreColumn:
             raise ScorecardError(
                 f"higher_is_safer={self.higher_is_safer} contradicts {given[0]} for {self.name!r}. Leave it out."
             )
+        if isinstance(self.order, str | Set):
+            raise ScorecardError(
+                f"order={self.order!r} is no list. Give the grades from safest to riskiest, as in ['A', 'B', 'C']."
+            )
         if self.pds is not None and not isinstance(self.pds, Mapping):
             raise ScorecardError("pds= is not valid. Give each grade with its PD, as in {'A': 0.01, 'B': 0.05}.")
         for grade, risk in (self.pds or {}).items():
@@ -94,20 +100,20 @@ class ScoreColumn:
             raise ScorecardError(f"The scaling of {self.name!r} is not whole. Give base_score=, base_odds= and pdo=.")
         return Scaling.checked(self.base_score, self.base_odds, self.pdo, None)
 
-    def alone(self, samples: Samples, option: str = "the score") -> Rows[RowBatch]:
-        """The column as a table of its own, typed as any candidate is, whatever its role in the sample."""
-        column, codes = self._located(samples, option)
-        first = samples.first
-        frame = first.drawn().frame[[column]] if first.streamed_from else first.frame[[column]]
+    def alone(self, samples: Samples, option: str = "the score", sample: Sample | None = None) -> Rows[RowBatch]:
+        """The column of one sample, by default the first, as a table of its own and typed as any candidate is."""
+        codes, source = self._special_codes(samples, option), samples.first if sample is None else sample
+        column = match_name(self.name, source.columns, f"the sample ({option})")
+        frame = source.drawn().frame[[column]] if source.streamed_from else source.frame[[column]]
         declared = {
-            role: [column] if column in getattr(first.roles, role) else [] for role in ("numeric", "case_sensitive")
+            role: [column] if column in getattr(source.roles, role) else [] for role in ("numeric", "case_sensitive")
         }
         return Rows(
             frame,
             Roles(
                 numeric=declared["numeric"],
                 case_sensitive=declared["case_sensitive"],
-                categorical=[column] if self._lists_grades else [],
+                categorical=[column] if self._lists_grades or column in source.roles.categorical else [],
                 special_codes={column: codes},
             ),
         )
@@ -124,31 +130,39 @@ class ScoreColumn:
             higher_is_safer = not self.is_pd and self.higher_is_safer is not False
             if (scaling := self._scaling()) is not None:
                 scaling.warn_if_upside_down()
-            return NumberScorer(column, ScoreAxis(higher_is_safer, self.is_pd), codes, scaling)
+            scorer = NumberScorer(column, ScoreAxis(higher_is_safer, self.is_pd), codes, scaling)
+            if scorer.has_pd:
+                return scorer
+            return replace(scorer, axis=replace(scorer.axis, numbered_grades=_numbered_grades(scorer, samples)))
         if kind != "categorical" or self.is_pd or self.pdo is not None:
             example = alone.frame[column].dropna().head(1).tolist()
             raise ScorecardError(
                 f"Column {column!r} holds values such as {listing(example)}, which are not numbers. Name the column of "
                 "the score or the PD. For rating grades, give each one's PD in pds=."
             )
+        if self.higher_is_safer:
+            raise ScorecardError(
+                f"Column {column!r} holds grades, of which a 'higher' one may mean the first or the last. Leave out "
+                "higher_is_safer=, and list them from safest to riskiest in order= if their names do not show it."
+            )
         case_sensitive = column in alone.roles.case_sensitive
         grades = self._listed_grades() or self._grades_in(samples, alone, codes, case_sensitive)
         if len({level_key(grade, case_sensitive) for grade in grades}) < len(grades):
             raise ScorecardError(f"The grades of {column!r} are {listing(grades, 30)}. List each of them once.")
+        _check_numbers_tell_grades_apart(alone.frame[column], grades)
         axis = ScoreAxis(higher_is_safer=False, grades=tuple(grades))
         return GradeScorer(column, axis, codes, self._pd_of_grade(), case_sensitive)
 
-    def _located(self, samples: Samples, option: str) -> tuple[str, list[Any]]:
-        """The column's name as the first sample spells it, and the special codes that any sample declares for it."""
-        spellings, codes = [], []
+    def _special_codes(self, samples: Samples, option: str) -> list[Any]:
+        """Those that any sample declares for the column, which every sample must have."""
+        codes = []
         for name, sample in samples.items():
             column = match_name(self.name, sample.columns, f"the {name} sample ({option})")
-            if sample.roles.by_column.get(column, "ignored") != "ignored":
-                role = sample.roles.by_column[column]
+            role = sample.roles.by_column.get(column, "ignored")
+            if role != "ignored":
                 raise ScorecardError(f"{column!r} is the sample's {role}, so it cannot be the score. Name another.")
-            spellings.append(column)
             codes += codes_by_column(sample.roles.special_codes, sample.columns, [column]).get(column, [])
-        return spellings[0], codes
+        return codes
 
     def _pd_of_grade(self) -> dict[str, float] | None:
         return None if self.pds is None else {level_text(grade): float(risk) for grade, risk in self.pds.items()}
@@ -161,7 +175,7 @@ class ScoreColumn:
         if grades and set(grades) != set(pd_of_grade):
             odd = min(set(grades) ^ set(pd_of_grade))
             raise ScorecardError(f"Grade {odd!r} of {self.name!r} is in only one of order= and pds=. Put it in both.")
-        return grades or sorted(pd_of_grade, key=pd_of_grade.__getitem__)
+        return grades or in_order_of_pds(self.name, pd_of_grade)
 
     def _grades_in(
         self, samples: Samples, alone: Rows[RowBatch], codes: Sequence[Code], case_sensitive: bool
@@ -178,13 +192,38 @@ class ScoreColumn:
         if not spelling_of:
             raise ScorecardError(f"Column {column!r} has no score in any row. Name the column that holds it.")
 
-        dtype = alone.frame[column].dtype
-        if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
-            keys = (level_key(level_text(grade), case_sensitive) for grade in dtype.categories)
-            grades = [spelling_of[key] for key in dict.fromkeys(keys) if key in spelling_of]
-        else:
-            grades = in_usual_order(column, list(spelling_of.values()))
-        return grades[::-1] if self.higher_is_safer else grades
+        categories = samples.first.ordered_categories(column)
+        if not categories:
+            return in_usual_order(column, list(spelling_of.values()))
+        keys = (level_key(level_text(grade), case_sensitive) for grade in categories)
+        return [spelling_of[key] for key in dict.fromkeys(keys) if key in spelling_of]
+
+
+def _check_numbers_tell_grades_apart(column: pd.Series, grades: Sequence[str]) -> None:
+    """Once they are read as numbers, the grades 1.1 and 1.10 are one."""
+    if not has_number_type(column):
+        return
+    numbers = pd.to_numeric(pd.Series(grades, index=list(grades)), errors="coerce").dropna()
+    if (alike := numbers[numbers.duplicated(keep=False)]).size:
+        raise ScorecardError(
+            f"Column {column.name!r} was read as numbers, in which the grades {listing(alike.index[:2])} are one. "
+            f"Read it as text, with text=[{column.name!r}]."
+        )
+
+
+def _numbered_grades(scorer: NumberScorer, samples: Samples) -> tuple[float, ...]:
+    """The scores of all the samples, if they are a few whole numbers."""
+
+    def first_few(batch: Batch) -> Gathered:
+        scores = np.unique(scorer.scores(batch.frame))
+        return Gathered([scores[~np.isnan(scores)][: _MOST_NUMBERED_GRADES + 1]])
+
+    scores = np.array([])
+    for sample in samples.values():
+        scores = np.unique(np.concatenate([scores, *sample.summarise(first_few, scorer.columns).parts]))
+        if len(scores) > _MOST_NUMBERED_GRADES or (scores % 1).any():
+            return ()
+    return tuple(scores.tolist())
 
 
 def _spellings(sample: Sample, column: str) -> list[str]:

@@ -87,7 +87,10 @@ class NumberScorer:
 
     def scores(self, frame: pd.DataFrame) -> np.ndarray:
         column = column_of(frame, self.column)
-        values = as_numbers(column, self.special_codes)[0].astype(float)
+        values, _ = as_numbers(column, self.special_codes)
+        if values.dtype == np.float32:  # widened as it is, its 0.1 would be above a limit of 0.1
+            distinct, places = np.unique(values, return_inverse=True)
+            values = distinct.astype(str).astype(float)[places]
         if self.axis.is_pd:
             remedy = "A PD is from 0 to 1. Divide percentages by 100, or declare a code in special_codes=."
             self._refuse(column, values, (values < 0) | (values > 1), remedy)

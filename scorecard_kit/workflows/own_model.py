@@ -1,19 +1,21 @@
 """A card that the analyst built step by step: is it the model's, and what became of the other candidates?"""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.cross_fit import FOLDS
-from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, listing
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.fingerprint import fingerprint
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.selection import Selection
+from scorecard_kit.selection.agreement import by_label
 from scorecard_kit.workflows.funnel import Funnel
 
 
@@ -45,6 +47,24 @@ def _was_scaled_from(card: Scorecard, model: Model) -> bool:
         if not np.allclose(gaps[~characteristic.unseen], 0, atol=1e-6):
             return False
     return True
+
+
+def runs_behind(model: Model | None, selections: Sequence[Selection] | Mapping[str, Selection]) -> dict[str, Selection]:
+    """The selection runs by label. The pack shows them as the way to the model, so they should have led there."""
+    if not selections:
+        return {}
+    if model is None:
+        raise ScorecardError("selections= are shown with the model that they led to. Give model= too.")
+    runs = by_label(selections)
+    kept = {name for run in runs.values() for name in run.selected}
+    if unexplained := [name for name in model.variables if name not in kept]:
+        warnings.warn(
+            f"None of selections= kept {listing(unexplained)}, which the model has. The pack shows those runs all the "
+            "same, so check that they are the ones that led to it.",
+            ScorecardWarning,
+            stacklevel=3,
+        )
+    return runs
 
 
 def funnel_of(

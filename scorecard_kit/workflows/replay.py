@@ -138,8 +138,11 @@ def replay(
         policy=policy,
         **options,
     )
-    different, compared = differences(stored, build_document(Inputs.of("pack", result, template, about)))
-    return Replay(different, compared, other_data, _other_versions(stored), result, stored.is_earlier)
+    # In version 0.2.0 a template could translate by patterns that are none of ours.
+    is_of_0_2 = ["scorecard-kit", "0.2.0"] in stored.tables.get("versions", ())
+    figures_only = stored.is_earlier or bool(template.translations.unknown and is_of_0_2)
+    different, compared = differences(stored, build_document(Inputs.of("pack", result, template, about)), figures_only)
+    return Replay(different, compared, other_data, _other_versions(stored), result, figures_only)
 
 
 def _other_versions(stored: StoredPack) -> list[str]:

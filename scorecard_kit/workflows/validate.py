@@ -1,5 +1,6 @@
 """validate: the tables and findings of any score, whoever made it."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
@@ -8,6 +9,7 @@ import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.constraints import Constraints
+from scorecard_kit.binning.fitting import ExpectedTrend, expected_directions
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
 from scorecard_kit.checks.columns import with_cautions_only_on
 from scorecard_kit.checks.evidence import Evidence
@@ -15,22 +17,22 @@ from scorecard_kit.checks.overlap import overlap_table
 from scorecard_kit.checks.policy import load_policy
 from scorecard_kit.checks.redundancy import woe_correlations
 from scorecard_kit.checks.run import run_checks
-from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
+from scorecard_kit.data.kinds import BINNABLE
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import DEVELOPMENT, Samples
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.selection import Selection
-from scorecard_kit.selection.agreement import by_label
 from scorecard_kit.validation.grades import MasterScale, master_scale
 from scorecard_kit.validation.groups import Period
 from scorecard_kit.validation.measurements import BANDS
 from scorecard_kit.validation.score_column import ScoreColumn
 from scorecard_kit.validation.scorer import CardScorer
 from scorecard_kit.workflows.measuring import InferenceFigures, measure_score, without_inferred_outcomes
-from scorecard_kit.workflows.own_model import binning_behind, funnel_of
+from scorecard_kit.workflows.own_model import binning_behind, funnel_of, runs_behind
 from scorecard_kit.workflows.validation import Validation
 
 
@@ -42,6 +44,7 @@ def validate(
     *,
     model: Model | None = None,
     selections: Sequence[Selection] | Mapping[str, Selection] = (),
+    expected: Mapping[str, ExpectedTrend] | None = None,
     bands: int = BANDS,
     grades: MasterScale | None = None,
     period: Period | None = None,
@@ -61,7 +64,10 @@ def validate(
         model: The model that the card was scaled from. The fit is then checked too, and `to_excel` writes the full
             pack. Its sample is the development sample.
         selections: With `model`, the selection runs that led to it, for the pack.
-        bands: How many score bands the gains table, the score PSI and Hosmer-Lemeshow have.
+        expected: "ascending" or "descending" by variable of a card: how the bad rate should move. The trends that the
+            model's bins were held to count too.
+        bands: How many score bands the gains table, the score PSI and Hosmer-Lemeshow have. A column of grades has a
+            band for each grade.
         grades: The master scale: each grade's highest PD, `{"A": 0.01, "B": 0.05, "C": 1}`, or rows of `grade`,
             `max_pd` and `pd`. By default, equal steps of a scaled score, and otherwise tenths of the baseline.
         period: "month", "quarter" or "year". By default the finest that gives about 20 or fewer.
@@ -85,9 +91,12 @@ def validate(
         development = model.sample
     samples, thresholds = Samples(development, test, out_of_time), load_policy(policy)
     binning = _bins_in_development(card, samples) if model is None else binning_behind(card, model, samples.first)
-    runs = by_label(selections) if selections else {}
-    if runs and model is None:
-        raise ScorecardError("selections= are shown with the model that they led to. Give model= too.")
+    runs = runs_behind(model, selections)
+    directions = expected_directions(samples.first, expected)
+    if binning is not None:
+        directions = _declared_trends(binning) | directions
+    if period is not None and not any(sample.roles.date for sample in samples.values()):
+        warnings.warn("period= has no effect without dates. Declare date= too.", ScorecardWarning, stacklevel=2)
 
     options: dict[str, Any] = {
         "bands": bands,
@@ -104,7 +113,9 @@ def validate(
         thresholds,
         samples=samples,
         known=known,
-        profile=with_cautions_only_on(profile, scorer.columns),
+        profile=with_cautions_only_on(profile, scorer.columns if isinstance(card, Scorecard) else []),
+        expected=directions,
+        score_column=card if isinstance(card, ScoreColumn) else None,
         model=model,
         validation=measurements,
     )
@@ -124,7 +135,7 @@ def validate(
         return replace(result, score_column=card, settings={"score": declared.pop("name"), **declared, **options})
 
     result = replace(result, scorecard=scorer.card, **vars(InferenceFigures.of(result, scorer.card, samples, known)))
-    if binning is not None:
+    if binning is not None and all(name in binning for name in scorer.columns):
         correlation = woe_correlations(samples.development, binning, scorer.columns).details["correlation"]
         result = replace(result, binning=binning, correlation=correlation.copy())
     if binning is not None and model is not None:
@@ -142,13 +153,18 @@ def bins_of_card(card: Scorecard) -> Binning:
 
 
 def _bins_in_development(score: Scorecard | ScoreColumn, samples: Samples) -> Binning | None:
-    """A card's bins counted on the development sample, if that has the card's variables as candidates."""
+    """A card's bins counted on the development sample, for those of its variables that are candidates there."""
     if not isinstance(score, Scorecard) or DEVELOPMENT not in samples:
         return None
     kinds = samples.development.kinds
-    if any(kinds.get(name) not in ("numeric", "categorical") for name in score.variables):
-        return None
-    return bins_of_card(score).recount(samples.development)
+    binned = {name: bins for name, bins in bins_of_card(score).binned.items() if kinds.get(name) in BINNABLE}
+    return Binning(binned).recount(samples.development) if binned else None
+
+
+def _declared_trends(binning: Binning) -> dict[str, ExpectedTrend]:
+    trends = {name: variable.constraints.trend for name, variable in binning.binned.items()}
+    numeric = [name for name in trends if binning[name].bins.kind == "numeric"]
+    return {name: trends[name] for name in numeric if trends[name] in ("ascending", "descending")}
 
 
 def _profile(score: Scorecard | ScoreColumn, samples: Samples) -> pd.DataFrame:
@@ -174,5 +190,5 @@ def _with_development(
     )
     if binning is None:
         return evidence
-    protected = development.roles.protected
-    return replace(evidence, binning=binning, variables=variables, joint_variables=variables, protected=protected)
+    binned, protected = [name for name in variables if name in binning], development.roles.protected
+    return replace(evidence, binning=binning, variables=binned, joint_variables=binned, protected=protected)

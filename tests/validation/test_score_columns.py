@@ -157,7 +157,9 @@ def test_rows_without_a_score_are_left_out_and_counted(book, role):
     sample = sk.Sample(book.assign(points=points), "bad", date="opened", special_codes={"points": [9999]}, **role)
     check, scored = sk.validate(sk.ScoreColumn("points"), sample), book.index % 10 > 1
     assert check.performance["auc"].item() == pytest.approx(roc_auc_score(book["bad"][scored], book["risk"][scored]))
-    assert check.unscored.loc["development"].tolist() == pytest.approx([1200, 0.2, book["bad"][~scored].mean()])
+    assert check.unscored.loc["development"].tolist() == pytest.approx(
+        [1200, 0.2, book["bad"][~scored].mean(), book["bad"][~scored].sum() / book["bad"].sum()]
+    )
     assert check.periods["rows"].sum() == 4800
     assert statuses(check, "unscored_rows") == ["warn"]
     against = sk.validate(sk.ScoreColumn("risk", is_pd=True), sample, existing_score="points").existing
@@ -203,6 +205,10 @@ def test_a_score_that_is_said_to_rank_backwards_fails(book):
         (lambda: sk.ScoreColumn("grade", order=LETTERS[:-1]), "has 'F' in .* not among the grades"),
         (lambda: sk.ScoreColumn("grade", order=[*LETTERS, "a"]), "List each of them once"),
         (lambda: sk.ScoreColumn("grade", order=LETTERS, pds={"A": 0.1}), "'B'.* only one of"),
+        (lambda: sk.ScoreColumn("grade", order={"A", "B"}), "is no list"),
+        (lambda: sk.ScoreColumn("grade", higher_is_safer=True), "may mean the first or the last"),
+        (lambda: sk.ScoreColumn("grade", pds={"A": 0.1, "B": 0.2, "C": 0.02}), "do not settle the order"),
+        (lambda: sk.ScoreColumn("risk", order=["1.1", "1.10"]), "'1.1', '1.10' are one.* text="),
         (lambda: sk.ScoreColumn("grade", pds={"A": 2}), "PD of grade A"),
         (lambda: sk.ScoreColumn("risk", is_pd=True, higher_is_safer=True), "contradicts"),
         (lambda: sk.ScoreColumn("points", pdo=20), "not whole"),
@@ -216,3 +222,79 @@ def test_a_score_that_is_said_to_rank_backwards_fails(book):
 def test_a_score_that_cannot_be_read_is_refused_with_the_remedy(book, score, message):
     with pytest.raises(sk.ScorecardError, match=message):
         sk.validate(score(), sk.Sample(book.assign(empty=np.nan), "bad"))
+
+
+@pytest.mark.parametrize("names", [LETTERS, [1, 2, 3, 4, 5, 6]], ids=["lettered", "numbered"])
+def test_a_grade_that_the_baseline_lacks_has_its_own_row_and_shifts_the_psi(book, names):
+    later = book.assign(grade=book["grade"].map(dict(zip(LETTERS, names, strict=True))))
+    earlier = later.assign(grade=later["grade"].replace({names[5]: names[4]}))
+    score = sk.ScoreColumn("grade", higher_is_safer=False)
+    check = sk.validate(score, sk.Sample(earlier, "bad"), out_of_time=sk.Sample(later, "bad"))
+    grades = check.grades.query("sample == 'out_of_time'")
+    assert dict(zip(grades["grade"], grades["count"], strict=True)) == dict.fromkeys(map(str, names), 1000)
+    assert check.cutoffs.query("sample == 'out_of_time'")["approval_rate"].tolist() == pytest.approx(
+        np.arange(6, 0, -1) / 6
+    )
+    assert statuses(check, "score_psi") == ["fail"]
+
+
+def test_a_baseline_of_one_band_tests_no_shift(book):
+    constant = sk.Sample(book.assign(points=500.5), "bad")
+    check = sk.validate(sk.ScoreColumn("points"), constant, test=sk.Sample(book, "bad"))
+    assert statuses(check, "score_psi") == ["not tested"]
+
+
+def test_equal_pds_go_by_the_names_of_their_grades(book):
+    pds = {"B": 0.04, "A": 0.04, "C": 0.08, "D": 0.1, "F": 0.3, "E": 0.3}
+    assert sk.validate(sk.ScoreColumn("grade", pds=pds), sk.Sample(book, "bad")).grades["grade"].tolist() == LETTERS
+
+
+def test_a_float32_pd_on_the_limit_of_a_grade_is_in_it(book):
+    sample = sk.Sample(book.assign(risk=np.where(book["risk"] > 0.1, 0.2, 0.1).astype("float32")), "bad")
+    check = sk.validate(sk.ScoreColumn("risk", is_pd=True), sample, grades={"A": 0.1, "B": 0.2, "C": 1})
+    assert check.grades["count"].tolist() == [(book["risk"] <= 0.1).sum(), (book["risk"] > 0.1).sum(), 0]
+
+
+def test_a_streamed_category_keeps_its_order(book, tmp_path):
+    names = ["A3", "A2", "A1", "B3", "B2", "B1"]
+    grade = pd.Categorical(book["grade"].map(dict(zip(LETTERS, names, strict=True))), names, ordered=True)
+    book.assign(grade=grade).to_parquet(tmp_path / "loans.parquet")
+    check = sk.validate(sk.ScoreColumn("grade"), sk.Sample.from_parquet(tmp_path / "loans.parquet", "bad"))
+    assert check.grades["grade"].tolist() == names
+
+
+def test_a_score_that_is_blanked_after_default_warns(book):
+    blanked = book.assign(points=book["points"].mask((book["bad"] == 1) & (book.index % 2 == 0)))
+    assert statuses(sk.validate(sk.ScoreColumn("points"), sk.Sample(blanked, "bad")), "unscored_rows") == ["warn"]
+
+
+def test_a_bad_with_a_pd_of_zero_fails(book):
+    frame = book.assign(risk=book["risk"].mask(book.index < 40, 0))
+    check = sk.validate(sk.ScoreColumn("risk", is_pd=True), sk.Sample(frame, "bad"))
+    assert check.findings.set_index("check").loc["zero_pd", ["value", "status"]].tolist() == [
+        book["bad"][:40].sum(),
+        "fail",
+    ]
+
+
+def test_a_score_that_holds_the_outcome_warns(book):
+    sample = sk.Sample(book.assign(points=book["points"] - 500 * book["bad"]), "bad")
+    assert statuses(sk.validate(sk.ScoreColumn("points"), sample), "leakage") == ["warn"]
+
+
+@pytest.mark.parametrize("code", [0, 9999])
+def test_a_code_in_a_hold_out_alone_draws_a_finding(book, code):
+    clean = book.assign(points=book["points"].round())
+    coded = clean.assign(points=clean["points"].mask(book.index % 20 == 0, code))
+    check = sk.validate(sk.ScoreColumn("points"), sk.Sample(clean, "bad"), test=sk.Sample(coded, "bad"))
+    assert f"Treats {code} as" in check.findings.set_index("check").at["column_values", "message"]
+
+
+def test_a_period_that_has_shifted_is_named_in_a_single_sample(book):
+    def finding(frame):
+        check = sk.validate(sk.ScoreColumn("points"), sk.Sample(frame, "bad", date="opened"), period="quarter")
+        return check.findings.set_index("check").loc["period_psi"]
+
+    shifted = finding(book.assign(points=book["points"] + 40 * (book["opened"] >= "2024-10-01")))
+    assert (finding(book)["status"], shifted["status"]) == ("pass", "fail")
+    assert "in 2024Q4" in shifted["message"]

@@ -1,9 +1,11 @@
 """A pack is made again from its record, and compared."""
 
+from dataclasses import replace
+
 import openpyxl
 import pandas as pd
 import pytest
-from helpers import libreoffice, logistic_frame
+from helpers import STORED, libreoffice, logistic_frame
 from openpyxl.packaging.custom import StringProperty
 
 import scorecard_kit as sk
@@ -94,3 +96,9 @@ def test_a_record_is_data(folder, tmp_path, change, message):
     book.save(tmp_path / "pack.xlsx")
     with pytest.raises(sk.ScorecardError, match=message):
         sk.replay(tmp_path / "pack.xlsx", folder / "loans.csv")
+
+
+def test_an_option_that_a_later_version_adds_is_no_difference(stored_result, tmp_path):
+    settings = {name: value for name, value in stored_result.settings.items() if name != "max_vif"}
+    replace(stored_result, settings=settings).to_excel(tmp_path / "pack.xlsx")
+    assert sk.replay(tmp_path / "pack.xlsx", STORED / "loans.csv").same

@@ -50,7 +50,7 @@ def test_the_funnel_of_a_card_built_by_hand_says_where_each_column_left(by_hand,
 def test_a_shifted_card_is_judged_on_the_pds_that_it_gives(by_hand, loans, oversampled):
     card, model, _ = by_hand
     check = sk.validate(sk.shift(card, 0.03, oversampled=oversampled), *loans, model=model)
-    assert by_check(check)["calibration"] == ["fail", "fail"]
+    assert by_check(check)["calibration"] == ["fail"] * 3
     assert check.fitted_on == "development"
 
 
@@ -79,7 +79,9 @@ def test_a_leak_in_someone_elses_card_fails():
     frame = logistic_frame(3000, {"x": 1})
     frame["recovered"] = frame["bad"] * 4 + np.random.default_rng(0).normal(size=3000)
     sample = sk.Sample(frame, "bad")
-    card = sk.scale(sk.fit_model(sample, sk.fit_binning(sample, solver="exact"), variables=["recovered"]))
+    card = sk.scale(
+        sk.fit_model(sample, sk.fit_binning(sample, solver="exact"), variables=["recovered"], separation="firth")
+    )
     failed = sk.validate(card, sample).findings.query("status == 'fail'")
     assert ("leakage", "recovered") in set(zip(failed["check"], failed["variable"], strict=True))
 
@@ -94,3 +96,36 @@ def test_the_policy_sets_the_thresholds(by_hand, loans):
     check = sk.validate(by_hand[0], test=loans[1], policy={"performance": {"min_gini": 0.95}})
     assert by_check(check)["gini"] == ["fail"]
     assert "Failed: Gini is" in repr(check)
+
+
+def test_a_cards_own_rows_are_no_hold_out_under_any_name(by_hand, loans):
+    found = by_check(sk.validate(by_hand[0], test=loans[0]))
+    assert found[["gini_drop", "calibration", "score_psi"]].tolist() == [["not tested"]] * 3
+    assert by_check(sk.validate(by_hand[0], test=loans[1]))["sample_overlap"] == ["not tested"]
+
+
+def test_someone_elses_card_can_miss_on_the_rows_that_it_stores(by_hand, loans):
+    theirs = sk.read_points_table(by_hand[0].points, base_score=600, base_odds=200, pdo=20)
+    assert "fail" in by_check(sk.validate(sk.with_development(theirs, loans[0]), loans[0]))["calibration"]
+
+
+@pytest.mark.parametrize("ignored", [[], ["age"], ["utilisation"]])
+@pytest.mark.parametrize("given_as", ["development", "test"])
+def test_a_protected_column_in_the_card_fails_whatever_else_is_checked(by_hand, loans, ignored, given_as):
+    sample = sk.Sample(loans[1].frame, "status", bad="Bad", protected=["age"], ignore=ignored)
+    failed = sk.validate(by_hand[0], **{given_as: sample}).findings.query("status == 'fail' and check == 'protected'")
+    assert failed["variable"].tolist() == ["age"]
+
+
+def test_an_expected_direction_is_checked(by_hand, loans):
+    assert by_check(sk.validate(by_hand[0], loans[0], expected={"age": "ascending"}))["direction"] == ["fail"]
+    binning = sk.fit_binning(loans[0], variables=["age"], expected={"age": "descending"}, solver="exact")
+    model = sk.fit_model(loans[0], binning)
+    assert by_check(sk.validate(sk.scale(model), model=model))["direction"] == ["pass"]
+
+
+def test_selections_that_did_not_lead_to_the_model_draw_a_warning(by_hand, loans):
+    card, model, _ = by_hand
+    other = sk.selection.information_value(loans[0], model.binning, variables=["housing"])
+    with pytest.warns(sk.ScorecardWarning, match="None of selections= kept 'utilisation'"):
+        sk.validate(card, model=model, selections=[other])

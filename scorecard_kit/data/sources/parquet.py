@@ -75,6 +75,14 @@ class ParquetSource:
     def store(self, prepare: ChunkWork, columns: Sequence[str]) -> Store:
         return Spill(enumerate(self._results(prepare, columns)))
 
+    def ordered_categories(self, column: str) -> list[Any]:
+        kind = self.data.category_type(column)
+        if kind is None or not kind.ordered:
+            return []
+        pieces = self.data.pieces({column: kind}, chunk_rows(1))
+        listed = (chunk.dictionary.to_pylist() for piece in pieces for chunk in piece[column].chunks)
+        return list(max(listed, key=len))  # a file may list only the categories that it has
+
     def by_customer(self, id_column: str) -> Source:
         return ParquetSource(self.data, Spill(self._pieces_by_customer(id_column)))
 

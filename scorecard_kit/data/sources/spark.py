@@ -141,6 +141,9 @@ class SparkSource:
     def store(self, prepare: ChunkWork, columns: Sequence[str]) -> Store:
         return SparkStore(self, *self._results(prepare, columns))
 
+    def ordered_categories(self, column: str) -> list[Any]:
+        return []  # Spark has no such type
+
     def by_customer(self, id_column: str) -> Source:
         return SparkSource(self.supplied, id_column)
 

@@ -14,11 +14,13 @@ from scorecard_kit.report.sections.reproduction import pairs_in_words
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection, compare
 from scorecard_kit.selection.agreement import voters
+from scorecard_kit.selection.inputs import Basis
 from scorecard_kit.selection.stepwise_search import DIRECTIONS, FALSE_DISCOVERY_RATE
 
 _STATED_ELSEWHERE = ("variables", "cross_fit", "folds", "seed", "other")
 _LONG_MATRIX = 60
-_OUT_OF_FOLD, _IN_SAMPLE = "out-of-fold WoE", "in-sample WoE"  # of `Selection.basis`
+_OUT_OF_FOLD: Basis = "out-of-fold WoE"
+_IN_SAMPLE: Basis = "in-sample WoE"
 _FUNNEL_COLUMNS = [
     "stage",
     *("iv", "strength", "ks", "gini", "bss", "wss", "power", "explained_variance"),
