@@ -98,7 +98,7 @@ def test_saved_files_load_back_exactly(fitted, tmp_path):
 @pytest.mark.parametrize("factor", [0.01, 1000])
 def test_the_scale_of_the_weights_changes_nothing(seed, factor):
     base = random_sample(seed)
-    weights = base.frame["w"] if base.weight else 1.0
+    weights = base.frame["w"] if base.roles.weight else 1.0
     scaled = sk.Sample(base.frame.assign(w=weights * factor), "bad", weight="w", special_codes=base.special_codes)
     first, second = sk.develop(base), sk.develop(scaled)
     for name in first.binning.variables:

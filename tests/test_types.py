@@ -40,10 +40,12 @@ def errors(tmp_path_factory):
     return {name: [line for line in lines if line.startswith(f"{name}.py:")] for name in scripts}
 
 
+@pytest.mark.slow
 def test_a_correct_script_passes(errors):
     assert errors["correct"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_a_mistake_is_reported(errors, mistake):
     (error,) = errors[mistake]

@@ -14,7 +14,7 @@ def _labelled_options() -> dict[str, Option]:
 
 def setting_labels() -> dict[str, str]:
     """By name. A template may change them under [settings]."""
-    return {name: option.label for name, option in _labelled_options().items()}
+    return {"score": "Column validated"} | {name: option.label for name, option in _labelled_options().items()}
 
 
 def automatic_settings() -> set[str]:

@@ -12,20 +12,21 @@ class ScoreOptions(TypedDict, total=False):
     """What the values of a `ScoreColumn` mean."""
 
     is_pd: Annotated[
-        bool, Option("The numbers are probabilities of default, from 0 to 1.", label="The score is a PD", default=False)
+        bool,
+        Option("The numbers are probabilities of default, from 0 to 1.", label="The values are PDs", default=False),
     ]
     higher_is_safer: Annotated[
         bool | None,
         Option(
             "Which way a column of numbers runs. By default higher is safer, and it is an error if the outcomes show "
             "the opposite.",
-            label="A higher score is safer",
+            label="A higher value is safer",
             opposite="higher-is-riskier",
         ),
     ]
     order: Annotated[
         Sequence[str] | None,
-        Option("The grades from safest to riskiest, where their names do not show it.", label="Order of the grades"),
+        Option("The grades from safest to riskiest, where their names do not show it.", label="Grades, safest first"),
     ]
     pds: Annotated[
         Mapping[str, float] | None,

@@ -194,7 +194,7 @@ def _readable_logo(name: str, template_path: FilePath) -> Path:
 def template_with(changes: dict[str, Any], source: str) -> Template:
     """`source` is how an error refers to the changes."""
     standard = shipped_template("pack")
-    standard["settings"] = setting_labels() | standard["settings"]
+    standard["settings"] = setting_labels()
     translations = changes.get("translations", {})
     if isinstance(translations, dict):  # its keys are the bank's to choose
         standard["translations"] = {sentence: sentence for sentence in translations}

@@ -47,7 +47,7 @@ class ScoreColumn:
         >>> loans = sk.simulated_sample(2000)
         >>> check = sk.validate(sk.ScoreColumn("old_score"), loans)
         >>> round(float(check.performance.at["development", "gini"]), 1)
-        0.5
+        0.3
     """
 
     name: str

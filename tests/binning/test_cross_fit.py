@@ -33,6 +33,7 @@ def p_values(sample, **options):
     return sk.selection.information_value(sample, binning, **options).table["p_value"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", NOISE)
 def test_noise_passes_no_more_often_than_the_level_allows(kind):
     found = pd.concat(p_values(noise_sample(kind, seed, 80), seed=seed) for seed in range(3))
@@ -80,6 +81,7 @@ def test_the_level_to_enter_loosens_as_variables_enter():
     assert entry_level(1, 1) == 0.05
 
 
+@pytest.mark.slow
 def test_a_long_list_of_noise_seldom_gives_any_model():
     samples = [noise_sample("numeric", seed, 20) for seed in range(10)]
     runs = [sk.selection.stepwise(sample, sk.fit_binning(sample, solver="exact")) for sample in samples]

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -31,6 +33,7 @@ def printed_by(flags, capsys):
     return capsys.readouterr().out.removesuffix("\nWrote validation.xlsx\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "column"),
     [
@@ -70,6 +73,7 @@ def test_a_saved_card_is_validated_on_a_test_sample_unless_the_file_is_split(fra
     assert printed_by("--card card.json --test 0.3", capsys) == str(sk.validate(card, *sample.split(0.3)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("score", ["--score old_score", "--card card.json"])
 def test_a_messy_column_stops_only_a_run_that_uses_it(frame, developed, capsys, score):
     developed.scorecard.save("card.json")
@@ -106,3 +110,11 @@ def test_bad_input_gives_one_line_and_exit_code_2(capsys, flags, message):
     assert main(f"{COMMAND} {flags}".split()) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+def test_grades_with_a_dot_in_their_names_are_not_read_as_numbers(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    rows = [(grade, int(row < bads)) for grade, bads in (("1.1", 10), ("1.9", 30), ("1.10", 60)) for row in range(200)]
+    Path("grades.csv").write_text("grade,bad\n" + "".join(f"{grade},{bad}\n" for grade, bad in rows))
+    assert main(["validate", "grades.csv", "--target", "bad", "--score", "grade", "--order", "1.1,1.9,1.10"]) == 0
+    assert "0.4 " in capsys.readouterr().out

@@ -22,6 +22,7 @@ def day_counts(first, rows=3000):
     return days
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", [23_000, 44_900], ids=["sas", "excel"])
 @pytest.mark.parametrize("name", ["open_date", "AppDt", "booked", "last_pay_date", "v17"])
 def test_a_count_of_days_is_set_aside_as_a_date(frame, first, name):

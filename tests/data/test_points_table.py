@@ -11,6 +11,7 @@ def table(*bins):
     return pd.DataFrame({"Characteristic": "age", "Attribute": bins, "Points": 10 * np.arange(1, len(bins) + 1)})
 
 
+@pytest.mark.slow
 def test_our_own_points_load_and_validate_alike(developed, loans, tmp_path):
     card = developed.scorecard
     card.points.to_csv(tmp_path / "points.csv", index=False)

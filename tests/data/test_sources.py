@@ -63,6 +63,7 @@ def declare(request, frame, tmp_path):
     return lambda **roles: sk.Sample.from_spark(rows, **roles)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "roles", [ROLES, {"target": "bad", "ignore": ["customer", "opened", "weight"]}], ids=["id", "plain"]
 )
@@ -76,6 +77,7 @@ def test_counts_and_coefficients_equal_a_dataframes(declare, frame, roles):
     pd.testing.assert_frame_equal(found.coefficients, expected.coefficients, rtol=1e-8, atol=1e-8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "declare", [("parquet", 7), pytest.param(("spark", 3), marks=on_spark)], indirect=True, ids=str
 )
@@ -89,6 +91,7 @@ def test_develop_gives_a_dataframes_card(declare, frame, tmp_path):
     assert "Summary" in pd.ExcelFile(tmp_path / "pack.xlsx", engine="openpyxl").sheet_names
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["bad", "opened"])
 def test_sorted_files_give_the_card_of_shuffled_ones(frame, tmp_path, order):
     shuffled, ordered = (

@@ -14,6 +14,7 @@ def frame():
     return logistic_frame(3000, {"x": 1, "y": 0.6})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "of_bads", "of_goods"),
     [

@@ -16,6 +16,7 @@ EXCEPTIONS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::scorecard_kit.ScorecardWarning", "ignore:No features were selected")
 @parametrize_with_checks(
     [sk.WoETransformer(solver="exact"), sk.VariableSelector(), sk.ScorecardClassifier(solver="exact")],
@@ -39,6 +40,7 @@ def test_a_pipeline_with_weights_and_pandas_output(loans):
     assert cross_val_score(pipeline, x, y, cv=3, scoring="roc_auc").min() > 0.7
 
 
+@pytest.mark.slow
 def test_the_classifier_is_develop_and_can_be_searched(loans):
     x, y, weight = loans
     search = GridSearchCV(

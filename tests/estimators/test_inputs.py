@@ -34,6 +34,7 @@ def test_a_pipeline_fits_with_a_warning_when_its_selector_drops_a_declared_colum
     assert parts["a"].bins.special_codes == (-99,)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("estimator", [sk.WoETransformer, sk.VariableSelector, sk.ScorecardClassifier])
 @pytest.mark.parametrize("option", ["special_codes", "categorical", "case_sensitive"])
 def test_a_declared_column_that_is_absent_is_named_with_the_nearest(loans, estimator, option):
@@ -66,6 +67,7 @@ def test_a_declared_name_is_refused_where_an_array_has_lost_the_names(loans):
         sk.WoETransformer(special_codes={"debt_ratio": [0]}).fit(x[["debt_ratio"]].to_numpy(), y)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "as_table",
     [

@@ -20,6 +20,7 @@ PORTFOLIOS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("route", as_params([*EXPORTS, "csv", "parquet", "calculator"]))
 def test_random_cards_on_random_tables(route, seed, request):
@@ -45,6 +46,7 @@ def portfolio(request):
     return sk.develop(sk.Sample(frame, **PORTFOLIOS[request.param]), solver="exact").scorecard, frame
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", as_params([*DIALECTS, "jpmml", "sas"]))
 def test_public_portfolios_and_their_test_applicants(route, request, portfolio):
     card, frame = portfolio

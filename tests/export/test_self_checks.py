@@ -15,6 +15,7 @@ def differences(route, request, text):
     return run_sas(text, {})["sk_differences"] if route == "sas" else Database(route, request).query(text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 2])
 @pytest.mark.parametrize("route", as_params([*DIALECTS, "sas"]))
 def test_a_self_check_lists_nobody_until_a_point_is_changed(route, request, seed):

@@ -58,6 +58,7 @@ def test_names_are_in_capitals_where_the_engine_stores_them_so(dialect, develope
     assert 't."utilisation"' in sk.export.sql(developed.scorecard, dialect=dialect, exact_names=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["sqlite", "postgres", "mysql"])
 def test_reasons_on_a_card_of_many_variables(route, request):
     frame = logistic_frame(1000, {f"x{place}": 0.3 for place in range(35)})

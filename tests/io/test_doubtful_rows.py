@@ -85,6 +85,7 @@ def test_a_value_that_looks_like_rows_can_be_kept(read):
     assert len(read(rows, keep_rows=[7])) == 20
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("place", "row"),
     [
@@ -165,6 +166,7 @@ ROWS = applicants()
 MEANS = [round(total / 300, 1) for total in sums(ROWS)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("place", "row"),
     [
@@ -300,6 +302,7 @@ def damaged(rows, random, separator):
     return [separator.join(line) for line in lines]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(10))
 def test_a_damaged_file_gives_every_applicant_or_an_error_with_the_line(read, seed):
     random = np.random.default_rng(seed)

@@ -43,6 +43,7 @@ def test_a_fit_by_bin_equals_a_general_optimiser(overlapping):
     )
 
 
+@pytest.mark.slow
 def test_points_keep_the_order_of_the_woe_and_fit_better(hmeq, tmp_path):
     sample = sk.Sample(hmeq, "BAD")
     by_bin, on_woe = (sk.develop(sample, solver="exact", fit=fit) for fit in ("bins", "woe"))

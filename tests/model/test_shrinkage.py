@@ -18,6 +18,7 @@ def new_loans():
     return loans_frame(60_000, seed=1000)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rows", "seeds"), [(1600, 12), (10_000, 4)], ids=["80 bads", "500 bads"])
 @pytest.mark.parametrize("fit", ["woe", "bins"])
 def test_the_hold_out_slope_is_near_one(rows, seeds, fit, new_loans):
@@ -33,6 +34,7 @@ def test_the_hold_out_slope_is_near_one(rows, seeds, fit, new_loans):
     assert np.mean(misses) < 1.4
 
 
+@pytest.mark.slow
 def test_the_hold_out_slope_on_german_is_near_one():
     frame = read_shared("data/german.csv")
     frame["bad"] = frame.pop("creditability") == "bad"

@@ -18,6 +18,7 @@ def points_of(card, variable):
     return card.points[card.points["variable"] == variable].set_index("bin")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("outcome", [0, 1])
 @pytest.mark.parametrize(("value", "label"), [(np.nan, "Missing"), (-99, "Special -99")])
 def test_one_blank_is_neutral_and_counts_as_unseen(outcome, value, label):

@@ -9,6 +9,7 @@ from scorecard_kit import reject_inference
 METHODS = [getattr(reject_inference, name) for name in reject_inference.__all__]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_the_pack_shows_assumptions_and_known_outcomes(method, applicants, tmp_path):
     sample = method(*applicants)

@@ -84,6 +84,7 @@ def test_responses_and_sign_offs_carry_over_and_the_pack_still_replays(stored_re
     assert sk.replay(PACK, STORED / "loans.csv").same
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", [1, 2])
 def test_they_carry_over_from_a_pack_of_an_earlier_release(stored_result, version):
     shutil.copyfile(STORED / f"pack_v{version}.xlsx", PACK)
@@ -96,6 +97,7 @@ def test_they_carry_over_from_a_pack_of_an_earlier_release(stored_result, versio
     assert read_tables(PACK)["sign_offs"][2] == SIGNED
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["review", "monitoring", "validation"])
 def test_they_carry_over_in_other_workbooks_but_not_into_another_kind(kind, stored_result, stored_sample):
     if kind == "review":
@@ -146,6 +148,7 @@ def test_a_response_follows_its_own_finding_and_no_other(stored_result, before, 
         assert (responses(), responses("earlier_responses")) == ({after[lands_on]: "A campaign"}, {})
 
 
+@pytest.mark.slow
 def test_a_response_whose_finding_has_gone_is_kept_until_it_returns(stored_result):
     earlier = saying(stored_result, psi(0.2, "2024-03"))
     earlier.to_excel(PACK)
@@ -217,6 +220,7 @@ def test_overwriting_still_carries_them_over(stored_result):
     assert list(responses().values()) == ["Accepted"]
 
 
+@pytest.mark.slow
 def test_sign_offs_of_another_card_are_marked_until_they_are_renewed(stored_result, stored_sample):
     stored_result.to_excel(PACK)
     type_in("sign_offs", 2, *SIGNED[1:])

@@ -85,6 +85,7 @@ def add_chart(sheet):
     sheet.add_chart(chart, "J5")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "out"), (COMMANDS | EDITABLE).items())
 def test_the_users_own_file_is_replaced_only_when_asked(command, out, capsys):
     users_own(out)
@@ -94,6 +95,7 @@ def test_the_users_own_file_is_replaced_only_when_asked(command, out, capsys):
     assert Path(out).read_bytes() != own
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "out"), COMMANDS.items())
 def test_our_own_output_is_replaced_unless_it_is_read_only(command, out, capsys):
     assert run(f"{command} {out}") == run(f"{command} {out}") == 0
@@ -108,6 +110,7 @@ def test_a_command_refuses_before_it_reads_the_loans(command, out, capsys):
     assert out in refusal(f"{command} {out}", capsys)
 
 
+@pytest.mark.slow
 def test_each_python_writer_replaces_the_users_file_only_when_asked(stored_result, stored_sample):
     frame = sk.read_table("loans.csv")
     writers = [
@@ -213,6 +216,7 @@ def test_the_output_of_an_earlier_release_is_replaced(name, stored_result):
     assert Path(name).read_bytes() != (STORED / name).read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("earlier_release", [False, True])
 @pytest.mark.parametrize(
     ("action", "message"),
@@ -330,6 +334,7 @@ def test_a_scored_file_is_known_by_its_last_columns(header, is_ours):
     assert run("score card.json loans.csv") == (0 if is_ours else 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("out", ["scored.csv", "scored.xlsx", "scored.parquet"])
 def test_a_scored_file_is_replaced_whatever_its_prefix(stored_result, out):
     for prefix in ("-", "-", "new_", "=", ""):

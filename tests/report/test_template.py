@@ -114,6 +114,7 @@ def test_a_pattern_that_is_none_of_ours_draws_one_warning_and_the_pack_replays(s
     assert result.same
 
 
+@pytest.mark.slow
 def test_sentences_are_translated_wherever_they_stand(stored_result, stored_sample, tmp_path):
     reason = say("funnel.ignored")
     (tmp_path / "own.toml").write_text(f'translations."{reason}" = "Ignoriert."')

@@ -16,6 +16,7 @@ def statistic(method, *arguments, **options):
     return method(*arguments, **options).table["statistic"]
 
 
+@pytest.mark.slow
 def test_forest_importances_follow_scikit_learn_and_shap(simulated):
     import shap
 

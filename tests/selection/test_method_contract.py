@@ -64,6 +64,7 @@ def test_all_31_methods_are_public_and_named_in_the_type():
     assert get_args(MethodName) == tuple(METHODS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("basis", ["raw", "woe"])
 @pytest.mark.parametrize("name", METHODS)
 def test_shape_and_repeatability_on_awkward_columns(name, basis, awkward):
@@ -118,6 +119,7 @@ def test_nothing_to_judge_and_a_wrong_option(name, awkward):
         METHODS[name](awkward[0], treshold=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", [name for name in METHODS if name not in ("business_rules", "duplicates", "stability")]
 )
@@ -137,6 +139,7 @@ def test_weights_count_and_their_scale_does_not(name, awkward):
     assert not np.allclose(plain, weighted, equal_nan=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("basis", ["raw", "woe"])
 @pytest.mark.parametrize("name", SUPERVISED)
 def test_it_finds_the_signal_and_not_the_noise(name, basis, planted):

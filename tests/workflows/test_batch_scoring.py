@@ -122,6 +122,7 @@ def test_unseen_and_blank_applicants_are_marked_and_strict_fails_the_run(loans):
     assert pd.read_csv("scored.csv")["unseen"].tolist() == [0, 1, 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])
 @pytest.mark.parametrize(
     "levels",

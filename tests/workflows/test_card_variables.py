@@ -15,6 +15,7 @@ def test_forcing_a_weak_variable_into_german_keeps_the_card():
     assert forced.validation.performance.at["test", "gini"] > usual.validation.performance.at["test", "gini"] - 0.03
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_forcing_in_noise_gives_the_usual_card_and_the_noise(seed):
     sample = sk.Sample(loans_frame(10_000, seed, noise=0), "bad")
@@ -31,6 +32,7 @@ def test_a_forced_variable_keeps_two_bins_that_chance_could_explain():
     assert result.binning["flag"].bins.regular == 2
 
 
+@pytest.mark.slow
 def test_noise_seldom_enters_from_a_short_list_and_nothing_stays_above_five_percent():
     with_noise = 0
     for seed in range(30):
@@ -44,6 +46,7 @@ def test_noise_seldom_enters_from_a_short_list_and_nothing_stays_above_five_perc
     assert with_noise <= 11  # 7 are expected at five tests of 5%
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_review_drops_nothing_that_develop_chose(seed):
     sample = sk.Sample(short_list_frame(seed), "bad")
@@ -76,6 +79,7 @@ def test_backward_selection_refuses_more_candidates_than_a_full_model_can_hold(c
         backward(wide(columns, 50))
 
 
+@pytest.mark.slow
 def test_develop_and_screen_go_on_without_the_backward_run(tmp_path):
     frame = logistic_frame(400, {"signal": 1.8} | {f"n{i}": 0 for i in range(150)}, intercept=-3.6)
     sample = sk.Sample(frame, "bad")

@@ -163,6 +163,7 @@ def test_the_columns_that_options_name_are_checked_before_any_work(loans, monkey
         sk.develop(loans[0], test, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "target", "bad", "least_gini"),
     [

@@ -90,3 +90,22 @@ def test_a_polars_frame_is_scored_transformed_and_monitored_as_pandas_is(develop
         lambda rows: sk.monitor(developed.scorecard, rows, **ROLES).periods,
     ):
         assert run(polars.from_pandas(frame)).equals(run(frame))
+
+
+def test_what_cannot_be_monitored_is_refused(developed, loans):
+    card, frame = developed.scorecard, loans[2].frame
+    without_baseline = sk.read_points_table(card.points)
+    for call, message in [
+        (lambda: sk.monitor(without_baseline, frame), "knows its development sample"),
+        (lambda: sk.monitor(card, loans[2], date="opened"), "date= has no effect"),
+        (lambda: sk.monitor(card, frame, segment="channel"), "no option 'segment'"),
+        (lambda: sk.monitor(card, frame.head(1)), "at least two rows"),
+    ]:
+        with pytest.raises(sk.ScorecardError, match=message):
+            call()
+
+
+def test_a_card_that_refuses_unseen_values_has_them_counted(developed, loans):
+    strict = sk.scale(developed.model, unseen="error")
+    result = sk.monitor(strict, loans[2].frame.assign(purpose="Yacht"))
+    assert result.stability.set_index("variable").at["purpose", "unseen_rows"] == loans[2].rows

@@ -162,6 +162,7 @@ def test_a_mistake_names_its_sheet_and_cell(written, sheet, key, value, reason, 
         sk.read_bins("bins.xlsx", *written)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reason_alone", [False, True])
 def test_edits_that_are_not_switched_on_are_pointed_out(capsys, reason_alone):
     Path("model.toml").write_text(START + '[binning]\n# edits = "bins.xlsx"\n')

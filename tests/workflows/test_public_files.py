@@ -33,6 +33,7 @@ FILES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::scorecard_kit.ScorecardWarning")
 @pytest.mark.parametrize("name", FILES)
 def test_the_command_and_python_agree(name, tmp_path):

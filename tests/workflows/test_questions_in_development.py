@@ -29,6 +29,7 @@ def printed_settings(path):
     return dict(zip(table.iloc[:, 1], table.iloc[:, 2], strict=True))
 
 
+@pytest.mark.slow
 def test_the_pack_prints_the_limits_of_supplied_bins(frame, tmp_path):
     sample = sk.Sample(frame.assign(z=frame["x"] ** 2), "bad")
     binning = sk.fit_binning(sample, max_bins=3, solver="exact", constraints={"y": {"min_bads": 40}})

@@ -41,6 +41,7 @@ def folder(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_the_same_data_give_the_same_figures(folder, capsys):
     assert main(["replay", str(folder / "pack.xlsx"), str(folder / "loans.csv")]) == 0
     assert capsys.readouterr().out.startswith("None of the ")
@@ -61,6 +62,7 @@ def test_one_changed_row_is_found(folder, tmp_path, capsys):
     assert "Binning, age, (-inf, 25), Out-of-time bad rate: " in report
 
 
+@pytest.mark.slow
 def test_an_edited_figure_is_found_and_a_response_is_not(folder, tmp_path):
     book = openpyxl.load_workbook(folder / "pack.xlsx")
     for name, column, value in (("points", 2, 999), ("findings", 6, "Accepted")):
@@ -81,6 +83,7 @@ def test_a_hold_out_from_other_data(tmp_path):
         sk.replay(tmp_path / "pack.xlsx", first)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -17,6 +17,7 @@ def small():
     return sk.Sample(logistic_frame(1500, {"income": 0.6, "age": 0.5, "term": 0.4}), "bad")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
 def test_each_planted_fault_is_found(fault):
     review = review_with(fault, 0, shuffles=99, resamples=5 * (fault == "seldom chosen"))
@@ -26,6 +27,7 @@ def test_each_planted_fault_is_found(fault):
         assert sorted(review.model.variables) == sorted(SOUND)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_sound_shortlist_is_kept(seed):
     review = review_with(None, seed, shuffles=99, resamples=3)
@@ -34,6 +36,7 @@ def test_a_sound_shortlist_is_kept(seed):
     assert (review.verdicts["verdict"] == "keep").sum() >= 2
 
 
+@pytest.mark.slow
 def test_hmeq_leaves_gini_on_the_table(hmeq, tmp_path):
     dev, test = sk.Sample(hmeq, "BAD").split(0.3, seed=1)
     review = sk.review_shortlist(dev, ["DELINQ", "DEROG", "DEBTINC", "CLAGE"], test=test, solver="exact", resamples=4)
@@ -117,6 +120,7 @@ def test_a_shortlist_in_a_file(text, tmp_path):
     assert listed_names(tmp_path / "list.txt", ["income", "age"]) == ["income", "Age"]
 
 
+@pytest.mark.slow
 def test_the_command(small, tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     small.frame.to_csv("loans.csv", index=False)
