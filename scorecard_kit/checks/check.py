@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from scorecard_kit.core.calling import arguments_for
-from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, Status
+from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, Finding, Status
 from scorecard_kit.core.wording import Text, say
 
 CheckFunction = TypeVar("CheckFunction", bound=Callable[..., Iterable[Finding]])
@@ -32,6 +32,8 @@ class Check:
             return findings
         if failed_or_warned := [finding for finding in findings if finding.status in (WARN, FAIL)]:
             return failed_or_warned
+        if inconclusive := [finding for finding in findings if finding.status == INCONCLUSIVE]:
+            return inconclusive
         passed = [finding for finding in findings if finding.status == PASS]
         if not passed:
             return [finding._replace(variable="") for finding in findings[:1]]

@@ -8,12 +8,13 @@ import pandas as pd
 
 from scorecard_kit.core.tables import rows_of
 
-Status = Literal["pass", "warn", "fail", "not tested"]
+Status = Literal["pass", "warn", "fail", "inconclusive", "not tested"]
 PASS: Final = "pass"
 WARN: Final = "warn"
 FAIL: Final = "fail"
+INCONCLUSIVE: Final = "inconclusive"  # past its threshold, by no more than chance could give
 NOT_TESTED: Final = "not tested"
-WORST_FIRST = (FAIL, WARN, NOT_TESTED, PASS)
+WORST_FIRST = (FAIL, WARN, INCONCLUSIVE, NOT_TESTED, PASS)
 
 
 class Finding(NamedTuple):
@@ -23,10 +24,12 @@ class Finding(NamedTuple):
     threshold: float
     status: Status
     message: str  # a `Text`, which keeps its key and values until it is shown
+    sample: str = ""  # "development", "test", "out_of_time" or "new"; blank where it is about several or none
+    group: str = ""  # the period or segment, where it is about one
 
 
-def not_tested(check: str, message: str, variable: str = "") -> Finding:
-    return Finding(check, variable, math.nan, math.nan, NOT_TESTED, message)
+def not_tested(check: str, message: str, variable: str = "", sample: str = "") -> Finding:
+    return Finding(check, variable, math.nan, math.nan, NOT_TESTED, message, sample)
 
 
 def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:

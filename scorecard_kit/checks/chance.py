@@ -1,0 +1,19 @@
+"""The one rule by which a figure is held against its threshold and against chance."""
+
+from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, Status
+
+FAILURE_MARGIN = 10  # a failure must be this many times less likely by chance than a warning
+
+
+def judged_beyond_chance(value: float, warn: float, fail: float, p_value: float, level: float) -> tuple[float, Status]:
+    """The threshold that applies, and the status, for a value where larger is worse.
+
+    Args:
+        p_value: The chance of such a value where nothing is wrong.
+        level: The policy's significance, divided by the number of tests that share it.
+    """
+    if not value > warn:
+        return warn, PASS
+    if value > fail and p_value < level / FAILURE_MARGIN:
+        return fail, FAIL
+    return warn, WARN if p_value < level else INCONCLUSIVE
