@@ -1,6 +1,7 @@
 """The one rule by which a figure is held against its threshold and against chance."""
 
 from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, Status
+from scorecard_kit.core.wording import joined, say
 
 FAILURE_MARGIN = 10  # a failure must be this many times less likely by chance than a warning
 
@@ -17,3 +18,10 @@ def judged_beyond_chance(value: float, warn: float, fail: float, p_value: float,
     if value > fail and p_value < level / FAILURE_MARGIN:
         return fail, FAIL
     return warn, WARN if p_value < level else INCONCLUSIVE
+
+
+def with_doubt(message: str, status: Status, p_value: float, level: float) -> str:
+    """An inconclusive finding says why it is."""
+    if status != INCONCLUSIVE:
+        return message
+    return joined([message, say("findings.could_be_chance", p_value=p_value, level=level)])

@@ -47,7 +47,7 @@ DECLARED: list[Check] = []
 def check(all_passed: Text | None = None) -> Callable[[CheckFunction], CheckFunction]:
     """Declare a check. Its parameters name the fields of `Evidence` that it needs, and it runs when they exist.
 
-    One that takes `comparison` runs for each hold-out and each monitored period.
+    One that takes `comparison` runs for each sample, period and segment.
 
     Args:
         all_passed: The message of the one row that stands for many passes.

@@ -1,150 +1,227 @@
-"""Does the score hold on other rows? These checks run on each hold-out, and on each monitored period."""
+"""Does the score hold on other rows? These checks run on each sample, period and segment, in every workflow."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from scorecard_kit.checks.check import check, judged, on_sample, sample_name
+from scipy.special import ndtr
+
+from scorecard_kit.binning.binning import Binning
+from scorecard_kit.checks.chance import judged_beyond_chance, with_doubt
+from scorecard_kit.checks.check import check
 from scorecard_kit.checks.evidence import Comparison, ShortlistFigures
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.checks.psi import psi_finding
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
-from scorecard_kit.core.tables import rows_by_name, rows_of
-from scorecard_kit.core.wording import Text, joined, say
+from scorecard_kit.core.tables import rows_of
+from scorecard_kit.core.wording import joined, say
 from scorecard_kit.data.samples import DEVELOPMENT
 from scorecard_kit.validation.discrimination import drop_p_value
+from scorecard_kit.validation.groups import ALL
 from scorecard_kit.validation.measurements import Measurements
 
-
-def of_samples(validation: Measurements, policy: Policy) -> Iterator[Comparison]:
-    performance, baseline_sample = rows_by_name(validation.performance), validation.baseline_sample
-    before = performance[baseline_sample] if baseline_sample else validation.baseline.discrimination
-    for name, figures in performance.items():
-        variables = validation.stability[validation.stability["sample"] == name]
-        is_fitted = name == validation.fitted_on
-        yield Comparison(
-            where=on_sample(name),
-            subject=say("findings.sample_as_subject", sample=sample_name(name)),
-            figures=figures,
-            before=None if name == baseline_sample else before,
-            before_where=_where_the_baseline_is(validation),
-            significance=policy["significance"],
-            variables=variables if len(variables) and not is_fitted else None,
-            grades=None if is_fitted else validation.grades[validation.grades["sample"] == name],
-            is_fitted=is_fitted,
-        )
+# A fault of the first check is the same fault as one of these, where both find one on the same rows.
+EXPLAINED_BY: dict[str, Sequence[str]] = {
+    "band_calibration": ("calibration_slope", "calibration"),
+    "unseen_values": ("variable_psi",),
+}
+_BADS_FOR_A_SHAPE = 3  # times the policy's fewest, for a test of how the bads are spread and not only how many
+_ROWS_FOR_A_PSI = 5  # times the same
 
 
-def _where_the_baseline_is(validation: Measurements) -> Text:
-    if validation.baseline_sample not in (None, DEVELOPMENT):
-        return on_sample(validation.baseline_sample)
-    if validation.baseline_sample is None and DEVELOPMENT in validation.performance.index:
-        return say("findings.when_the_card_was_made")  # the sample given as development is not the card's own
-    return say("findings.in_development")
+def _has_bads(comparison: Comparison, policy: Policy, times: float = 1) -> bool:
+    return bool(comparison.figures["effective_bads"] >= times * policy["sample"]["min_bads_to_test"])
 
 
-@check(all_passed=say("findings.no_gini_drops"))
-def gini_drop(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
-    before, after, level = comparison.before, comparison.figures, comparison.significance
-    if before is None or not comparison.has_outcomes:
-        return
-    if math.isnan(after["gini_error"]):
-        yield not_tested("gini_drop", say("findings.too_few_outcomes", where=comparison.where))
-        return
-    warn, fail = policy["performance"]["gini_drop_warn"], policy["performance"]["gini_drop_fail"]
-    drop = (before["gini"] - after["gini"]) / before["gini"] if before["gini"] > 0 else math.nan
-    threshold, status = judged(drop, warn, fail)
-    message = say(
-        "findings.gini_goes",
-        before=before["gini"],
-        before_where=comparison.before_where,
-        after=after["gini"],
-        where=comparison.where,
-    )
-    # Some drop is usual, since development flatters. So a failure must be surely more than the drop that warns.
-    if status != PASS and not drop_p_value(before, after, allowed=warn * before["gini"]) < level:
-        p_value = drop_p_value(before, after)
-        threshold, status = warn, WARN if p_value < level or status == FAIL else PASS
-        if not p_value < level:
-            message = joined([message, say("findings.drop_could_be_chance", p_value=p_value, level=level)])
-    yield Finding("gini_drop", "", drop, threshold, status, message)
+def _too_few(name: str, comparison: Comparison) -> Finding:
+    return not_tested(name, say("findings.too_few_outcomes", where=comparison.where))
 
 
-@check(all_passed=say("findings.no_calibration_gaps"))
-def calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
-    if not comparison.has_pds:
-        return
-    limits, figures = policy["performance"], comparison.figures
-    bad_rate, mean_pd, p_value = figures["bad_rate"], figures["mean_pd"], figures["calibration_p_value"]
-    gap = abs(bad_rate / mean_pd - 1) if mean_pd else math.inf
-    significant = p_value < comparison.significance
-    threshold, status = judged(gap, limits["calibration_warn"], limits["calibration_fail"], significant)
-    message = say("findings.bad_rate_against_pd", rows=comparison.subject, bad_rate=bad_rate, mean_pd=mean_pd)
-    if status == PASS and gap > threshold:
-        message = joined([message, say("findings.gap_within_chance", p_value=p_value)])
-    # A shifted card, or someone else's, can miss on its development rows too.
-    if status != PASS or not comparison.is_fitted:
-        yield Finding("calibration", "", gap, threshold, status, message)
-    if bads := figures["bads_at_zero_pd"]:
-        yield Finding("zero_pd", "", bads, 0, FAIL, say("findings.bads_at_zero_pd", bads=bads, where=comparison.where))
+def _finding(
+    name: str, value: float, limits: tuple[float, float], p_value: float, level: float, message: str, variable: str = ""
+) -> Finding:
+    threshold, status = judged_beyond_chance(value, *limits, p_value, level)
+    return Finding(name, variable, value, threshold, status, with_doubt(message, status, p_value, level))
 
 
 @check()
-def grade_calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
-    if comparison.grades is None or not comparison.has_pds:
+def gini_drop(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
+    before, after = comparison.before, comparison.figures
+    if before is None or not comparison.has_outcomes or comparison.group.kind == "segment":
         return
-    tested = comparison.grades.dropna(subset="jeffreys_p_value")
-    level = comparison.significance / max(len(tested), 1)
-    is_material = tested["bad_rate"] > tested["pd"] * (1 + policy["performance"]["calibration_warn"])
-    too_low = list(tested.loc[(tested["jeffreys_p_value"] < level) & is_material, "grade"])
-    message = say("findings.no_grade_too_low", where=comparison.where)
-    if too_low:
-        message = say(
-            "findings.grades_too_low",
-            where=comparison.where,
-            count=len(too_low),
-            tested=len(tested),
-            grades=", ".join(too_low),
-        )
-    yield Finding("grade_calibration", "", tested["jeffreys_p_value"].min(), level, WARN if too_low else PASS, message)
+    if not _has_bads(comparison, policy, _BADS_FOR_A_SHAPE) or math.isnan(after["gini_error"]):
+        yield _too_few("gini_drop", comparison)
+    elif not before["gini"] > 0:
+        yield not_tested("gini_drop", say("findings.no_gini_to_lose"))
+    else:
+        limits = policy["performance"]["gini_drop_warn"], policy["performance"]["gini_drop_fail"]
+        ginis = {"before": before["gini"], "after": after["gini"]}
+        message = say("findings.gini_goes", **ginis, before_where=comparison.before_where, where=comparison.where)
+        drop = 1 - after["gini"] / before["gini"]
+        yield _finding("gini_drop", drop, limits, drop_p_value(before, after), comparison.level, message)
 
 
-@check(all_passed=say("findings.no_score_shifts"))
+@check()
+def segment_gini(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
+    """A segment's applicants are more alike, so its Gini is held against the least and not against the baseline's."""
+    if comparison.group.kind != "segment":
+        return
+    if not _has_bads(comparison, policy, _BADS_FOR_A_SHAPE):
+        yield _too_few("segment_gini", comparison)
+        return
+    gini, least = comparison.figures["gini"], policy["performance"]["min_gini"]
+    p_value = p_value_below(gini, comparison.figures["gini_error"], least)
+    message = say("findings.gini_where", gini=gini, where=comparison.where)
+    finding = _finding("segment_gini", -gini, (-least, 0.0), p_value, comparison.level, message)
+    yield finding._replace(value=gini, threshold=0.0 - finding.threshold)
+
+
+def p_value_below(gini: float, error: float, least: float) -> float:
+    """The one-sided test that a Gini is below the least."""
+    return float(ndtr((gini - least) / error)) if error > 0 else float(gini >= least)
+
+
+@check()
+def calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
+    if not comparison.has_pds:
+        return
+    figures = comparison.figures
+    bad_rate, mean_pd = figures["bad_rate"], figures["mean_pd"]
+    if bads := figures["bads_at_zero_pd"] if comparison.group == ALL else 0:
+        yield Finding("zero_pd", "", bads, 0, FAIL, say("findings.bads_at_zero_pd", bads=bads, where=comparison.where))
+    expected_bads = figures["effective_rows"] * mean_pd
+    if comparison.level_built_in:
+        if not comparison.is_fitted:
+            yield not_tested("calibration", say("findings.level_built_in", where=comparison.where))
+    elif not (_has_bads(comparison, policy) or expected_bads >= policy["sample"]["min_bads_to_test"]):
+        yield _too_few("calibration", comparison)
+    else:
+        limits = policy["performance"]["calibration_warn"], policy["performance"]["calibration_fail"]
+        gap = abs(bad_rate / mean_pd - 1) if mean_pd else math.inf
+        message = say("findings.bad_rate_against_pd", rows=comparison.subject, bad_rate=bad_rate, mean_pd=mean_pd)
+        finding = _finding("calibration", gap, limits, figures["calibration_p_value"], comparison.level, message)
+        # A shifted card, or someone else's, can miss on its development rows, but a match there is no evidence.
+        if finding.status != PASS or not comparison.is_fitted:
+            yield finding
+
+
+@check()
+def calibration_slope(
+    comparison: Comparison, policy: Policy, validation: Measurements | None = None
+) -> Iterator[Finding]:
+    """Shrinkage makes the slope steeper than 1 on the rows that a card was fitted on, so those are not judged."""
+    if not comparison.has_pds or (validation and comparison.sample == validation.fitted_on):
+        return
+    slope, p_value = comparison.figures["slope"], comparison.figures["slope_p_value"]
+    if not _has_bads(comparison, policy, _BADS_FOR_A_SHAPE) or math.isnan(slope + p_value):
+        yield _too_few("calibration_slope", comparison)
+        return
+    limits = policy["performance"]["slope_warn"], policy["performance"]["slope_fail"]
+    message = say("findings.slope", slope=slope, where=comparison.where)
+    if abs(slope - 1) > limits[0]:
+        message = joined([message, say("findings.too_extreme") if slope < 1 else say("findings.too_flat")])
+    yield _finding("calibration_slope", abs(slope - 1), limits, p_value, comparison.level, message)
+
+
+@check()
+def band_calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
+    """Hosmer and Lemeshow's test, which also sees a curve that the level and the slope miss."""
+    if comparison.group != ALL or not comparison.has_pds or comparison.is_fitted:
+        return
+    gap, p_value = comparison.figures["band_gap"], comparison.figures["hosmer_lemeshow_p_value"]
+    if not _has_bads(comparison, policy, _BADS_FOR_A_SHAPE) or math.isnan(p_value):
+        yield _too_few("band_calibration", comparison)
+        return
+    message = say("findings.band_gap", gap=gap, where=comparison.where, p_value=p_value)
+    # It only warns, since a safe band that expects a bad or two makes its p-value too small.
+    limits = policy["performance"]["calibration_warn"], math.inf
+    yield _finding("band_calibration", gap, limits, p_value, comparison.level, message)
+
+
+def _has_rows_for_a_psi(comparison: Comparison, policy: Policy) -> bool:
+    return bool(comparison.figures["effective_size"] >= _ROWS_FOR_A_PSI * policy["sample"]["min_bads_to_test"])
+
+
+@check()
 def score_psi(comparison: Comparison, policy: Policy, validation: Measurements | None = None) -> Iterator[Finding]:
-    if comparison.before is None:
+    if comparison.before is None or comparison.group.kind == "segment":
         return
+    figures = comparison.figures
     if validation and validation.gains["band"].nunique() == 1:
-        yield not_tested("score_psi", say("findings.one_band"))
+        if comparison.group == ALL:
+            yield not_tested("score_psi", say("findings.one_band"))
+    elif not _has_rows_for_a_psi(comparison, policy):
+        yield not_tested("score_psi", say("findings.too_few_rows", where=comparison.where))
     else:
-        psi, significant = comparison.figures["psi"], comparison.figures["psi_p_value"] < comparison.significance
-        yield psi_finding("score_psi", "", psi, significant, comparison.where, policy)
+        yield psi_finding(
+            "score_psi", "", figures["psi"], figures["psi_p_value"], comparison.level, comparison.where, policy
+        )
 
 
-@check(all_passed=say("findings.no_variable_shifts"))
-def variable_psi(comparison: Comparison, policy: Policy, review: ShortlistFigures | None = None) -> Iterator[Finding]:
-    """The variables that have shifted, or else the largest PSI. A review has `shortlist_psi` instead."""
-    if comparison.before is None or comparison.variables is None or review:
-        return
-    findings = []
-    for row in rows_of(comparison.variables.sort_values("psi", ascending=False)):
-        significant = row["psi_p_value"] < comparison.significance
-        findings.append(psi_finding("variable_psi", row["variable"], row["psi"], significant, comparison.where, policy))
-    if shifted := [finding for finding in findings if finding.status != PASS]:
-        yield from shifted
-    else:
-        largest = findings[0]
+def _open_or_largest(findings: list[Finding]) -> Iterator[Finding]:
+    """Of one check's findings on each variable. If all pass, the largest stands for them."""
+    if not_passed := [finding for finding in findings if finding.status != PASS]:
+        yield from not_passed
+    elif findings:
+        largest = max(findings, key=lambda finding: finding.value)
         message = joined([say("findings.largest_psi", variable=largest.variable), largest.message])
         yield largest._replace(variable="", message=message)
 
 
-@check(all_passed=say("findings.few_unseen"))
-def unseen_values(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
-    if comparison.variables is None:
+@check()
+def variable_psi(
+    comparison: Comparison, policy: Policy, binning: Binning | None = None, review: ShortlistFigures | None = None
+) -> Iterator[Finding]:
+    """With bins, `period_psi` judges development's periods, and in a review `shortlist_psi` the hold-outs."""
+    is_whole = comparison.group == ALL
+    judged_elsewhere = bool(review) if is_whole else binning is not None and comparison.sample == DEVELOPMENT
+    if comparison.before is None or comparison.variables is None or judged_elsewhere:
         return
+    if not _has_rows_for_a_psi(comparison, policy):
+        yield not_tested("variable_psi", say("findings.too_few_rows", where=comparison.where))
+        return
+    level = comparison.level / len(comparison.variables)
+    yield from _open_or_largest(
+        [
+            psi_finding(
+                "variable_psi", row["variable"], row["psi"], row["psi_p_value"], level, comparison.where, policy
+            )
+            for row in rows_of(comparison.variables.sort_values("psi", ascending=False))
+        ]
+    )
+
+
+@check()
+def unseen_values(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
+    """A development period has its own thin bins, so outside monitoring only whole samples are judged."""
     by_chance = comparison.unseen_by_chance
-    for row in rows_of(comparison.variables.sort_values("psi", ascending=False)):
+    if comparison.variables is None or (by_chance is None and comparison.group != ALL):
+        return
+    findings = []
+    for row in rows_of(comparison.variables):
         name, share = row["variable"], row["unseen_rows"] / comparison.figures["rows"]
-        if by_chance is None and not share:
-            continue
         most = policy["stability"]["max_unseen_share"] + (by_chance[name] if by_chance else 0)
         message = say("findings.unseen_values", rows=row["unseen_rows"], where=comparison.where)
-        yield Finding("unseen_values", name, share, most, PASS if share <= most else WARN, message)
+        findings.append(Finding("unseen_values", name, share, most, PASS if share <= most else WARN, message))
+    if any(finding.value for finding in findings):
+        yield from _open_or_largest(findings)
+    elif by_chance is not None:
+        yield findings[0]._replace(variable="", message=say("findings.none_unseen", where=comparison.where))
+
+
+@check()
+def reversed_variable(comparison: Comparison, policy: Policy, binning: Binning | None = None) -> Iterator[Finding]:
+    """Where there are bins that were counted on development, `woe_order` looks more closely."""
+    if comparison.ranking is None or comparison.before is None or binning is not None:
+        return
+    if not _has_bads(comparison, policy, _BADS_FOR_A_SHAPE):
+        yield _too_few("woe_order", comparison)
+        return
+    level, findings = comparison.level / len(comparison.ranking), []
+    for row in rows_of(comparison.ranking):
+        message = say("findings.variable_reversed", where=comparison.where, gini=row["gini"])
+        findings.append(_finding("woe_order", -row["gini"], (0, 0), row["p_reversed"], level, message, row["variable"]))
+    if reversed_ones := [finding for finding in findings if finding.status != PASS]:
+        yield from reversed_ones
+    else:
+        weakest = max(findings, key=lambda finding: finding.value)
+        yield weakest._replace(variable="", message=say("findings.none_reversed", where=comparison.where))

@@ -14,34 +14,42 @@ from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.selection import Selection
+from scorecard_kit.validation.groups import Group
 from scorecard_kit.validation.measurements import Measurements
+from scorecard_kit.validation.migration import Migration
 from scorecard_kit.validation.score_column import ScoreColumn
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """A group of rows, such as a hold-out or a month, beside the baseline.
+    """A whole sample, or one period or segment of it, beside the baseline.
 
     Attributes:
+        sample, group: Which rows. In monitoring the sample is "new".
         where, subject: The group in a sentence: "on the test sample", and "The test sample".
         figures: Its row of the table of performance. Without outcomes it has no Gini and no calibration.
         before, before_where: The baseline's Gini with its error, and its name. None if these are the baseline's rows.
-        is_fitted: The PDs were likely fitted on these rows, so that a match is no evidence.
-        significance: The level of its tests. Monitored periods share the policy's.
-        variables, grades: Its rows of the tables of variable stability and of grades, where it has them.
+        level: Its share of the policy's significance, for each check.
+        variables, ranking, grades: Its rows of the tables of variable stability, variable ranking and grades.
         unseen_by_chance: In monitoring, the share of new levels that each variable can show without any drift.
+        is_fitted: The PDs were likely fitted on just these rows, so that a match is no evidence.
+        level_built_in: Its bad rate must match its mean PD, whatever the card is worth.
     """
 
+    sample: str
+    group: Group
     where: str
     subject: str
     figures: Figures
     before: Mapping[str, float] | None
     before_where: str
-    significance: float
+    level: float
     variables: pd.DataFrame | None = None
+    ranking: pd.DataFrame | None = None
     grades: pd.DataFrame | None = None
     unseen_by_chance: Mapping[str, float] | None = None
     is_fitted: bool = False
+    level_built_in: bool = False
 
     @property
     def has_outcomes(self) -> bool:
@@ -117,7 +125,8 @@ class Evidence:
         joint_variables: Those of them that are checked together, which leaves out a review's leaks.
         binning: The bins of the candidates, counted on development.
         expected, protected: The directions that the analyst expects, and the columns that must not decide a loan.
-        periods: In monitoring: all the new rows, and then each period.
+        periods, migration, grade_pairs: In monitoring: all the new rows and then each period; the moves between
+            grades; and the table that a validation has under that name.
     """
 
     policy: Policy
@@ -138,3 +147,5 @@ class Evidence:
     validation: Measurements | None = None
     review: ShortlistFigures | None = None
     periods: Sequence[Comparison] | None = None
+    migration: Migration | None = None
+    grade_pairs: pd.DataFrame | None = None

@@ -40,14 +40,18 @@ def coefficient_sign(model: Model) -> Iterator[Finding]:
 def coefficient_significance(model: Model, policy: Policy, review: ShortlistFigures | None = None) -> Iterator[Finding]:
     if review:  # it tests each variable's contribution out of fold instead
         return
-    p_values, limit = _by_variable(model, "p_value"), policy["model"]["max_p_value"]
-    weak = [name for name, p_value in p_values.items() if p_value > limit]
+    limit, is_out_of_fold = policy["model"]["max_p_value"], "p_value_out_of_fold" in model.coefficients
+    p_values = _by_variable(model, "p_value")
+    honest = _by_variable(model, "p_value_out_of_fold") if is_out_of_fold else p_values
+    weak = [name for name in p_values if max(p_values[name], honest[name]) > limit]
     for name in weak:
         message = say("findings.not_significant", p_value=p_values[name])
-        yield Finding("coefficient_significance", name, p_values[name], limit, WARN, message)
+        if p_values[name] <= limit:
+            message = say("findings.not_significant_out_of_fold", p_value=honest[name], fitted=p_values[name])
+        yield Finding("coefficient_significance", name, max(p_values[name], honest[name]), limit, WARN, message)
     if not weak:
-        message = say("findings.all_significant")
-        yield Finding("coefficient_significance", "", max(p_values.values()), limit, PASS, message)
+        message = say("findings.all_significant_out_of_fold") if is_out_of_fold else say("findings.all_significant")
+        yield Finding("coefficient_significance", "", max(*p_values.values(), *honest.values()), limit, PASS, message)
 
 
 @check()

@@ -1,14 +1,15 @@
 """Does the score rank well enough, and what could not be tested?"""
 
+import math
 from collections.abc import Iterator, Sequence
 
-from scorecard_kit.binning.binning import Binning
+from scorecard_kit.checks.chance import judged_beyond_chance, with_doubt
 from scorecard_kit.checks.check import check, sample_name
+from scorecard_kit.checks.comparisons import p_value_below
 from scorecard_kit.checks.evidence import Comparison, ShortlistFigures
 from scorecard_kit.checks.policy import Policy
-from scorecard_kit.checks.psi import psi_finding
-from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
-from scorecard_kit.core.tables import rows_by_name, rows_of
+from scorecard_kit.core.findings import PASS, WARN, Finding, not_tested
+from scorecard_kit.core.tables import rows_by_name
 from scorecard_kit.core.wording import joined, say
 from scorecard_kit.data.samples import OUT_OF_TIME
 from scorecard_kit.validation.measurements import Measurements
@@ -18,10 +19,17 @@ from scorecard_kit.validation.scorer import CardScorer
 
 @check()
 def gini(validation: Measurements, policy: Policy) -> Iterator[Finding]:
-    least = policy["performance"]["min_gini"]
+    """On the rows that a card was fitted on, the honest figure is the one out of fold."""
+    least, level = policy["performance"]["min_gini"], policy["significance"] / len(validation.performance)
     for name, figures in rows_by_name(validation.performance).items():
-        message = say("findings.gini", gini=figures["gini"], sample=sample_name(name))
-        yield Finding("gini", "", figures["gini"], least, PASS if figures["gini"] >= least else FAIL, message)
+        value = figures["gini"]
+        message = say("findings.gini", gini=value, sample=sample_name(name))
+        if not math.isnan(figures["gini_out_of_fold"]):
+            value = figures["gini_out_of_fold"]
+            message = say("findings.gini_out_of_fold", gini=value, sample=sample_name(name), fitted=figures["gini"])
+        p_value = p_value_below(value, figures["gini_error"], least)
+        _, status = judged_beyond_chance(-value, -least, -least, p_value, level)
+        yield Finding("gini", "", value, least, status, with_doubt(message, status, p_value, level), name)
 
 
 @check()
@@ -33,17 +41,16 @@ def concentration(validation: Measurements, policy: Policy) -> Iterator[Finding]
 
 @check()
 def existing_score(validation: Measurements, policy: Policy) -> Iterator[Finding]:
-    """On the last sample, which is the furthest from development."""
-    for name, test in rows_by_name(validation.existing.tail(1)).items():
-        is_worse = test["difference"] < 0 and test["p_value"] < policy["significance"]
-        message = say(
-            "findings.against_existing",
-            sample=sample_name(name),
-            gini=test["gini"],
-            other_gini=test["other_gini"],
-            p_value=test["p_value"],
-        )
-        yield Finding("existing_score", "", test["difference"], 0, WARN if is_worse else PASS, message)
+    """Its own development rows flatter a card, so there only a loss is a finding."""
+    for name, test in rows_by_name(validation.existing).items():
+        level = policy["significance"] / len(validation.existing)
+        _, status = judged_beyond_chance(-test["difference"], 0, math.inf, test["p_value"], level)
+        figures = {key: test[key] for key in ("gini", "other_gini", "p_value")}
+        message = say("findings.against_existing", sample=sample_name(name), **figures)
+        if status != PASS or name != validation.fitted_on:
+            yield Finding("existing_score", "", test["difference"], 0, status, message, name)
+        elif len(validation.existing) == 1:
+            yield not_tested("existing_score", say("findings.no_hold_out"))
 
 
 @check()
@@ -58,7 +65,7 @@ def unscored_rows(validation: Measurements, policy: Policy) -> Iterator[Finding]
             message = joined([count, risk])
         # A score that is blanked after default is missing in few rows, yet for many of the bads.
         larger = max(share, unscored["share_of_bads"])
-        yield Finding("unscored_rows", "", larger, most, PASS if larger <= most else WARN, message)
+        yield Finding("unscored_rows", "", larger, most, PASS if larger <= most else WARN, message, name)
 
 
 @check()
@@ -67,21 +74,6 @@ def score_too_good(score_column: ScoreColumn, validation: Measurements, policy: 
     if largest >= limit:
         message = joined([say("findings.score_too_good", gini=largest), say("findings.confirm_known")])
         yield Finding("leakage", score_column.name, largest, limit, WARN, message)
-
-
-@check()
-def score_by_period(validation: Measurements, policy: Policy, binning: Binning | None = None) -> Iterator[Finding]:
-    """Where there are no variables whose shifts between periods are checked. The periods share the level."""
-    if binning is not None:
-        return
-    if validation.periods.empty or validation.periods["period"].nunique() < 2:
-        yield not_tested("period_psi", say("findings.no_periods"))
-        return
-    level = policy["significance"] / len(validation.periods)
-    period = max(rows_of(validation.periods), key=lambda row: (row["psi_p_value"] < level, row["psi"]))
-    where = say("findings.in_period", period=period["period"])
-    finding = psi_finding("period_psi", "", period["psi"], period["psi_p_value"] < level, where, policy)
-    yield finding._replace(message=joined([say("findings.period_furthest"), finding.message]))
 
 
 @check()
@@ -97,7 +89,7 @@ def lacking_in_validation(
 
     if has_only_baseline:
         yield not_tested("gini_drop", no_hold_out)
-    for name in ("calibration", "grade_calibration"):
+    for name in ("calibration", "calibration_slope", "grade_calibration"):
         if not scorer.has_pd:
             yield not_tested(name, no_pd)
         elif samples == [validation.fitted_on]:
@@ -106,6 +98,8 @@ def lacking_in_validation(
         yield not_tested("score_psi", no_hold_out)
     if has_only_baseline and is_a_card and not review:
         yield not_tested("variable_psi", no_hold_out)
+    if not variables and (validation.periods.empty or validation.periods["period"].nunique() < 2):
+        yield not_tested("period_psi", say("findings.no_periods"))
     if OUT_OF_TIME not in samples:
         message = say("findings.no_out_of_time") if is_a_card else say("findings.no_out_of_time_for_score")
         yield not_tested("out_of_time", message)
@@ -125,7 +119,6 @@ def lacking_in_monitoring(periods: Sequence[Comparison]) -> Iterator[Finding]:
         yield not_tested("gini_drop", say("findings.no_outcomes"))
     if not all_rows.has_pds:
         lacking = say("findings.card_has_no_pd") if all_rows.has_outcomes else say("findings.no_outcomes")
-        yield not_tested("calibration", lacking)
-        yield not_tested("grade_calibration", lacking)
+        yield from (not_tested(name, lacking) for name in ("calibration", "calibration_slope", "grade_calibration"))
     if len(periods) == 1:
         yield not_tested("period_psi", say("findings.no_periods"))

@@ -25,6 +25,7 @@ def _amount(default: float, label: str, low: float = 0) -> Option:
 class SampleThresholds(TypedDict):
     min_bads: Annotated[float, _amount(100, "Fewest bads in development")]
     min_bads_per_variable: Annotated[float, _amount(10, "Fewest bads for each variable")]
+    min_bads_to_test: Annotated[float, _amount(10, "Fewest bads for a test of a group")]
     max_excluded_share: Annotated[float, _share(0.15, "Largest share excluded")]
     max_copied_share: Annotated[float, _share(0.01, "Largest share of copied rows")]
 
@@ -75,6 +76,8 @@ class PerformanceThresholds(TypedDict):
     gini_drop_fail: Annotated[float, _amount(0.2, "Relative drop in Gini: failure")]
     calibration_warn: Annotated[float, _amount(0.1, "Relative gap from PD: warning")]
     calibration_fail: Annotated[float, _amount(0.2, "Relative gap from PD: failure")]
+    slope_warn: Annotated[float, _amount(0.1, "Calibration slope's distance from 1: warning")]
+    slope_fail: Annotated[float, _amount(0.3, "Calibration slope's distance from 1: failure")]
     max_herfindahl: Annotated[float, _share(0.25, "Largest Herfindahl index")]
 
 
@@ -82,6 +85,7 @@ class StabilityThresholds(TypedDict):
     psi_warn: Annotated[float, _amount(0.1, "PSI: warning")]
     psi_fail: Annotated[float, _amount(0.25, "PSI: failure")]
     max_unseen_share: Annotated[float, _share(0.01, "Largest share of unseen values")]
+    max_net_migration: Annotated[float, _share(0.1, "Largest net share that changes grade")]
 
 
 class Policy(TypedDict):

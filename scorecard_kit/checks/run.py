@@ -6,6 +6,7 @@ from scorecard_kit.checks import (
     business_logic,
     columns,
     comparisons,
+    grades,
     leakage,
     model,
     performance,
@@ -18,6 +19,8 @@ from scorecard_kit.checks import (
 )
 from scorecard_kit.checks.check import DECLARED
 from scorecard_kit.checks.evidence import Evidence
+from scorecard_kit.checks.groups import comparisons_of
+from scorecard_kit.checks.one_fault import Judged, one_for_each_fault, without_repeats
 from scorecard_kit.core.findings import Finding, findings_table
 
 # Findings of one status are listed in this order, and within a module in the order of its functions.
@@ -34,6 +37,7 @@ _MODULES = (
     model,
     performance,
     comparisons,
+    grades,
 )
 CHECKS = [check for module in _MODULES for check in DECLARED if check.function.__module__ == module.__name__]
 
@@ -47,13 +51,15 @@ def run_checks(evidence: Evidence) -> pd.DataFrame:
         # A review gives each variable a verdict, so it keeps each variable's passes.
         findings += found if evidence.review else check.in_brief(found)
 
-    comparing = [check for check in CHECKS if check.takes_a_comparison]
+    compared = list(evidence.periods or ())
     if evidence.validation:
-        for comparison in comparisons.of_samples(evidence.validation, evidence.policy):
-            for check in comparing:
-                findings += check.run(inputs | {"comparison": comparison})
-    if evidence.periods:
-        for check in comparing:
-            by_period = (check.run(inputs | {"comparison": period}) for period in evidence.periods)
-            findings += check.in_brief([finding for found in by_period for finding in found])
-    return findings_table(findings)
+        compared += comparisons_of(evidence.validation, evidence.policy)
+    for check in CHECKS:
+        if check.takes_a_comparison:
+            judged = [
+                Judged(comparison, finding._replace(sample=comparison.sample, group=comparison.group.label))
+                for comparison in compared
+                for finding in check.run(inputs | {"comparison": comparison})
+            ]
+            findings += one_for_each_fault(judged)
+    return findings_table(without_repeats(findings, comparisons.EXPLAINED_BY))

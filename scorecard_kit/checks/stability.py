@@ -13,6 +13,7 @@ from scipy.special import ndtr
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.variable import BinnedVariable, count_bins
+from scorecard_kit.checks.chance import FAILURE_MARGIN
 from scorecard_kit.checks.check import check, on_sample
 from scorecard_kit.checks.evidence import ShortlistFigures
 from scorecard_kit.checks.policy import Policy
@@ -21,11 +22,19 @@ from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
 from scorecard_kit.core.tables import rows_by_name
 from scorecard_kit.core.wording import say
+from scorecard_kit.data.effective_size import Repeats, customer_inflation
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.io.dates import period_unit, periods
 from scorecard_kit.selection import stability
 
 _LEAST_EXPECTED = 5  # bads, and goods, in each of two bins before their order is tested
+
+
+class _Rows(NamedTuple):
+    """A hold-out or a period: its counts by bin, and their inflation by repeated customers."""
+
+    counts: Counts
+    inflation: float
 
 
 class _Reversal(NamedTuple):
@@ -39,14 +48,14 @@ class _Reversal(NamedTuple):
 
 @check(all_passed=say("findings.no_period_shifts"))
 def period_psi(samples: Samples, binning: Binning, joint_variables: Sequence[str], policy: Policy) -> Iterator[Finding]:
-    level = policy["significance"]
+    level = policy["significance"] / max(len(joint_variables), 1)  # the p-values allow for the periods already
     run = stability(samples.development.drawn(), binning, variables=joint_variables, max_p_value=level)
     for name, worst in rows_by_name(run.table).items():
         if math.isnan(worst["statistic"]):
             yield not_tested("period_psi", say("findings.no_periods"), name)
         else:
             where = say("findings.against_earliest_periods", period=worst["where"])
-            yield psi_finding("period_psi", name, worst["statistic"], worst["p_value"] < level, where, policy)
+            yield psi_finding("period_psi", name, worst["statistic"], worst["p_value"], level, where, policy)
 
 
 @check()
@@ -59,19 +68,22 @@ def shortlist_psi(review: ShortlistFigures, joint_variables: Sequence[str], poli
             if math.isnan(shift["statistic"]):
                 yield not_tested("variable_psi", shift["reason"], name)
             else:
-                significant = shift["p_value"] < policy["significance"]
-                yield psi_finding("variable_psi", name, shift["statistic"], significant, on_sample(hold_out), policy)
+                level = policy["significance"] / len(review.hold_out_drift) / len(joint_variables)
+                where = on_sample(hold_out)
+                finding = psi_finding("variable_psi", name, shift["statistic"], shift["p_value"], level, where, policy)
+                yield finding._replace(sample=hold_out)
 
 
 @check(all_passed=say("findings.no_reversals_on_hold_outs"))
 def woe_order(samples: Samples, binning: Binning, joint_variables: Sequence[str], policy: Policy) -> Iterator[Finding]:
     for name in joint_variables:
         variable = binning[name]
-        compared: dict[str, Counts] = {
-            on_sample(label): count_bins(sample.drawn(), variable.bins) for label, sample in samples.hold_outs.items()
+        compared: dict[str, _Rows] = {
+            on_sample(label): _Rows(count_bins(sample.drawn(), variable.bins), customer_inflation(sample.drawn()))
+            for label, sample in samples.hold_outs.items()
         }
         if compared:
-            yield _reversal_finding("woe_order", variable, compared, _rows_per_customer(samples), policy)
+            yield _reversal_finding("woe_order", variable, compared, policy["significance"] / len(joint_variables))
         else:
             yield not_tested("woe_order", say("findings.no_hold_out"), name)
 
@@ -83,50 +95,53 @@ def woe_order_period(
     for name in joint_variables:
         by_period = _counts_by_period(samples, binning[name])
         if len(by_period) > 1:
-            yield _reversal_finding("woe_order_period", binning[name], by_period, _rows_per_customer(samples), policy)
+            level = policy["significance"] / len(joint_variables)
+            yield _reversal_finding("woe_order_period", binning[name], by_period, level)
         else:
             yield not_tested("woe_order_period", say("findings.no_periods"), name)
 
 
-def _rows_per_customer(samples: Samples) -> float:
-    return max(sample.drawn().rows / sample.drawn().customers for sample in samples.values())
-
-
-def _counts_by_period(samples: Samples, variable: BinnedVariable) -> dict[str, Counts]:
+def _counts_by_period(samples: Samples, variable: BinnedVariable) -> dict[str, _Rows]:
     """Over all the samples that have dates. The keys are phrases, such as "in 2024-03"."""
     batches = [sample.drawn().in_memory() for sample in samples.values()]
     dated = [(batch, batch.date) for batch in batches if batch.date is not None]
     if not dated:
         return {}
     unit, bin_count = period_unit(np.concatenate([dates for _, dates in dated])), len(variable.bins)
-    parts = defaultdict(list)
+    parts, repeats = defaultdict(list), defaultdict(list)
     for batch, dates in dated:
         period, labels = periods(dates, unit)
         cells = period * bin_count + variable.bins.assign(batch.frame[variable.bins.variable])
         counts = Counts.tally(cells, len(labels) * bin_count, batch.bad, batch.weight)
         for place, label in enumerate(labels[:-1]):  # the last is that of the rows without a date
             parts[label].append(counts[place * bin_count : (place + 1) * bin_count])
-    return {say("findings.in_period", period=label): Counts.add(parts[label]) for label in sorted(parts)}
+            repeats[label].append(Repeats(1, 1) if batch.customer is None else Repeats.of(batch, period == place))
+    return {
+        say("findings.in_period", period=label): _Rows(
+            Counts.add(parts[label]), max(each.inflation for each in repeats[label])
+        )
+        for label in sorted(parts)
+    }
 
 
 def _reversal_finding(
-    check_name: str, variable: BinnedVariable, compared: Mapping[str, Counts], rows_per_customer: float, policy: Policy
+    check_name: str, variable: BinnedVariable, compared: Mapping[str, _Rows], level: float
 ) -> Finding:
     """Fails where the WoE as a whole points the wrong way, and warns where two bins change places, beyond chance."""
-    name, level = variable.bins.variable, policy["significance"]
+    name = variable.bins.variable
     of_woe: list[_Reversal] = []
     of_pairs: list[_Reversal] = []
-    for where, all_counts in compared.items():
+    for where, (all_counts, inflation) in compared.items():
         # A bin that was empty in development, as that of unseen levels is, has no place in the order to lose.
         counts = Counts(all_counts.sums * (variable.counts.rows > 0))
         if counts.total.rows and not counts.total.pure:
-            of_woe += _whole_reversal(variable.woe, counts, rows_per_customer, where)
-            of_pairs += _pair_reversals(variable.woe, counts, rows_per_customer, where)
+            of_woe += _whole_reversal(variable.woe, counts, inflation, where)
+            of_pairs += _pair_reversals(variable.woe, counts, inflation, where)
 
     worst, p_value = _worst(of_woe)
     if p_value < level:
         message = say("findings.woe_reversed", where=worst.where, p_value=p_value)
-        return Finding(check_name, name, worst.z, math.nan, FAIL, message)
+        return Finding(check_name, name, worst.z, math.nan, FAIL if p_value < level / FAILURE_MARGIN else WARN, message)
     worst, p_value = _worst(of_pairs)
     if p_value < level:
         safer, riskier = variable.bins.labels[worst.safer_bin], variable.bins.labels[worst.riskier_bin]
@@ -141,24 +156,24 @@ def _worst(reversals: Sequence[_Reversal]) -> tuple[_Reversal, float]:
     return worst, float(ndtr(-worst.z)) * max(len(reversals), 1)
 
 
-def _variance_of_an_outcome(total: Counts, rows_per_customer: float) -> float:
-    return float(total.bad_rate * (1 - total.bad_rate) * total.design_effect) * rows_per_customer
+def _variance_of_an_outcome(total: Counts, inflation: float) -> float:
+    return float(total.bad_rate * (1 - total.bad_rate) * total.design_effect) * inflation
 
 
-def _whole_reversal(woe: np.ndarray, counts: Counts, rows_per_customer: float, where: str) -> Iterator[_Reversal]:
+def _whole_reversal(woe: np.ndarray, counts: Counts, inflation: float, where: str) -> Iterator[_Reversal]:
     centred = woe - counts.share @ woe
     spread = counts.count @ centred**2
     if spread > 1e-12:
-        error = math.sqrt(_variance_of_an_outcome(counts.total, rows_per_customer) * spread)
+        error = math.sqrt(_variance_of_an_outcome(counts.total, inflation) * spread)
         yield _Reversal(float(counts.bads @ centred / error), where)
 
 
-def _pair_reversals(woe: np.ndarray, counts: Counts, rows_per_customer: float, where: str) -> Iterator[_Reversal]:
+def _pair_reversals(woe: np.ndarray, counts: Counts, inflation: float, where: str) -> Iterator[_Reversal]:
     rarer_outcome = min(counts.total.bad_rows, counts.total.good_rows)
     large_bins = np.flatnonzero(counts.share * rarer_outcome >= _LEAST_EXPECTED).tolist()
     for safer in large_bins:
         for riskier in large_bins:
             both = counts[[safer, riskier]]
             if woe[safer] > woe[riskier] and not both.total.pure:
-                error = math.sqrt(_variance_of_an_outcome(both.total, rows_per_customer) * (1 / both.count).sum())
+                error = math.sqrt(_variance_of_an_outcome(both.total, inflation) * (1 / both.count).sum())
                 yield _Reversal(float(both.bad_rate[0] - both.bad_rate[1]) / error, where, safer, riskier)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 FIELDS = ("goods", "bads", "good_rows", "bad_rows", "good_squares", "bad_squares")
+_FEW_EXPECTED = 5
 _GOODS, _BADS, _GOOD_ROWS, _BAD_ROWS, _GOOD_SQUARES, _BAD_SQUARES = range(len(FIELDS))
 
 
@@ -254,19 +255,35 @@ def psi(expected: Counts | Frequencies, actual: Counts | Frequencies) -> float:
     return float(stability_terms(expected, actual).sum())
 
 
-def psi_p_value(expected: Counts | Frequencies, actual: Counts | Frequencies, repetition: float = 1.0) -> float:
+def effective_size(counts: Counts | Frequencies, inflation: float = 1.0) -> float:
+    """Kish's number of equal, independent rows, divided by the inflation from repeated customers."""
+    return float(counts.count.sum() ** 2 / counts.squared_weights.sum() / inflation)
+
+
+def psi_p_value(
+    expected: Counts | Frequencies,
+    actual: Counts | Frequencies,
+    expected_inflation: float = 1.0,
+    actual_inflation: float = 1.0,
+) -> float:
     """The chance of a PSI this large between two samples of one population.
 
-    PSI / (1/n + 1/m) is then about chi-square on bins - 1. n and m are effective rows: fewer where weights
-    differ, and divided by `repetition`, the rows for each customer.
+    PSI / (1/n + 1/m) is then about chi-square on bins - 1, for each side's effective size. That is far too bold where
+    a bin expects under five rows, and the likelihood-ratio test must then agree.
     """
-    from scipy.special import chdtrc  # slow to import, and scoring does not need it
+    from scipy.special import chdtrc, rel_entr  # slow to import, and scoring does not need it
 
-    noise = repetition * sum(float(side.squared_weights.sum() / side.count.sum() ** 2) for side in (expected, actual))
-    degrees_of_freedom = int(((expected.rows > 0) | (actual.rows > 0)).sum()) - 1
+    in_use = (expected.rows > 0) | (actual.rows > 0)
+    degrees_of_freedom = int(in_use.sum()) - 1
     if degrees_of_freedom == 0:
         return 1.0
-    return float(chdtrc(degrees_of_freedom, psi(expected, actual) / noise))
+    n, m = effective_size(expected, expected_inflation), effective_size(actual, actual_inflation)
+    statistic = psi(expected, actual) / (1 / n + 1 / m)
+    before, after = expected.share[in_use], actual.share[in_use]
+    pooled = (n * before + m * after) / (n + m)
+    if pooled.min() * min(n, m) < _FEW_EXPECTED:
+        statistic = min(statistic, 2 * (n * rel_entr(before, pooled).sum() + m * rel_entr(after, pooled).sum()))
+    return float(chdtrc(degrees_of_freedom, max(statistic, 0.0)))
 
 
 def gini_within(groups: Iterable[Counts]) -> float:

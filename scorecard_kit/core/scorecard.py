@@ -17,7 +17,7 @@ from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.core.storage import FilePath, checksum_of, counts_from_dict, counts_to_dict, load_json, save_json
 from scorecard_kit.core.values import as_numbers, first_row, has_number_type, with_numbers_read
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BASE_POINTS = "Base points"
 UnseenPolicy = Literal["neutral", "worst", "error"]
 UNSEEN_POLICIES: tuple[UnseenPolicy, ...] = get_args(UnseenPolicy)
@@ -93,6 +93,9 @@ class Scorecard:
         development_scores: The distinct scores in development, ascending.
         development_counts: The goods and bads at each of those scores.
         base_points: The points that every applicant gets.
+        development_inflation: The factor by which repeated customers make development's shares less certain. None in
+            a card of format version 1 or 2.
+        gini_out_of_fold: The development Gini without the flattery of the binning, where the card was cross-fitted.
 
     Examples:
         >>> table = pd.DataFrame({"variable": "age", "bin": ["< 30", ">= 30"], "points": [580, 600]})
@@ -110,6 +113,8 @@ class Scorecard:
     development_scores: tuple[float, ...]
     development_counts: Counts
     base_points: float = 0.0
+    development_inflation: float | None = None
+    gini_out_of_fold: float | None = None
     _file_checksum: str = field(default="", init=False, compare=False)  # a copy made by `replace` starts without it
 
     @property
@@ -292,7 +297,12 @@ class Scorecard:
             "unseen_policy": self.unseen_policy,
             "base_points": self.base_points,
             "variables": [characteristic.to_dict() for characteristic in self.characteristics.values()],
-            "development": {"scores": self.development_scores, **counts_to_dict(self.development_counts)},
+            "development": {
+                "scores": self.development_scores,
+                **counts_to_dict(self.development_counts),
+                "customer_inflation": self.development_inflation,
+                "gini_out_of_fold": self.gini_out_of_fold,
+            },
         }
 
     @classmethod
@@ -306,6 +316,8 @@ class Scorecard:
             development_scores=tuple(stored["development"]["scores"]),
             development_counts=counts_from_dict(stored["development"]),
             base_points=stored["base_points"],
+            development_inflation=stored["development"].get("customer_inflation"),
+            gini_out_of_fold=stored["development"].get("gini_out_of_fold"),
         )
         object.__setattr__(card, "_file_checksum", checksum_of("scorecard", stored["version"], stored))
         return card

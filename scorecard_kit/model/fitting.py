@@ -41,9 +41,10 @@ class Model:
 
     Attributes:
         variables: The variables in the model.
-        coefficients: By term: estimate, std_error, z, p_value, ci_low, ci_high (95%), vif.
+        coefficients: By term: estimate, std_error, z, p_value, ci_low, ci_high (95%), vif; and where the fit is
+            cross-fitted, p_value_out_of_fold, which the binning does not flatter.
         contributions: By variable: what the fit loses without it.
-        statistics: The fit as a whole: its likelihood, AIC, BIC, McFadden's R², Gini and so on.
+        statistics: The fit as a whole: its likelihood, AIC, BIC, McFadden's R², Gini in sample and out of fold.
         left_out: Variables that were asked for and are not in the model, with the reason.
         fit: "woe" or "bins", as asked for, or "raw" if there was no binning.
         effects: Each bin's log-odds, which `scale` turns into points. None on raw values.
@@ -156,11 +157,18 @@ def fit_model(
         raise _forced_sign_error(logit)
     if fitted.left_out:
         warnings.warn(f"Left out of the model. {reasons}", ScorecardWarning, stacklevel=2)
+    coefficients, statistics = coefficient_table(logit), _statistics(logit, sample) | {"shrinkage": fitted.shrinkage}
+    if binning is not None and cross_fit and (honest := _out_of_fold(sample, binning, logit, Folds(folds, seed))):
+        p_values = {
+            name: wald_test(honest, name).p_value if name in honest.columns else 1.0 for name in logit.variables
+        }
+        coefficients["p_value_out_of_fold"] = pd.Series(p_values)
+        statistics["gini_out_of_fold"] = min(honest.gini, logit.gini) if honest.variables else 0.0
     return Model(
         variables=logit.variables,
-        coefficients=coefficient_table(logit),
+        coefficients=coefficients,
         contributions=_contributions(logit),
-        statistics=_statistics(logit, sample) | {"shrinkage": fitted.shrinkage},
+        statistics=statistics,
         left_out=fitted.left_out,
         fit="raw" if binning is None else fit,
         effects=fitted.effects,
@@ -201,6 +209,19 @@ def estimate(
         return Estimate(logit, left_out, effects)
     factor = shrinkage_factor(logit, build_design(sample, binning, logit.variables, shrinkage_folds))
     return Estimate(logit, left_out, shrunk(effects, factor, design), factor)
+
+
+def _out_of_fold(sample: Sample, binning: Binning, logit: LogitFit, folds: Folds) -> LogitFit | None:
+    """The same variables on out-of-fold WoE, less those that then point the wrong way. None with too few bads."""
+    try:
+        design = build_design(sample, binning, logit.variables, folds)
+    except ScorecardError:
+        return None
+    unfit = unfit_variables(design, logit.variables, ())
+    fit = fit_despite_separation(design, [name for name in logit.variables if name not in unfit])
+    while offender := sign_offender(fit, ()):
+        fit = fit_despite_separation(design, [name for name in fit.variables if name != offender])
+    return fit
 
 
 def _check_same_rows(sample: Sample, binning: Binning, name: str) -> None:

@@ -11,6 +11,7 @@ from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
 from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.core.scorecard import UNSEEN_POLICIES, Characteristic, Scorecard, UnseenPolicy
 from scorecard_kit.data.batch import Batch, combine
+from scorecard_kit.data.effective_size import customer_inflation
 from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.model.fitting import Model
 
@@ -75,7 +76,9 @@ def scale(
             counts=variable.counts,
             by_policy=tuple(by_policy.tolist()),
         )
-    return with_development(Scorecard(characteristics, scaling, unseen, (), model.sample.totals), model.sample)
+    card = with_development(Scorecard(characteristics, scaling, unseen, (), model.sample.totals), model.sample)
+    gini = model.statistics.get("gini_out_of_fold")
+    return replace(card, gini_out_of_fold=None if gini is None else round(float(gini), 6))
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,6 +153,8 @@ def with_development(card: Scorecard, sample: Sample) -> Scorecard:
         characteristics=characteristics,
         development_scores=tuple(scored.by_score.values.astype(float).tolist()),
         development_counts=scored.by_score.counts,
+        development_inflation=round(customer_inflation(sample), 6),
+        gini_out_of_fold=None,
     )
 
 

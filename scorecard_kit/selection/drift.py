@@ -14,6 +14,7 @@ from scorecard_kit.core.errors import check_number
 from scorecard_kit.core.long_tails import expected_counts
 from scorecard_kit.core.progress import progress
 from scorecard_kit.core.wording import Text, say
+from scorecard_kit.data.effective_size import Repeats, customer_inflation
 from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.io.dates import period_unit, periods
 from scorecard_kit.selection.inputs import Fitting, Inputs
@@ -80,11 +81,11 @@ def stability(
     check_number("threshold", threshold, 0)
     check_number("max_p_value", max_p_value, 0, 1)
     inputs = Inputs.of(sample, binning, variables, fitting).in_sample()
-    rows_per_customer = sample.rows / sample.customers
     if other is not None:
         check_sample(other, "other")
-        rows_per_customer = max(rows_per_customer, other.rows / other.customers)
     against = later_periods(sample) if other is None else other
+
+    inflations = [] if against is None else _inflations(sample, against)
 
     reasons: dict[str, Text] = {}
     untested = []
@@ -101,7 +102,7 @@ def stability(
             untested.append(name)
             continue
         baseline, compared = _count_both_sides(sample, bins, against)
-        shifts = _shifts(bins, baseline, compared, rows_per_customer, max_p_value)
+        shifts = _shifts(bins, baseline, compared, inflations, max_p_value)
         all_psi[name] = {shift.where: shift.psi for shift in shifts}
         # A thin period has a large PSI by chance, and must not hide a real shift in another.
         worst[name] = max(shifts, key=lambda shift: (shift.beyond_chance, shift.psi))
@@ -140,6 +141,14 @@ def later_periods(sample: Sample) -> LaterPeriods | None:
     return LaterPeriods(np.maximum(period_of_row - baseline_end, 0), dated_labels[baseline_end + 1 :])
 
 
+def _inflations(sample: Sample, against: Sample | LaterPeriods) -> list[float]:
+    """By repeated customers: the baseline's, and then that of each period or sample that is compared with it."""
+    if isinstance(against, Sample):
+        return [customer_inflation(sample), customer_inflation(against)]
+    rows = sample.in_memory()
+    return [Repeats.of(rows, against.period_of_row == period).inflation for period in range(len(against.labels) + 1)]
+
+
 def _count_both_sides(sample: Sample, bins: Bins, against: Sample | LaterPeriods) -> tuple[Counts, dict[str, Counts]]:
     """The baseline's counts by bin, and those of each period or sample that is compared with it."""
     if isinstance(against, Sample):
@@ -154,13 +163,14 @@ def _count_both_sides(sample: Sample, bins: Bins, against: Sample | LaterPeriods
 
 
 def _shifts(
-    bins: Bins, baseline: Counts, compared: Mapping[str, Counts], rows_per_customer: float, max_p_value: float
+    bins: Bins, baseline: Counts, compared: Mapping[str, Counts], inflations: Sequence[float], max_p_value: float
 ) -> list[_Shift]:
     shifts = []
-    for where, counts in compared.items():
-        expected = expected_counts(bins, baseline, counts, rows_per_customer)
+    of_baseline, *of_compared = inflations
+    for (where, counts), inflation in zip(compared.items(), of_compared, strict=True):
+        expected = expected_counts(bins, baseline, counts, of_baseline)
         # Bonferroni's correction, since the worst of several periods is reported.
-        p_value = min(psi_p_value(expected, counts, rows_per_customer) * len(compared), 1)
+        p_value = min(psi_p_value(expected, counts, of_baseline, inflation) * len(compared), 1)
         shifts.append(_Shift(where, psi(expected, counts), p_value, beyond_chance=p_value <= max_p_value))
     return shifts
 

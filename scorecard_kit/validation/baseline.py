@@ -9,6 +9,7 @@ import numpy as np
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, gini
 from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.data.effective_size import customer_inflation
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.validation.scored import auc_variance, by_score
 from scorecard_kit.validation.scorer import CardScorer, Scorer
@@ -23,20 +24,29 @@ class Baseline:
     scorer: Scorer
     scores: np.ndarray  # distinct, ascending
     counts: Counts
+    customer_inflation: float | None = None  # None where a card of an earlier format does not say
+    gini_out_of_fold: float | None = None
 
     @classmethod
     def of_card(cls, card: Scorecard) -> "Baseline":
         """From the counts that the card stores."""
-        return cls(CardScorer(card), np.array(card.development_scores), card.development_counts)
+        scores, counts = np.array(card.development_scores), card.development_counts
+        return cls(CardScorer(card), scores, counts, card.development_inflation, card.gini_out_of_fold)
 
     @classmethod
     def of_sample(cls, scorer: Scorer, sample: Sample) -> "Baseline":
         counted = by_score(sample, scorer.scores, scorer.columns)
-        return cls(scorer, counted.values, counted.counts)
+        return cls(scorer, counted.values, counted.counts, customer_inflation(sample))
 
     @cached_property
     def discrimination(self) -> dict[str, float]:
-        return {"gini": gini(self.counts), "gini_error": 2 * math.sqrt(auc_variance(self.counts))}
+        """The Gini that a drop is measured from, which is out of fold where that is known, and its error."""
+        honest = gini(self.counts) if self.gini_out_of_fold is None else self.gini_out_of_fold
+        return {"gini": honest, "gini_error": 2 * math.sqrt(auc_variance(self.counts))}
+
+    def inflation_beside(self, inflation_of_new_rows: float) -> float:
+        """A card that does not store its own is taken to have had customers who repeat as the new rows' do."""
+        return inflation_of_new_rows if self.customer_inflation is None else self.customer_inflation
 
     def has_rows_of(self, counts: Counts) -> bool:
         """Whether these counts by score are of the baseline's own rows, whatever their weights."""

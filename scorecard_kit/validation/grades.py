@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,7 +15,7 @@ from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.validation.bands import count_bands, mean_by_band
 from scorecard_kit.validation.baseline import Baseline
-from scorecard_kit.validation.calibration import effective_rows
+from scorecard_kit.validation.chance import effective_accounts
 from scorecard_kit.validation.scored import Scored
 from scorecard_kit.validation.scorer import Scorer
 
@@ -123,7 +123,7 @@ def grade_table(scorer: Scorer, grades: Grades, scored: Scored) -> pd.DataFrame:
     counts = count_bands(grades.bands, scored.scores, scored.counts)
     mean_pds = mean_by_band(grades.bands, scored, scorer.pds(scored.scores))
     tested_pds = np.where(np.isnan(grades.pds), mean_pds, grades.pds)
-    accounts = effective_rows(counts, scored.inflation)
+    accounts = effective_accounts(counts, tested_pds, scored.weight_ratio, scored.inflation)
     jeffreys, binomial = grade_tests(accounts, accounts * counts.bad_rate, tested_pds)
     table = {
         "grade": grades.names,
@@ -150,3 +150,29 @@ def _limits(scorer: Scorer, grades: Grades) -> dict[str, list[float]]:
     if axis.higher_is_safer:
         return {"lowest_score": [math.nan, *cuts]}
     return {"highest_pd" if axis.is_pd else "highest_score": [math.nan, *(-cut for cut in cuts)]}
+
+
+def grade_pairs(grades: Grades, scored: Scored) -> pd.DataFrame:
+    """Each grade that has rows against each riskier one: the one-sided p-values that it is worse, and better."""
+    counts = count_bands(grades.bands, scored.scores, scored.counts)
+    in_use = np.flatnonzero(counts.rows)[::-1].tolist()
+    rows = []
+    for (place, safer), (other_place, riskier) in combinations(enumerate(in_use), 2):
+        both = counts[[safer, riskier]]
+        rate = np.full(2, float(both.total.bad_rate))
+        accounts = effective_accounts(both, rate, scored.weight_ratio, scored.inflation)
+        # Given the bads of the two together, those of one are binomial.
+        bads, share = accounts * both.bad_rate, accounts[0] / accounts.sum()
+        rows.append(
+            {
+                "safer": grades.names[safer],
+                "riskier": grades.names[riskier],
+                "neighbours": other_place == place + 1,
+                "safer_bad_rate": both.bad_rate[0],
+                "riskier_bad_rate": both.bad_rate[1],
+                "p_reversed": betainc(bads[0], bads[1] + 1, share) if bads[0] else 1.0,
+                "p_in_order": betainc(bads[1], bads[0] + 1, 1 - share) if bads[1] else 1.0,
+            }
+        )
+    columns = ["safer", "riskier", "neighbours", "safer_bad_rate", "riskier_bad_rate", "p_reversed", "p_in_order"]
+    return pd.DataFrame(rows, columns=columns)

@@ -11,26 +11,30 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.bins import Bins
-from scorecard_kit.core.counts import Counts, Frequencies, gini, psi, psi_p_value
+from scorecard_kit.core.counts import Counts, Frequencies, effective_size, gini, psi, psi_p_value, ratio
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, check_number, listing
 from scorecard_kit.core.names import match_name
+from scorecard_kit.core.tables import rows_by_name
+from scorecard_kit.data.history import History
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.validation.bands import count_bands, curve_points, gains_table, score_distribution
 from scorecard_kit.validation.baseline import Baseline
 from scorecard_kit.validation.calibration import calibration
+from scorecard_kit.validation.chance import effective_accounts
 from scorecard_kit.validation.cutoffs import cutoff_table
 from scorecard_kit.validation.discrimination import discrimination, drop_p_value
-from scorecard_kit.validation.grades import Grades, MasterScale, grade_table
+from scorecard_kit.validation.grades import Grades, MasterScale, grade_pairs, grade_table
 from scorecard_kit.validation.groups import ALL, Grouping, Period, unit_of
 from scorecard_kit.validation.scored import Scored, with_variances
 from scorecard_kit.validation.scorer import CardScorer, Scorer
 from scorecard_kit.validation.tallies import Rounding, Tallies
 from scorecard_kit.validation.two_scores import TwoScores
-from scorecard_kit.validation.variables import bin_table, variable_stability
+from scorecard_kit.validation.variables import bin_table, variable_ranking, variable_stability
 
 BANDS = 10
+_MOVED_BY_ROUNDING = 0.06  # the most by which rounding the points moves the mean PD, as a share of it
 _INDEXED_BY_SAMPLE = ("performance", "existing", "rounding", "unscored")
 
 
@@ -53,9 +57,12 @@ class Measurements:
         period_stability, segment_stability, period_grades, segment_grades: Those tables by period and by segment.
         rounding: By sample: what rounding a card's points does to scores and Gini.
         unscored: By sample: the rows without a value in a score column, which no other table counts.
+        grade_pairs: By sample and pair of grades: their bad rates, and the tests of their order.
+        variable_ranking: By sample, period (blank for all) and variable: its Gini, and the test that it has reversed.
         baseline: The counts by score that the others are measured against.
         baseline_sample: The sample whose rows those are; None if they are a card's and no sample given has them.
         fitted_on: The same, if those are the development rows that a card stores, where it was likely fitted.
+        level_built_in: The samples whose bad rate must match the mean PD: that one, and a stratified split of it.
         grade_origin: "master_scale"; "column" for a score's own grades; "steps" of a scaled score; or "equal_shares".
     """
 
@@ -77,9 +84,12 @@ class Measurements:
     segment_stability: pd.DataFrame
     rounding: pd.DataFrame
     unscored: pd.DataFrame
+    grade_pairs: pd.DataFrame
+    variable_ranking: pd.DataFrame
     baseline: Baseline
     baseline_sample: str | None
     fitted_on: str | None
+    level_built_in: tuple[str, ...]
     grade_origin: str
 
     def _repr_html_(self) -> str:
@@ -111,9 +121,15 @@ class Measurer:
         check_number("bands", bands, 2, 100, whole=True)
         return cls(baseline, baseline.scorer.axis.grade_bands or baseline.bands(bands), Grades.of(baseline, grades))
 
-    def score_stability(self, by_band: Counts | Frequencies, rows_per_customer: float) -> dict[str, float]:
+    def score_stability(self, by_band: Counts | Frequencies, inflation: float) -> dict[str, float]:
+        """`inflation` is that of these rows, by repeated customers."""
         expected = count_bands(self.bands, self.baseline.scores, self.baseline.counts)
-        return {"psi": psi(expected, by_band), "psi_p_value": psi_p_value(expected, by_band, rows_per_customer)}
+        p_value = psi_p_value(expected, by_band, self.baseline.inflation_beside(inflation), inflation)
+        return {
+            "psi": psi(expected, by_band),
+            "psi_p_value": p_value,
+            "effective_size": effective_size(by_band, inflation),
+        }
 
     def tables_of(
         self, sample: Sample, name: str, grouping: Grouping, may_be_baseline: bool = False, is_fitted: bool = False
@@ -125,28 +141,40 @@ class Measurer:
         check_both_outcomes_scored(tallies.by_score[ALL].counts if tallies.by_score else None, scorer, name)
         scored = with_variances(sample, scorer.scores, columns, tallies.by_score, grouping, scorer.pds)
         is_baseline = may_be_baseline and self.baseline.has_rows_of(scored[ALL].counts)
-        rows_per_customer = sample.rows / sample.customers
 
         tables = defaultdict(list)
         for group in sorted(scored):
             labels = {"sample": name} if group == ALL else {"sample": name, group.kind: group.label}
             main_table, prefix = ("performance", "") if group == ALL else (f"{group.kind}s", f"{group.kind}_")
-            figures = self._figures(scored[group], rows_per_customer, is_baseline and group == ALL, is_fitted)
+            figures = self._figures(scored[group], is_baseline and group == ALL, is_fitted)
             tables[main_table].append(labelled(figures, **labels))
             tables[f"{prefix}grades"].append(labelled(grade_table(scorer, self.grades, scored[group]), **labels))
             if isinstance(scorer, CardScorer):
-                stability = variable_stability(scorer.card, tallies.by_bin[group], rows_per_customer)
+                by_bin, inflation = tallies.by_bin[group], scored[group].share_inflation
+                stability = variable_stability(
+                    scorer.card, by_bin, self.baseline.inflation_beside(inflation), inflation
+                )
                 tables[f"{prefix}stability"].append(labelled(stability, **labels))
+                if group.kind != "segment":
+                    ranking = variable_ranking(scorer.card, by_bin, scored[group])
+                    tables["variable_ranking"].append(labelled(ranking, sample=name, period=group.label))
         for table, content in self._of_whole_sample(sample, scored[ALL], tallies).items():
             tables[table].append(labelled(content, sample=name))
         return SampleTables(tables, is_baseline)
 
-    def _figures(self, scored: Scored, rows_per_customer: float, is_baseline: bool, is_fitted: bool) -> dict[str, Any]:
+    def before(self, inflation: float = 1.0) -> dict[str, float]:
+        """The baseline's Gini and its error, beside rows with this inflation by repeated customers."""
+        figures = self.baseline.discrimination
+        return figures | {"gini_error": figures["gini_error"] * math.sqrt(self.baseline.inflation_beside(inflation))}
+
+    def _figures(self, scored: Scored, is_baseline: bool, is_fitted: bool) -> dict[str, Any]:
         scorer, total = self.baseline.scorer, scored.counts.total
         ranking = discrimination(scored)
         ranking["ks_score"] = float(scorer.axis.shown(ranking["ks_score"]))
-        before = dict(self.baseline.discrimination)
-        before["gini_error"] *= math.sqrt(scored.inflation)
+        before = self.before(scored.inflation)
+        accounts = effective_accounts(total, total.bad_rate, scored.weight_ratio, scored.inflation)
+        rarer_outcome = min(ratio(total.bads**2, total.bad_squares), ratio(total.goods**2, total.good_squares))
+        out_of_fold = self.baseline.gini_out_of_fold if is_baseline and is_fitted else None
         by_grade = count_bands(self.grades.bands, scored.scores, scored.counts)
         return {
             "rows": int(total.rows),
@@ -154,10 +182,13 @@ class Measurer:
             "count": float(total.count),
             "bads": float(total.bads),
             "bad_rate": float(total.bad_rate),
+            "effective_rows": float(accounts),
+            "effective_bads": 0.0 if total.pure else float(rarer_outcome) / scored.inflation,
             **ranking,
+            "gini_out_of_fold": math.nan if out_of_fold is None else out_of_fold,
             "gini_drop": math.nan if is_baseline else before["gini"] - ranking["gini"],
             "gini_drop_p_value": math.nan if is_baseline else drop_p_value(before, ranking),
-            **self.score_stability(count_bands(self.bands, scored.scores, scored.counts), rows_per_customer),
+            **self.score_stability(count_bands(self.bands, scored.scores, scored.counts), scored.share_inflation),
             "mean_score": float(scored.counts.share @ scorer.axis.shown(scored.scores)),
             **calibration(scored, scorer, self.bands, fitted_here=is_baseline and is_fitted),
             "herfindahl": float((by_grade.share**2).sum()),
@@ -171,6 +202,7 @@ class Measurer:
             "gains": gains_table(self.baseline, self.bands, scored),
             "curves": curve_points(scorer.axis, scored),
             "cutoffs": cutoff_table(self.baseline, scored),
+            "grade_pairs": grade_pairs(self.grades, scored),
         }
         if isinstance(scorer, CardScorer) and tallies.rounding:
             tables["bins"] = bin_table(scorer.card, tallies.by_bin[ALL])
@@ -213,13 +245,30 @@ def measure(
 
     parts["distribution"] = [score_distribution(baseline)]
     names = [field.name for field in fields(Measurements) if field.type is pd.DataFrame]
+    tables = {name: _whole_table(name, parts[name]) for name in names}
+    fitted_on = baseline_sample if taken_from is None else None
     return Measurements(
-        **{name: _whole_table(name, parts[name]) for name in names},
+        **tables,
         baseline=baseline,
         baseline_sample=baseline_sample,
-        fitted_on=baseline_sample if taken_from is None else None,
+        fitted_on=fitted_on,
+        level_built_in=_with_level_built_in(samples, fitted_on, tables["performance"]),
         grade_origin=measurer.grades.origin,
     )
+
+
+def _with_level_built_in(samples: Samples, fitted_on: str | None, performance: pd.DataFrame) -> tuple[str, ...]:
+    if fitted_on is None:
+        return ()
+    figures, fitted = rows_by_name(performance)[fitted_on], samples[fitted_on].history
+    if not abs(figures["bad_rate"] - figures["mean_pd"]) <= _MOVED_BY_ROUNDING * figures["mean_pd"]:
+        return ()  # it was shifted since, or fitted elsewhere
+
+    def is_other_side(history: History) -> bool:
+        is_stratified = bool(history.splits) and "test" in history.splits[-1]
+        return is_stratified and history.origin == fitted.origin and history.splits[:-1] == fitted.splits[:-1]
+
+    return tuple(name for name, sample in samples.items() if name == fitted_on or is_other_side(sample.history))
 
 
 def _whole_table(name: str, parts: list[pd.DataFrame]) -> pd.DataFrame:

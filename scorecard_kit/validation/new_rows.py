@@ -12,6 +12,7 @@ from scorecard_kit.core.names import column_of
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.values import distinct_texts
 from scorecard_kit.data.batch import RowBatch, combine
+from scorecard_kit.data.effective_size import Repeats
 from scorecard_kit.data.rows import Rows
 from scorecard_kit.validation.bands import band_of
 from scorecard_kit.validation.groups import Group, Grouping
@@ -24,10 +25,12 @@ class Spread:
     by_band: Frequencies
     by_bin: dict[str, Frequencies]
     total_score: float  # weighted
+    repeats: Repeats
 
     def __add__(self, other: "Spread") -> "Spread":
         by_bin = combine(self.by_bin, other.by_bin)
-        return Spread(self.by_band + other.by_band, by_bin, self.total_score + other.total_score)
+        total_score = self.total_score + other.total_score
+        return Spread(self.by_band + other.by_band, by_bin, total_score, self.repeats + other.repeats)
 
     @property
     def rows(self) -> int:
@@ -51,7 +54,8 @@ def spread_by_group(card: Scorecard, rows: Rows[RowBatch], bands: Bins, grouping
                 for name, characteristic in card.characteristics.items()
             }
             total_score = float(scores[mask].sum() if weight is None else scores[mask] @ weight)
-            spreads[group] = Spread(Frequencies.tally(band[mask], bands.regular, weight), by_bin, total_score)
+            by_band = Frequencies.tally(band[mask], bands.regular, weight)
+            spreads[group] = Spread(by_band, by_bin, total_score, Repeats.of(batch, mask))
         return spreads
 
     return dict(sorted(rows.summarise(summary, card.variables).items()))

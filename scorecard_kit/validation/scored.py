@@ -13,7 +13,9 @@ import pandas as pd
 
 from scorecard_kit.core.counts import ByValue, Counts, count_by_value, ks_gaps
 from scorecard_kit.data.batch import Batch, sum_by_customer
+from scorecard_kit.data.effective_size import Repeats
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.validation.chance import bad_weight_ratio
 from scorecard_kit.validation.groups import ALL, Group, Grouping
 
 Score = Callable[[pd.DataFrame], np.ndarray]  # higher is safer; NaN where there is none
@@ -25,8 +27,9 @@ class Scored:
     counts: Counts
     auc_variance: float
     ks_variance: float
-    excess_variance: float  # of bads less expected bads
-    inflation: float  # of that variance, by repeated customers
+    inflation: float  # of the variance of the bads, by repeated customers
+    share_inflation: float  # of the variance of the share in a band or a bin, by the same
+    weight_ratio: float  # the whole sample's `bad_weight_ratio`
 
     @classmethod
     def of(cls, sample: Sample, score: Score, columns: Sequence[str]) -> "Scored":
@@ -113,20 +116,24 @@ def with_variances(
         group: np.array([_variance(table, each.counts) for table in tables[group]]) for group, each in counted.items()
     }
 
-    def by_customer(batch: Batch) -> dict[Group, np.ndarray]:
+    def by_customer(batch: Batch) -> dict[Group, tuple[np.ndarray, Repeats]]:
         scores, bare_batch = score(batch.frame), batch.without_frame()
         variances = {}
         for group, mask in grouping.rows_by_group(batch, ~np.isnan(scores)).items():
             rows = bare_batch.take(mask)
             influence = row_influence(tables[group], counted[group].values, rows, scores[mask])
-            variances[group] = (sum_by_customer(influence.T, rows.customer) ** 2).sum(axis=0)
+            variances[group] = (sum_by_customer(influence.T, rows.customer) ** 2).sum(axis=0), Repeats.of(rows)
         return variances
 
-    variances = sample.summarise(by_customer, columns) if sample.customers < sample.rows else if_independent
+    variances = {group: (each, Repeats(1, 1)) for group, each in if_independent.items()}
+    if sample.customers < sample.rows:
+        variances = sample.summarise(by_customer, columns)
+    weight_ratio = bad_weight_ratio(sample.totals)
     scored = {}
     for group, each in counted.items():
-        of_auc, of_ks, of_excess = map(float, variances[group])
+        of_figures, repeats = variances[group]
+        of_auc, of_ks, of_excess = map(float, of_figures)
         *_, of_independent_excess = if_independent[group]
         inflation = max(of_excess / of_independent_excess, 1) if of_independent_excess > 0 else 1.0
-        scored[group] = Scored(each.values, each.counts, of_auc, of_ks, of_excess, inflation)
+        scored[group] = Scored(each.values, each.counts, of_auc, of_ks, inflation, repeats.inflation, weight_ratio)
     return scored

@@ -1,6 +1,7 @@
 """From a card or a score column, and the analyst's options, to the tables of a validation."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -91,8 +92,12 @@ class InferenceFigures:
     inferred_bad_rates: pd.DataFrame | None = None
 
     @classmethod
-    def of(cls, measurements: Measurements, card: Scorecard, samples: Samples, known: Samples) -> "InferenceFigures":
+    def of(
+        cls, measurements: Measurements, card: Scorecard, samples: Samples, known: Samples, **options: Any
+    ) -> "InferenceFigures":
+        """The options are those of `measure_score`. The known outcomes are their own baseline."""
         if not samples.first.history.inference:
             return cls()
         bands = measurements.baseline.bands(BANDS)
-        return cls(measure_score(card, known), known_against_inferred(samples.first, card, bands))
+        on_known = measure_score(with_development(card, known.first), known, **options)
+        return cls(on_known, known_against_inferred(samples.first, card, bands))

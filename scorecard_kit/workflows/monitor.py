@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any, TypedDict, Unpack
 
 import pandas as pd
-from scipy.special import ndtri
+from scipy.stats import binom
 
 from scorecard_kit.checks.evidence import Comparison, Evidence
+from scorecard_kit.checks.groups import levels_by_kind
 from scorecard_kit.checks.policy import Policy, load_policy
 from scorecard_kit.checks.run import run_checks
 from scorecard_kit.core.counts import ks
@@ -30,11 +31,12 @@ from scorecard_kit.validation.baseline import Baseline
 from scorecard_kit.validation.grades import MasterScale
 from scorecard_kit.validation.groups import ALL, Group, Grouping, Period, unit_of
 from scorecard_kit.validation.measurements import BANDS, Measurer, labelled
+from scorecard_kit.validation.migration import Migration
 from scorecard_kit.validation.new_rows import new_levels, spread_by_group
 from scorecard_kit.validation.variables import variable_stability
 from scorecard_kit.workflows.monitoring import Monitoring
 
-_MEASURED_ON_ALL_ROWS = ["psi", "psi_p_value", "mean_score", "count", "sample"]
+_MEASURED_ON_ALL_ROWS = ["psi", "psi_p_value", "effective_size", "mean_score", "count", "sample"]
 
 
 class MonitoredRoles(TypedDict, total=False):
@@ -55,6 +57,7 @@ class _Measured:
 
     figures: Figures
     variables: pd.DataFrame
+    ranking: pd.DataFrame | None = None
 
 
 def monitor(
@@ -90,20 +93,22 @@ def monitor(
         card = replace(card, unseen_policy="worst")  # to count such values, not to stop at them
     baseline = Baseline.of_card(card)
     measurer, grouping = Measurer.of(baseline, BANDS, grades), Grouping(unit_of(period, all_rows.date_range))
-    rows_per_customer = all_rows.rows / all_rows.customers
 
     measured = {}
     for group, spread in spread_by_group(card, all_rows, measurer.bands, grouping).items():
-        stability = measurer.score_stability(spread.by_band, rows_per_customer)
+        inflation = spread.repeats.inflation
+        stability = measurer.score_stability(spread.by_band, inflation)
         figures = {"rows": spread.rows, **stability, "mean_score": spread.mean_score}
-        measured[group] = _Measured(figures, variable_stability(card, spread.by_bin, rows_per_customer))
-    grade_table = None
+        variables = variable_stability(card, spread.by_bin, baseline.inflation_beside(inflation), inflation)
+        measured[group] = _Measured(figures, variables)
+    grade_table = grade_pairs = None
     if with_outcomes is not None:
         tables = measurer.tables_of(with_outcomes, OUT_OF_TIME, grouping).tables
-        (grade_table,) = tables["grades"]
-        _add_outcomes(measured, [*tables["performance"], *tables.get("periods", ())])
+        (grade_table,), (grade_pairs,) = tables["grades"], tables["grade_pairs"]
+        _add_outcomes(measured, [*tables["performance"], *tables.get("periods", ())], tables["variable_ranking"])
+    migration = Migration.of(card, all_rows, measurer.grades, grouping.period_unit or "M")
 
-    comparisons = list(_comparisons(card, baseline, measured, grade_table, rows_per_customer, thresholds))
+    comparisons = list(_comparisons(card, measurer, measured, grade_table, thresholds))
     by_period = {group.label: each for group, each in measured.items() if group != ALL}
     period_rows = [{"period": label, **each.figures} for label, each in by_period.items()]
     period_stability = [labelled(each.variables, period=label) for label, each in by_period.items()]
@@ -114,7 +119,8 @@ def monitor(
         period_stability=pd.concat(period_stability, ignore_index=True) if by_period else pd.DataFrame(),
         new_levels=new_levels(card, all_rows),
         grades=pd.DataFrame() if grade_table is None else grade_table,
-        findings=run_checks(Evidence(thresholds, periods=comparisons)),
+        migration=pd.DataFrame() if migration is None else migration.table(measurer.grades),
+        findings=run_checks(Evidence(thresholds, periods=comparisons, migration=migration, grade_pairs=grade_pairs)),
         development=_development_figures(baseline),
         policy=thresholds,
     )
@@ -145,47 +151,56 @@ def _new_rows(card: Scorecard, new: Any, roles: dict[str, Any]) -> tuple[Rows[Ro
     return all_rows, Sample(frame, **outcome, **roles) if len(labels) > 1 else None
 
 
-def _add_outcomes(measured: Mapping[Group, _Measured], performance: Sequence[pd.DataFrame]) -> None:
-    for table in performance:
+def _add_outcomes(
+    measured: dict[Group, _Measured], performance: Sequence[pd.DataFrame], rankings: Sequence[pd.DataFrame]
+) -> None:
+    for table, ranking in zip(performance, rankings, strict=True):
         (figures,) = rows_of(table.drop(columns=_MEASURED_ON_ALL_ROWS).rename(columns={"rows": "known_rows"}))
         group = Group("period", figures.pop("period")) if "period" in figures else ALL
-        measured[group].figures.update(figures)
+        before = measured[group]
+        measured[group] = _Measured(before.figures | figures, before.variables, ranking if len(ranking) else None)
 
 
 def _comparisons(
     card: Scorecard,
-    baseline: Baseline,
+    measurer: Measurer,
     measured: Mapping[Group, _Measured],
     grades: pd.DataFrame | None,
-    rows_per_customer: float,
     policy: Policy,
 ) -> Iterator[Comparison]:
-    """All the rows, then each period if there are several. They share the level, so that chance fails no period."""
+    """All the rows, and then each period if there are several."""
     groups = list(measured) if len(measured) > 2 else [ALL]
-    level = policy["significance"] / len(groups)
+    levels = levels_by_kind(groups, policy)
+    before_where = say("findings.in_development")
+    if card.gini_out_of_fold is not None:
+        before_where = say("findings.out_of_fold_in_development")
     for group in groups:
         where = say("findings.overall") if group == ALL else say("findings.in_period", period=group.label)
-        figures = measured[group].figures
+        figures, level = measured[group].figures, levels[group.kind]
         yield Comparison(
+            sample="new",
+            group=group,
             where=where,
             subject=say("findings.business_as_subject", where=where),
             figures=figures,
-            before=baseline.discrimination,
-            before_where=say("findings.in_development"),
-            significance=level,
+            before=measurer.before(),
+            before_where=before_where,
+            level=level,
             variables=measured[group].variables,
+            ranking=measured[group].ranking,
             grades=grades if group == ALL else None,
-            unseen_by_chance=_unseen_by_chance(card, figures["rows"], rows_per_customer, level),
+            unseen_by_chance=_unseen_by_chance(card, figures["effective_size"], level / len(card.variables)),
         )
 
 
-def _unseen_by_chance(card: Scorecard, rows: int, rows_per_customer: float, level: float) -> dict[str, float]:
-    """By variable: the share of new levels that its rare levels explain, with a margin for chance."""
-    shares = {}
+def _unseen_by_chance(card: Scorecard, effective_rows: float, level: float) -> dict[str, float]:
+    """By variable: the share that its rare levels and its thin bins explain, with an exact margin for chance."""
+    shares, rows = {}, max(math.floor(effective_rows), 1)
     for name, characteristic in card.characteristics.items():
-        tail = min(float(tail_shares(characteristic.bins, characteristic.counts, rows_per_customer).sum()), 1.0)
-        error = math.sqrt(tail * (1 - tail) * rows_per_customer / rows)
-        shares[name] = tail - float(ndtri(level)) * error if error else tail
+        counts = characteristic.counts
+        tail = tail_shares(characteristic.bins, counts, card.development_inflation or 1.0).sum()
+        usual = min(float(tail + counts.share[characteristic.unseen].sum()), 1.0)
+        shares[name] = float(binom.isf(level, rows, usual)) / rows if usual else 0.0
     return shares
 
 

@@ -25,6 +25,7 @@ class Monitoring:
         stability, period_stability: By variable, in all and by period: PSI, shift in points and unseen rows.
         new_levels: The commonest levels that development never saw.
         grades: By rating grade, on all the rows with an outcome.
+        migration: With an `id`: by grade, the share of its customers in each grade when they are next seen.
         development: The card's own Gini, KS, bad rate and mean score.
         findings, policy: Every check, worst first, and the thresholds used.
 
@@ -41,6 +42,7 @@ class Monitoring:
     period_stability: pd.DataFrame
     new_levels: pd.DataFrame
     grades: pd.DataFrame
+    migration: pd.DataFrame
     findings: pd.DataFrame
     development: Mapping[str, float]
     policy: Policy

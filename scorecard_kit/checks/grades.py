@@ -1,0 +1,113 @@
+"""Are the rating grades' PDs high enough, are the grades in order, and do customers move between them evenly?"""
+
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from scorecard_kit.checks.chance import judged_beyond_chance, with_doubt
+from scorecard_kit.checks.check import check, on_sample
+from scorecard_kit.checks.evidence import Comparison
+from scorecard_kit.checks.policy import Policy
+from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, WORST_FIRST, Finding, not_tested
+from scorecard_kit.core.tables import rows_of
+from scorecard_kit.core.wording import joined, say
+from scorecard_kit.validation.measurements import Measurements
+from scorecard_kit.validation.migration import Migration
+
+_MOST_NAMED = 6
+_LEVEL_TO_DIFFER = 0.05  # for each pair of neighbours; it can only make a pass harder, so it is not shared
+
+
+@check()
+def grade_calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
+    """A PD is too low if the exact binomial test says so. Jeffreys' test, which is a little bolder, then does too."""
+    if comparison.grades is None or not comparison.has_pds:
+        return
+    tested = rows_of(comparison.grades.dropna(subset="binomial_p_value"))
+    level, limits = comparison.level / max(len(tested), 1), policy["performance"]
+    findings = []
+    for grade in tested:
+        gap, p_value = grade["bad_rate"] / grade["pd"] - 1 if grade["pd"] else math.inf, grade["binomial_p_value"]
+        gap = gap if grade["bad_rate"] else -1.0
+        threshold, status = judged_beyond_chance(
+            gap, limits["calibration_warn"], limits["calibration_fail"], p_value, level
+        )
+        figures = {key: grade[key] for key in ("grade", "bad_rate", "pd")}
+        message = with_doubt(
+            say("findings.grade_against_pd", **figures, where=comparison.where), status, p_value, level
+        )
+        findings.append((p_value, grade["grade"], Finding("grade_calibration", "", gap, threshold, status, message)))
+    if not findings:
+        return
+    *_, worst = min(findings, key=lambda each: (WORST_FIRST.index(each[-1].status), each[0]))
+    too_low = [name for _, name, finding in findings if finding.status in (WARN, FAIL)]
+    if worst.status == PASS:
+        worst = worst._replace(message=say("findings.no_grade_too_low", where=comparison.where))
+    elif len(too_low) > 1:
+        listed = say("findings.grades_too_low", count=len(too_low), tested=len(tested), grades=", ".join(too_low))
+        worst = worst._replace(message=joined([worst.message, listed]))
+    yield worst
+
+
+def _pairs_by_sample(
+    validation: Measurements | None, grade_pairs: pd.DataFrame | None
+) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    """The sample, its name in a sentence, and its pairs. A card's own development rows are in order by construction."""
+    if grade_pairs is not None and len(grade_pairs):
+        yield "new", say("findings.overall"), grade_pairs
+    if validation is not None:
+        for sample in validation.performance.index:
+            pairs = validation.grade_pairs[validation.grade_pairs["sample"] == sample]
+            if len(pairs) and sample != validation.fitted_on:
+                yield sample, on_sample(sample), pairs
+
+
+@check()
+def grade_order(
+    policy: Policy, validation: Measurements | None = None, grade_pairs: pd.DataFrame | None = None
+) -> Iterator[Finding]:
+    by_sample = list(_pairs_by_sample(validation, grade_pairs))
+    warn = policy["performance"]["calibration_warn"]
+    for sample, where, pairs in by_sample:
+        level = policy["significance"] / len(by_sample) / len(pairs)
+        excess = (pairs["safer_bad_rate"] - pairs["riskier_bad_rate"]) / pairs["safer_bad_rate"]
+        past = pairs.assign(excess=excess)[excess > warn]
+        if past.empty:
+            message = say("findings.grades_in_order", where=where)
+            yield Finding("grade_order", "", max(excess.fillna(0).max(), 0), warn, PASS, message, sample)
+            continue
+        (pair,) = rows_of(past.nsmallest(1, "p_reversed"))
+        threshold, status = judged_beyond_chance(pair["excess"], warn, math.inf, pair["p_reversed"], level)
+        figures = {key: pair[key] for key in ("safer", "riskier", "safer_bad_rate", "riskier_bad_rate")}
+        fault = with_doubt(say("findings.grades_reversed", **figures, where=where), status, pair["p_reversed"], level)
+        yield Finding("grade_order", "", pair["excess"], threshold, status, fault, sample)
+
+
+@check()
+def grade_separation(validation: Measurements) -> Iterator[Finding]:
+    """Of a bank's or a vendor's grades, on the largest sample. Our own steps of the score claim no such thing."""
+    if validation.grade_origin not in ("master_scale", "column"):
+        return
+    sample = str(validation.performance["rows"].idxmax())
+    pairs = validation.grade_pairs[validation.grade_pairs["sample"] == sample]
+    neighbours, where = [pair for pair in rows_of(pairs) if pair["neighbours"]], on_sample(sample)
+    if not neighbours:
+        yield not_tested("grade_separation", say("findings.one_grade", where=where), sample=sample)
+        return
+    alike = [f"{pair['safer']}/{pair['riskier']}" for pair in neighbours if not pair["p_in_order"] < _LEVEL_TO_DIFFER]
+    if not alike:
+        yield Finding("grade_separation", "", 0, 0, PASS, say("findings.grades_differ", where=where), sample)
+        return
+    named = ", ".join(alike[:_MOST_NAMED]) + (", ..." if len(alike) > _MOST_NAMED else "")
+    message = say("findings.grades_alike", count=len(alike), pairs=len(neighbours), where=where, named=named)
+    yield Finding("grade_separation", "", len(alike), 0, INCONCLUSIVE, message, sample)
+
+
+@check()
+def grade_migration(migration: Migration, policy: Policy) -> Iterator[Finding]:
+    down, up, level = migration.share_downgraded, migration.share_upgraded, policy["significance"]
+    most = policy["stability"]["max_net_migration"]
+    threshold, status = judged_beyond_chance(abs(down - up), most, math.inf, migration.p_value, level)
+    message = with_doubt(say("findings.migration", down=down, up=up), status, migration.p_value, level)
+    yield Finding("grade_migration", "", abs(down - up), threshold, status, message, "new")

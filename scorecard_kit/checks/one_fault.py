@@ -1,0 +1,109 @@
+"""From a check's findings on many samples, periods and segments to one finding for each fault."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from scorecard_kit.checks.evidence import Comparison
+from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, NOT_TESTED, PASS, WARN, WORST_FIRST, Finding
+from scorecard_kit.core.wording import Text, joined, say
+from scorecard_kit.validation.groups import ALL
+
+_MOST_NAMED = 6
+
+
+class Judged(NamedTuple):
+    comparison: Comparison
+    finding: Finding
+
+
+def is_fault(finding: Finding) -> bool:
+    return finding.status in (FAIL, WARN)
+
+
+def one_for_each_fault(judged: Sequence[Judged]) -> list[Finding]:
+    """A period or segment joins its sample's finding if that is a fault too. The others of one kind share a finding."""
+    wholes = [finding for comparison, finding in judged if comparison.group == ALL]
+    parts = sorted((each for each in judged if each.comparison.group != ALL), key=lambda each: _rank(each.finding))
+    unexplained = [each for each in parts if is_fault(each.finding)]
+
+    findings = []
+    for whole in wholes:
+        within = [each for each in unexplained if is_fault(whole) and _fault(each.finding) == _fault(whole)]
+        unexplained = [each for each in unexplained if not any(each is other for other in within)]
+        findings.append(_with_others(whole, within))
+
+    by_fault: dict[tuple[str, str, str], list[Judged]] = defaultdict(list)
+    for each in unexplained:
+        by_fault[each.finding.check, each.finding.variable, each.comparison.group.kind].append(each)
+    findings += [_with_others(worst.finding, others) for worst, *others in by_fault.values()]
+    return [*findings, *_where_nothing_was_found(parts)]
+
+
+def _fault(finding: Finding) -> tuple[str, str, str]:
+    return finding.check, finding.variable, finding.sample
+
+
+def _rank(finding: Finding) -> tuple[int, float]:
+    """Worst first: furthest past its threshold, or of those that pass, nearest to it."""
+    distance = abs(finding.value - finding.threshold) if finding.status != NOT_TESTED else 0.0
+    return WORST_FIRST.index(finding.status), distance if finding.status == PASS else -distance
+
+
+def _with_others(finding: Finding, others: Sequence[Judged]) -> Finding:
+    if not others:
+        return finding
+    places: list[str] = [each.comparison.where for each in others[:_MOST_NAMED]]
+    if len(others) > _MOST_NAMED:
+        places.append(say("findings.and_more", count=len(others) - _MOST_NAMED))
+    message = joined([finding.message, say("findings.also_shows", places=joined(places, "; "))])
+    worst = min([finding, others[0].finding], key=lambda each: WORST_FIRST.index(each.status))
+    if worst is not finding:  # the figures must be those that gave the status
+        message = joined([message, worst.message])
+    return finding._replace(value=worst.value, threshold=worst.threshold, status=worst.status, message=message)
+
+
+def _where_nothing_was_found(parts: Sequence[Judged]) -> Iterator[Finding]:
+    """One row for all the periods, and one for all the segments, of a check that found no fault in them."""
+    by_kind: dict[tuple[str, str], list[Judged]] = defaultdict(list)
+    for each in parts:
+        by_kind[each.finding.check, each.comparison.group.kind].append(each)
+    for (_, kind), members in by_kind.items():
+        worst_of_group = {each.comparison.where: each.finding for each in reversed(members)}
+        findings = sorted(worst_of_group.values(), key=_rank)
+        if not is_fault(findings[0]):
+            yield _summary(findings, say("findings.periods") if kind == "period" else say("findings.segments"))
+
+
+def _summary(findings: Sequence[Finding], groups: Text) -> Finding:
+    tested = [finding for finding in findings if finding.status != NOT_TESTED]
+    if not tested:
+        return findings[0]._replace(
+            variable="", sample="", group="", message=say("findings.none_tested", groups=groups)
+        )
+    worst, past = tested[0], sum(finding.status == INCONCLUSIVE for finding in tested)
+    if past:
+        sentences = [say("findings.some_inconclusive", count=past, tested=len(tested), groups=groups), worst.message]
+    else:
+        sentences = [say("findings.all_within", tested=len(tested), groups=groups)]
+    if untested := len(findings) - len(tested):
+        sentences.append(say("findings.others_untested", count=untested))
+    return worst._replace(variable=worst.variable if past else "", sample="", group="", message=joined(sentences))
+
+
+def without_repeats(findings: Sequence[Finding], explained_by: dict[str, Sequence[str]]) -> list[Finding]:
+    """A fault that another check has found too becomes a sentence of that check's finding."""
+    kept = list(findings)
+    for finding in findings:
+        for place, other in enumerate(kept):
+            same_rows = (other.variable, other.sample) == (finding.variable, finding.sample)
+            if (
+                is_fault(finding)
+                and is_fault(other)
+                and same_rows
+                and other.check in explained_by.get(finding.check, ())
+            ):
+                kept[place] = other._replace(message=joined([other.message, finding.message]))
+                kept = [each for each in kept if each is not finding]
+                break
+    return kept
