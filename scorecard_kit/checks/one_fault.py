@@ -1,7 +1,7 @@
 """From a check's findings on many samples, periods and segments to one finding for each fault."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from scorecard_kit.checks.evidence import Comparison
@@ -85,25 +85,22 @@ def _summary(findings: Sequence[Finding], groups: Text) -> Finding:
     if past:
         sentences = [say("findings.some_inconclusive", count=past, tested=len(tested), groups=groups), worst.message]
     else:
-        sentences = [say("findings.all_within", tested=len(tested), groups=groups)]
+        sentences = [say("findings.all_within", tested=len(tested), groups=groups), worst.message]
     if untested := len(findings) - len(tested):
         sentences.append(say("findings.others_untested", count=untested))
     return worst._replace(variable=worst.variable if past else "", sample="", group="", message=joined(sentences))
 
 
-def without_repeats(findings: Sequence[Finding], explained_by: dict[str, Sequence[str]]) -> list[Finding]:
+def without_repeats(
+    findings: Sequence[Finding], judged: Sequence[Judged], explained_by: Mapping[str, Sequence[str]]
+) -> list[Finding]:
     """A fault that another check has found too becomes a sentence of that check's finding."""
+    in_one_place = {(_fault(finding), finding.group): finding.message for _, finding in judged}
     kept = list(findings)
-    for finding in findings:
-        for place, other in enumerate(kept):
-            same_rows = (other.variable, other.sample) == (finding.variable, finding.sample)
-            if (
-                is_fault(finding)
-                and is_fault(other)
-                and same_rows
-                and other.check in explained_by.get(finding.check, ())
-            ):
-                kept[place] = other._replace(message=joined([other.message, finding.message]))
-                kept = [each for each in kept if each is not finding]
-                break
+    for repeat in filter(is_fault, findings):
+        same_faults = [(check, repeat.variable, repeat.sample) for check in explained_by.get(repeat.check, ())]
+        first = next((finding for finding in kept if is_fault(finding) and _fault(finding) in same_faults), None)
+        if first is not None:
+            message = joined([first.message, in_one_place[_fault(repeat), repeat.group]])
+            kept = [each._replace(message=message) if each is first else each for each in kept if each is not repeat]
     return kept

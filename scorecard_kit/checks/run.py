@@ -54,6 +54,7 @@ def run_checks(evidence: Evidence) -> pd.DataFrame:
     compared = list(evidence.periods or ())
     if evidence.validation:
         compared += comparisons_of(evidence.validation, evidence.policy)
+    all_judged: list[Judged] = []
     for check in CHECKS:
         if check.takes_a_comparison:
             judged = [
@@ -62,4 +63,5 @@ def run_checks(evidence: Evidence) -> pd.DataFrame:
                 for finding in check.run(inputs | {"comparison": comparison})
             ]
             findings += one_for_each_fault(judged)
-    return findings_table(without_repeats(findings, comparisons.EXPLAINED_BY))
+            all_judged += judged
+    return findings_table(without_repeats(findings, all_judged, comparisons.EXPLAINED_BY))

@@ -89,6 +89,7 @@ def develop(
     validation_options = settings.pick("grades", "segment", "existing_score", "existing_higher_is_safer")
     measurements = measure_score(card, samples, **validation_options)
     known = without_inferred_outcomes(samples)
+    inference = InferenceFigures.of(measurements, card, samples, known, **validation_options)
     overlap = overlap_table(known, candidates)
     backward_was_skipped = not settings.stages and "backward" not in selections
     evidence = Evidence(
@@ -106,7 +107,7 @@ def develop(
         protected=sample.roles.protected,
         selection=SelectionRecord(funnel.exits, given_away, expected, backward_was_skipped),
         model=model,
-        validation=measurements,
+        validation=inference.known_validation or measurements,
     )
     in_both_results: dict[str, Any] = {
         "findings": run_checks(evidence),
@@ -118,7 +119,7 @@ def develop(
         "correlation": woe_correlations(sample, binning, card.variables).details["correlation"].copy(),
         "model": model,
         "scorecard": card,
-        **vars(InferenceFigures.of(measurements, card, samples, known)),
+        **vars(inference),
     }
     return Development(
         **in_both_results,

@@ -108,6 +108,9 @@ def validate(
     }
     measurements = measure_score(card, samples, **options)
     scorer, known = measurements.baseline.scorer, without_inferred_outcomes(samples)
+    inference = InferenceFigures()
+    if isinstance(scorer, CardScorer):
+        inference = InferenceFigures.of(measurements, scorer.card, samples, known, **options)
     profile = _profile(card, samples)
     evidence = Evidence(
         thresholds,
@@ -117,7 +120,7 @@ def validate(
         expected=directions,
         score_column=card if isinstance(card, ScoreColumn) else None,
         model=model,
-        validation=measurements,
+        validation=inference.known_validation or measurements,
     )
     evidence = _with_development(evidence, known, profile, binning, scorer.columns)
     result = Validation(
@@ -134,7 +137,7 @@ def validate(
         declared = asdict(card)
         return replace(result, score_column=card, settings={"score": declared.pop("name"), **declared, **options})
 
-    result = replace(result, scorecard=scorer.card, **vars(InferenceFigures.of(result, scorer.card, samples, known)))
+    result = replace(result, scorecard=scorer.card, **vars(inference))
     if binning is not None and all(name in binning for name in scorer.columns):
         correlation = woe_correlations(samples.development, binning, scorer.columns).details["correlation"]
         result = replace(result, binning=binning, correlation=correlation.copy())
