@@ -1,0 +1,134 @@
+"""A fault in any sample, period, segment, grade or variable is one finding that names it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from books import BAD_QUARTER, LATER, VARIABLES, book, findings_of, is_found, true_card
+from scipy.special import expit, logit
+
+import scorecard_kit as sk
+
+ROLES = {"date": "opened", "id": "customer"}
+
+
+def faults(findings, check=None):
+    found = findings[findings["status"].isin(["warn", "fail"])]
+    return found if check is None else found[found["check"] == check]
+
+
+def with_outcomes(frame, change, seed=0):
+    """The same rows, with outcomes drawn from the true log odds after a change."""
+    log_odds = change(logit(true_card().score(frame)["pd"].to_numpy()))
+    return frame.assign(bad=(np.random.default_rng(seed).random(len(frame)) < expit(log_odds)).astype(int))
+
+
+@pytest.fixture(scope="module")
+def card():
+    return sk.with_development(true_card(), sk.Sample(book(20_000, "plain", 100), "bad", **ROLES))
+
+
+@pytest.mark.parametrize("workflow", ["validate", "monitor"])
+@pytest.mark.parametrize("fault", ["slope", "level", "one grade", "one period", "reversed variable", "dead feed"])
+def test_a_planted_fault_is_found_and_named(workflow, fault):
+    assert is_found(findings_of(workflow, 20_000, "plain", 0, fault), fault)
+
+
+@pytest.mark.parametrize("fault", ["slope", "one segment"])
+def test_develop_finds_what_validate_does(fault):
+    assert is_found(findings_of("develop", 20_000, "plain", 0, fault), fault)
+
+
+def test_a_steep_slope_at_the_same_mean_is_drift(card):
+    new = with_outcomes(book(20_000, "plain", 1), lambda log_odds: 1.6 * log_odds + 0.88)
+    result = sk.monitor(card, new, target="bad")
+    assert result.overall["bad_rate"] == pytest.approx(result.overall["mean_pd"], rel=0.08)
+    assert {"calibration_slope", "grade_calibration"} <= set(faults(result.findings)["check"])
+    assert faults(result.findings, "calibration").empty
+    assert "No drift" not in str(result)
+
+
+def test_the_mean_of_a_stratified_split_is_no_evidence():
+    development, test = sk.Sample(book(6000, "plain", 2)[[*VARIABLES, "bad"]], "bad").split()
+    findings = sk.develop(development, test, solver="exact").findings
+    assert findings.query("check == 'calibration'")["status"].tolist() == ["not tested"]
+    assert findings.query("check == 'calibration_slope'")["status"].tolist() == ["pass"]
+
+
+def test_a_segment_that_ranks_backwards_fails():
+    (finding,) = faults(findings_of("validate", 20_000, "plain", 3, "one segment"), "segment_gini").itertuples()
+    assert (finding.status, finding.group) == ("fail", "broker")
+    assert finding.value < -0.3
+
+
+def test_a_segment_at_twice_its_pd_is_named(card):
+    frame = book(20_000, "plain", 4)
+    frame = with_outcomes(frame, lambda log_odds: log_odds + np.where(frame["channel"] == "broker", 0.9, -0.3))
+    findings = sk.validate(card, out_of_time=sk.Sample(frame, "bad"), segment="channel").findings
+    (finding,) = faults(findings, "calibration").itertuples()
+    assert (finding.status, finding.group) == ("fail", "broker")
+
+
+def test_one_bad_period_is_named():
+    findings = faults(findings_of("validate", 20_000, "plain", 5, "one period"), "calibration")
+    assert sum(BAD_QUARTER in message for message in findings["message"]) == 1
+
+
+def test_one_broken_feed_is_one_finding(card):
+    new = book(20_000, "plain", 6)
+    new["housing"] = new["housing"].mask(new["opened"] >= LATER, "H" + new["housing"])
+    findings = faults(sk.monitor(card, new, date="opened", period="month").findings)
+    (finding,) = findings.query("variable == 'housing'").itertuples()
+    assert finding.message.count("It also shows") == 1
+    assert "never saw" in finding.message
+
+
+def test_a_drop_past_the_threshold_that_could_be_chance_is_inconclusive(card):
+    new = with_outcomes(book(700, "plain", 7), lambda log_odds: 0.75 * log_odds - 0.45)
+    (drop,) = sk.monitor(card, new, target="bad").findings.query("check == 'gini_drop'").itertuples()
+    assert drop.value > drop.threshold
+    assert drop.status == "inconclusive"
+
+
+@pytest.mark.parametrize("workflow", ["validate", "monitor"])
+@pytest.mark.parametrize("seed", range(3))
+def test_nothing_past_its_threshold_passes(workflow, seed):
+    larger_is_worse = ["gini_drop", "calibration", "calibration_slope", "grade_calibration", "score_psi", "variable_psi"]
+    passes = findings_of(workflow, 3000, "plain", seed).query("status == 'pass'")
+    passes = passes[passes["check"].isin(larger_is_worse)]
+    assert len(passes) and (passes["value"] <= passes["threshold"]).all()
+
+
+def test_a_period_with_few_bads_is_not_tested(card):
+    findings = sk.monitor(card, book(600, "plain", 8), target="bad", date="opened", period="month").findings
+    by_period = findings[(findings["check"] == "gini_drop") & findings["message"].str.contains("periods")]
+    assert by_period["status"].tolist() == ["not tested"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["plain", "weighted", "repeated"])
+def test_a_right_card_monitored_monthly_seldom_warns(kind):
+    runs = [faults(findings_of("monitor", 3000, kind, seed)) for seed in range(20)]
+    assert sum(len(run) > 0 for run in runs) <= 3
+    assert not pd.concat(runs)["status"].eq("fail").any()
+
+
+def test_an_ignored_existing_score_keeps_its_special_code_out_of_the_comparison(card):
+    frame = book(8000, "plain", 9)
+    frame["old"] = card.score(frame)["score"].mask((frame["bad"] == 1) & (frame.index % 2 == 0), 9999)
+    sample = sk.Sample(frame, "bad", ignore=["old"], special_codes={"old": [9999]})
+    (compared,) = sk.validate(card, out_of_time=sample, existing_score="old").existing.itertuples()
+    assert compared.rows == (frame["old"] != 9999).sum()
+    assert compared.other_gini == pytest.approx(compared.gini)
+
+
+def test_validate_refuses_a_hold_out_whose_bad_label_is_reversed(card):
+    frame = book(4000, "plain", 10)
+    with pytest.raises(sk.ScorecardError, match="bad"):
+        sk.validate(card, sk.Sample(frame[:2000], "bad"), sk.Sample(frame[2000:], "bad", bad=0))
+
+
+@pytest.mark.parametrize("workflow", [sk.develop, lambda *samples: sk.validate(true_card(), *samples)])
+def test_an_ignored_id_that_repeats_across_the_split_is_found(workflow):
+    frame = book(6000, "repeated", 11).rename(columns={"customer": "customer_id"}).drop(columns="opened")
+    development, test = sk.Sample(frame, "bad", ignore=["customer_id"]).split()
+    assert faults(workflow(development, test).findings).query("variable == 'customer_id'").shape[0] == 1
