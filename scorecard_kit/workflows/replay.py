@@ -38,12 +38,12 @@ class Replay:
     """A pack against the same development run again.
 
     Attributes:
-        differences: A row for each figure that differs: sheet, table, row, column, in_pack and replayed.
+        differences: A row for each figure or formula that differs: sheet, table, row, column, in_pack and replayed.
         compared: How many figures were compared.
         other_data: The samples whose fingerprint differs.
         other_versions: The libraries whose version differs.
         result: The development as it is now.
-        earlier_format: The pack is of an earlier format, so its wording and its settings were not compared.
+        earlier_format: The pack is of an earlier format, so only its figures were compared, and not its tests.
     """
 
     differences: pd.DataFrame
@@ -67,8 +67,8 @@ class Replay:
         lines += [f"Made with another version: {text}." for text in self.other_versions]
         if self.earlier_format:
             lines.append(
-                "The pack has an earlier format, so its sentences, findings and settings are not compared. The "
-                "changelog lists the corrections since, which can move its figures."
+                "The pack has an earlier format, so its sentences, findings, p-values, formulas and settings are not "
+                "compared. The changelog lists the corrections since, which can move its figures."
             )
         for row in rows_of(self.differences.iloc[:limit]):
             place = ", ".join(str(row[key]) for key in ("sheet", "table", "row", "column") if row[key])
@@ -93,7 +93,9 @@ def _in_words(value: object) -> str:
 def replay(
     pack: FilePath, data: Data, *, test: Data | None = None, out_of_time: Data | None = None, **reading: Any
 ) -> Replay:
-    """Develop again with the settings that a pack records, and compare every figure. Nothing in the pack is executed.
+    """Develop again with the settings that a pack records, and compare every figure and formula.
+
+    Nothing in the pack is executed.
 
     Args:
         pack: A workbook that `Development.to_excel` wrote.
@@ -138,11 +140,8 @@ def replay(
         policy=policy,
         **options,
     )
-    # In version 0.2.0 a template could translate by patterns that are none of ours.
-    is_of_0_2 = ["scorecard-kit", "0.2.0"] in stored.tables.get("versions", ())
-    figures_only = stored.is_earlier or bool(template.translations.unknown and is_of_0_2)
-    different, compared = differences(stored, build_document(Inputs.of("pack", result, template, about)), figures_only)
-    return Replay(different, compared, other_data, _other_versions(stored), result, figures_only)
+    different, compared = differences(stored, build_document(Inputs.of("pack", result, template, about)))
+    return Replay(different, compared, other_data, _other_versions(stored), result, stored.is_earlier)
 
 
 def _other_versions(stored: StoredPack) -> list[str]:

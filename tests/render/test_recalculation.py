@@ -1,5 +1,7 @@
 """LibreOffice recalculates the pack's formulas."""
 
+from itertools import chain
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -8,6 +10,7 @@ from helpers import as_frame, libreoffice, logistic_frame, read_tables
 
 import scorecard_kit as sk
 from scorecard_kit.core.applicants import edge_applicants, expected_scores
+from scorecard_kit.render.excel.stored_formulas import is_same_formula
 
 LEVELS = ["own", "Own", "o*", "o?n", "01", "007", "=1+1", "two  spaces"]
 
@@ -53,6 +56,7 @@ def test_the_formulas_agree(options, tmp_path):
     result, path = awkward_development(**options), tmp_path / "pack.xlsx"
     result.to_excel(path)
     card = result.scorecard
+    written = read_tables(path)
     by_hand = {"x": ["NA", 0.1, -1e9, 1e9], "kind": ["OWN", " own\u202f", 7, "1"], "coded": [" X", "null", 99, 0]}
     by_hand["branch"] = [10, "10.0\t", "1e1", "n/a"]
     by_hand["town"] = ["SÃO PAULO", "GROSSENHAIN", "großenhain", "Sao Paulo"]
@@ -64,6 +68,10 @@ def test_the_formulas_agree(options, tmp_path):
     recalculated = libreoffice(path, "xlsx", tmp_path)
     book, tables = openpyxl.load_workbook(recalculated, data_only=True), read_tables(recalculated, data_only=True)
     assert not [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.data_type == "e"]
+    respelled = read_tables(recalculated)
+    for name in ("calculator", "calculated", "points", "bins_1"):  # a replay must still know its formulas
+        for before, after in zip(chain(*written[name]), chain(*respelled[name]), strict=True):
+            assert not str(before).startswith("=") or is_same_formula(after, before)
     for name in ("points", "bins_1", "bins_2", "bins_3"):
         assert set(as_frame(tables[name])["Agrees"]) == {"Yes"}
     np.testing.assert_allclose(as_frame(tables["points"])["Rebuilt"], card.points["unrounded_points"])

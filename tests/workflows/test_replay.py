@@ -10,7 +10,13 @@ from openpyxl.packaging.custom import StringProperty
 
 import scorecard_kit as sk
 from scorecard_kit.cli import main
+from scorecard_kit.options.about import About
 from scorecard_kit.render.excel import record
+from scorecard_kit.render.excel.differences import differences
+from scorecard_kit.render.excel.stored_formulas import is_same_formula
+from scorecard_kit.report.build import build_document
+from scorecard_kit.report.inputs import Inputs
+from scorecard_kit.report.template import load_template
 
 
 @pytest.fixture(scope="module")
@@ -65,12 +71,76 @@ def test_one_changed_row_is_found(folder, tmp_path, capsys):
 @pytest.mark.slow
 def test_an_edited_figure_is_found_and_a_response_is_not(folder, tmp_path):
     book = openpyxl.load_workbook(folder / "pack.xlsx")
-    for name, column, value in (("points", 2, 999), ("findings", 6, "Accepted")):
+    for name, column, value in (("points", 2, 999), ("findings", -1, "Accepted")):
         ((sheet, cells),) = book.defined_names[name].destinations
         book[sheet][cells][1][column].value = value
     book.save(tmp_path / "pack.xlsx")
     found = sk.replay(tmp_path / "pack.xlsx", folder / "loans.csv").differences
     assert found[["sheet", "column", "in_pack"]].to_numpy().tolist() == [["Scorecard", "Points", 999]]
+
+
+def with_cell_changed(pack, table, heading, change, path):
+    """The first cell under that heading."""
+    book = openpyxl.load_workbook(pack)
+    ((sheet, cells),) = book.defined_names[table].destinations
+    header, first, *_ = book[sheet][cells]
+    cell = first[[title.value for title in header].index(heading)]
+    cell.value = change(cell.value)
+    book.save(path)
+    return cell.coordinate
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("table", "heading", "change"),
+    [
+        ("calculated", "Score", lambda formula: f"{formula}+50"),
+        ("calculated", "PD", lambda formula: 0.01),
+        ("calculator", "Points", lambda formula: None),
+        ("points", "Agrees", lambda formula: formula.replace("<=0.5", "<=50")),
+    ],
+)
+def test_a_changed_formula_is_named(stored_result, table, heading, change, tmp_path):
+    stored_result.to_excel(tmp_path / "pack.xlsx")
+    cell = with_cell_changed(tmp_path / "pack.xlsx", table, heading, change, tmp_path / "pack.xlsx")
+    replayed = sk.replay(tmp_path / "pack.xlsx", STORED / "loans.csv")
+    assert not replayed.same
+    assert replayed.differences[["row", "column"]].to_numpy().tolist() == [[f"cell {cell}", heading]]
+
+
+@pytest.mark.parametrize(
+    ("in_pack", "same"),
+    [
+        ('=if( UNICHAR(160)="a b", SUM($A$1), 0.000000001 )', True),
+        ('=IF(_xlfn.UNICHAR(160)="A b",SUM(A1:A1),1E-9)', False),
+        ('=IF(_xlfn.UNICHAR(160)="ab",SUM(A1:A1),1E-9)', False),
+        ('=IF(_xlfn.UNICHAR(160)="a b",SUM(A1:A10),1E-9)', False),
+        ('=IF(_xlfn.UNICHAR(160)="a b",SUM(A1:A1),1E-8)', False),
+    ],
+)
+def test_a_formula_may_be_spelled_otherwise_but_not_mean_otherwise(in_pack, same):
+    assert is_same_formula(in_pack, '=IF(_xlfn.UNICHAR(160)="a b",SUM(A1:A1),1E-9)') == same
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("table", "heading", "same"),
+    [("calibration", "p-value", True), ("calibration", "Hosmer-Lemeshow", True), ("calibration", "Mean PD", False)],
+)
+def test_of_an_earlier_pack_the_figures_are_compared_and_not_the_tests(table, heading, same, tmp_path):
+    with_cell_changed(STORED / "pack_v2_with_manifest.xlsx", table, heading, lambda _: 0.123, tmp_path / "pack.xlsx")
+    replayed = sk.replay(tmp_path / "pack.xlsx", STORED / "loans.csv")
+    assert replayed.same == same
+    assert "earlier format" in replayed.report()
+
+
+def test_a_table_that_only_one_format_has_is_no_difference(stored_result):
+    stored = record.read_pack(STORED / "pack_v2_with_manifest.xlsx")
+    document = build_document(Inputs.of("pack", stored_result, load_template(), About()))
+    stored.tables["gone"] = stored.tables.pop("calibration")
+    assert differences(stored, document)[0]["replayed"].tolist() == ["a table"]  # it was deleted from the pack
+    del stored.record["columns"]["calibration"]
+    assert differences(stored, document)[0].empty
 
 
 def test_a_hold_out_from_other_data(tmp_path):

@@ -1,4 +1,4 @@
-"""The figures in a stored pack that a rebuilt one does not have."""
+"""The figures and formulas in a stored pack that a rebuilt one does not have."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -9,7 +9,8 @@ import pandas as pd
 
 from scorecard_kit.render.excel.formats import legible, resolve
 from scorecard_kit.render.excel.record import StoredPack
-from scorecard_kit.report.document import Document, Entry, Formula, Link, Paragraph, Section, Table
+from scorecard_kit.render.excel.stored_formulas import StoredAddresses, is_same_formula
+from scorecard_kit.report.document import Column, Document, Entry, Formula, Link, Paragraph, Section, Table
 
 # What is typed after the pack is written, or says where and with what it was made.
 _NOT_COMPARED = ("about", "sign_offs", "contents", "versions", "formulas", "fingerprints")
@@ -19,6 +20,10 @@ _PROSE = ("reason", "message", "note", "caution")
 _SETTING = "setting_name"
 _NO_ROW: dict[str, Any] = {}
 _TOLERANCE = 1e-6  # relative; far below what any cell shows, and above what another processor changes
+
+
+class _FormulaText(str):
+    """A formula as we would write it, as against a user's text that starts with an equals sign."""
 
 
 class _Pair(NamedTuple):
@@ -33,13 +38,20 @@ class _Pair(NamedTuple):
 
     @property
     def is_same(self) -> bool:
+        if isinstance(self.replayed, _FormulaText):
+            return is_same_formula(self.in_pack, self.replayed)
         if isinstance(self.in_pack, int | float) and isinstance(self.replayed, int | float):
             return math.isclose(self.in_pack, self.replayed, rel_tol=_TOLERANCE, abs_tol=1e-10)
         return bool(self.in_pack == self.replayed)
 
 
-def differences(stored: StoredPack, document: Document, figures_only: bool) -> tuple[pd.DataFrame, int]:
-    """Each cell that differs, and how many were compared. `figures_only` leaves out sentences and settings."""
+def differences(stored: StoredPack, document: Document) -> tuple[pd.DataFrame, int]:
+    """Each cell that differs, and how many were compared.
+
+    Of a pack of an earlier format only the figures are compared: not its sentences, settings, tests or formulas, nor a
+    table that only one of the formats has.
+    """
+    figures_only = stored.is_earlier
     passed_over = _NOT_COMPARED + _TABLES_THAT_GROW if figures_only else _NOT_COMPARED
     different: list[_Pair] = []
     compared = 0
@@ -52,7 +64,8 @@ def differences(stored: StoredPack, document: Document, figures_only: bool) -> t
                 pairs = list(_pairs(stored, section, block, figures_only))
                 compared += len(pairs)
                 different += [pair for pair in pairs if not pair.is_same]
-    different += [_Pair("", name, "", "", "a table", None) for name in stored.tables if name not in document.tables]
+    if not figures_only:
+        different += [_Pair("", name, "", "", "a table", None) for name in stored.tables if name not in document.tables]
     return pd.DataFrame(different, columns=list(_Pair._fields), dtype=object), compared
 
 
@@ -60,12 +73,12 @@ def _pairs(stored: StoredPack, section: Section, table: Table, figures_only: boo
     title = table.title or table.name
     keys, cells = stored.record["columns"].get(table.name), stored.tables.get(table.name)
     if keys is None or cells is None:
-        if table.rows:
+        if table.rows and not (figures_only and keys is None):
             yield _Pair(section.name, title, "", "", None, "a table")
         return
     columns = [column for column in table.columns if column.key in keys and column.kind != "entry"]
     if figures_only:
-        columns = [column for column in columns if column.key not in _PROSE]
+        columns = [column for column in columns if column.key not in _PROSE and not _is_a_test(column)]
     body = [row for row in cells if row != cells[0]] if table.header else cells
     old_rows = [dict(zip(keys, row, strict=False)) for row in body]
     new_rows = [
@@ -76,13 +89,31 @@ def _pairs(stored: StoredPack, section: Section, table: Table, figures_only: boo
         in_the_record = set(_recorded_names(stored.record["settings"] | stored.record["policy"]))
         in_the_record |= {str(row.get(_SETTING)) for row in old_rows}
         new_rows = [row for row in new_rows if row[_SETTING] in in_the_record]
-    for before, after in zip_longest(old_rows, new_rows, fillvalue=_NO_ROW):
-        label = _label(before or after)
+    for place, (before, after) in enumerate(zip_longest(old_rows, new_rows, fillvalue=_NO_ROW)):
+        label = _label({key: value for key, value in (before or after).items() if not _is_live(after.get(key))})
         for column in columns:
             in_pack, replayed = before.get(column.key), after.get(column.key)
-            is_blank = in_pack is None and replayed is None
-            if not is_blank and not isinstance(replayed, Formula | Entry | Link):
+            if isinstance(replayed, Formula) and not figures_only:
+                addresses = StoredAddresses(stored, table.name, place)
+                cell = f"cell {addresses.at(column.key)}" if before else label
+                yield _Pair(section.name, title, cell, column.heading, in_pack, _as_written(replayed, addresses))
+            elif not (in_pack is None and replayed is None) and not _is_live(replayed):
                 yield _Pair(section.name, title, label, column.heading, in_pack, replayed)
+
+
+def _is_a_test(column: Column) -> bool:
+    return column.kind == "p_value" or "p_value" in column.key or column.key == "hosmer_lemeshow"
+
+
+def _is_live(value: Any) -> bool:
+    return isinstance(value, Formula | Entry | Link)
+
+
+def _as_written(formula: Formula, addresses: StoredAddresses) -> str:
+    try:
+        return _FormulaText(legible(f"={formula.text(addresses)}"))
+    except (LookupError, ValueError):  # the pack lacks a cell that it refers to
+        return "a formula on other cells"
 
 
 def _recorded_names(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
@@ -97,4 +128,4 @@ def _recorded_names(settings: Mapping[str, Any], prefix: str = "") -> Iterator[s
 def _label(row: Mapping[str, Any]) -> str:
     """The words in the row's first two cells, or else its first value."""
     values = list(row.values())
-    return " / ".join(value for value in values[:2] if isinstance(value, str)) or str(values[0])
+    return " / ".join(value for value in values[:2] if isinstance(value, str)) or str(next(iter(values), ""))

@@ -17,7 +17,7 @@ from scorecard_kit.render.excel.manifest import Manifest
 from scorecard_kit.render.excel.properties import packed, unpacked
 from scorecard_kit.render.excel.stamp import named_cells
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _PREFIX = "scorecard_kit.replay."
 
 
@@ -25,6 +25,7 @@ _PREFIX = "scorecard_kit.replay."
 class StoredPack:
     record: dict[str, Any]
     tables: dict[str, list[list[Any]]]  # the cells of each defined name
+    addresses: dict[str, list[list[str]]]  # of those cells, without the header and its repeats
     texts: set[str]  # of every cell
 
     @property
@@ -50,9 +51,20 @@ def read_pack(path: FilePath) -> StoredPack:
         raise ScorecardError(f"Cannot read {name} as a workbook: {error}. Give a pack that to_excel wrote.") from error
     record = _record_to_replay(book, name)
     cells = {key: named_cells(book, key) for key in book.defined_names if key in record["columns"]}
-    tables = {key: [[unescaped(cell.value) for cell in row] for row in rows] for key, rows in cells.items() if rows}
+    tables = {key: [list(map(_content, row)) for row in rows] for key, rows in cells.items() if rows}
+    addresses = {
+        key: [
+            [cell.coordinate for cell in row] for row, values in zip(cells[key], rows, strict=True) if values != rows[0]
+        ]
+        for key, rows in tables.items()
+    }
     texts = {unescaped(value) for sheet in book for row in sheet.values for value in row if isinstance(value, str)}
-    return StoredPack(record, tables, texts)
+    return StoredPack(record, tables, addresses, texts)
+
+
+def _content(cell: Any) -> Any:
+    """A formula comes as its text, even if it was saved again as an array formula."""
+    return unescaped(getattr(cell.value, "text", cell.value))
 
 
 def _record_to_replay(book: Workbook, name: str) -> dict[str, Any]:
