@@ -6,8 +6,8 @@ from typing import NamedTuple
 from scorecard_kit.core.wording import Text, key_of
 
 # Every word that a message is filled with names its subject, apart from these, which are results as figures are.
-_RESULTS = ("before_where", "direction", "grades", "outcome", "trend")
-_SENTENCES_OF_RESULTS = ("findings.largest_psi", "findings.source_of_iv")
+_RESULTS = ("before_where", "direction", "grades", "lacking", "named", "outcome", "trend")
+_SENTENCES_OF_RESULTS = ("findings.also_shows", "findings.largest_psi", "findings.source_of_iv")
 
 
 class FindingIdentity(NamedTuple):
@@ -15,11 +15,13 @@ class FindingIdentity(NamedTuple):
     variable: str
     message_key: str  # of its first sentence
     subject: tuple[str, ...]  # the sample, period, bin or other column that it is about
+    place: tuple[str, str] | None  # its own sample and group; None in a workbook from before findings had them
 
 
-def identity_of(check: str, variable: str, message: str) -> FindingIdentity:
+def identity_of(check: str, variable: str, message: str, sample: str, group: str) -> FindingIdentity:
     first_sentence = next(_sentences(message), "")
-    return FindingIdentity(check, variable, key_of(first_sentence), tuple(dict.fromkeys(_subject(message))))
+    subject = tuple(dict.fromkeys(_subject(message)))
+    return FindingIdentity(check, variable, key_of(first_sentence), subject, (sample, group))
 
 
 def _sentences(message: str) -> Iterator[str]:

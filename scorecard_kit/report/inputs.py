@@ -13,6 +13,7 @@ from scorecard_kit.data.samples import Samples
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.options.about import About
 from scorecard_kit.report.document import DocumentKind, Section
+from scorecard_kit.report.documentation import with_missing_text
 from scorecard_kit.report.situations import for_validation
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection
@@ -68,9 +69,11 @@ class Inputs:
 
     @classmethod
     def of(cls, kind: DocumentKind, result: object, template: Template, about: About) -> "Inputs":
-        available = {field.name: getattr(result, field.name, None) for field in fields(cls)}
+        available: dict[str, Any] = {field.name: getattr(result, field.name, None) for field in fields(cls)}
         if isinstance(result, Measurements):
             available["validation"] = result
             template = for_validation(template, result, has_model=available["model"] is not None)
+        if available["scorecard"] is not None and available["model"] is not None:  # a development pack
+            available["findings"] = with_missing_text(available["findings"], about, available["scorecard"].variables)
         named: dict[str, Any] = available | {"kind": kind, "template": template, "about": about}
         return cls(**named)

@@ -4,7 +4,11 @@ A key that is not here is a label. "one" to "four" are numbers of decimals, and 
 calls for.
 """
 
-TEXT_KINDS = ("label", "text", "word", "status", "entry")
+from typing import Any
+
+from scorecard_kit.report.document import Styled
+
+TEXT_KINDS = ("label", "id", "text", "word", "status", "entry")
 _KEYS_BY_KIND = {
     "integer": "bad_rows bins cluster copied_rows df distinct known_rows number rank rows rows_left_out "
     "shared_customers step unseen_rows variables votes",
@@ -27,9 +31,26 @@ _KEYS_BY_KIND = {
     "joint_p_value noise_p_value p_value p_value_out_of_fold psi_p_value",
     "amount": "bss maximum minimum threshold value wss",
     "plain": "base_odds base_points base_score cutoff existing_cutoff highest_score lowest_score pdo points score",
-    "text": "contents fingerprint formula message note rationale reason reasons unusable wording",
+    "text": "contents fingerprint formula message next_step note rationale reason reasons unusable wording",
     "word": "action agrees code flag grade period sign strength trend type",
+    "id": "finding_id",
     "status": "status",
     "entry": "response",
 }
 KINDS = {key: kind for kind, keys in _KEYS_BY_KIND.items() for key in keys.split()}
+
+# The units that templates/wording/next_steps.toml gives the checks.
+KIND_OF_UNIT = {
+    **dict.fromkeys(["share", "relative gap", "relative drop"], "percent"),
+    **dict.fromkeys(["rows", "customers", "count"], "integer"),
+    "points": "one",
+    **dict.fromkeys(["ratio", "correlation", "z", "VIF", "distance from 1"], "two"),
+    **dict.fromkeys(["Gini", "PSI", "IV", "index", "coefficient"], "three"),
+    "gain in Gini": "four",
+    "p-value": "p_value",
+}
+
+
+def in_unit(figure: Any, unit: str) -> Styled:
+    """A finding's value or threshold."""
+    return Styled(figure, KIND_OF_UNIT.get(unit, "four"))

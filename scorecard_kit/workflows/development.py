@@ -9,7 +9,7 @@ import pandas as pd
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.display import as_html
-from scorecard_kit.core.findings import findings_in_brief, still_open
+from scorecard_kit.core.findings import findings_in_brief, open_or_inconclusive
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.samples import Samples
@@ -100,7 +100,7 @@ class Development:
 
     def _repr_html_(self) -> str:
         performance = self.validation.performance[["rows", "bad_rate", "mean_pd", "gini", "ks", "psi"]]
-        return as_html(self._heading(), performance, "Open findings", still_open(self.findings))
+        return as_html(self._heading(), performance, "Open findings", open_or_inconclusive(self.findings))
 
     def __repr__(self) -> str:
         performance = self.validation.performance[["rows", "bad_rate", "gini", "ks", "psi"]].round(4)

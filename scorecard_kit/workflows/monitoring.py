@@ -8,7 +8,7 @@ import pandas as pd
 
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.display import as_html
-from scorecard_kit.core.findings import PASS, any_failed, as_lines, still_open
+from scorecard_kit.core.findings import PASS, any_failed, as_lines
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.options.about import About, AboutOptions
 from scorecard_kit.validation.measurements import labelled
@@ -73,5 +73,5 @@ class Monitoring:
         return as_html(self._table(), "Open findings", self.findings[self.findings["status"] != PASS])
 
     def __repr__(self) -> str:
-        lines = as_lines(still_open(self.findings)) or ["No drift was found."]
+        lines = as_lines(self.findings) or ["No drift was found."]
         return "\n".join([self._table().round(4).to_string(index_names=False), *lines])

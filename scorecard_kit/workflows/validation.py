@@ -9,7 +9,7 @@ import pandas as pd
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.display import as_html
-from scorecard_kit.core.findings import any_failed, findings_in_brief, still_open
+from scorecard_kit.core.findings import any_failed, findings_in_brief, open_or_inconclusive
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.samples import Samples
@@ -85,7 +85,7 @@ class Validation(Measurements):
         write_result("validation", self, path, template, overwrite, text)
 
     def _repr_html_(self) -> str:
-        return as_html("Validation", self.performance.T, "Open findings", still_open(self.findings))
+        return as_html("Validation", self.performance.T, "Open findings", open_or_inconclusive(self.findings))
 
     def __repr__(self) -> str:
         return f"{super().__repr__()}\n\n{findings_in_brief(self.findings)}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from helpers import STORED, libreoffice, read_tables
+from helpers import STORED, as_frame, libreoffice, read_tables
 
 import scorecard_kit as sk
 from scorecard_kit.core.findings import WARN, Finding, findings_table
@@ -33,7 +33,8 @@ def type_in(table, row, *values):
 
 def responses(table="findings"):
     """By the finding's sentence."""
-    return {row[5]: row[6] for row in read_tables(PACK).get(table, [])[1:] if row[6] is not None}
+    rows = read_tables(PACK).get(table, [[]])
+    return {row[rows[0].index("Finding")]: row[-1] for row in rows[1:] if row[-1] is not None}
 
 
 def cover_text():
@@ -98,6 +99,47 @@ def test_they_carry_over_from_a_pack_of_an_earlier_release(stored_result, versio
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("name", ["pack_v1", "pack_v2", "pack_v2_with_manifest", "pack_v3"])
+def test_no_response_of_an_earlier_pack_is_lost_or_put_on_another_check(stored_result, name):
+    shutil.copyfile(STORED / f"{name}.xlsx", PACK)
+    before = as_frame(read_tables(PACK)["findings"]).astype(object).fillna("")
+    book = openpyxl.load_workbook(PACK)
+    ((sheet, cells),) = book.defined_names["findings"].destinations
+    for number, row in enumerate(book[sheet][cells][1:]):
+        row[-1].value = f"Response {number}"
+    book.save(PACK)
+    for _ in range(2):
+        stored_result.to_excel(PACK)
+    tables = read_tables(PACK)
+    placed = as_frame(tables["findings"]).dropna(subset="Owner's response").astype(object).fillna("")
+    set_aside = [row[-1] for row in tables.get("earlier_responses", [])[1:]]
+    assert len(placed) + len(set_aside) == len(before) > 2 * len(set_aside)
+    answered = before.iloc[[int(text.split()[1]) for text in placed["Owner's response"]]]
+    assert answered[["Check", "Variable"]].to_numpy().tolist() == placed[["Check", "Variable"]].to_numpy().tolist()
+    assert not placed["Finding"][answered["Finding"].str.contains("test sample").to_numpy()].any()
+
+
+def test_a_response_keeps_to_its_sample_and_its_figures_keep_their_unit(stored_result):
+    def on(*samples):
+        message = say("findings.was_left_out")  # which names no sample
+        found = (Finding("calibration", "", 0.25, 0.1, WARN, message, sample) for sample in samples)
+        return replace(stored_result, findings=findings_table(found))
+
+    Path("own.toml").write_text('sheets = ["findings"]')
+    on("test", "out_of_time").to_excel(PACK, template="own.toml")
+    type_in("findings", 1, "A campaign")
+    on("out_of_time").to_excel(PACK, template="own.toml")
+    assert responses() == {}
+    book = openpyxl.load_workbook(PACK)
+    ((sheet, cells),) = book.defined_names["earlier_responses"].destinations
+    assert [cell.number_format for cell in book[sheet][cells][1] if cell.value == 0.25] == ["0.0%"]
+    on("out_of_time", "test").to_excel(PACK, template="own.toml")
+    assert [(row[0], row[-1]) for row in read_tables(PACK)["findings"][1:] if row[-1]] == [
+        ("calibration-test", "A campaign")
+    ]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["review", "monitoring", "validation"])
 def test_they_carry_over_in_other_workbooks_but_not_into_another_kind(kind, stored_result, stored_sample):
     if kind == "review":
@@ -122,7 +164,7 @@ def test_they_carry_over_in_other_workbooks_but_not_into_another_kind(kind, stor
         ([psi(0.2, "2024-03"), psi(0.3, "2024-04")], [psi(0.2, "2024-04"), psi(1, "2024-03")], 1),
         (
             [psi_on(0.2, "test"), psi_on(0.3, "out_of_time")],
-            [joined([psi_on(0.4, "test"), say("findings.psi_could_be_chance")])],
+            [joined([psi_on(0.4, "test"), say("findings.confirm_known")])],
             0,
         ),
         ([swapped("A", "B", 0.1), swapped("B", "C", 0.2)], [swapped("B", "C", 0.1), swapped("A", "B", 0.2)], 1),
@@ -209,7 +251,7 @@ def test_a_response_stays_text(stored_result):
     stored_result.to_excel(PACK)
     type_in("findings", 1, "=1+1")
     stored_result.to_excel(PACK)
-    assert [row[6] for row in read_tables(PACK, data_only=True)["findings"]][1] == "=1+1"
+    assert [row[-1] for row in read_tables(PACK, data_only=True)["findings"]][1] == "=1+1"
 
 
 def test_overwriting_still_carries_them_over(stored_result):

@@ -224,7 +224,7 @@ def test_the_output_of_an_earlier_release_is_replaced(name, stored_result):
         (lambda book: book.create_sheet("My notes"), "did not write: 'My notes'"),
         (lambda book: book.create_sheet("Checks"), "did not write: 'Checks'"),
         (lambda book: book.copy_worksheet(book["Scorecard"]), "did not write: 'Scorecard Copy'"),
-        (lambda book: book["Findings"].cell(6, 9, "Ask Ann"), "'Findings' was changed.*cell I6"),
+        (lambda book: book["Findings"].cell(6, 13, "Ask Ann"), "'Findings' was changed.*cell M6"),
         (lambda book: book["Model"].cell(1_000_000, 16_000, "Far"), "'Model' was changed"),
         (lambda book: book["Model"].cell(90, 1, "=1+1"), "'Model' was changed.*cell A90"),
         (lambda book: book["Findings"].insert_cols(3) or book["Findings"].cell(6, 3, "Mine"), "'Findings' was changed"),

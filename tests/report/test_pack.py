@@ -12,6 +12,7 @@ import pytest
 from helpers import as_frame, libreoffice, logistic_frame, read_shared, read_tables
 
 import scorecard_kit as sk
+from scorecard_kit.core.findings import outcomes_look_unfinished
 
 SHEETS = [
     "Cover",
@@ -69,7 +70,8 @@ def test_the_tables_hold_the_results(pack, developed):
     )
     for name in ("performance", "summary_discrimination"):
         np.testing.assert_allclose(as_frame(tables[name])["Gini"], developed.validation.performance["gini"])
-    assert as_frame(tables["findings"])["Finding"].tolist() == developed.findings["message"].tolist()
+    findings = as_frame(tables["findings"]).query("Id != 'documentation'")
+    assert findings[["Id", "Finding"]].to_numpy().tolist() == developed.findings[["id", "message"]].to_numpy().tolist()
     assert as_frame(tables["steps_forward"])["Variable"][1:].tolist() == developed.selections["forward"].selected
     funnel = as_frame(tables["funnel"]).set_index("Variable")
     for number, name in enumerate(card.variables, start=1):
@@ -180,11 +182,10 @@ def test_a_wrong_destination_is_refused(developed, tmp_path, name, message):
         developed.to_excel(tmp_path / name)
 
 
-def test_the_summary_says_that_lending_club_is_not_calibrated(tmp_path):
+def test_the_summary_says_that_lending_club_is_not_calibrated_or_not_finished(tmp_path):
     frame = read_shared("data/lending_club_2018.csv.gz")[["loan_status", "issue_d", "grade", "dti"]]
     dev, later = sk.Sample(frame, "loan_status", date="issue_d").split_by_date("2018-07-01")
-    sk.develop(dev, out_of_time=later).to_excel(tmp_path / "pack.xlsx")
-    assert any(
-        "Calibration fails" in str(cell.value)
-        for cell in cells([openpyxl.load_workbook(tmp_path / "pack.xlsx")["Summary"]])
-    )
+    result = sk.develop(dev, out_of_time=later)
+    result.to_excel(tmp_path / "pack.xlsx")
+    summary = str([cell.value for cell in cells([openpyxl.load_workbook(tmp_path / "pack.xlsx")["Summary"]])])
+    assert ("outcomes look unfinished" if outcomes_look_unfinished(result.findings) else "Calibration fails") in summary

@@ -14,6 +14,7 @@ from scorecard_kit.workflows.outputs import check_run
 FRONT = ["Cover", "Summary", "Findings", "Data"]
 PERFORMANCE = ["Discrimination", "Calibration", "Stability", "Cut-off"]
 CARD = ["Scorecard", "Calculator", *PERFORMANCE, "Implementation", "Reproduction"]
+OF_SOME_FINDINGS = ["Sample", "Next step"]
 PDS = {"A": 0.05, "B": 0.15, "C": 0.25, "D": 0.45}
 COLUMNS = {
     "score": (sk.ScoreColumn("bureau"), "A higher score is read as safer. PDs were not tested"),
@@ -59,7 +60,7 @@ def written(validation, path):
         if name not in ("about", "definitions", "fingerprints", "versions", "formulas", "fit", "sign_offs"):
             assert not [heading for heading in rows[0] if "_" in heading and heading not in validation.profile.index]
             blank = {heading for heading, *cells in zip(*rows, strict=True) if not set(cells) - {None}}
-            assert blank <= {"Owner's response", "Column", "Variable", "Special codes", "Note"}, name
+            assert blank <= {"Owner's response", "Column", "Variable", "Special codes", "Note", *OF_SOME_FINDINGS}, name
     return book
 
 
@@ -171,7 +172,7 @@ def test_a_template_with_no_sheet_for_the_input_is_an_error(samples, path, tmp_p
 
 def test_a_run_knows_a_validation_with_responses_from_a_pack(samples, path):
     book = written(sk.validate(sk.ScoreColumn("grade"), samples[0]), path)
-    book["Findings"].cell(book["Findings"].max_row, 7, "Noted")
+    book["Findings"].cell(book["Findings"].max_row, len(read_tables(path)["findings"][0]), "Noted")
     book.save(path)
     check_run([], path, "validation", overwrite=False)
     with pytest.raises(sk.ScorecardError, match="another kind of workbook"):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from scorecard_kit.render.excel.earlier_findings import likenesses_of_text, same_words
+from scorecard_kit.render.excel.earlier_findings import likenesses_of_text
 from scorecard_kit.render.excel.formats import values_of
 from scorecard_kit.render.excel.manifest import signed_for
 from scorecard_kit.render.excel.typed_entries import (
@@ -18,6 +18,7 @@ from scorecard_kit.render.excel.typed_entries import (
     signatures_digest,
 )
 from scorecard_kit.report.document import Document, Section, Table
+from scorecard_kit.report.kinds import KIND_OF_UNIT, in_unit
 from scorecard_kit.report.template import Template
 
 # Two findings are alike if it gives them the same value.
@@ -60,6 +61,11 @@ def _same_subject(finding: ListedFinding) -> Hashable:
     return finding.identity and finding.identity._replace(message_key="")
 
 
+def _anywhere(likeness: Likeness) -> Likeness:
+    """For an old finding whose sample and group are known only by its message."""
+    return lambda found: likeness(found._replace(identity=found.identity and found.identity._replace(place=None)))
+
+
 def _place_responses(
     typed: TypedEntries, table: Table | None, template: Template
 ) -> tuple[Table | None, list[ListedFinding]]:
@@ -87,17 +93,21 @@ def _place_responses(
 def _rounds_of_matching(typed: TypedEntries, is_in_english: bool) -> list[tuple[list[ListedFinding], list[Likeness]]]:
     """Each group of old findings with its likenesses. A response that was set aside returns only to its own message."""
 
-    def known(findings: Sequence[ListedFinding]) -> list[ListedFinding]:
-        return [finding for finding in findings if finding.identity]
-
-    def unknown(findings: Sequence[ListedFinding]) -> list[ListedFinding]:
-        return [finding for finding in findings if not finding.identity]
+    def rounds(
+        findings: Sequence[ListedFinding], by_identity: list[Likeness], by_text: list[Likeness]
+    ) -> list[tuple[list[ListedFinding], list[Likeness]]]:
+        return [
+            ([found for found in findings if found.identity and found.identity.place], by_identity),
+            (
+                [found for found in findings if found.identity and not found.identity.place],
+                list(map(_anywhere, by_identity)),
+            ),
+            ([found for found in findings if not found.identity], by_text),
+        ]
 
     return [
-        (known(typed.findings), [_unchanged, _same_identity, _same_subject]),
-        (unknown(typed.findings), likenesses_of_text(may_be_reworded=is_in_english)),
-        (known(typed.earlier_responses), [_unchanged, _same_identity]),
-        (unknown(typed.earlier_responses), likenesses_of_text(may_be_reworded=False)),
+        *rounds(typed.findings, [_unchanged, _same_identity, _same_subject], likenesses_of_text(is_in_english)),
+        *rounds(typed.earlier_responses, [_unchanged, _same_identity], likenesses_of_text(may_be_reworded=False)),
     ]
 
 
@@ -115,11 +125,17 @@ def _pairs(
         for place, finding in new.items():
             if place not in taken:
                 new_places[likeness(finding)].append(place)
-        are_interchangeable = likeness in (_unchanged, same_words)
         for key, places in old_places.items():
-            if are_interchangeable or len(places) == len(new_places[key]) == 1:
+            if _are_interchangeable([old[place] for place in places], [new[place] for place in new_places[key]]):
                 pairs.update(zip(places, new_places[key], strict=False))
     return pairs
+
+
+def _are_interchangeable(old: Sequence[ListedFinding], new: Sequence[ListedFinding]) -> bool:
+    """Whether alike findings can be paired in any order: there is one on each side, or they all say the same."""
+    if len(old) == len(new) == 1:
+        return True
+    return len({finding.row.message for finding in (*old, *new)}) == len({finding.identity for finding in new}) == 1
 
 
 def _place_sign_offs(sign_offs: Sequence[SignOff], table: Table | None) -> tuple[Table | None, list[SignOff]]:
@@ -146,13 +162,19 @@ def _earlier_entries(responses: Sequence[ListedFinding], sign_offs: Sequence[Sig
     tables = []
     if responses:
         table = template.table("earlier_responses", pd.DataFrame(columns=FindingRow._fields), kinds={"status": "word"})
-        rows, identities = zip(*responses, strict=True)
+        unit_called = {template.name(unit): unit for unit in KIND_OF_UNIT}
+        rows = [_in_unit(row, unit_called.get(row.unit, "")) for row, _ in responses]
+        identities = [finding.identity for finding in responses]
         tables.append(replace(table, rows=rows, identities=identities))
     if sign_offs:
         kinds = dict.fromkeys(SignOff._fields[1:], "entry")
         table = template.table("earlier_sign_offs", pd.DataFrame(columns=SignOff._fields), kinds=kinds)
         tables.append(replace(table, rows=sign_offs))
     return template.section("earlier_entries", tables)
+
+
+def _in_unit(row: FindingRow, unit: str) -> FindingRow:
+    return row._replace(value=in_unit(row.value, unit), threshold=in_unit(row.threshold, unit))
 
 
 def _with_earlier_entries(sections: list[Section], entries: Section, template: Template) -> list[Section]:

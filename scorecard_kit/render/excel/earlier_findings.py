@@ -23,7 +23,7 @@ _SUBJECT = re.compile(
 _FIGURE = re.compile(r"[-+]?\d[\d,.]*(?:e[-+]?\d+)?")
 
 
-def same_words(finding: ListedFinding) -> Hashable:
+def _same_words(finding: ListedFinding) -> Hashable:
     return finding.row.check, finding.row.variable, finding.row.message
 
 
@@ -37,7 +37,7 @@ def _same_but_for_figures(finding: ListedFinding) -> Hashable:
 
 def likenesses_of_text(may_be_reworded: bool) -> list[Callable[[ListedFinding], Hashable]]:
     """The ways to match such a finding with one of today's, closest first."""
-    likenesses: list[Callable[[ListedFinding], Hashable]] = [same_words, _same_but_for_figures]
+    likenesses: list[Callable[[ListedFinding], Hashable]] = [_same_words, _same_but_for_figures]
     if may_be_reworded:
         likenesses.append(_same_subject)
     return likenesses

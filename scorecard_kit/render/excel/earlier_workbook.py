@@ -201,7 +201,7 @@ def _sheets_that_look_ours(book: Workbook, template: Template) -> list[str]:
 def _is_in_place(book: Workbook, table: str) -> bool:
     """Whether a table for typing in still has its own columns, with nothing to their right."""
     rows = named_cells(book, table)
-    if not rows or len(rows[0]) != WIDTHS[table]:
+    if not rows or len(rows[0]) not in WIDTHS[table]:
         return False
     last = rows[-1][-1]
     return all(cell.column <= last.column for cell in filled_cells(last.parent))

@@ -111,7 +111,7 @@ def shown(value: Any, kind: str) -> str:
     if isinstance(value, Link):
         return value.text
     if isinstance(value, str):
-        return value
+        return value.replace("-", "- ") if kind == "id" else value  # a line can end at a hyphen
     if kind == "p_value":
         return "0" * len("<0.0001")
     if kind == "scientific" or not isinstance(value, int | float):

@@ -16,7 +16,7 @@ from scorecard_kit.render.excel.stamp import digest
 from scorecard_kit.report.document import Document
 from scorecard_kit.report.finding_identity import FindingIdentity
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _PREFIX = "scorecard_kit.manifest."
 CARD_COLUMNS = ("variable", "bin", "points")
 
@@ -44,12 +44,9 @@ class Manifest:
     def read(cls, book: Workbook) -> "Manifest | None":
         """None if the workbook has none that this release can read."""
         stored = unpacked(book, _PREFIX)
-        if stored is None or stored["version"] != FORMAT_VERSION:
+        if stored is None or stored["version"] not in range(1, FORMAT_VERSION + 1):
             return None
-        identities = {
-            row: FindingIdentity(check, variable, message_key, tuple(subject))
-            for row, (check, variable, message_key, subject) in stored["identities"].items()
-        }
+        identities = {row: _identity(*fields) for row, fields in stored["identities"].items()}
         return cls(stored["kind"], stored["signed_for"], identities)
 
     def as_properties(self) -> dict[str, str]:
@@ -57,6 +54,13 @@ class Manifest:
 
     def identity_of(self, row: Sequence[Any]) -> FindingIdentity | None:
         return self.identities.get(_row_digest(row))
+
+
+def _identity(
+    check: str, variable: str, message_key: str, subject: list[str], place: list[str] | None = None
+) -> FindingIdentity:
+    """Version 1 stored no place."""
+    return FindingIdentity(check, variable, message_key, tuple(subject), (place[0], place[1]) if place else None)
 
 
 def _row_digest(row: Sequence[Any]) -> str:

@@ -14,16 +14,29 @@ from scorecard_kit.render.excel.stamp import digest, named_cells
 from scorecard_kit.report.finding_identity import FindingIdentity
 
 SIGNED_PROPERTY = "scorecard_kit.signed"
+_SIGN_OFFS = ("sign_offs", "earlier_sign_offs")
+_EARLIER_COLUMNS = ("check", "variable", "value", "threshold", "status", "message", "response")
 
 
 class FindingRow(NamedTuple):
+    finding_id: Any
     check: Any
     variable: Any
+    sample: Any
     value: Any
     threshold: Any
+    unit: Any
     status: Any
     message: Any
+    next_step: Any
     response: Any
+
+    @classmethod
+    def of(cls, cells: Sequence[Any]) -> "FindingRow":
+        """From a row of today's sheet, or of one with the earlier columns."""
+        if len(cells) == len(cls._fields):
+            return cls(*cells)
+        return cls(**dict.fromkeys(cls._fields) | dict(zip(_EARLIER_COLUMNS, cells, strict=True)))
 
 
 class ListedFinding(NamedTuple):
@@ -42,12 +55,12 @@ class SignOff(NamedTuple):
         return any(value is not None for value in (self.signer, self.signed_on, self.signature))
 
 
-# The tables that people type in, each with its number of columns.
+# The tables that people type in, each with the numbers of columns that it has had.
 WIDTHS = {
-    "findings": len(FindingRow._fields),
-    "earlier_responses": len(FindingRow._fields),
-    "sign_offs": len(SignOff._fields),
-    "earlier_sign_offs": len(SignOff._fields),
+    "findings": (len(FindingRow._fields), len(_EARLIER_COLUMNS)),
+    "earlier_responses": (len(FindingRow._fields), len(_EARLIER_COLUMNS)),
+    "sign_offs": (len(SignOff._fields),),
+    "earlier_sign_offs": (len(SignOff._fields),),
 }
 
 
@@ -78,9 +91,9 @@ def read_typed_entries(book: Workbook) -> TypedEntries:
 
     def findings(table: str) -> list[ListedFinding]:
         rows = _rows(book, table)
-        return [ListedFinding(FindingRow(*row), manifest.identity_of(row) if manifest else None) for row in rows]
+        return [ListedFinding(FindingRow.of(row), manifest.identity_of(row) if manifest else None) for row in rows]
 
-    all_roles = [SignOff(*row) for table in ("sign_offs", "earlier_sign_offs") for row in _rows(book, table)]
+    all_roles = [SignOff(*row) for table in _SIGN_OFFS for row in _rows(book, table)]
     signed = [row for row in all_roles if row.is_signed]
     return TypedEntries(
         findings("findings"), findings("earlier_responses"), signed, _signed_for(book, signed, manifest)
@@ -107,21 +120,24 @@ def _signed_for(book: Workbook, sign_offs: Sequence[SignOff], manifest: Manifest
 
 def _body(book: Workbook, name: str) -> list[list[Any]]:
     """Without the header, which repeats after a page break."""
-    rows = [[_typed(cell) for cell in row] for row in named_cells(book, name)]
+    rows = [
+        [_typed(cell, is_entry=name in _SIGN_OFFS or cell is row[-1]) for cell in row]
+        for row in named_cells(book, name)
+    ]
     return [row for row in rows if row != rows[0]]
 
 
 def _rows(book: Workbook, name: str) -> list[list[Any]]:
-    return [row for row in _body(book, name) if len(row) == WIDTHS[name]]
+    return [row for row in _body(book, name) if len(row) in WIDTHS[name]]
 
 
-def _typed(cell: Any) -> Any:
-    """A cell's value. A formula comes as its text, and a link's address is spelled out."""
+def _typed(cell: Any, is_entry: bool) -> Any:
+    """A cell's value. A formula comes as its text, and a link's address and a typed percentage are spelled out."""
     value = unescaped(getattr(cell.value, "text", cell.value))
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date()
     if cell.hyperlink and cell.hyperlink.target and cell.hyperlink.target not in str(value):
         return f"{value} ({cell.hyperlink.target})"
-    if isinstance(value, int | float) and "%" in cell.number_format:
+    if is_entry and isinstance(value, int | float) and "%" in cell.number_format:
         return f"{value * 100:.10g}%"
     return None if isinstance(value, str) and not value.strip() else value

@@ -14,6 +14,10 @@ FILTER_BUTTON = 2
 _WIDEST = {"label": 30, "word": 22, "status": 14, "text": 52}
 _WIDEST_NAME = 52  # a name has no spaces to wrap at
 _WIDEST_HEADING = _ENTRY_WIDTH = 26
+# A table of findings has many columns of text, which wrap early so that its print stays legible.
+_WIDEST_IN_FINDINGS = {"finding_id": 15, "check": 14, "variable": 21, "sample": 12, "unit": 11}
+_WIDEST_IN_FINDINGS |= {"message": 34, "next_step": 27, "response": 34}
+_EMPTY_RESPONSE = 16
 
 ResolvedRows = Sequence[Sequence[Resolved]]
 
@@ -94,10 +98,12 @@ def _needed_width(table: Table, column: Column, cells: Sequence[Resolved], has_f
         content *= BOLD
     content += 2.2
     if column.key == "response":
-        return max(min(content, _WIDEST["text"]), _ENTRY_WIDTH)
+        return max(min(content, _WIDEST_IN_FINDINGS["response"]), _EMPTY_RESPONSE)
     if column.kind == "entry":
         return _ENTRY_WIDTH
     widest = _WIDEST_NAME if column.key == "variable" else _WIDEST.get(column.kind, math.inf)
+    if table.identities:
+        widest = _WIDEST_IN_FINDINGS.get(column.key, widest)
     narrowest = 5 if column.key == "number" else 7.5
     return max(min(content, widest), _heading_width(column.heading if table.header else "", has_filter), narrowest)
 

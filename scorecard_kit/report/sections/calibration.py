@@ -16,6 +16,9 @@ FIGURES = [
     *("bad_rate", "mean_pd", "calibration_p_value", "brier", "hosmer_lemeshow", "hosmer_lemeshow_p_value"),
     *("slope", "intercept", "herfindahl"),
 ]
+# A test is printed only where a finding judges it.
+OF_WHOLE_SAMPLES = ["hosmer_lemeshow", "hosmer_lemeshow_p_value"]
+_OF_GROUPS = [figure for figure in FIGURES if figure not in OF_WHOLE_SAMPLES]
 _TEXT_OF_ORIGIN = {
     "master_scale": "own_grades",
     "steps": "automatic_grades",
@@ -48,7 +51,7 @@ def _tests_of_pds(validation: Measurements, segment: str | None, template: Templ
         template.table("calibration", validation.performance[FIGURES].reset_index(), named=["sample"]),
         Charts([grades.chart]),
         *grades.tables,
-        *by_period_and_segment("calibration", FIGURES, validation, segment, template),
+        *by_period_and_segment("calibration", _OF_GROUPS, validation, segment, template),
         grades.diagonal,
     ]
 

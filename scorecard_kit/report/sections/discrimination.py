@@ -61,7 +61,8 @@ def by_period_and_segment(
         rows = validation.periods[["sample", "period", *figures]]
         blocks.append(template.table(f"{key}_by_period", rows, named=["sample"], grouped=True))
     if not validation.segments.empty:
-        rows = validation.segments[["sample", "segment", *figures]]
+        # A segment is more alike than the whole book, so a lower Gini there is no drop, and is not tested as one.
+        rows = validation.segments[["sample", "segment", *(key for key in figures if key != "gini_drop_p_value")]]
         fill = {"segment": segment}
         blocks.append(template.table(f"{key}_by_segment", rows, fill=fill, named=["sample"], grouped=True))
     return blocks

@@ -15,6 +15,7 @@ from scorecard_kit.report.sections.findings import open_findings, verdict
 from scorecard_kit.report.sections.reproduction import formulas_table, settings_table
 from scorecard_kit.report.sections.stability import SCORE_FIGURES, variable_grids
 from scorecard_kit.report.template import Template
+from scorecard_kit.report.thresholds import applied_thresholds
 
 _HEADLINES = ["sample", "rows", "mean_score", "psi", "bad_rate", "mean_pd", "gini", "ks"]
 _RANKING = ["known_rows", "bad_rows", "gini", "gini_low", "gini_high", "gini_drop_p_value", "ks", "ks_low", "ks_high"]
@@ -79,8 +80,8 @@ def performance(template: Template, overall: pd.Series, periods: pd.DataFrame, g
 
 
 @section("monitoring_method")
-def method(template: Template, policy: Policy) -> Section:
-    thresholds = {key: value for key, value in policy.items() if key in ("significance", "performance", "stability")}
+def method(template: Template, policy: Policy, findings: pd.DataFrame) -> Section:
+    thresholds = applied_thresholds(policy, findings)
     blocks = [settings_table("thresholds", thresholds, template), formulas_table(_FORMULAS, template)]
     return template.section("monitoring_method", blocks, portrait=True)
 
@@ -88,7 +89,8 @@ def method(template: Template, policy: Policy) -> Section:
 def _by_period(
     key: str, figures: Sequence[str], overall: pd.Series, periods: pd.DataFrame, template: Template
 ) -> Table:
-    rows = pd.DataFrame([*rows_of(periods), {**overall, "period": template.name("all")}])
+    of_periods = periods.drop(columns=calibration.OF_WHOLE_SAMPLES, errors="ignore")
+    rows = pd.DataFrame([*rows_of(of_periods), {**overall, "period": template.name("all")}])
     return template.table(key, rows[["period", *figures]], total=True)
 
 

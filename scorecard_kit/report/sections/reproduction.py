@@ -15,6 +15,7 @@ from scorecard_kit.options.labels import automatic_settings
 from scorecard_kit.report.document import DocumentKind, Section, Table
 from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template
+from scorecard_kit.report.thresholds import applied_thresholds
 from scorecard_kit.validation.score_column import ScoreColumn
 
 _LIBRARIES = (
@@ -26,13 +27,6 @@ _UNUSED_FORMULAS = {
     "without_model": ("bss", "wss", "power", "points", "vif"),
     "score_column": ("woe", "iv"),
 }
-# The thresholds that apply to a score column. The others are about variables and the fit.
-_THRESHOLDS_OF_A_COLUMN = (
-    *("significance", "sample.min_bads", "sample.max_excluded_share", "sample.max_copied_share"),
-    *("performance.min_gini", "performance.gini_drop_warn", "performance.gini_drop_fail"),
-    *("performance.calibration_warn", "performance.calibration_fail", "performance.max_herfindahl"),
-    *("stability.psi_warn", "stability.psi_fail"),
-)
 
 
 @section("reproduction")
@@ -42,13 +36,13 @@ def reproduction(
     samples: Samples,
     settings: Mapping[str, Any],
     policy: Policy,
+    findings: pd.DataFrame,
     score_column: ScoreColumn | None = None,
 ) -> Section:
     of_the_run = {key: value for key, value in settings.items() if key != "overrides"}
-    thresholds = dict(_flattened(policy))
+    thresholds = applied_thresholds(policy, findings, of_a_column=score_column is not None)
     if score_column is not None:
         of_the_run = _as_declared(of_the_run, score_column, template)
-        thresholds = {key: value for key, value in thresholds.items() if key in _THRESHOLDS_OF_A_COLUMN}
     unused = {key for situation in template.situations for key in _UNUSED_FORMULAS.get(situation, ())}
     versions = pd.DataFrame(list(library_versions().items()), columns=["item", "fact"])
     blocks = [

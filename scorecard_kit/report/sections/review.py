@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.core.findings import FAIL, NOT_TESTED, PASS, WARN, still_open
+from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, NOT_TESTED, PASS, WARN, open_or_inconclusive, still_open
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.tables import rows_of
 from scorecard_kit.core.wording import joined
@@ -64,8 +64,9 @@ def conclusion(
     blocks: list[Block] = [Paragraph(story), table]
     if more := len(verdicts) - len(table.rows):
         blocks.append(Paragraph(template.say("more_verdicts", count=more)))
-    general = unresolved[~unresolved["variable"].isin(verdicts.index) & (unresolved["check"] != "left_out")]
-    blocks += open_findings(general, template, "other_findings")
+    shown = open_or_inconclusive(findings)
+    is_said_above = shown["variable"].isin(verdicts.index) | (shown["check"] == "left_out")
+    blocks += open_findings(shown[~is_said_above | (shown["status"] == INCONCLUSIVE)], template, "other_findings")
     fill = {"name": str(about.name) or template.say("unnamed")}
     return template.section("conclusion", blocks, fill, portrait=True, one_page=True)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from scorecard_kit.core.findings import FAIL
+from scorecard_kit.core.findings import FAIL, outcomes_look_unfinished
 from scorecard_kit.core.names import as_list
 from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.core.scorecard import Scorecard
@@ -80,7 +80,8 @@ def _summary(
     story: Sequence[str], validation: Measurements, findings: pd.DataFrame, about: About, template: Template
 ) -> Section:
     conclusion = verdict(findings, template)
-    if ((findings["check"] == "calibration") & (findings["status"] == FAIL)).any():
+    calibration_fails = ((findings["check"] == "calibration") & (findings["status"] == FAIL)).any()
+    if calibration_fails and not outcomes_look_unfinished(findings):
         conclusion += f" {template.say('recalibrate')}"
     performance = validation.performance.reset_index()
     limitations = "\n".join(map(str, as_list(about.limitations)))

@@ -9,7 +9,7 @@ import pandas as pd
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.display import as_html
-from scorecard_kit.core.findings import NOT_TESTED, any_failed, as_lines, still_open
+from scorecard_kit.core.findings import INCONCLUSIVE, NOT_TESTED, any_failed, as_lines, open_or_inconclusive
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.samples import Samples
@@ -80,11 +80,13 @@ class Review:
         write_result("review", self, path, template, overwrite, About.from_options(about, self.samples.first.columns))
 
     def _repr_html_(self) -> str:
-        return as_html(self.verdicts, "Open findings", still_open(self.findings))
+        return as_html(self.verdicts, "Open findings", open_or_inconclusive(self.findings))
 
     def __repr__(self) -> str:
         width = max(map(len, self.verdicts.index))
         verdicts = [f"{name:{width}}  {verdict:6}  {reasons}" for name, verdict, reasons in self.verdicts.itertuples()]
-        on_other_things = self.findings[~self.findings["variable"].isin(self.verdicts.index)]
+        is_in_a_verdict = self.findings["variable"].isin(self.verdicts.index) & (
+            self.findings["status"] != INCONCLUSIVE
+        )
         untested = self.findings.loc[self.findings["status"] == NOT_TESTED, "check"].nunique()
-        return "\n".join([*verdicts, *as_lines(still_open(on_other_things)), f"Checks not tested: {untested}"])
+        return "\n".join([*verdicts, *as_lines(self.findings[~is_in_a_verdict]), f"Checks not tested: {untested}"])
