@@ -23,6 +23,8 @@ CHECKS_OF_THRESHOLD = {
     "leakage.suspicious_iv": "suspicious_iv leakage",  # it is silent when it passes
     "leakage.bad_rate": "giveaway",
     "leakage.share_of_bads": "giveaway",
+    "leakage.bads_to_goods": "giveaway",
+    "leakage.leaking_share_of_bads": "giveaway",
     "leakage.date_correlation": "disguise",
     "power.min_iv": "power",
     "power.noise_warn": "noise",
