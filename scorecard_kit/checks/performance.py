@@ -73,7 +73,7 @@ def score_too_good(score_column: ScoreColumn, validation: Measurements, policy: 
     largest, limit = validation.performance["gini"].max(), policy["leakage"]["gini"]
     if largest >= limit:
         message = joined([say("findings.score_too_good", gini=largest), say("findings.confirm_known")])
-        yield Finding("leakage", score_column.name, largest, limit, WARN, message)
+        yield Finding("leakage", score_column.name, largest, limit, WARN, message, unit="Gini")
 
 
 @check()

@@ -112,5 +112,5 @@ def _repeated_rows(sample: Sample, candidates: Sequence[str], policy: Policy) ->
     amounts = [name for name in candidates if sample.kinds[name] == "numeric"]
     if share > most and sum(sample.frame[name][:10_000].nunique() > 100 for name in amounts) >= 3:
         message = joined([say("findings.repeated_rows", share=share), say("findings.declare_the_id")])
-        return Finding("repeated_customers", "", share, most, WARN, message)
+        return Finding("repeated_customers", "", share, most, WARN, message, unit="share")
     return not_tested("repeated_customers", say("findings.no_id"))

@@ -48,13 +48,16 @@ def leakage(
     screened = variables if review else [name for name in candidates if name in binning]
     limits, leaking = policy["leakage"], leaks(binning, screened, policy)
     for name, evidence in leaking.items():
-        value, limit = binning[name].iv, limits["iv"]
+        value, limit, unit = binning[name].iv, limits["iv"], "IV"
         if value < limit:
-            value, limit = binning[name].summary()["gini"], limits["gini"]
+            value, limit, unit = binning[name].summary()["gini"], limits["gini"], "Gini"
         if name in variables:
-            yield Finding("leakage", name, value, limit, FAIL, joined([evidence, say("findings.in_use_all_the_same")]))
+            message = joined([evidence, say("findings.in_use_all_the_same")])
+            yield Finding("leakage", name, value, limit, FAIL, message, unit=unit)
         else:
-            yield Finding("leakage", name, value, limit, WARN, joined([evidence, say("findings.was_left_out")]))
+            yield Finding(
+                "leakage", name, value, limit, WARN, joined([evidence, say("findings.was_left_out")]), unit=unit
+            )
     for name in variables:
         variable = binning[name]
         if name not in leaking and variable.iv > limits["suspicious_iv"]:

@@ -17,7 +17,7 @@ def test_every_column_has_its_stage_and_reason(developed, loans):
     assert funnel["reason"].str.endswith(".").all()
     assert set(funnel.index[funnel["stage"] == "in model"]) == set(developed.scorecard.variables)
     assert not {"region", "contact_hour", "marketing_segment", "currency"} & set(developed.scorecard.variables)
-    assert list(developed.findings) == ["check", "variable", "value", "threshold", "status", "message"]
+    assert list(developed.findings)[:6] == ["check", "variable", "value", "threshold", "status", "message"]
 
 
 def test_an_analyst_can_repeat_each_selection_and_the_fit(developed, loans):
