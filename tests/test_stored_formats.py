@@ -17,7 +17,7 @@ def sample():
     return sk.Sample(frame, "status", bad="Bad", good="Good", special_codes={"utilisation": [-9]})
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_card_gives_its_recorded_scores(version):
     rows = sk.read_table(STORED / f"card_v{version}_applicants.csv")
     with pytest.warns(sk.ScorecardWarning, match="never saw"):

@@ -90,18 +90,14 @@ def calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
         yield Finding("zero_pd", "", bads, 0, FAIL, say("findings.bads_at_zero_pd", bads=bads, where=comparison.where))
     expected_bads = figures["effective_rows"] * mean_pd
     if comparison.level_built_in:
-        if not comparison.is_fitted:
-            yield not_tested("calibration", say("findings.level_built_in", where=comparison.where))
+        yield not_tested("calibration", say("findings.level_built_in", where=comparison.where))
     elif not (_has_bads(comparison, policy) or expected_bads >= policy["sample"]["min_bads_to_test"]):
         yield _too_few("calibration", comparison)
     else:
         limits = policy["performance"]["calibration_warn"], policy["performance"]["calibration_fail"]
         gap = abs(bad_rate / mean_pd - 1) if mean_pd else math.inf
         message = say("findings.bad_rate_against_pd", rows=comparison.subject, bad_rate=bad_rate, mean_pd=mean_pd)
-        finding = _finding("calibration", gap, limits, figures["calibration_p_value"], comparison.level, message)
-        # A shifted card, or someone else's, can miss on its development rows, but a match there is no evidence.
-        if finding.status != PASS or not comparison.is_fitted:
-            yield finding
+        yield _finding("calibration", gap, limits, figures["calibration_p_value"], comparison.level, message)
 
 
 @check()
@@ -125,7 +121,7 @@ def calibration_slope(
 @check()
 def band_calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
     """Hosmer and Lemeshow's test, which also sees a curve that the level and the slope miss."""
-    if comparison.group != ALL or not comparison.has_pds or comparison.is_fitted:
+    if comparison.group != ALL or not comparison.has_pds:
         return
     gap, p_value = comparison.figures["band_gap"], comparison.figures["hosmer_lemeshow_p_value"]
     if not _has_bads(comparison, policy, _BADS_FOR_A_SHAPE) or math.isnan(p_value):
@@ -219,9 +215,10 @@ def reversed_variable(comparison: Comparison, policy: Policy, binning: Binning |
     level, findings = comparison.level / len(comparison.ranking), []
     for row in rows_of(comparison.ranking):
         message = say("findings.variable_reversed", where=comparison.where, gini=row["gini"])
-        findings.append(_finding("woe_order", -row["gini"], (0, 0), row["p_reversed"], level, message, row["variable"]))
+        finding = _finding("woe_order", -row["gini"], (0, 0), row["p_reversed"], level, message, row["variable"])
+        findings.append(finding._replace(value=row["gini"], unit="Gini"))
     if reversed_ones := [finding for finding in findings if finding.status != PASS]:
         yield from reversed_ones
     else:
-        weakest = max(findings, key=lambda finding: finding.value)
+        weakest = min(findings, key=lambda finding: finding.value)
         yield weakest._replace(variable="", message=say("findings.none_reversed", where=comparison.where))

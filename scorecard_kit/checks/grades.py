@@ -21,14 +21,15 @@ _LEVEL_TO_DIFFER = 0.05  # for each pair of neighbours; it can only make a pass 
 
 @check()
 def grade_calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
-    """A PD is too low if the exact binomial test says so. Jeffreys' test, which is a little bolder, then does too."""
+    """A PD is too low if the exact binomial test and Jeffreys' test both say so."""
     if comparison.grades is None or not comparison.has_pds:
         return
     tested = rows_of(comparison.grades.dropna(subset="binomial_p_value"))
     level, limits = comparison.level / max(len(tested), 1), policy["performance"]
     findings = []
     for grade in tested:
-        gap, p_value = grade["bad_rate"] / grade["pd"] - 1 if grade["pd"] else math.inf, grade["binomial_p_value"]
+        p_value = max(grade["binomial_p_value"], grade["jeffreys_p_value"])
+        gap = grade["bad_rate"] / grade["pd"] - 1 if grade["pd"] else math.inf
         gap = gap if grade["bad_rate"] else -1.0
         threshold, status = judged_beyond_chance(
             gap, limits["calibration_warn"], limits["calibration_fail"], p_value, level

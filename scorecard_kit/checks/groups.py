@@ -51,7 +51,7 @@ def comparisons_of(validation: Measurements, policy: Policy) -> Iterator[Compari
             level=levels[group.kind],
             variables=None if is_fitted else _rows_on(stability, sample, group),
             ranking=None if is_fitted else _rows_on(validation.variable_ranking, sample, group),
-            grades=_rows_on(validation.grades, sample, group) if is_whole and not is_fitted else None,
+            grades=_rows_on(validation.grades, sample, group) if is_whole else None,
             is_fitted=is_fitted,
             level_built_in=is_whole and sample in validation.level_built_in,
         )

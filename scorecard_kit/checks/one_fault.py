@@ -79,7 +79,7 @@ def _summary(findings: Sequence[Finding], groups: Text) -> Finding:
     tested = [finding for finding in findings if finding.status != NOT_TESTED]
     if not tested:
         return findings[0]._replace(
-            variable="", sample="", group="", message=say("findings.none_tested", groups=groups)
+            variable="", sample="", group=groups, message=say("findings.none_tested", groups=groups)
         )
     worst, past = tested[0], sum(finding.status == INCONCLUSIVE for finding in tested)
     if past:
@@ -88,7 +88,7 @@ def _summary(findings: Sequence[Finding], groups: Text) -> Finding:
         sentences = [say("findings.all_within", tested=len(tested), groups=groups), worst.message]
     if untested := len(findings) - len(tested):
         sentences.append(say("findings.others_untested", count=untested))
-    return worst._replace(variable=worst.variable if past else "", sample="", group="", message=joined(sentences))
+    return worst._replace(variable=worst.variable if past else "", sample="", group=groups, message=joined(sentences))
 
 
 def without_repeats(

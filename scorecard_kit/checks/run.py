@@ -20,7 +20,7 @@ from scorecard_kit.checks import (
 from scorecard_kit.checks.check import DECLARED
 from scorecard_kit.checks.evidence import Evidence
 from scorecard_kit.checks.groups import comparisons_of
-from scorecard_kit.checks.one_fault import Judged, one_for_each_fault, without_repeats
+from scorecard_kit.checks.one_fault import Judged, is_fault, one_for_each_fault, without_repeats
 from scorecard_kit.core.findings import Finding, findings_table
 
 # Findings of one status are listed in this order, and within a module in the order of its functions.
@@ -61,6 +61,8 @@ def run_checks(evidence: Evidence) -> pd.DataFrame:
                 Judged(comparison, finding._replace(sample=comparison.sample, group=comparison.group.label))
                 for comparison in compared
                 for finding in check.run(inputs | {"comparison": comparison})
+                # A card can miss on the rows that it was fitted on, but a match there is no evidence.
+                if is_fault(finding) or not comparison.is_fitted
             ]
             findings += one_for_each_fault(judged)
             all_judged += judged

@@ -62,6 +62,7 @@ class Inputs:
     period_stability: pd.DataFrame | None = None
     new_levels: pd.DataFrame | None = None
     grades: pd.DataFrame | None = None
+    migration: pd.DataFrame | None = None
     development: Mapping[str, float] | None = None
 
     # Of a screening

@@ -39,7 +39,7 @@ def test_develop_finds_what_validate_does(fault):
 
 
 def test_a_steep_slope_at_the_same_mean_is_drift(card):
-    new = with_outcomes(book(20_000, "plain", 1), lambda log_odds: 1.6 * log_odds + 0.88)
+    new = with_outcomes(book(20_000, "plain", 1), lambda log_odds: 1.6 * log_odds + 1.02)
     result = sk.monitor(card, new, target="bad")
     assert result.overall["bad_rate"] == pytest.approx(result.overall["mean_pd"], rel=0.08)
     assert {"calibration_slope", "grade_calibration"} <= set(faults(result.findings)["check"])
@@ -83,16 +83,24 @@ def test_one_broken_feed_is_one_finding(card):
 
 
 def test_a_drop_past_the_threshold_that_could_be_chance_is_inconclusive(card):
-    new = with_outcomes(book(700, "plain", 7), lambda log_odds: 0.75 * log_odds - 0.45)
-    (drop,) = sk.monitor(card, new, target="bad").findings.query("check == 'gini_drop'").itertuples()
-    assert drop.value > drop.threshold
-    assert drop.status == "inconclusive"
+    small_books = (sk.monitor(card, book(500, "plain", seed), target="bad").findings for seed in range(12))
+    drops = pd.concat(small_books).query("check == 'gini_drop'")
+    is_past = drops["value"] > drops["threshold"]
+    assert is_past.any()
+    assert drops["status"].tolist() == np.where(is_past, "inconclusive", "pass").tolist()
 
 
 @pytest.mark.parametrize("workflow", ["validate", "monitor"])
 @pytest.mark.parametrize("seed", range(3))
 def test_nothing_past_its_threshold_passes(workflow, seed):
-    larger_is_worse = ["gini_drop", "calibration", "calibration_slope", "grade_calibration", "score_psi", "variable_psi"]
+    larger_is_worse = [
+        "gini_drop",
+        "calibration",
+        "calibration_slope",
+        "grade_calibration",
+        "score_psi",
+        "variable_psi",
+    ]
     passes = findings_of(workflow, 3000, "plain", seed).query("status == 'pass'")
     passes = passes[passes["check"].isin(larger_is_worse)]
     assert len(passes) and (passes["value"] <= passes["threshold"]).all()

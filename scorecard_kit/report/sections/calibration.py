@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from scorecard_kit.report.charts.performance import GradeCalibration, bad_rate_bars
 from scorecard_kit.report.charts.variables import bad_rate_range
 from scorecard_kit.report.document import Block, Charts, Paragraph, Section
@@ -36,6 +38,13 @@ def calibration(template: Template, validation: Measurements, settings: Mapping[
     return template.section("calibration", blocks, {"grades": _origin_of_grades(validation, template)}, portrait=True)
 
 
+def tests_by_sample(validation: Measurements) -> pd.DataFrame:
+    """Without the test of the mean PD where it cannot fail."""
+    figures = validation.performance.reset_index()
+    cannot_fail = figures["sample"].isin(validation.level_built_in)
+    return figures.assign(calibration_p_value=figures["calibration_p_value"].mask(cannot_fail))
+
+
 def _origin_of_grades(validation: Measurements, template: Template) -> str:
     scorer, origin = validation.baseline.scorer, template.say(_TEXT_OF_ORIGIN[validation.grade_origin])
     if scorer.has_pd and scorer.axis.grades:
@@ -48,7 +57,7 @@ def _origin_of_grades(validation: Measurements, template: Template) -> str:
 def _tests_of_pds(validation: Measurements, segment: str | None, template: Template) -> list[Block]:
     grades = GradeCalibration.of(validation.grades, template)
     return [
-        template.table("calibration", validation.performance[FIGURES].reset_index(), named=["sample"]),
+        template.table("calibration", tests_by_sample(validation)[["sample", *FIGURES]], named=["sample"]),
         Charts([grades.chart]),
         *grades.tables,
         *by_period_and_segment("calibration", _OF_GROUPS, validation, segment, template),

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pandas as pd
+
 from scorecard_kit.report.charts.performance import Curves, bad_rate_bars, distribution_chart, distribution_table
 from scorecard_kit.report.document import Block, Charts, Section, Table
 from scorecard_kit.report.section import section
@@ -39,10 +41,21 @@ def discrimination(template: Template, validation: Measurements, settings: Mappi
 
 
 def _by_sample(validation: Measurements, template: Template) -> Table:
-    figures = validation.performance[[*_SIZES, "auc", *_RANKING]]
+    figures = with_out_of_fold_row(validation.performance)[[*_SIZES, "auc", *_RANKING]]
     if "only_baseline" in template.situations:
         figures = figures.drop(columns="gini_drop_p_value")
     return template.table("performance", figures.reset_index(), named=["sample"])
+
+
+def with_out_of_fold_row(performance: pd.DataFrame) -> pd.DataFrame:
+    """The Gini that the binning does not flatter comes first, with an interval as wide as that of the fitted one."""
+    fitted = performance.dropna(subset="gini_out_of_fold")
+    if fitted.empty:
+        return performance
+    flattery = fitted["gini"] - fitted["gini_out_of_fold"]
+    honest = fitted[["gini", "gini_low", "gini_high"]].sub(flattery, axis=0).join(fitted[_SIZES])
+    honest = honest.assign(auc=(honest["gini"] + 1) / 2).set_axis(["out_of_fold_row"])
+    return pd.concat([honest, performance]).rename_axis("sample")
 
 
 def _against_existing(validation: Measurements, column: str | None, template: Template) -> Table | None:

@@ -1,6 +1,6 @@
 """The sections that only the monitoring workbook has."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
@@ -14,12 +14,13 @@ from scorecard_kit.report.sections import calibration
 from scorecard_kit.report.sections.findings import open_findings, verdict
 from scorecard_kit.report.sections.reproduction import formulas_table, settings_table
 from scorecard_kit.report.sections.stability import SCORE_FIGURES, variable_grids
-from scorecard_kit.report.template import Template
+from scorecard_kit.report.template import Template, continued
 from scorecard_kit.report.thresholds import applied_thresholds
 
 _HEADLINES = ["sample", "rows", "mean_score", "psi", "bad_rate", "mean_pd", "gini", "ks"]
 _RANKING = ["known_rows", "bad_rows", "gini", "gini_low", "gini_high", "gini_drop_p_value", "ks", "ks_low", "ks_high"]
-_FORMULAS = ("psi", "gini", "ks", "brier", "hosmer_lemeshow", "slope", "jeffreys_p_value")
+_FORMULAS = ("psi", "gini", "ks", "brier", "hosmer_lemeshow", "slope", "jeffreys_p_value", "binomial_p_value")
+_GRADES_ACROSS = 8
 
 
 @section("monitoring_summary")
@@ -45,6 +46,7 @@ def drift(
     stability: pd.DataFrame,
     period_stability: pd.DataFrame,
     new_levels: pd.DataFrame,
+    migration: pd.DataFrame,
 ) -> Section:
     of_score = _by_period("score_psi", SCORE_FIGURES, overall, periods, template)
     blocks: list[Block] = [of_score]
@@ -58,7 +60,17 @@ def drift(
         blocks.append(template.table("new_levels", new_levels))
     else:
         blocks.append(template.in_place_of("new_levels", template.say("no_open_findings")))
-    return template.section("stability", blocks, portrait=True)
+    return template.section("stability", [*blocks, *_migration_tables(migration, template)], portrait=True)
+
+
+def _migration_tables(migration: pd.DataFrame, template: Template) -> Iterator[Table]:
+    # The columns go by position, since a grade may have any name.
+    names = {f"to_{place}": str(grade) for place, grade in enumerate(migration.columns[1:])}
+    for start in range(0, len(names), _GRADES_ACROSS):
+        shown = list(names)[start : start + _GRADES_ACROSS]
+        rows = migration.set_axis(["count", *names], axis=1)[["count", *shown]].reset_index()
+        kinds = dict.fromkeys(shown, "percent")
+        yield template.table("migration", rows, headings=names, kinds=kinds, suffix=continued(start))
 
 
 @section("monitoring_performance")

@@ -18,6 +18,8 @@ from scorecard_kit.model.fitting import Model
 from scorecard_kit.options.about import About
 from scorecard_kit.report.document import Paragraph, Section
 from scorecard_kit.report.section import section
+from scorecard_kit.report.sections.calibration import tests_by_sample
+from scorecard_kit.report.sections.discrimination import with_out_of_fold_row
 from scorecard_kit.report.sections.findings import open_findings, verdict
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection
@@ -83,12 +85,12 @@ def _summary(
     calibration_fails = ((findings["check"] == "calibration") & (findings["status"] == FAIL)).any()
     if calibration_fails and not outcomes_look_unfinished(findings):
         conclusion += f" {template.say('recalibrate')}"
-    performance = validation.performance.reset_index()
+    ranking = with_out_of_fold_row(validation.performance).reset_index()
     limitations = "\n".join(map(str, as_list(about.limitations)))
     blocks = [
         Paragraph("\n".join(filter(None, [*story, conclusion]))),
-        template.table("summary_discrimination", performance[_DISCRIMINATION], named=["sample"]),
-        template.table("summary_calibration", performance[_CALIBRATION], named=["sample"]),
+        template.table("summary_discrimination", ranking[_DISCRIMINATION], named=["sample"]),
+        template.table("summary_calibration", tests_by_sample(validation)[_CALIBRATION], named=["sample"]),
         *open_findings(findings, template),
         Paragraph(limitations or template.name("not provided"), template.say("limitations")),
     ]
@@ -131,11 +133,13 @@ def _scaled(scaling: Scaling, template: Template) -> str:
 
 def _hold_outs(validation: Measurements, template: Template) -> Iterator[str]:
     hold_outs = rows_by_name(validation.performance)
-    development_gini = hold_outs.pop(DEVELOPMENT)["gini"]
+    fitted_gini, development_gini = hold_outs.pop(DEVELOPMENT)["gini"], validation.baseline.discrimination["gini"]
+    if validation.baseline.gini_out_of_fold is not None:
+        yield template.say("honest_gini", gini=development_gini, fitted=fitted_gini)
     for name, figures in hold_outs.items():
         yield template.say("hold_out", sample=template.name(name).lower(), development_gini=development_gini, **figures)
     if not hold_outs:
-        yield template.say("no_hold_out", gini=development_gini)
+        yield template.say("no_hold_out", gini=fitted_gini)
 
 
 def _inference(sample: Sample, known_validation: Measurements | None, template: Template) -> str:
