@@ -41,7 +41,7 @@ CHECKS_OF_THRESHOLD = {
     "selection.min_gain": "left_out challenger",
     "model.vif_warn": "vif",
     "model.vif_fail": "vif",
-    "model.max_p_value": "coefficient_significance out_of_fold_significance contribution left_out challenger",
+    "model.max_p_value": "coefficient_significance contribution left_out challenger",
     "performance.min_gini": "gini segment_gini",
     "performance.gini_drop_warn": "gini_drop",
     "performance.gini_drop_fail": "gini_drop",

@@ -103,7 +103,8 @@ def test_nothing_past_its_threshold_passes(workflow, seed):
     ]
     passes = findings_of(workflow, 3000, "plain", seed).query("status == 'pass'")
     passes = passes[passes["check"].isin(larger_is_worse)]
-    assert len(passes) and (passes["value"] <= passes["threshold"]).all()
+    assert len(passes)
+    assert (passes["value"] <= passes["threshold"]).all()
 
 
 def test_a_period_with_few_bads_is_not_tested(card):

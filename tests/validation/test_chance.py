@@ -70,13 +70,15 @@ def test_grades_out_of_order_are_named():
     result = graded({"A": 10, "B": 90, "C": 30, "D": 200})
     (finding,) = result.findings.query("check == 'grade_order'").itertuples()
     assert finding.status == "warn"
-    assert "Grade B is 9.00% bad" in finding.message and "grade C only 3.00%" in finding.message
+    assert "Grade B is 9.00% bad" in finding.message
+    assert "grade C only 3.00%" in finding.message
 
 
 def test_neighbours_that_do_not_differ_are_no_pass():
     result = graded({"A": 10, "B": 50, "C": 54, "D": 200})
     (finding,) = result.findings.query("check == 'grade_separation'").itertuples()
-    assert finding.status == "inconclusive" and finding.message.endswith("B/C.")
+    assert finding.status == "inconclusive"
+    assert finding.message.endswith("B/C.")
     pair = result.grade_pairs.query("safer == 'B' and riskier == 'C'").iloc[0]
     assert pair["p_in_order"] == pytest.approx(fisher_exact([[54, 946], [50, 950]], "greater").pvalue, abs=0.01)
 
