@@ -1,5 +1,6 @@
 """The roles as keywords, so that a type checker knows them where they are passed on as `**roles`."""
 
+import datetime
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
@@ -13,6 +14,8 @@ class RoleKeywords(TypedDict, total=False):
     id: str | None
     date: str | None
     date_format: str | None
+    outcome_months: int | None
+    observed_on: str | datetime.date | None
     ignore: Sequence[str]
     categorical: Sequence[str]
     special_codes: Mapping[str, Sequence[Any]] | Sequence[Any] | None

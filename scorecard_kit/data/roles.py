@@ -1,5 +1,6 @@
 """Which column is the outcome, the weight, the customer and the date, and how the others are to be read."""
 
+import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, TypeAlias
@@ -7,6 +8,7 @@ from typing import Annotated, Any, TypeAlias
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import match_name, match_names
 from scorecard_kit.core.option import Option
+from scorecard_kit.data.outcome_window import OutcomeWindow
 
 Label: TypeAlias = str | float | bool
 _ONE_COLUMN = ("target", "weight", "id", "date")
@@ -47,6 +49,17 @@ class Roles:
             "The dates' spelling where that is ambiguous, as in %d/%m/%Y.", label="Spelling of dates", metavar="FORMAT"
         ),
     ] = None
+    outcome_months: Annotated[
+        int | None,
+        Option(
+            "The months that a loan has to go bad. The outcomes of younger loans are not used.",
+            label="Outcome window in months",
+        ),
+    ] = None
+    observed_on: Annotated[
+        str | datetime.date | None,
+        Option("The day on which the outcomes were observed.", label="Outcomes observed on", metavar="DATE"),
+    ] = None
     ignore: Annotated[Sequence[str], Option("Columns that are not candidates.", label="Columns ignored")] = ()
     categorical: Annotated[
         Sequence[str], Option("Columns of numbers that are categories.", label="Columns declared categorical")
@@ -74,7 +87,14 @@ class Roles:
                 matched[role] = match_name(name, columns, f"the data ({role}=)")
         for role in _LISTS_OF_COLUMNS:
             matched[role] = tuple(match_names(getattr(self, role), columns, f"the data ({role}=)"))
+        if window := self.window:  # as plain data, which a pack can record
+            matched |= {"outcome_months": window.months, "observed_on": str(window.observed_on)}
         return replace(self, **matched)
+
+    @property
+    def window(self) -> OutcomeWindow | None:
+        """The outcome window, where one is declared."""
+        return OutcomeWindow.declared(self.outcome_months, self.observed_on, self.date)
 
     @property
     def by_column(self) -> dict[str, str]:

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.names import column_of
 from scorecard_kit.core.values import as_numbers, distinct_texts, first_row
 from scorecard_kit.data.batch import Batch, RowBatch, repeated_customers
 from scorecard_kit.data.outcome import Outcome
+from scorecard_kit.data.outcome_window import IMMATURE
 from scorecard_kit.data.roles import Roles
 from scorecard_kit.io.dates import as_dates
 
@@ -36,13 +38,20 @@ class RowReader:
         roles = self.roles
         exclusions = {}
         is_used = np.ones(len(frame), dtype=bool)
+        date = None if roles.date is None else as_dates(frame[roles.date], roles.date_format, self.date_order)
+
+        window = roles.window if self.outcome is not None else None  # it says which outcomes count
+        if window and date is not None:
+            # Bads go too, since the early bads without their goods would raise the bad rate.
+            is_used = ~window.is_immature(frame[roles.date], date, roles.date_format)
+            exclusions[IMMATURE] = int((~is_used).sum())
 
         bad = None
         if self.outcome is not None:
             bad, good, missing = self.outcome.of_rows(frame[roles.target])
-            is_used = bad | good
-            exclusions["no_outcome"] = int(missing.sum())
-            exclusions["indeterminate"] = int((~is_used & ~missing).sum())
+            exclusions["no_outcome"] = int((is_used & missing).sum())
+            exclusions["indeterminate"] = int((is_used & ~(bad | good | missing)).sum())
+            is_used = is_used & (bad | good)
 
         weight = None
         exclusions["zero_weight"] = 0
@@ -51,9 +60,11 @@ class RowReader:
             exclusions["zero_weight"] = int((is_used & (weight == 0)).sum())
             is_used = is_used & (weight > 0)
 
+        if window and date is not None:
+            _check_dated(frame[roles.date], is_used & np.isnat(date))
+
         key = self._keys(frame)
         customer = None if roles.id is None else repeated_customers(key)
-        date = None if roles.date is None else as_dates(frame[roles.date], roles.date_format, self.date_order)
         if bad is None:
             batch = RowBatch(frame, weight, key, customer, date)
         else:
@@ -67,6 +78,22 @@ class RowReader:
         if KEY in frame:
             return frame[KEY].to_numpy().view(np.uint64)
         return customer_keys(frame[self.roles.id], row_numbers)
+
+
+def _check_dated(column: pd.Series, undated: np.ndarray) -> None:
+    if undated.any():
+        raise ScorecardError(
+            f"Date column {column.name!r} is missing in {first_row(column, undated)}, so outcome_months= cannot tell "
+            "whether that loan has had time to go bad. Fill the missing dates or remove those rows."
+        )
+
+
+def without_immature(frame: pd.DataFrame, roles: Roles) -> pd.DataFrame:
+    """The rows supplied, less those whose outcome window has not ended."""
+    if roles.window is None:
+        return frame
+    column = column_of(frame, str(roles.date))
+    return frame[~roles.window.is_immature(column, as_dates(column, roles.date_format), roles.date_format)]
 
 
 def needed_columns(roles: Roles) -> list[str]:

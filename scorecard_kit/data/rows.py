@@ -11,6 +11,7 @@ from scorecard_kit.core.names import Table, as_pandas, match_names
 from scorecard_kit.data.batch import RowBatch
 from scorecard_kit.data.kinds import kinds_of
 from scorecard_kit.data.outcome import Outcome, spelling_counts
+from scorecard_kit.data.outcome_window import IMMATURE
 from scorecard_kit.data.roles import Roles
 from scorecard_kit.data.row_reader import RowReader, needed_columns
 from scorecard_kit.data.row_stores import RowsInMemory, Source, Store, StreamedRows
@@ -47,7 +48,10 @@ class Rows(Generic[AnyBatch]):
         declared_codes = codes_by_column(roles.special_codes, self.columns, self.variables)
 
         store = self._hold(supplied) if isinstance(supplied, pd.DataFrame) else self._stream(supplied)
-        self._use(store, "Giving every row of one outcome weight zero")
+        cause = "Giving every row of one outcome weight zero"
+        if immature := self.exclusions.get(IMMATURE):
+            cause = f"Leaving out the {immature:,} rows that are immature under {self.roles.window}"
+        self._use(store, cause)
         self.rows_supplied = self.rows + sum(self.exclusions.values())
 
         frame = supplied if isinstance(supplied, pd.DataFrame) else self._rows_for_types()

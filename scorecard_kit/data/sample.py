@@ -18,6 +18,7 @@ from scorecard_kit.core.values import level_text
 from scorecard_kit.data.batch import Batch
 from scorecard_kit.data.history import History
 from scorecard_kit.data.outcome import Outcome, read_outcome
+from scorecard_kit.data.outcome_window import IMMATURE
 from scorecard_kit.data.partition import Partition
 from scorecard_kit.data.role_keywords import RoleKeywords
 from scorecard_kit.data.roles import Roles
@@ -47,6 +48,9 @@ class Sample(Rows[Batch]):
         id: The customer. Splits and folds keep a customer together, and tests count a customer once.
         date: The date of each row.
         date_format: The date's `strptime` spelling where that is ambiguous, or "excel" or "sas" for a count of days.
+        outcome_months: The months from its date that a loan has to go bad. It needs `date` and `observed_on`.
+        observed_on: The day on which the outcomes were observed, as in "2025-06-30". Rows whose window ends after it
+            are immature, and are excluded and counted, bads too. A date without a day counts from its month's end.
         ignore: Columns that are not candidates.
         categorical: Columns to treat as categories although they hold numbers.
         special_codes: Values that are codes and not amounts, by column, or one list for every column.
@@ -80,6 +84,8 @@ class Sample(Rows[Batch]):
         id: str | None = None,
         date: str | None = None,
         date_format: str | None = None,
+        outcome_months: int | None = None,
+        observed_on: str | datetime.date | None = None,
         ignore: Sequence[str] = (),
         categorical: Sequence[str] = (),
         special_codes: Mapping[str, Sequence[Any]] | Sequence[Any] | None = None,
@@ -98,6 +104,8 @@ class Sample(Rows[Batch]):
             id=id,
             date=date,
             date_format=date_format,
+            outcome_months=outcome_months,
+            observed_on=observed_on,
             ignore=ignore,
             categorical=categorical,
             case_sensitive=case_sensitive,
@@ -197,6 +205,8 @@ class Sample(Rows[Batch]):
         declared["special_codes"] = {name: list(map(level_text, codes)) for name, codes in self.special_codes.items()}
         if not self.roles.numeric:
             del declared["numeric"]
+        if not self.roles.window:
+            del declared["outcome_months"], declared["observed_on"]
         return declared
 
     def with_history(self, **changes: Any) -> "Sample":
@@ -249,7 +259,8 @@ class Sample(Rows[Batch]):
             )
         day = as_day(start)
         first, last = self.date_range
-        cause = f"Splitting at {day}, where {self.roles.date!r} runs from {first} to {last},"
+        among = " in the mature rows" if self.exclusions.get(IMMATURE) else ""
+        cause = f"Splitting at {day}, where {self.roles.date!r} runs from {first} to {last}{among},"
         return self._divide(lambda batch: np.asarray(batch.date) >= day, cause, {"start": str(day)})
 
     def folds(self, count: int, seed: int) -> Partition:

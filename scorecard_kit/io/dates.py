@@ -246,6 +246,29 @@ def as_day(value: str | datetime.date) -> np.datetime64:
     return day
 
 
+def lacks_a_day(texts: Sequence[str]) -> np.ndarray:
+    """Whether each text is a month, such as 2024-06 or Jun-24, which is read as its first day."""
+    return np.asarray(~np.isnat(_parse(texts, [each for each in _UNAMBIGUOUS if "%d" not in each[1]])))
+
+
+def last_days(column: pd.Series, days: np.ndarray, date_format: str | None = None) -> np.ndarray:
+    """The `days` that `as_dates` gave, with the last day in place of the first where a date is a month or longer."""
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return np.asarray(column.dt.end_time.to_numpy("datetime64[D]"))
+    if column.dtype.kind == "M" or date_format in _EPOCHS:
+        return days
+    if date_format and "%" in date_format:
+        if re.search(r"%[djwuaAcx]", date_format):
+            return days
+        return _ends_of(days, "M" if re.search(r"%[mbB]", date_format) else "Y")
+    positions, texts = distinct_texts(column)
+    return np.where(lacks_a_day(texts)[positions], _ends_of(days, "M"), days)
+
+
+def _ends_of(days: np.ndarray, unit: str) -> np.ndarray:
+    return np.asarray((days.astype(f"datetime64[{unit}]") + 1).astype("datetime64[D]") - 1)
+
+
 def period_unit(dates: np.ndarray) -> str:
     """Months, quarters or years: the finest that gives a table of about 20 periods or fewer."""
     days = dates[~np.isnat(dates)]
