@@ -127,6 +127,7 @@ class Evidence:
         expected, protected: The directions that the analyst expects, and the columns that must not decide a loan.
         periods, migration, grade_pairs: In monitoring: all the new rows and then each period; the moves between
             grades; and the table that a validation has under that name.
+        by_period: The known outcomes of each sample and period, as in `Measurements.periods`.
     """
 
     policy: Policy
@@ -149,3 +150,4 @@ class Evidence:
     periods: Sequence[Comparison] | None = None
     migration: Migration | None = None
     grade_pairs: pd.DataFrame | None = None
+    by_period: pd.DataFrame | None = None

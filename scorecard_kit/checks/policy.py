@@ -28,6 +28,8 @@ class SampleThresholds(TypedDict):
     min_bads_to_test: Annotated[float, _amount(10, "Fewest bads for a test of a group")]
     max_excluded_share: Annotated[float, _share(0.15, "Largest share excluded")]
     max_copied_share: Annotated[float, _share(0.01, "Largest share of copied rows")]
+    newest_fall_warn: Annotated[float, _share(0.25, "Fall in the newest bad rate: warning")]
+    newest_fall_fail: Annotated[float, _share(0.5, "Fall in the newest bad rate: failure")]
 
 
 class LeakageThresholds(TypedDict):

@@ -8,6 +8,7 @@ from scorecard_kit.checks import (
     comparisons,
     grades,
     leakage,
+    maturity,
     model,
     performance,
     redundancy,
@@ -25,6 +26,7 @@ from scorecard_kit.core.findings import Finding, findings_table
 
 # Findings of one status are listed in this order, and within a module in the order of its functions.
 _MODULES = (
+    maturity,
     shortlist,
     samples,
     leakage,

@@ -53,6 +53,8 @@ def bads_per_variable(
 @check()
 def excluded_rows(known: Samples, policy: Policy) -> Iterator[Finding]:
     excluded, supplied = sum(known.first.exclusions.values()), known.first.rows_supplied
+    immature = known.first.exclusions.get("immature", 0)  # leaving these out is no fault
+    excluded, supplied = excluded - immature, supplied - immature
     share, most = excluded / supplied, policy["sample"]["max_excluded_share"]
     message = say("findings.excluded_rows", excluded=excluded, supplied=supplied)
     yield Finding("excluded_rows", "", share, most, PASS if share <= most else WARN, message)

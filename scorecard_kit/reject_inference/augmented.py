@@ -139,6 +139,8 @@ class Applicants:
             "weight": WEIGHT,
             "id": APPLICANT,
             "date_format": None,
+            "outcome_months": None,  # the accepts are mature already, and an inferred outcome has no window
+            "observed_on": None,
             "ignore": [*(name for name in self._role_columns if name != accepts.roles.date), KNOWN_WEIGHT],
             "categorical": [name for name, kind in accepts.kinds.items() if kind == "categorical"],
         }

@@ -92,6 +92,7 @@ def develop(
     inference = InferenceFigures.of(measurements, card, samples, known, **validation_options)
     overlap = overlap_table(known, candidates)
     backward_was_skipped = not settings.stages and "backward" not in selections
+    on_known_outcomes = inference.known_validation or measurements
     evidence = Evidence(
         thresholds,
         samples=samples,
@@ -107,7 +108,8 @@ def develop(
         protected=sample.roles.protected,
         selection=SelectionRecord(funnel.exits, given_away, expected, backward_was_skipped),
         model=model,
-        validation=inference.known_validation or measurements,
+        validation=on_known_outcomes,
+        by_period=on_known_outcomes.periods,
     )
     in_both_results: dict[str, Any] = {
         "findings": run_checks(evidence),

@@ -1,5 +1,6 @@
 """monitor: a saved card on new applicants."""
 
+import datetime
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ from scorecard_kit.core.values import distinct_texts
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.batch import RowBatch
 from scorecard_kit.data.roles import Roles
+from scorecard_kit.data.row_reader import without_immature
 from scorecard_kit.data.rows import Rows
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import OUT_OF_TIME
@@ -49,6 +51,8 @@ class MonitoredRoles(TypedDict, total=False):
     good: Any
     weight: str | None
     id: str | None
+    outcome_months: int | None
+    observed_on: str | datetime.date | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +80,7 @@ def monitor(
         new: A DataFrame, whose rows all count for stability even without an outcome; or a `Sample`.
         period, grades, policy: As in `validate`.
         roles: For a DataFrame: `date`, `date_format`, `target`, `bad`, `good`, `weight` or `id`, as in `Sample`.
+            With `outcome_months` and `observed_on`, immature rows count for stability and not for performance.
 
     Examples:
         >>> card = sk.develop(sk.simulated_sample(2000), solver="exact").scorecard
@@ -101,17 +106,21 @@ def monitor(
         figures = {"rows": spread.rows, **stability, "mean_score": spread.mean_score}
         variables = variable_stability(card, spread.by_bin, baseline.inflation_beside(inflation), inflation)
         measured[group] = _Measured(figures, variables)
-    grade_table = grade_pairs = None
+    grade_table = grade_pairs = known_periods = None
     if with_outcomes is not None:
         tables = measurer.tables_of(with_outcomes, OUT_OF_TIME, grouping).tables
         (grade_table,), (grade_pairs,) = tables["grades"], tables["grade_pairs"]
         _add_outcomes(measured, [*tables["performance"], *tables.get("periods", ())], tables["variable_ranking"])
+        known_periods = pd.concat(tables.get("periods", [pd.DataFrame()]))
     migration = Migration.of(card, all_rows, measurer.grades, grouping.period_unit or "M")
 
     comparisons = list(_comparisons(card, measurer, measured, grade_table, thresholds))
     by_period = {group.label: each for group, each in measured.items() if group != ALL}
     period_rows = [{"period": label, **each.figures} for label, each in by_period.items()]
     period_stability = [labelled(each.variables, period=label) for label, each in by_period.items()]
+    evidence = Evidence(
+        thresholds, periods=comparisons, migration=migration, grade_pairs=grade_pairs, by_period=known_periods
+    )
     return Monitoring(
         overall=pd.Series(measured[ALL].figures),
         periods=pd.DataFrame(period_rows, columns=["period", *measured[ALL].figures]),
@@ -120,7 +129,7 @@ def monitor(
         new_levels=new_levels(card, all_rows),
         grades=pd.DataFrame() if grade_table is None else grade_table,
         migration=pd.DataFrame() if migration is None else migration.table(measurer.grades),
-        findings=run_checks(Evidence(thresholds, periods=comparisons, migration=migration, grade_pairs=grade_pairs)),
+        findings=run_checks(evidence),
         development=_development_figures(baseline),
         policy=thresholds,
     )
@@ -134,7 +143,7 @@ def _new_rows(card: Scorecard, new: Any, roles: dict[str, Any]) -> tuple[Rows[Ro
         return new, new
     if unknown := roles.keys() - MonitoredRoles.__optional_keys__:
         raise ScorecardError(
-            f"monitor has no option {min(unknown)!r}. It takes date, date_format, target, bad, good, weight and id."
+            f"monitor has no option {min(unknown)!r}. It takes {', '.join(MonitoredRoles.__annotations__)}."
         )
     frame = as_pandas(new)
     for name in card.variables:
@@ -146,7 +155,7 @@ def _new_rows(card: Scorecard, new: Any, roles: dict[str, Any]) -> tuple[Rows[Ro
     all_rows: Rows[RowBatch] = Rows(frame, Roles(**roles))
     if "target" not in outcome:
         return all_rows, None
-    _, spellings = distinct_texts(column_of(frame, outcome["target"]))
+    _, spellings = distinct_texts(column_of(without_immature(frame, all_rows.roles), outcome["target"]))
     labels = {text for text in spellings if text.lower() not in MISSING_WORDS}
     return all_rows, Sample(frame, **outcome, **roles) if len(labels) > 1 else None
 

@@ -112,6 +112,7 @@ def validate(
     if isinstance(scorer, CardScorer):
         inference = InferenceFigures.of(measurements, scorer.card, samples, known, **options)
     profile = _profile(card, samples)
+    on_known_outcomes = inference.known_validation or measurements
     evidence = Evidence(
         thresholds,
         samples=samples,
@@ -120,7 +121,8 @@ def validate(
         expected=directions,
         score_column=card if isinstance(card, ScoreColumn) else None,
         model=model,
-        validation=inference.known_validation or measurements,
+        validation=on_known_outcomes,
+        by_period=on_known_outcomes.periods,
     )
     evidence = _with_development(evidence, known, profile, binning, scorer.columns)
     result = Validation(

@@ -138,6 +138,7 @@ def review_shortlist(
         model=together.model,
         validation=together.validation,
         review=figures,
+        by_period=together.validation.periods if together.validation else pd.DataFrame(),
     )
     findings = run_checks(evidence)
     return Review(
