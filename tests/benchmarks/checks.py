@@ -17,11 +17,16 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 import pandas as pd
 from books import FAULTS, KINDS, WORKFLOWS, alarms, findings_of, is_found
 
+from scorecard_kit.workflows.funnel import NothingQualifiesError
+
 PLANTED_ROWS = 20_000
 
 
 def sound_run(case):
-    return alarms(findings_of(*case))
+    try:
+        return alarms(findings_of(*case))
+    except NothingQualifiesError:
+        return None
 
 
 def planted_run(case):
@@ -30,7 +35,9 @@ def planted_run(case):
 
 def sound(arguments, seeds, pool):
     cases = list(product(arguments.workflows, arguments.rows, arguments.kinds, seeds))
-    results = list(pool.map(sound_run, cases))
+    judged = {case: result for case, result in zip(cases, pool.map(sound_run, cases), strict=True) if result}
+    print("Books too thin to give a card, and so not counted:", [case for case in cases if case not in judged])
+    cases, results = list(judged), list(judged.values())
     table = pd.DataFrame(cases, columns=["workflow", "rows", "kind", "seed"])
     table["fail"], table["warn"] = ([bool(result[side]) for result in results] for side in (0, 1))
     for by in (["rows", "workflow"], ["rows", "kind"], ["rows"]):
