@@ -5,21 +5,32 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc, ndtr
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.coarse_classes import SOLVERS
 from scorecard_kit.binning.fine_classes import plain_bins
 from scorecard_kit.binning.fitting import ExpectedTrend
+from scorecard_kit.binning.variable import BinnedVariable
+from scorecard_kit.checks.chance import judged_beyond_chance
 from scorecard_kit.checks.check import check
+from scorecard_kit.checks.column_names import protected_trait_in
+from scorecard_kit.checks.evidence import ShortlistFigures
 from scorecard_kit.checks.policy import Policy
+from scorecard_kit.checks.strength import iv_by_chance
 from scorecard_kit.core.bins import Bins
-from scorecard_kit.core.counts import information_values
-from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, Status, not_tested
+from scorecard_kit.core.counts import Counts, information_values
+from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, Finding, Status, not_tested
 from scorecard_kit.core.tables import rows_by_name
 from scorecard_kit.core.wording import Text, joined, say
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.data.samples import Samples
+from scorecard_kit.data.samples import DEVELOPMENT, Samples
+from scorecard_kit.reject_inference.augmented import counted_on_known
 from scorecard_kit.selection import business_rules
 from scorecard_kit.validation.measurements import Measurements
+from scorecard_kit.validation.scorer import CardScorer
+
+_TURNS = ("peak", "valley")
 
 
 def trend_name(trend: str) -> Text:
@@ -35,47 +46,138 @@ def trend_name(trend: str) -> Text:
 
 @check(all_passed=say("findings.no_direction_contradicted"))
 def direction(
-    samples: Samples,
+    development: Sample,
     binning: Binning,
     joint_variables: Sequence[str],
+    policy: Policy,
     expected: Mapping[str, ExpectedTrend] | None = None,
 ) -> Iterator[Finding]:
-    run = business_rules(samples.development.drawn(), variables=joint_variables, expected=expected or {})
+    run = business_rules(development.drawn(), variables=joint_variables, expected=expected or {})
     tests = rows_by_name(run.table)
+    level = policy["significance"] / max(int(run.table["statistic"].notna().sum()), 1)
     for name in joint_variables:
         wanted, test, trend = run.settings["expected"].get(name), tests[name], binning[name].trend
         if wanted is None:
-            yield not_tested("direction", say("findings.no_direction"), name)
-        elif math.isnan(test["statistic"]):
-            yield not_tested("direction", test["reason"], name)
-        elif test["contradicted"]:
-            yield Finding("direction", name, test["statistic"], 0, FAIL, test["reason"])
-        elif trend not in (wanted, "flat", "categorical"):
-            message = say("findings.other_trend", trend=trend_name(trend), expected=trend_name(wanted))
-            yield Finding("direction", name, test["statistic"], 0, WARN, message)
+            yield not_tested("direction", say("findings.no_direction"), name, DEVELOPMENT)
+            continue
+        if math.isnan(test["statistic"]):
+            yield not_tested("direction", test["reason"], name, DEVELOPMENT)
+            continue
+        against = test["statistic"] if wanted == "descending" else -test["statistic"]
+        _, status = judged_beyond_chance(against, 0, 0, test["p_value"] / 2, level)
+        if status in (WARN, FAIL):
+            message = test["reason"]
+        elif trend not in (wanted, "flat", "categorical") and (status == PASS or trend in _TURNS):
+            status, message = WARN, say("findings.other_trend", trend=trend_name(trend), expected=trend_name(wanted))
+        elif status == INCONCLUSIVE:
+            leans = say("variables.leans_the_other_way", expected=trend_name(wanted))
+            message = joined([leans, say("variables.within_chance")])
         else:
             message = say("findings.direction_holds", expected=trend_name(wanted))
-            yield Finding("direction", name, test["statistic"], 0, PASS, message)
+        yield Finding("direction", name, test["statistic"], 0, status, message, DEVELOPMENT)
+
+
+@check(all_passed=say("variables.no_turns"))
+def turning_trend(
+    development: Sample,
+    binning: Binning,
+    joint_variables: Sequence[str],
+    policy: Policy,
+    expected: Mapping[str, ExpectedTrend] | None = None,
+) -> Iterator[Finding]:
+    """A turn against a declared direction or trend is the finding of `direction` or of `trend`."""
+    known, declared = counted_on_known(binning, development), development.candidates(list(expected or {}))
+    numeric = [name for name in joint_variables if binning[name].bins.kind == "numeric" and name not in declared]
+    for name in numeric:
+        variable = binning[name]
+        if variable.trend not in _TURNS or variable.constraints.trend not in ("auto", "none"):
+            yield Finding("turning_trend", name, 0, 0, PASS, say("variables.no_turn"), DEVELOPMENT)
+            continue
+        filled = np.flatnonzero(variable.counts.rows[: variable.bins.regular])
+        rates = variable.counts.bad_rate[filled]
+        turn = filled[rates.argmax() if variable.trend == "peak" else rates.argmin()]
+        # The search for bins takes a turn only if it is far beyond chance. Any other is held against both ends.
+        status: Status = WARN
+        if variable.solver not in SOLVERS or variable.constraints.trend != "auto":
+            p_value = max(_p_value_of_gap(known[name], turn, end) for end in filled[[0, -1]]) / 2
+            _, status = judged_beyond_chance(1, 0, math.inf, p_value, policy["significance"] / len(numeric))
+        found = say("variables.turning_trend", shape=trend_name(variable.trend), bin=variable.bins.labels[turn])
+        advice = say("variables.mend_the_turn") if status == WARN else say("variables.within_chance")
+        yield Finding("turning_trend", name, 1, 0, status, joined([found, advice]), DEVELOPMENT)
+
+
+@check(all_passed=say("variables.no_blank_rewarded"))
+def blank_rewarded(
+    development: Sample,
+    binning: Binning,
+    joint_variables: Sequence[str],
+    policy: Policy,
+    validation: Measurements | None = None,
+    review: ShortlistFigures | None = None,
+) -> Iterator[Finding]:
+    """Where a blank earns the most points, an applicant gains by not answering. The value is its lead in WoE."""
+    known, scorer = counted_on_known(binning, development), validation.baseline.scorer if validation else None
+    with_blanks = [name for name in joint_variables if _has_blanks_and_answers(binning[name])]
+    for name in with_blanks:
+        variable, blank = known[name], binning[name].bins.missing_bin
+        points = binning[name].woe
+        if isinstance(scorer, CardScorer) and not review:
+            points = np.array(scorer.card.characteristics[name].points)
+        answers = np.flatnonzero(binning[name].counts.rows[: variable.bins.regular])
+        best = answers[points[answers].argmax()]
+        lead = float(variable.woe[blank] - variable.woe[best])
+        if points[blank] <= points[best]:
+            message = say("variables.blank_not_rewarded")
+            yield Finding("blank_rewarded", name, min(lead, 0), 0, PASS, message, DEVELOPMENT)
+            continue
+        p_value = _p_value_of_gap(variable, blank, best) / 2
+        _, status = judged_beyond_chance(1, 0, math.inf, p_value, policy["significance"] / len(with_blanks))
+        rates = {"blank_rate": variable.counts.bad_rate[blank], "best_rate": variable.counts.bad_rate[best]}
+        sentences = [say("variables.blank_rewarded", **rates, best=variable.bins.labels[best])]
+        if status == INCONCLUSIVE:
+            sentences.append(say("variables.within_chance"))
+        message = joined([*sentences, say("variables.mend_the_blank")])
+        yield Finding("blank_rewarded", name, lead, 0, status, message, DEVELOPMENT)
+
+
+def _has_blanks_and_answers(variable: BinnedVariable) -> bool:
+    bins, solid = variable.bins, variable.sets_own_points
+    return bool(bins.missing_bin >= bins.regular and solid[bins.missing_bin] and solid[: bins.regular].any())
+
+
+def _p_value_of_gap(variable: BinnedVariable, first: int, second: int) -> float:
+    """The two-sided test that two bins have one bad rate, on their effective rows."""
+    pair: Counts = variable.counts[[first, second]]
+    if not pair.rows.all() or pair.total.pure:
+        return 1.0
+    total = pair.total
+    variance = total.bad_rate * (1 - total.bad_rate) * total.design_effect * (1 / pair.count).sum()
+    gap = abs(pair.bad_rate[0] - pair.bad_rate[1])
+    return float(2 * ndtr(-gap / math.sqrt(variance * variable.rows_per_customer)))
 
 
 @check(all_passed=say("findings.none_rests_on_missing"))
-def missing_dependence(binning: Binning, joint_variables: Sequence[str], policy: Policy) -> Iterator[Finding]:
-    limit = policy["sense"]["max_missing_iv_share"]
+def missing_dependence(
+    development: Sample, binning: Binning, joint_variables: Sequence[str], policy: Policy
+) -> Iterator[Finding]:
+    limit, binning = policy["sense"]["max_missing_iv_share"], counted_on_known(binning, development)
     for name in joint_variables:
         variable = binning[name]
         counts, missing_bin = variable.counts, variable.bins.missing_bin
-        share = 0.0
+        share, p_value = 0.0, 1.0
         if missing_bin >= variable.bins.regular and counts.rows[missing_bin] and variable.iv > 0:
             missing_or_not = counts.regroup((np.arange(len(counts)) == missing_bin).astype(int), 2)
-            share = min(float(information_values(missing_or_not).sum()) / variable.iv, 1.0)
-        status: Status = PASS
+            iv = float(information_values(missing_or_not).sum())
+            share, p_value = min(iv / variable.iv, 1.0), float(chdtrc(1, iv / iv_by_chance(development)))
+        _, status = judged_beyond_chance(share, limit, math.inf, p_value, policy["significance"] / len(joint_variables))
         message = say("findings.iv_from_missing", share=share)
-        if share > limit:
-            status, message = WARN, joined([message, say("findings.collection_matters")])
-        yield Finding("missing_dependence", name, share, limit, status, message)
+        if status != PASS:
+            comment = say("findings.collection_matters") if status == WARN else say("variables.within_chance")
+            message = joined([message, comment])
+        yield Finding("missing_dependence", name, share, limit, status, message, DEVELOPMENT)
 
 
-@check(all_passed=say("findings.none_protected"))
+@check(all_passed=joined([say("findings.none_protected"), say("variables.proxies_only")]))
 def protected_columns(
     samples: Samples, joint_variables: Sequence[str], policy: Policy, protected: Sequence[str] = ()
 ) -> Iterator[Finding]:
@@ -100,10 +202,11 @@ def protected_columns(
         correlation = closeness[nearest]
         if correlation > limit:
             message = say("findings.close_proxy", column=nearest, correlation=correlation)
-            yield Finding("protected", name, correlation, limit, WARN, message)
+            yield Finding("protected", name, correlation, limit, WARN, message, DEVELOPMENT)
         else:
-            message = say("findings.no_proxy", column=nearest, correlation=correlation)
-            yield Finding("protected", name, correlation, limit, PASS, message)
+            found = say("findings.no_proxy", column=nearest, correlation=correlation)
+            message = joined([found, say("variables.proxies_only")])
+            yield Finding("protected", name, correlation, limit, PASS, message, DEVELOPMENT)
 
 
 @check()
@@ -117,6 +220,21 @@ def protected_input(
             yield Finding(
                 "protected", name, 1, policy["sense"]["proxy_correlation"], FAIL, say("findings.is_protected")
             )
+
+
+@check()
+def protected_name(
+    samples: Samples,
+    validation: Measurements | None = None,
+    variables: Sequence[str] = (),
+    protected: Sequence[str] = (),
+) -> Iterator[Finding]:
+    """A variable in use that nobody declared protected, and whose name says that it may be."""
+    declared = [*protected, *(column for sample in samples.values() for column in sample.roles.protected)]
+    scored = validation.baseline.scorer.columns if validation else ()
+    for name in dict.fromkeys([*variables, *scored]):
+        if (word := protected_trait_in(name)) and name.casefold() not in map(str.casefold, declared):
+            yield Finding("protected_name", name, math.nan, math.nan, WARN, say("variables.protected_name", word=word))
 
 
 def _bins_of_protected(sample: Sample, column: str) -> Bins:

@@ -7,14 +7,17 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.checks.check import check
+from scorecard_kit.checks.column_names import is_named_like_an_id
 from scorecard_kit.checks.samples import MOST_ROWS_PER_CUSTOMER
 from scorecard_kit.core.findings import WARN, Finding
 from scorecard_kit.core.tables import rows_by_name
-from scorecard_kit.core.values import as_numbers
+from scorecard_kit.core.values import as_numbers, distinct_texts
 from scorecard_kit.core.wording import joined, say
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.validation.score_column import ScoreColumn
+
+_MANY_IDS = 50  # with no more values than this, a column is a category
 
 
 def with_cautions_only_on(profile: pd.DataFrame, variables: Sequence[str]) -> pd.DataFrame:
@@ -24,16 +27,36 @@ def with_cautions_only_on(profile: pd.DataFrame, variables: Sequence[str]) -> pd
 
 @check()
 def column_values(samples: Samples, profile: pd.DataFrame) -> Iterator[Finding]:
-    sample = samples.first
-    profiled_rows = (sample.drawn() if sample.streamed_from else sample).rows
     for name, column in rows_by_name(profile).items():
         if column["caution"]:
-            yield Finding("column_values", name, math.nan, math.nan, WARN, column["caution"])
-        if sample.roles.id is None and column["looks_like"] == "id":
-            rows_per_value = profiled_rows * (1 - column["missing_share"]) / max(column["distinct"], 1)
-            if rows_per_value > MOST_ROWS_PER_CUSTOMER:
-                sentences = [say("findings.looks_like_an_id", rows=rows_per_value), say("findings.declare_it_as_id")]
-                yield Finding("repeated_customers", name, rows_per_value, 1, WARN, joined(sentences))
+            yield Finding("column_values", name, math.nan, math.nan, WARN, column["caution"], next(iter(samples)))
+
+
+@check()
+def undeclared_id(samples: Samples, profile: pd.DataFrame) -> Iterator[Finding]:
+    """An id that repeats. To ignore it is not to declare it."""
+    label, sample = next(iter(samples.items()))
+    if sample.roles.id is not None:
+        return
+    role_of, profiled_as_ids = sample.roles.by_column, set(profile.index[profile["looks_like"] == "id"])
+    for name in sample.columns:
+        may_be_an_id = role_of.get(name, "ignored") == "ignored" and name not in sample.roles.categorical
+        if name in profiled_as_ids or (may_be_an_id and is_named_like_an_id(name)):
+            rows = (sample.drawn() if sample.streamed_from else sample).in_memory()
+            ids = _as_ids(rows.frame[name])
+            if ids.nunique() > _MANY_IDS and (rows_per_id := len(ids) / ids.nunique()) > MOST_ROWS_PER_CUSTOMER:
+                sentences = [say("findings.looks_like_an_id", rows=rows_per_id), say("findings.declare_it_as_id")]
+                yield Finding("repeated_customers", name, rows_per_id, 1, WARN, joined(sentences), label)
+
+
+def _as_ids(column: pd.Series) -> pd.Series:
+    """The values that are not blank. None at all if they are amounts with fractions."""
+    if column.dtype.kind in "iuf":
+        numbers = column.dropna()
+        return numbers if (numbers % 1 == 0).all() else numbers.iloc[:0]
+    positions, texts = distinct_texts(column)
+    ids = pd.Series(np.array(texts, dtype=object)[positions])
+    return ids[ids != ""]
 
 
 @check()

@@ -93,6 +93,7 @@ class ShortlistFigures:
         power: By variable: its measures in sample, out of fold, on hold-outs and against noise.
         hold_out_drift: By hold-out, a run of `selection.stability` against it.
         frequency, votes, voters: How often stepwise picks each variable, and how many of the methods keep it.
+        resamples: The bootstrap samples behind `frequency`.
         gains, left_out: The out-of-fold Gini that each listed variable adds, and that each other would add.
         others_tried: How many other candidates there were.
         challenge: By hold-out, DeLong's test of a challenger against the shortlist.
@@ -104,6 +105,7 @@ class ShortlistFigures:
     frequency: pd.Series
     votes: pd.Series
     voters: int
+    resamples: int = 0
     gains: pd.DataFrame = field(default_factory=pd.DataFrame)
     left_out: pd.DataFrame = field(default_factory=pd.DataFrame)
     others_tried: int = 0

@@ -10,29 +10,114 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.fine_classes import plain_bins
 from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.checks.check import check
+from scorecard_kit.checks.evidence import SelectionRecord, ShortlistFigures
 from scorecard_kit.checks.policy import Policy
+from scorecard_kit.core.counts import Counts, count_by_value
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding
+from scorecard_kit.core.values import as_numbers
 from scorecard_kit.core.wording import Text, joined, say
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.data.samples import Samples
+from scorecard_kit.data.samples import DEVELOPMENT
+from scorecard_kit.reject_inference.augmented import counted_on_known
 
 _LEAST_ROWS = 30
+LEAKAGE_STAGE = "leakage"
 
 
 @check(all_passed=say("findings.no_giveaways"))
-def giveaway(binning: Binning, variables: Sequence[str], policy: Policy) -> Iterator[Finding]:
+def giveaway(
+    development: Sample,
+    binning: Binning,
+    variables: Sequence[str],
+    policy: Policy,
+    selection: SelectionRecord | None = None,
+    review: ShortlistFigures | None = None,
+) -> Iterator[Finding]:
+    """Beside a leak there is no pass, which would read as its denial. A review's passes are of single variables."""
+    binning = counted_on_known(binning, development)
+    too_strong = [name for name in variables if is_too_strong(binning[name], policy)]
+    some_left = selection is not None and any(leaving.stage == LEAKAGE_STAGE for leaving in selection.exits.values())
     for name in variables:
-        yield giveaway_finding(binning[name], policy)
+        finding = giveaway_finding(binning[name], policy, development)
+        is_beside_a_leak = name in too_strong if review else bool(too_strong) or some_left
+        if finding.status != PASS or not is_beside_a_leak:
+            yield finding
 
 
 @check(all_passed=say("findings.no_disguises"))
-def disguise(samples: Samples, variables: Sequence[str], policy: Policy) -> Iterator[Finding]:
+def disguise(development: Sample, variables: Sequence[str], policy: Policy) -> Iterator[Finding]:
     for name in variables:
-        yield disguise_finding(samples.development.drawn(), name, policy)
+        yield disguise_finding(development.drawn(), name, policy)._replace(sample=DEVELOPMENT)
 
 
-def giveaway_finding(variable: BinnedVariable, policy: Policy) -> Finding:
-    """Leakage that covers only some of the bads, as when a field is filled in after default."""
+def is_too_strong(variable: BinnedVariable, policy: Policy) -> bool:
+    summary, limits = variable.summary(), policy["leakage"]
+    return bool(summary["gini"] >= limits["gini"] or summary["iv"] >= limits["iv"])
+
+
+def giveaway_finding(variable: BinnedVariable, policy: Policy, sample: Sample | None = None) -> Finding:
+    """Leakage that covers only some of the bads, as when a field is filled in after default.
+
+    Args:
+        sample: The rows that it was counted on, in which to look for a leak that is narrower than a bin.
+    """
+    finding = _all_but_pure(variable, policy)
+    if finding.status == PASS:
+        finding = _mostly_bads(variable, policy, sample) or finding
+    return finding._replace(sample=DEVELOPMENT)
+
+
+def _mostly_bads(variable: BinnedVariable, policy: Policy, sample: Sample | None) -> Finding | None:
+    """Rows that hold many of the bads and next to none of the goods. Where bads are rare, they need not be pure."""
+    limits, counts, total = policy["leakage"], variable.counts, variable.counts.total
+    ratio = limits["bads_to_goods"]
+    marked = _is_lopsided(counts, total, ratio)
+    parts = [(rows, counts[bins].total, total) for rows, bins in _missing_and_present(variable)]
+    in_those_bins = say("findings.rows_in_bins", bins="; ".join(np.array(variable.bins.labels)[marked]))
+    parts.append((in_those_bins, counts[marked].total, total))
+    # Even in a wider bin, such rows make a large IV. That spares most variables the sort.
+    if sample is not None and variable.bins.kind == "numeric" and variable.iv > limits["suspicious_iv"]:
+        parts += _lopsided_ends(variable, sample.drawn(), ratio)
+
+    for least_share, status in ((limits["leaking_share_of_bads"], FAIL), (limits["share_of_bads"], WARN)):
+        for rows, part, whole in parts:
+            bads, goods = float(part.bads / whole.bads), float(part.goods / whole.goods)
+            if part.rows < _LEAST_ROWS or bads < least_share or not _is_lopsided(part, whole, ratio):
+                continue
+            if status == FAIL:
+                message = say("variables.mostly_bads", rows=rows, bads=bads, goods=goods)
+                return Finding("giveaway", variable.bins.variable, bads, least_share, FAIL, message)
+            possible = say("variables.may_be_a_leak", rows=rows, bads=bads, goods=goods)
+            message = joined([possible, say("findings.confirm_known")])
+            return Finding("giveaway", variable.bins.variable, bads, least_share, WARN, message)
+    return None
+
+
+def _is_lopsided(counts: Counts, total: Counts, ratio: float) -> np.ndarray:
+    """Whether there are bads, and their share is at least `ratio` times the share of the goods."""
+    reduced_share = counts.bads / total.bads / ratio
+    lopsided: np.ndarray = (reduced_share > 0) & (reduced_share >= counts.goods / total.goods)
+    return lopsided
+
+
+def _lopsided_ends(variable: BinnedVariable, sample: Sample, ratio: float) -> list[tuple[Text, Counts, Counts]]:
+    """At each end of the values, the widest range that is lopsided: its name, its counts and the sample's."""
+    rows = sample.in_memory()
+    numbers, _ = as_numbers(rows.frame[variable.bins.variable], variable.bins.special_codes)
+    known = ~np.isnan(numbers)
+    weight = None if rows.weight is None else rows.weight[known]
+    values, counts = count_by_value([(numbers[known], rows.bad[known], weight)])
+    up_to = Counts(np.cumsum(counts.sums, axis=1))
+    from_on = Counts(np.cumsum(counts.sums[:, ::-1], axis=1)[:, ::-1])
+    ends = []
+    if len(low := np.flatnonzero(_is_lopsided(up_to, sample.totals, ratio))):
+        ends.append((say("variables.rows_up_to", value=values[low[-1]]), up_to[low[-1]], sample.totals))
+    if len(high := np.flatnonzero(_is_lopsided(from_on, sample.totals, ratio))):
+        ends.append((say("variables.rows_from", value=values[high[0]]), from_on[high[0]], sample.totals))
+    return ends
+
+
+def _all_but_pure(variable: BinnedVariable, policy: Policy) -> Finding:
     limit, least_share = policy["leakage"]["bad_rate"], policy["leakage"]["share_of_bads"]
     name, counts, total = variable.bins.variable, variable.counts, variable.counts.total
 
@@ -78,8 +163,9 @@ def disguise_finding(sample: Sample, name: str, policy: Policy) -> Finding:
 
     with_id = _correlation_ratio(classes, _in_id_order(rows.frame[roles.id])) if roles.id else math.nan
     if with_id >= limit:
-        message = say("findings.id_in_disguise", column=roles.id, correlation=with_id)
-        return Finding("disguise", name, with_id, limit, FAIL, message)
+        # Only a warning: where ids are given out in order, a customer's tenure follows them too.
+        follows = say("findings.id_in_disguise", column=roles.id, correlation=with_id)
+        return Finding("disguise", name, with_id, limit, WARN, joined([follows, say("variables.unless_tenure")]))
 
     with_order = _correlation_ratio(classes, pd.Series(np.arange(len(classes))))
     if with_order >= limit:

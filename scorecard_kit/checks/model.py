@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from scorecard_kit.checks.check import check, judged
 from scorecard_kit.checks.evidence import ShortlistFigures
 from scorecard_kit.checks.policy import Policy
+from scorecard_kit.checks.shortlist import needs_the_others
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding
 from scorecard_kit.core.wording import joined, say
 from scorecard_kit.model.fitting import Model
@@ -27,11 +28,13 @@ def separation(model: Model) -> Iterator[Finding]:
 
 
 @check()
-def coefficient_sign(model: Model) -> Iterator[Finding]:
+def coefficient_sign(model: Model, policy: Policy, review: ShortlistFigures | None = None) -> Iterator[Finding]:
     estimates = _by_variable(model, "estimate")
     wrong = [name for name, estimate in estimates.items() if estimate >= 0]
     for name in wrong:
-        yield Finding("coefficient_sign", name, estimates[name], 0, FAIL, say("findings.wrong_sign"))
+        in_company = needs_the_others(review, name, policy) if review else ""
+        message = joined([say("findings.wrong_sign"), in_company])
+        yield Finding("coefficient_sign", name, estimates[name], 0, WARN if in_company else FAIL, message)
     if not wrong:
         yield Finding("coefficient_sign", "", max(estimates.values()), 0, PASS, say("findings.right_signs"))
 

@@ -13,11 +13,13 @@ from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import Samples
 
 _MOST_HASHES, _LARGEST_ROW_NUMBER = 1_000_000, 2**46
+_FEW_KINDS = 5
 _COLUMNS = ["rows", "shared_customers", "copied_rows"]
 
 
 class _Hashes(NamedTuple):
     of_rows: np.ndarray
+    keys: np.ndarray  # of those rows
     of_ids: np.ndarray  # those that are not missing
 
 
@@ -26,21 +28,71 @@ def overlap_table(samples: Samples, variables: Sequence[str]) -> pd.DataFrame:
 
     Past a million rows, both sides compare the same share of all hashes; `rows` is that share of the hold-out.
     """
-    development = samples.development
-    share = min(_MOST_HASHES / max(sample.rows for sample in samples.values()), 1.0)
-    overlaps = {}
+    development, overlaps = samples.development, {}
     for name, hold_out in samples.hold_outs.items():
-        compared = tuple(column for column in variables if hold_out.kinds.get(column) == development.kinds[column])
+        compared, share = _compared(development, hold_out, variables), _share_hashed(samples)
         ours, theirs = _hashes(development, compared, share), _hashes(hold_out, compared, share)
         customers = copies = math.nan
-        if development.roles.id and hold_out.roles.id:
-            customers = len(np.intersect1d(ours.of_ids, theirs.of_ids))
         # With few or coarse columns, different customers have identical rows, and copies cannot be told from them.
         can_tell_copies = len(np.unique(ours.of_rows)) >= 0.9 * len(ours.of_rows) or len(compared) >= 10
-        if can_tell_copies and len(theirs.of_rows):
+        if development.roles.id and hold_out.roles.id:
+            customers = len(np.intersect1d(ours.of_ids, theirs.of_ids))
+            copies = _copies_of_one_customer(ours, theirs) if len(theirs.of_rows) else math.nan
+        elif can_tell_copies and len(theirs.of_rows):
             copies = int(np.isin(theirs.of_rows, ours.of_rows).sum())
         overlaps[name] = {"rows": len(theirs.of_rows), "shared_customers": customers, "copied_rows": copies}
     return pd.DataFrame.from_dict(overlaps, orient="index", columns=_COLUMNS).rename_axis("sample")
+
+
+def share_identical_by_chance(samples: Samples, hold_out: Sample, variables: Sequence[str]) -> float:
+    """The share of a hold-out's rows that would match development if none were copied, as dormant accounts do.
+
+    It is the share of development's rows that match another of them, less those that are copies themselves.
+    """
+    development = samples.development
+    if development.roles.id and hold_out.roles.id:
+        return 0.0  # other customers' rows are not counted
+    compared = _compared(development, hold_out, variables)
+    hashes = pd.Series(_hashes(development, compared, _share_hashed(samples)).of_rows)
+    matching = float(hashes.duplicated(keep=False).mean())
+    return matching * share_of_repeats_by_chance(development.drawn(), compared) if matching else 0.0
+
+
+def share_of_repeats_by_chance(sample: Sample, variables: Sequence[str]) -> float:
+    """Of the rows that match another, the share that hold only common values.
+
+    Two customers do not agree by chance in an amount that nobody else has.
+    """
+    rows = sample.in_memory()
+    hashes = row_hasher(sample, variables)(rows)
+    _, first, times = np.unique(hashes, return_index=True, return_counts=True)
+    if times.max() == 1:
+        return 1.0
+    has_own_value = np.zeros(len(first), dtype=bool)
+    for name in variables:
+        if sample.kinds[name] == "numeric":
+            values = rows.frame[name].iloc[first]
+            has_own_value |= ~values.duplicated(keep=False).to_numpy() & values.notna().to_numpy()
+    is_copy = has_own_value & (times > 1)
+    if is_copy.sum() < _FEW_KINDS:  # one kind of dormant account may be alone in its zeros
+        return 1.0
+    return float(1 - times[is_copy].sum() / times[times > 1].sum())
+
+
+def _compared(development: Sample, hold_out: Sample, variables: Sequence[str]) -> tuple[str, ...]:
+    return tuple(column for column in variables if hold_out.kinds.get(column) == development.kinds[column])
+
+
+def _share_hashed(samples: Samples) -> float:
+    return min(_MOST_HASHES / max(sample.rows for sample in samples.values()), 1.0)
+
+
+def _copies_of_one_customer(ours: _Hashes, theirs: _Hashes) -> int:
+    """Their rows that match one of ours, unless the ids show that it is another customer's."""
+    same_customer = np.isin(theirs.of_rows ^ theirs.keys, ours.of_rows ^ ours.keys)
+    theirs_unnamed = (theirs.keys < _LARGEST_ROW_NUMBER) & np.isin(theirs.of_rows, ours.of_rows)
+    ours_unnamed = np.isin(theirs.of_rows, ours.of_rows[ours.keys < _LARGEST_ROW_NUMBER])
+    return int((same_customer | theirs_unnamed | ours_unnamed).sum())
 
 
 def _hashes(sample: Sample, variables: tuple[str, ...], share: float) -> _Hashes:
@@ -48,10 +100,11 @@ def _hashes(sample: Sample, variables: tuple[str, ...], share: float) -> _Hashes
 
     def kept_of_batch(batch: Batch) -> list[Gathered]:
         ids = batch.key[batch.key >= _LARGEST_ROW_NUMBER]  # a row without an id has its number for a key
-        return [Gathered([hashes[hashes / 2.0**64 <= share]]) for hashes in (hash_rows(batch), ids)]
+        hashes = hash_rows(batch)
+        is_kept = hashes / 2.0**64 <= share
+        return [Gathered([part]) for part in (hashes[is_kept], batch.key[is_kept], ids[ids / 2.0**64 <= share])]
 
     def kept() -> _Hashes:
-        of_rows, of_ids = sample.summarise(kept_of_batch, variables)
-        return _Hashes(np.concatenate(of_rows.parts), np.concatenate(of_ids.parts))
+        return _Hashes(*(np.concatenate(field.parts) for field in sample.summarise(kept_of_batch, variables)))
 
     return sample.cached(("hashes", variables, share), kept)

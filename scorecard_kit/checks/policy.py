@@ -38,6 +38,8 @@ class LeakageThresholds(TypedDict):
     suspicious_iv: Annotated[float, _amount(0.5, "IV that draws a warning")]
     bad_rate: Annotated[float, _share(0.99, "Bad rate that gives the outcome away")]
     share_of_bads: Annotated[float, _share(0.2, "Share of bads that it must hold")]
+    bads_to_goods: Annotated[float, _amount(100.0, "Share of bads over share of goods that marks a leak", low=1)]
+    leaking_share_of_bads: Annotated[float, _share(0.35, "Share of bads at which such a leak fails")]
     date_correlation: Annotated[float, _share(0.95, "Correlation that marks a date")]
 
 

@@ -13,7 +13,7 @@ from scorecard_kit.core.findings import PASS, WARN, Finding
 from scorecard_kit.core.tables import rows_by_name
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.data.samples import Samples
+from scorecard_kit.data.samples import DEVELOPMENT, Samples
 from scorecard_kit.selection import Selection, correlation_filter
 from scorecard_kit.selection.inputs import Inputs
 from scorecard_kit.selection.redundancy import correlations
@@ -47,7 +47,7 @@ def correlation(
             if size > 1 - 1e-9:
                 message = say("findings.a_copy", other=other)
         threshold, status = judged(size, limits["correlation_warn"], limits["correlation_fail"])
-        yield Finding("correlation", name, size, threshold, status, message)
+        yield Finding("correlation", name, size, threshold, status, message, DEVELOPMENT)
 
 
 @check(all_passed=say("findings.no_fragile_correlations"))
@@ -60,7 +60,7 @@ def fragile_correlation(
     yield from fragile
     if not fragile:
         limit = policy["redundancy"]["correlation_lost"]
-        yield Finding("fragile_correlation", "", 0, limit, PASS, say("findings.no_fragile_correlations"))
+        yield Finding("fragile_correlation", "", 0, limit, PASS, say("findings.no_fragile_correlations"), DEVELOPMENT)
 
 
 def _fragile_pairs(sample: Sample, strongest_first: Sequence[str], policy: Policy) -> Iterator[Finding]:
@@ -82,7 +82,9 @@ def _fragile_pairs(sample: Sample, strongest_first: Sequence[str], policy: Polic
             if lost >= limits["correlation_lost"]:
                 rows = say("findings.one_row") if removed == 1 else say("findings.some_rows", count=removed)
                 message = say("findings.fragile_correlation", whole=whole, other=first, rows=rows, rest=rest)
-                yield Finding("fragile_correlation", second, lost, limits["correlation_lost"], WARN, message)
+                yield Finding(
+                    "fragile_correlation", second, lost, limits["correlation_lost"], WARN, message, DEVELOPMENT
+                )
                 break
 
 

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
+from scorecard_kit.checks.chance import judged_beyond_chance
 from scorecard_kit.checks.check import check, sample_name
 from scorecard_kit.checks.evidence import ShortlistFigures
+from scorecard_kit.checks.overlap import share_identical_by_chance, share_of_repeats_by_chance
 from scorecard_kit.checks.policy import Policy
-from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, Status, not_tested
+from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, Finding, Status, not_tested
 from scorecard_kit.core.tables import rows_by_name
 from scorecard_kit.core.wording import Text, joined, say
 from scorecard_kit.data.fingerprint import row_hasher
@@ -17,6 +20,8 @@ from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import DEVELOPMENT, TEST, Samples
 
 MOST_ROWS_PER_CUSTOMER = 1.05  # up to here, customers are not taken to repeat
+_HALF = 0.5 - 1e-12  # a hold-out fails if half or more of it is copied
+_MOST_BY_CHANCE = 0.1  # where more rows than this match anyway, copies could hide among them
 
 
 def _rarer_outcome(sample: Sample) -> tuple[int, Text]:
@@ -35,7 +40,7 @@ def sample_size(known: Samples, policy: Policy) -> Iterator[Finding]:
     message = say("findings.sample_size", sample=subject, rows=rows, outcome=outcome)
     if independent != rows:
         message = say("findings.sample_size_repeated", sample=subject, rows=rows, outcome=outcome, worth=independent)
-    yield Finding("sample_size", "", independent, least, PASS if independent >= least else WARN, message)
+    yield Finding("sample_size", "", independent, least, PASS if independent >= least else WARN, message, name)
 
 
 @check()
@@ -47,7 +52,7 @@ def bads_per_variable(
     for_each = rows * development.customers / development.rows / max(count, 1)
     least = policy["sample"]["min_bads_per_variable"]
     message = say("findings.bads_per_variable", for_each=for_each, outcome=outcome, variables=count)
-    yield Finding("bads_per_variable", "", for_each, least, PASS if for_each >= least else WARN, message)
+    yield Finding("bads_per_variable", "", for_each, least, PASS if for_each >= least else WARN, message, DEVELOPMENT)
 
 
 @check()
@@ -57,40 +62,51 @@ def excluded_rows(known: Samples, policy: Policy) -> Iterator[Finding]:
     excluded, supplied = excluded - immature, supplied - immature
     share, most = excluded / supplied, policy["sample"]["max_excluded_share"]
     message = say("findings.excluded_rows", excluded=excluded, supplied=supplied)
-    yield Finding("excluded_rows", "", share, most, PASS if share <= most else WARN, message)
+    yield Finding("excluded_rows", "", share, most, PASS if share <= most else WARN, message, next(iter(known)))
 
 
 @check()
-def sample_overlap(overlap: pd.DataFrame, policy: Policy) -> Iterator[Finding]:
+def sample_overlap(
+    overlap: pd.DataFrame, known: Samples, candidates: Sequence[str], policy: Policy
+) -> Iterator[Finding]:
     if overlap.empty:
         yield not_tested("sample_overlap", say("findings.no_hold_out"))
     for name, shared in rows_by_name(overlap).items():
         yield _shared_customers(name, shared["shared_customers"])
-        yield _copied_rows(name, shared["copied_rows"], shared["rows"], policy)
+        copies = shared["copied_rows"]
+        by_chance = share_identical_by_chance(known, known[name], candidates) if copies > 0 else 0.0
+        yield _copied_rows(name, copies, shared["rows"], by_chance, policy["significance"] / len(overlap), policy)
 
 
 def _shared_customers(hold_out: str, customers: float) -> Finding:
     sample = sample_name(hold_out)
     if math.isnan(customers):
-        return not_tested("shared_customers", say("findings.no_id_in_both", sample=sample))
+        return not_tested("shared_customers", say("findings.no_id_in_both", sample=sample), sample=hold_out)
     status: Status = PASS
     if customers:
         # A customer may well apply again later, but a random test sample should hold other people.
         status = FAIL if hold_out == TEST else WARN
     message = say("findings.shared_customers", customers=customers, sample=sample)
-    return Finding("shared_customers", "", customers, 0, status, message)
+    return Finding("shared_customers", "", customers, 0, status, message, hold_out)
 
 
-def _copied_rows(hold_out: str, copies: float, rows: float, policy: Policy) -> Finding:
-    sample = sample_name(hold_out)
+def _copied_rows(hold_out: str, copies: float, rows: float, by_chance: float, level: float, policy: Policy) -> Finding:
+    """The value is the share of copies beyond `by_chance`."""
+    sample, most = sample_name(hold_out), policy["sample"]["max_copied_share"]
+    too_coarse = not_tested("copied_rows", say("findings.too_coarse_for_copies", sample=sample), sample=hold_out)
     if math.isnan(copies):
-        return not_tested("copied_rows", say("findings.too_coarse_for_copies", sample=sample))
-    share, most = copies / rows, policy["sample"]["max_copied_share"]
-    status: Status = PASS
-    if share > most:
-        status = WARN if share < 0.5 else FAIL
-    message = say("findings.copied_rows", copies=copies, rows=rows, sample=sample)
-    return Finding("copied_rows", "", share, most, status, message)
+        return too_coarse
+    excess = max(copies / rows - by_chance, 0.0)
+    # Development's rate is an estimate too, and its matches come in pairs.
+    error = math.sqrt(2 * by_chance * (1 - by_chance) / rows)
+    p_value = float(ndtr(-excess / error)) if error else 0.0
+    _, status = judged_beyond_chance(excess, most, max(most, _HALF), p_value, level)
+    if status in (PASS, INCONCLUSIVE) and by_chance > _MOST_BY_CHANCE:
+        return too_coarse
+    sentences = [say("findings.copied_rows", copies=copies, rows=rows, sample=sample)]
+    if by_chance:
+        sentences.append(say("variables.copies_by_chance", share=by_chance))
+    return Finding("copied_rows", "", excess, most, status, joined(sentences), hold_out)
 
 
 @check()
@@ -104,15 +120,19 @@ def repeated_customers(development: Sample, candidates: Sequence[str], policy: P
     status: Status = PASS
     if rows_per_customer > MOST_ROWS_PER_CUSTOMER:
         status, message = WARN, joined([message, say("findings.customers_counted_once")])
-    yield Finding("repeated_customers", "", rows_per_customer, MOST_ROWS_PER_CUSTOMER, status, message)
+    yield Finding("repeated_customers", "", rows_per_customer, MOST_ROWS_PER_CUSTOMER, status, message, DEVELOPMENT)
 
 
 def _repeated_rows(sample: Sample, candidates: Sequence[str], policy: Policy) -> Finding:
     hashes = row_hasher(sample, candidates)(sample.in_memory())
     share, most = 1 - len(np.unique(hashes)) / len(hashes), 5 * policy["sample"]["max_copied_share"]
-    # Different customers seldom agree in three amounts.
+    # Different customers seldom agree in three amounts, unless those are the zeros of dormant accounts.
+    repeats = sample.frame[pd.Series(hashes).duplicated().to_numpy()][:10_000]
     amounts = [name for name in candidates if sample.kinds[name] == "numeric"]
-    if share > most and sum(sample.frame[name][:10_000].nunique() > 100 for name in amounts) >= 3:
+    if share > most and (
+        sum(repeats[name].nunique() > 100 for name in amounts) >= 3
+        or share_of_repeats_by_chance(sample, candidates) < 0.5
+    ):
         message = joined([say("findings.repeated_rows", share=share), say("findings.declare_the_id")])
-        return Finding("repeated_customers", "", share, most, WARN, message, unit="share")
-    return not_tested("repeated_customers", say("findings.no_id"))
+        return Finding("repeated_customers", "", share, most, WARN, message, DEVELOPMENT, unit="share")
+    return not_tested("repeated_customers", say("findings.no_id"), sample=DEVELOPMENT)

@@ -9,6 +9,7 @@ from scorecard_kit.checks.check import check
 from scorecard_kit.checks.evidence import SelectionRecord, ShortlistFigures
 from scorecard_kit.core.findings import WARN, Finding, not_tested
 from scorecard_kit.core.wording import joined, key_of, say
+from scorecard_kit.data.samples import DEVELOPMENT
 
 
 @check()
@@ -22,7 +23,7 @@ def bins(binning: Binning, variables: Sequence[str], review: ShortlistFigures | 
     """Outside a review, an override is examined even if its variable did not reach the card."""
     overridden = [] if review else [entry.variable for entry in binning.override_log]
     for name in dict.fromkeys([*variables, *overridden]):
-        yield from binning.findings_on(name)
+        yield from (finding._replace(sample=DEVELOPMENT) for finding in binning.findings_on(name))
 
 
 @check()
@@ -30,9 +31,11 @@ def unexpected_exits(selection: SelectionRecord) -> Iterator[Finding]:
     for name, leaving in selection.exits.items():
         if key_of(leaving.reason) == "selection.separation":
             message = joined([leaving.reason, say("findings.separating_left_out")])
-            yield Finding("separation", name, math.nan, math.nan, WARN, message)
+            yield Finding("separation", name, math.nan, math.nan, WARN, message, DEVELOPMENT)
         elif name in selection.expected and leaving.stage == "binning":
             expectation = say("findings.expected_and_left_out", expected=trend_name(selection.expected[name]))
-            yield Finding("direction", name, math.nan, math.nan, WARN, joined([expectation, leaving.reason]))
+            yield Finding(
+                "direction", name, math.nan, math.nan, WARN, joined([expectation, leaving.reason]), DEVELOPMENT
+            )
     if selection.backward_was_skipped:
         yield not_tested("backward", say("findings.no_backward"))

@@ -328,6 +328,12 @@ class Sample(Rows[Batch]):
         return self._with_rows(self._in_memory_store(rows), "Drawing rows")
 
     def _divide(self, is_held_out: Filter, cause: str, settings: dict[str, Any]) -> tuple["Sample", "Sample"]:
+        if self.history.inference:
+            raise ScorecardError(
+                "This sample has inferred outcomes, which echo the first card and would flatter a hold-out. Split the "
+                "accepts first, build the first card and infer on the development side, and give the other as test=."
+            )
+
         def side(keep: Filter, held_out: bool) -> "Sample":
             sample = self._with_rows(self._store.where(keep), cause)
             split = {**settings, "held_out": held_out}

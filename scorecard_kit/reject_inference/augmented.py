@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, ratio
 from scorecard_kit.core.errors import ScorecardError, check_number
@@ -123,9 +124,8 @@ class Applicants:
         frame = frame.reset_index(drop=True)
         has_ids = roles.id is not None and roles.id in frame
         positions, ids = distinct_texts(frame[roles.id] if has_ids else pd.Series("", frame.index))
-        frame[APPLICANT] = [
-            f"customer {ids[position]}" if ids[position] else f"{side} {row}" for row, position in enumerate(positions)
-        ]
+        # An id stays as it is, so that a customer who is also in a hold-out is still seen to be.
+        frame[APPLICANT] = [ids[position] or f"({side} {row})" for row, position in enumerate(positions)]
         if roles.date is not None and roles.date in frame:
             frame[roles.date] = as_dates(frame[roles.date], roles.date_format).astype("datetime64[s]")
         return frame
@@ -168,7 +168,12 @@ def known_outcomes(sample: Sample) -> Sample:
     if not sample.history.inference:
         return sample
     weights = sample.in_memory().frame[KNOWN_WEIGHT].to_numpy(dtype=float)
-    return sample.take(weights > 0, weights)
+    return sample.cached("known outcomes", lambda: sample.take(weights > 0, weights))
+
+
+def counted_on_known(binning: Binning, known: Sample) -> Binning:
+    """The same bins with the counts of `known_outcomes`. Inferred outcomes only echo the first card."""
+    return binning.recount(known) if known.history.inference else binning
 
 
 def known_against_inferred(sample: Sample, card: Scorecard, bands: Bins) -> pd.DataFrame:

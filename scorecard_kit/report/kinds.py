@@ -11,7 +11,7 @@ from scorecard_kit.report.document import Styled
 TEXT_KINDS = ("label", "id", "text", "word", "status", "entry")
 _KEYS_BY_KIND = {
     "integer": "bad_rows bins cluster copied_rows df distinct known_rows number rank rows rows_left_out "
-    "shared_customers step unseen_rows variables votes",
+    "shared_customers step unseen_rows variables vetoes votes",
     "count": "bads count goods inferred_count known_count",
     "percent": "approval_rate bads_declined cumulative_bads cumulative_goods cumulative_share "
     "existing_approval_rate frequency goods_declined missing_share share special_share swap_in_share "

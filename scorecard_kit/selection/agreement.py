@@ -9,6 +9,18 @@ from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.selection.result import Selection
 
 _SAME_RANKING = ("discriminating_power", "anova_f", "pearson")
+# These keep noise as readily as anything else, so they can only speak against a variable.
+FILTERS = (
+    "business_rules",
+    "missing_rate",
+    "near_constant",
+    "duplicates",
+    "stability",
+    "correlation_filter",
+    "vif",
+    "clustering",
+    "pca",
+)
 
 
 def by_label(selections: Sequence[Selection] | Mapping[str, Selection]) -> dict[str, Selection]:
@@ -34,10 +46,13 @@ def numbered(methods: Sequence[str]) -> list[str]:
 
 
 def voters(selections: Mapping[str, Selection]) -> list[list[str]]:
-    """The labels behind each vote. Methods that must rank alike share one, and one that judged nothing has none."""
+    """The labels behind each vote. Methods that must rank alike share one.
+
+    A filter has none, nor has a method that judged nothing.
+    """
     labels_by_vote: dict[tuple[str, str], list[str]] = {}
     for label, run in selections.items():
-        if run.table["rank"].notna().any():
+        if run.method not in FILTERS and run.table["rank"].notna().any():
             vote = ("shared", run.basis) if run.method in _SAME_RANKING else ("single", label)
             labels_by_vote.setdefault(vote, []).append(label)
     return list(labels_by_vote.values())
@@ -47,12 +62,14 @@ def compare(selections: Sequence[Selection] | Mapping[str, Selection]) -> pd.Dat
     """Set the results of several methods side by side, and count their votes for each variable.
 
     BSS/WSS, ANOVA's F and Pearson's correlation have one vote between them, which half of them must give.
+    A filter, which does not ask whether a variable predicts, has no vote. Each one that drops a variable is a veto.
 
     Args:
         selections: The results, as a list or by label.
 
     Returns:
-        A row for each variable, most votes first: True or False under each method, `votes`, then `<method>_rank`.
+        A row for each variable, most votes first: True or False under each method, `votes`, `vetoes`, then
+        `<method>_rank`.
 
     Examples:
         >>> sample = sk.simulated_sample(1000)
@@ -67,5 +84,11 @@ def compare(selections: Sequence[Selection] | Mapping[str, Selection]) -> pd.Dat
     votes = pd.Series(0, names)
     for labels in voters(runs):
         votes += selected[labels].mean(axis="columns") >= 0.5
-    order = pd.DataFrame({"votes": -votes, "rank": ranks.mean(axis="columns")}).sort_values(["votes", "rank"]).index
-    return pd.concat([selected, votes.rename("votes"), ranks], axis="columns").loc[order]
+    vetoes = pd.Series(0, names)
+    for label, run in runs.items():
+        if run.method in FILTERS:
+            vetoes += names.isin(run.table.index) & ~selected[label]
+    voting_ranks = ranks[[f"{label}_rank" for labels in voters(runs) for label in labels]]
+    order = pd.DataFrame({"votes": -votes, "vetoes": vetoes, "rank": voting_ranks.mean(axis="columns")})
+    table = pd.concat([selected, votes.rename("votes"), vetoes.rename("vetoes"), ranks], axis="columns")
+    return table.loc[order.sort_values(list(order.columns)).index]

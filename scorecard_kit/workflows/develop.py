@@ -6,7 +6,7 @@ from typing import Any, Unpack
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.fitting import expected_directions
 from scorecard_kit.checks.evidence import Evidence, SelectionRecord
-from scorecard_kit.checks.leakage import giveaway_finding
+from scorecard_kit.checks.leakage import LEAKAGE_STAGE, giveaway_finding
 from scorecard_kit.checks.overlap import overlap_table
 from scorecard_kit.checks.policy import Policy, load_policy
 from scorecard_kit.checks.redundancy import woe_correlations
@@ -23,6 +23,7 @@ from scorecard_kit.data.samples import Samples
 from scorecard_kit.data.undeclared_weights import check_no_undeclared_weight
 from scorecard_kit.model.scaling import scale
 from scorecard_kit.options.develop import DevelopOptions
+from scorecard_kit.reject_inference.augmented import counted_on_known
 from scorecard_kit.workflows.card_bins import bin_candidates, settings_used
 from scorecard_kit.workflows.chain import level_to_stay, select
 from scorecard_kit.workflows.development import Development
@@ -49,7 +50,8 @@ def develop(
     need it. The range of an option that only one selection method has is checked when that stage runs.
 
     Args:
-        sample: The development sample. It alone decides bins, variables and points.
+        sample: The development sample. It alone decides bins, variables and points. After reject inference, its
+            known outcomes alone decide the variables.
         test, out_of_time: Hold-outs, which are only measured.
         binning: Bins fitted on `sample`, with any overrides, to use instead of new ones.
         policy: A TOML file or a mapping that changes thresholds of templates/policy.toml.
@@ -80,15 +82,16 @@ def develop(
     funnel.drop("data checks", {str(name): reason for name, reason in profile["unusable"].items() if reason})
     binning = bin_candidates(sample, supplied_bins, funnel, settings)
     candidates = list(funnel.remaining)
-    given_away = _drop_leaks(binning, funnel, thresholds)
-    selections = select(sample, binning, funnel, settings)
+    known = without_inferred_outcomes(samples)
+    known_bins = counted_on_known(binning, known.development)
+    given_away = _drop_leaks(known.development, known_bins, funnel, thresholds)
+    selections = select(known.development, known_bins, funnel, settings)
     model, binning = final_fit(sample, binning, funnel, settings, level_to_stay(selections, settings))
     card = scale(model, **settings.pick("base_score", "base_odds", "pdo", "decimals", "unseen"))
     card = card.with_reasons({name: text for name, text in wording.items() if name in card.variables})
 
     validation_options = settings.pick("grades", "segment", "existing_score", "existing_higher_is_safer")
     measurements = measure_score(card, samples, **validation_options)
-    known = without_inferred_outcomes(samples)
     inference = InferenceFigures.of(measurements, card, samples, known, **validation_options)
     overlap = overlap_table(known, candidates)
     backward_was_skipped = not settings.stages and "backward" not in selections
@@ -163,10 +166,12 @@ def _check_columns_named(samples: Samples, supplied_bins: Binning | None, settin
                 match_name(column, sample.columns, f"the {name} sample ({option}=)")
 
 
-def _drop_leaks(binning: Binning, funnel: Funnel, policy: Policy) -> list[Finding]:
+def _drop_leaks(sample: Sample, binning: Binning, funnel: Funnel, policy: Policy) -> list[Finding]:
     """Drop the variables that hold the outcome. Returns a finding for each that gave it away for only some rows."""
-    funnel.drop("leakage", leaks(binning, funnel.remaining, policy))
-    examined = (giveaway_finding(binning[name], policy) for name in funnel.remaining if name not in funnel.forced)
+    funnel.drop(LEAKAGE_STAGE, leaks(binning, funnel.remaining, policy))
+    examined = (
+        giveaway_finding(binning[name], policy, sample) for name in funnel.remaining if name not in funnel.forced
+    )
     given_away = [finding for finding in examined if finding.status == FAIL]
-    funnel.drop("leakage", {finding.variable: finding.message for finding in given_away})
+    funnel.drop(LEAKAGE_STAGE, {finding.variable: finding.message for finding in given_away})
     return given_away

@@ -12,6 +12,7 @@ from scorecard_kit.model.design import build_design
 from scorecard_kit.model.fitting import Estimate, Model, estimate, fit_despite_separation, fit_model
 from scorecard_kit.model.logit import LogitFit
 from scorecard_kit.model.significance import wald_test
+from scorecard_kit.reject_inference.augmented import counted_on_known, known_outcomes
 from scorecard_kit.workflows.funnel import Funnel
 from scorecard_kit.workflows.settings import Settings
 
@@ -25,12 +26,14 @@ def final_fit(
     options = settings.options
     folds = Folds(options["folds"], options["seed"])
     shrinkage_folds = folds if options["shrink"] else None
+    known = known_outcomes(sample)  # inferred outcomes are no evidence for a variable
     while True:
         names = list(dict.fromkeys([*funnel.forced, *funnel.remaining]))
         fitted = estimate(sample, binning, names, funnel.forced, options["fit"], shrinkage_folds)
         leaving = fitted.left_out
         if not leaving and max_p_value is not None:
-            out_of_fold = fit_despite_separation(build_design(sample, binning, names, folds), names)
+            design = build_design(known, counted_on_known(binning, known), names, folds)
+            out_of_fold = fit_despite_separation(design, names)
             leaving = _least_significant(fitted.logit, out_of_fold, funnel.forced, max_p_value)
         if leaving:
             funnel.drop(_STAGE, leaving)

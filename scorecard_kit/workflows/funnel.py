@@ -12,6 +12,7 @@ from scorecard_kit.checks.evidence import Exit
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.reject_inference.augmented import counted_on_known, known_outcomes
 
 IN_MODEL, DECLARED = "in model", "declared"
 
@@ -68,7 +69,12 @@ class Funnel:
         return f"No variable qualifies for a scorecard. {history} Supply other columns or more rows, or use force_in=."
 
     def table(self, sample: Sample, binning: Binning, fitting: Mapping[str, Any]) -> pd.DataFrame:
-        """A row for every column but the target: those in the model, then the others, last to leave first."""
+        """A row for every column but the target: those in the model, then the others, last to leave first.
+
+        After reject inference, the figures are those of the known outcomes.
+        """
+        sample = known_outcomes(sample)
+        binning = counted_on_known(binning, sample)
         places = {name: Exit(IN_MODEL, self.why_kept[name]) for name in self.remaining} | self.exits
         measured = [name for name in binning.variables if name in sample.variables and places[name].stage != DECLARED]
         stages = pd.Series({name: place.stage for name, place in places.items()})

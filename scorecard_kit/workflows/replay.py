@@ -168,8 +168,10 @@ def _samples(
                     f"The pack's {name} sample came from other data than development. Give them with {source}=."
                 )
             sample = _declared(data, entry, reading)
-            before_splits[source] = sample.with_history(reading=entry["reading"], inference=entry["inference"])
-        samples[name] = reduce(_side_of_split, entry["splits"], before_splits[source])
+            before_splits[source] = sample.with_history(reading=entry["reading"])
+        # The inference is recorded last, since earlier releases allowed a split after it.
+        side = reduce(_side_of_split, entry["splits"], before_splits[source])
+        samples[name] = side.with_history(inference=entry["inference"])
     return samples
 
 

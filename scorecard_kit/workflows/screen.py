@@ -16,8 +16,9 @@ from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import candidates
 from scorecard_kit.options.about import About
+from scorecard_kit.reject_inference.augmented import counted_on_known, known_outcomes
 from scorecard_kit.selection import METHODS, Selection, compare
-from scorecard_kit.selection.agreement import by_label, voters
+from scorecard_kit.selection.agreement import FILTERS, by_label, voters
 from scorecard_kit.selection.inputs import Fitting
 from scorecard_kit.selection.stepwise_search import TooManyCandidatesError
 from scorecard_kit.workflows.outputs import write_result
@@ -44,7 +45,7 @@ class Screening:
 
     @property
     def matrix(self) -> pd.DataFrame:
-        """The variables by method, with their votes, as `selection.compare` gives it."""
+        """The variables by method, with their votes and vetoes, as `selection.compare` gives it."""
         return compare(self.selections)
 
     def to_excel(self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False) -> None:
@@ -62,7 +63,10 @@ class Screening:
             shown.columns = pd.RangeIndex(1, len(self.selections) + 1)
             lines += [f"{number}: {label}" for number, label in enumerate(self.selections, start=1)]
         lines += [f"Set aside {name}: {reason}" for name, reason in self.set_aside.items()]
-        return "\n".join([shown.assign(votes=matrix["votes"]).to_string(index_names=False), *lines])
+        shown = shown.assign(votes=matrix["votes"])
+        if any(run.method in FILTERS for run in self.selections.values()):
+            shown = shown.assign(vetoes=matrix["vetoes"])
+        return "\n".join([shown.to_string(index_names=False), *lines])
 
 
 def screen(
@@ -76,7 +80,7 @@ def screen(
     """Run each method on the same candidates, after setting aside ids, dates and constants.
 
     Args:
-        sample: The development sample.
+        sample: The development sample. After reject inference, only its known outcomes are used.
         binning: With bins the methods work on WoE, and without them on raw values.
         methods: As in `develop`'s `chain`: each a name, or a name with its options.
         variables: The candidates; by default all.
@@ -91,6 +95,9 @@ def screen(
         ['ks', 'auc']
     """
     stages, names = read_stages(methods), candidates(sample, binning, variables)
+    sample = known_outcomes(sample)
+    if binning is not None:
+        binning = counted_on_known(binning, sample)
     unusable = profile_columns(sample)["unusable"]
     asked_for = sample.variables if variables is None else names
     set_aside = {name: unusable[name] for name in asked_for if unusable[name]}

@@ -28,7 +28,6 @@ def test_a_fuzzy_reject_is_one_applicant(applicants):
     np.testing.assert_allclose(weights.get_group("1").to_numpy() / weights.get_group("0"), 2 * risk / (1 - risk))
     assert sample.customers == accepts.rows + len(rejects) == pytest.approx(sample.totals.count)
     assert pd.Series(fold_of_rows(sample)).groupby(sample.frame["(applicant)"]).nunique().max() == 1
-    assert not set.intersection(*(set(side.frame["(applicant)"]) for side in sample.split()))
     assert (
         sk.fit_model(sample, sk.fit_binning(sample, solver="exact")).statistics["standard_errors"]
         == "robust, by customer"

@@ -29,3 +29,13 @@ def test_methods_that_rank_alike_share_a_vote_and_one_that_judged_nothing_has_no
     matrix = selection.compare(runs)
     assert matrix.at["a", "votes"] == 2
     assert not matrix.attrs
+
+
+def test_filters_have_vetoes_and_no_votes():
+    frame = logistic_frame(2000, {"a": 1, "noise": 0})
+    sample = sk.Sample(frame.assign(copy=frame["a"]), "bad")
+    methods = ["ks", "missing_rate", "near_constant", "duplicates", "correlation_filter", "business_rules"]
+    screened = sk.screen(sample, methods=methods)
+    assert screened.matrix[["votes", "vetoes"]].T.to_dict("list") == {"a": [1, 0], "copy": [1, 2], "noise": [0, 0]}
+    assert "of 1 possible" in repr(screened)
+    assert "vetoes" in repr(screened)

@@ -126,7 +126,7 @@ def test_an_undeclared_repeating_id_is_pointed_out():
     frame = logistic_frame(600, {"a": 1}).reset_index(names="client_id")
     assert statuses(
         sk.develop(sk.Sample(frame.loc[frame.index.repeat(4)], "bad"), solver="exact"), "repeated_customers"
-    ) == {"client_id": "warn", "": "not tested"}
+    ) == {"client_id": "warn", "": "warn"}
 
 
 @pytest.mark.parametrize(

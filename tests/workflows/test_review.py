@@ -8,6 +8,7 @@ from planted import FAULTS, SOUND, review_with, was_found
 import scorecard_kit as sk
 from scorecard_kit.cli import main
 from scorecard_kit.io.name_lists import listed_names
+from scorecard_kit.workflows.review.in_company import score_test
 
 QUICK = {"resamples": 0, "shuffles": 99}
 
@@ -40,7 +41,9 @@ def test_a_sound_shortlist_is_kept(seed):
 def test_hmeq_leaves_gini_on_the_table(hmeq, tmp_path):
     dev, test = sk.Sample(hmeq, "BAD").split(0.3, seed=1)
     review = sk.review_shortlist(dev, ["DELINQ", "DEROG", "DEBTINC", "CLAGE"], test=test, solver="exact", resamples=4)
-    assert review.verdicts["verdict"].tolist() == ["review", "keep", "review", "keep"]
+    assert review.verdicts["verdict"].tolist() == ["keep", "review", "review", "keep"]
+    assert "is very strong" in review.verdicts.at["DELINQ", "reasons"]
+    assert "A blank scores above every real answer" in review.verdicts.at["DEROG", "reasons"]
     assert {"VALUE", "JOB"} <= set(review.findings.query("check == 'left_out' and status == 'warn'")["variable"])
     power, summary = review.power, review.binning.summary.loc[review.power.index]
     textbook = sk.selection.discriminating_power(dev, review.binning, cross_fit=False).table["statistic"]
@@ -141,3 +144,42 @@ def test_develop_makes_the_same_checks(small):
     assert {("protected", "age"), ("direction", "term")} <= set(
         zip(still_open["check"], still_open["variable"], strict=True)
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("alone", [0.0, 0.25])
+def test_a_limit_that_matters_only_beside_the_balance_is_not_dropped(alone):
+    frame = logistic_frame(8000, {"use": 0.8, "limit": alone, "income": -0.5})
+    frame = frame.assign(balance=np.exp(frame["limit"] + frame["use"]), limit=np.exp(frame["limit"]))
+    sample = sk.Sample(frame.drop(columns="use"), "bad")
+    review = sk.review_shortlist(sample, ["balance", "limit", "income"], solver="exact", **QUICK)
+    assert review.verdicts.at["limit", "verdict"] == "review"
+    assert "try it in a ratio" in review.verdicts.at["limit", "reasons"]
+
+
+def test_the_score_test_agrees_with_statsmodels():
+    import statsmodels.api as sm
+
+    frame = logistic_frame(20_000, {"a": 0.6, "b": 0.03, "c": 0})
+    others, added = sm.add_constant(frame[["a"]].to_numpy()), frame[["b", "c"]].to_numpy()
+    theirs = sm.GLM(frame["bad"], others, family=sm.families.Binomial()).fit().score_test(exog_extra=added)[1]
+    ours = score_test(others, added, sk.Sample(frame, "bad").in_memory(), np.ones(len(frame)))
+    assert ours == pytest.approx(theirs.item(), rel=0.1)
+
+
+@pytest.mark.slow
+def test_tenure_beside_sequential_ids_is_not_dropped():
+    frame = logistic_frame(4000, {"tenure": -0.6, "income": -0.5})
+    frame = frame.assign(customer=(-frame["tenure"]).rank().astype(int), tenure=(60 + 15 * frame["tenure"]).round())
+    review = sk.review_shortlist(sk.Sample(frame, "bad", id="customer"), ["tenure", "income"], solver="exact", **QUICK)
+    assert review.verdicts.at["tenure", "verdict"] == "review"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
+def test_a_weak_variable_on_a_small_book_is_unproven_and_not_dropped(seed):
+    sample = sk.Sample(logistic_frame(2000, {"a": 0.7, "weak": 0.18}, seed, intercept=-3.1), "bad")
+    review = sk.review_shortlist(sample, ["a", "weak"], solver="exact", **QUICK)
+    assert not review.failed
+    for message in review.findings.query("variable == 'weak' and status == 'inconclusive'")["message"]:
+        assert message in review.verdicts.at["weak", "reasons"]

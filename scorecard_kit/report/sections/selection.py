@@ -153,6 +153,8 @@ def agreement_table(
     frame, by_variable = pd.DataFrame({"variable": matrix.index}), rows_by_name(matrix)
     if votes:
         frame["votes"] = matrix["votes"].to_numpy()
+        if matrix["vetoes"].any():
+            frame["vetoes"] = matrix["vetoes"].to_numpy()
     for label in labels:
         frame[label] = pd.Series([cell(label, name, outcomes) for name, outcomes in by_variable.items()], dtype=object)
     return template.table(

@@ -89,6 +89,13 @@ def noise_table(sample: Sample, binning: Binning, names: Sequence[str], shuffles
     return pd.DataFrame(figures, list(names), ["noise_iv", "noise_p_value"], dtype=float)
 
 
+def raw_p_values(sample: Sample, names: Sequence[str]) -> pd.Series:
+    """The evidence in a variable's values, which bins may have missed: of a trend, or else of any difference."""
+    of_trend = selection.spearman(sample, variables=names).table["p_value"]
+    of_levels = selection.chi_square(sample, variables=list(of_trend.index[of_trend.isna()])).table["p_value"]
+    return of_trend.fillna(of_levels).fillna(1.0).rename("raw_p_value")
+
+
 def _limits_for_noise(variable: BinnedVariable) -> Constraints:
     """Whoever made bins by hand saw the outcome, so noise gets as many bins and as free a trend."""
     limits = variable.constraints

@@ -27,13 +27,18 @@ from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.data.undeclared_weights import check_no_undeclared_weight
 from scorecard_kit.io.name_lists import listed_names
+from scorecard_kit.model.fitting import Model
 from scorecard_kit.selection.agreement import voters
+from scorecard_kit.workflows.measuring import without_inferred_outcomes
+from scorecard_kit.workflows.review.in_company import company_table
 from scorecard_kit.workflows.review.joint import joint_figures
-from scorecard_kit.workflows.review.power import noise_table, power_table
+from scorecard_kit.workflows.review.power import noise_table, power_table, raw_p_values
 from scorecard_kit.workflows.review.reselection import selection_frequency, usual_selections
 from scorecard_kit.workflows.review.result import Review
 from scorecard_kit.workflows.review.verdicts import verdict_table
 from scorecard_kit.workflows.validate import bins_of_card
+
+_ONLY_FOR_CHECKS = ("raw_p_value", "company_gain", "company_p_value")
 
 
 def review_shortlist(
@@ -54,7 +59,8 @@ def review_shortlist(
     """Challenge a modeller's list of variables, and give each one keep, review or drop.
 
     Args:
-        sample: The development sample, with every candidate that the modeller could have chosen.
+        sample: The development sample, with every candidate that the modeller could have chosen. After reject
+            inference, only its known outcomes are used.
         variables: The shortlist, or a text or Excel file that lists it.
         binning: The modeller's bins, or their card. Variables that it lacks are binned here.
         expected: "ascending" or "descending" by variable: how the bad rate should move.
@@ -71,7 +77,8 @@ def review_shortlist(
         'drop'
     """
     check_sample(sample)
-    samples, thresholds = Samples(sample, test, out_of_time), load_policy(policy)
+    samples, thresholds = without_inferred_outcomes(Samples(sample, test, out_of_time)), load_policy(policy)
+    sample = samples.development
     for each in samples.values():
         each.in_memory()  # the review resamples rows, so a streamed sample is refused before the work
     check_number("resamples", resamples, 0, whole=True)
@@ -105,6 +112,8 @@ def review_shortlist(
     if together.model:
         power = power.join(together.gains.rename(columns={"p_value": "joint_p_value"}))
         power = power.join(together.model.coefficients.iloc[1:][["estimate", "vif"]])
+    in_doubt = _in_doubt_alone(power.loc[joint], together.model, thresholds)
+    power = power.join(raw_p_values(sample, usable)).join(company_table(sample, binning, in_doubt, joint, seed))
     figures = ShortlistFigures(
         listed=listed,
         power=power,
@@ -115,6 +124,7 @@ def review_shortlist(
         frequency=selection_frequency(sample, binning, joint, strongest, resamples, seed),
         votes=selection.compare(selections)["votes"],
         voters=len(voters(selections)),
+        resamples=resamples,
         gains=together.gains,
         left_out=together.left_out,
         others_tried=len(others),
@@ -144,7 +154,7 @@ def review_shortlist(
     return Review(
         verdicts=verdict_table(listed, findings),
         findings=findings,
-        power=power.drop(columns=[f"gini_error_{name}" for name in samples]),
+        power=power.drop(columns=[*_ONLY_FOR_CHECKS, *(f"gini_error_{name}" for name in samples)]),
         correlation=selection.correlation_filter(sample, binning, variables=joint, seed=seed).details["correlation"],
         stability=_psi_table(sample, binning, joint, figures.hold_out_drift),
         selections=selections,
@@ -188,10 +198,18 @@ def _bins_for(sample: Sample, names: Sequence[str], given: Binning | Scorecard |
 def _leaks_of_any_kind(sample: Sample, binning: Binning, names: Sequence[str], policy: Policy) -> set[str]:
     leaking = set(leaks(binning, names, policy))
     for name in names:
-        findings = giveaway_finding(binning[name], policy), disguise_finding(sample.drawn(), name, policy)
+        findings = giveaway_finding(binning[name], policy, sample), disguise_finding(sample.drawn(), name, policy)
         if any(finding.status == FAIL for finding in findings):
             leaking.add(name)
     return leaking
+
+
+def _in_doubt_alone(power: pd.DataFrame, model: Model | None, policy: Policy) -> list[str]:
+    """The variables that could be noise on their own, or whose WoE the model turns round."""
+    in_doubt = power["noise_p_value"] > policy["power"]["noise_warn"]
+    if model:
+        in_doubt |= power["estimate"] >= 0
+    return list(power.index[in_doubt])
 
 
 def _psi_table(
