@@ -33,12 +33,10 @@ def overlap_table(samples: Samples, variables: Sequence[str]) -> pd.DataFrame:
         compared, share = _compared(development, hold_out, variables), _share_hashed(samples)
         ours, theirs = _hashes(development, compared, share), _hashes(hold_out, compared, share)
         customers = copies = math.nan
-        # With few or coarse columns, different customers have identical rows, and copies cannot be told from them.
-        can_tell_copies = len(np.unique(ours.of_rows)) >= 0.9 * len(ours.of_rows) or len(compared) >= 10
         if development.roles.id and hold_out.roles.id:
             customers = len(np.intersect1d(ours.of_ids, theirs.of_ids))
             copies = _copies_of_one_customer(ours, theirs) if len(theirs.of_rows) else math.nan
-        elif can_tell_copies and len(theirs.of_rows):
+        elif len(theirs.of_rows) and _can_tell_copies(development, ours, compared):
             copies = int(np.isin(theirs.of_rows, ours.of_rows).sum())
         overlaps[name] = {"rows": len(theirs.of_rows), "shared_customers": customers, "copied_rows": copies}
     return pd.DataFrame.from_dict(overlaps, orient="index", columns=_COLUMNS).rename_axis("sample")
@@ -77,6 +75,13 @@ def share_of_repeats_by_chance(sample: Sample, variables: Sequence[str]) -> floa
     if is_copy.sum() < _FEW_KINDS:  # one kind of dormant account may be alone in its zeros
         return 1.0
     return float(1 - times[is_copy].sum() / times[times > 1].sum())
+
+
+def _can_tell_copies(development: Sample, hashes: _Hashes, compared: Sequence[str]) -> bool:
+    """With few or coarse columns, different customers have identical rows, and copies cannot be told from them."""
+    if len(compared) >= 10 or len(np.unique(hashes.of_rows)) >= 0.9 * len(hashes.of_rows):
+        return True
+    return share_of_repeats_by_chance(development.drawn(), compared) < 0.5
 
 
 def _compared(development: Sample, hold_out: Sample, variables: Sequence[str]) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ from scorecard_kit.model.fitting import Model
 from scorecard_kit.validation.discrimination import drop_p_value
 
 _GAIN_WORTH_KEEPING = 0.01  # of Gini
-_NO_BETTER_THAN_NOISE = 0.5  # a p-value: half of the shuffled targets do as well
+_UNLIKELY_IF_USEFUL = 0.1  # lenient, since it is the chance for a variable that is only just useful
 
 
 def needs_the_others(review: ShortlistFigures, name: str, policy: Policy) -> str:
@@ -80,8 +80,7 @@ def _noise_status(figures: Figures, sample: Sample, policy: Policy) -> Status:
     if_useful = _chance_if_useful(figures, sample, policy)
     if p_value > limits["noise_fail"] and if_useful < policy["significance"]:
         return FAIL
-    shows_nothing = min(p_value, figures["raw_p_value"]) > _NO_BETTER_THAN_NOISE
-    return WARN if if_useful < limits["noise_fail"] or shows_nothing else INCONCLUSIVE
+    return WARN if if_useful < _UNLIKELY_IF_USEFUL else INCONCLUSIVE
 
 
 @check()
@@ -90,7 +89,7 @@ def noise(review: ShortlistFigures, development: Sample, policy: Policy) -> Iter
         status, ivs = _noise_status(figures, development, policy), {key: figures[key] for key in ("iv", "noise_iv")}
         message = say("review.above_noise", **ivs) if status == PASS else say("review.could_be_noise", **ivs)
         if status != PASS and (in_company := needs_the_others(review, name, policy)):
-            status, message = WARN, joined([message, in_company])
+            status, message = WARN if status == FAIL else status, joined([message, in_company])
         elif status == FAIL and figures.get("joint_p_value", 1.0) <= policy["model"]["max_p_value"]:
             status, message = WARN, joined([message, say("review.adds_beside_others")])
         elif status == INCONCLUSIVE:

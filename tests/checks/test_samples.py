@@ -35,8 +35,9 @@ def test_dormant_accounts_are_no_copies():
     assert copied_rows(development, sk.Sample(pd.concat([test.frame, development.frame[-200:]]), "bad")) == "warn"
 
 
-def test_a_file_of_doubles_does_not_excuse_its_copies():
-    assert copied_rows(*sk.Sample(pd.concat([logistic_frame(1500, AMOUNTS)] * 2), "bad").split()) == "fail"
+@pytest.mark.parametrize("effects", [AMOUNTS, {"a": 0.5, "b": 0.5}])
+def test_a_file_of_doubles_does_not_excuse_its_copies(effects):
+    assert copied_rows(*sk.Sample(pd.concat([logistic_frame(1500, effects)] * 2), "bad").split()) == "fail"
 
 
 def test_identical_rows_of_different_customers_are_no_copies():

@@ -164,7 +164,17 @@ def test_the_score_test_agrees_with_statsmodels():
     others, added = sm.add_constant(frame[["a"]].to_numpy()), frame[["b", "c"]].to_numpy()
     theirs = sm.GLM(frame["bad"], others, family=sm.families.Binomial()).fit().score_test(exog_extra=added)[1]
     ours = score_test(others, added, sk.Sample(frame, "bad").in_memory(), np.ones(len(frame)))
-    assert ours == pytest.approx(theirs.item(), rel=0.1)
+    assert ours == pytest.approx(theirs.item(), rel=1e-3)
+
+
+def test_the_score_test_keeps_its_level_with_few_bads_and_repeated_customers():
+    p_values = []
+    for seed in range(100):
+        frame = logistic_frame(600, {"a": 0.6, "noise": 0}, seed, intercept=-3).reset_index(names="customer")
+        rows = sk.Sample(pd.concat([frame] * 3), "bad", id="customer").in_memory()
+        classes = pd.get_dummies(pd.qcut(rows.frame["noise"], 10), drop_first=True).to_numpy(dtype=float)
+        p_values.append(score_test(np.column_stack([np.ones(1800), rows.frame["a"]]), classes, rows, np.ones(1800)))
+    assert np.mean(np.array(p_values) < 0.05) <= 0.1
 
 
 @pytest.mark.slow

@@ -68,7 +68,10 @@ def score_test(others: np.ndarray, added: np.ndarray, rows: Batch, weight: np.nd
     risk = expit(others @ _coefficients(others, rows.bad, weight))
     root = np.sqrt(weight * risk * (1 - risk))[:, None]
     unexplained = added - others @ np.linalg.lstsq(others * root, added * root, rcond=None)[0]
-    scores = sum_by_customer(unexplained * (weight * (rows.bad - risk))[:, None], rows.customer)
+    scores = unexplained * (weight * (rows.bad - risk))[:, None]
     total = scores.sum(axis=0)
-    solved, _, degrees_of_freedom, _ = np.linalg.lstsq(scores.T @ scores, total, rcond=1e-10)
+    # The variance is the null's: that of the residuals is far too small in a class that happens to have no bads.
+    variance = (unexplained.T * (weight**2 * risk * (1 - risk))) @ unexplained
+    repetition = max(float((sum_by_customer(scores, rows.customer) ** 2).sum() / (scores**2).sum()), 1.0)
+    solved, _, degrees_of_freedom, _ = np.linalg.lstsq(variance * repetition, total, rcond=1e-10)
     return float(chdtrc(degrees_of_freedom, total @ solved)) if degrees_of_freedom else 1.0
