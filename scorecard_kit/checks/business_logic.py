@@ -111,7 +111,6 @@ def blank_rewarded(
     development: Sample,
     binning: Binning,
     joint_variables: Sequence[str],
-    policy: Policy,
     validation: Measurements | None = None,
     review: ShortlistFigures | None = None,
 ) -> Iterator[Finding]:
@@ -130,14 +129,12 @@ def blank_rewarded(
             message = say("variables.blank_not_rewarded")
             yield Finding("blank_rewarded", name, min(lead, 0), 0, PASS, message, DEVELOPMENT)
             continue
-        p_value = _p_value_of_gap(variable, blank, best) / 2
-        _, status = judged_beyond_chance(1, 0, math.inf, p_value, policy["significance"] / len(with_blanks))
+        # The points are a fact about the card. A lead that could be chance makes them no better.
         rates = {"blank_rate": variable.counts.bad_rate[blank], "best_rate": variable.counts.bad_rate[best]}
-        sentences = [say("variables.blank_rewarded", **rates, best=variable.bins.labels[best])]
-        if status == INCONCLUSIVE:
-            sentences.append(say("variables.within_chance"))
-        message = joined([*sentences, say("variables.mend_the_blank")])
-        yield Finding("blank_rewarded", name, lead, 0, status, message, DEVELOPMENT)
+        rewarded = say("variables.blank_rewarded", **rates, best=variable.bins.labels[best])
+        yield Finding(
+            "blank_rewarded", name, lead, 0, WARN, joined([rewarded, say("variables.mend_the_blank")]), DEVELOPMENT
+        )
 
 
 def _has_blanks_and_answers(variable: BinnedVariable) -> bool:

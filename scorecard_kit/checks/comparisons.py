@@ -9,6 +9,7 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.checks.chance import judged_beyond_chance, with_doubt
 from scorecard_kit.checks.check import check
 from scorecard_kit.checks.evidence import Comparison, ShortlistFigures
+from scorecard_kit.checks.one_fault import is_fault
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.checks.psi import psi_finding
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
@@ -24,11 +25,12 @@ EXPLAINED_BY: dict[str, Sequence[str]] = {
     "band_calibration": ("calibration_slope", "calibration"),
     "unseen_values": ("variable_psi",),
 }
-_BADS_FOR_A_SHAPE = 3  # times the policy's fewest, for a test of how the bads are spread and not only how many
+BADS_FOR_A_SHAPE = 3  # times the policy's fewest, for a test of how the bads are spread and not only how many
 _ROWS_FOR_A_PSI = 5  # times the same
+_PSI_OF_NO_USUAL_SEGMENT = 1.0  # the limit for a segment whose earlier rows are not there to compare with
 
 
-def _has_bads(comparison: Comparison, policy: Policy, times: float = 1) -> bool:
+def has_bads(comparison: Comparison, policy: Policy, times: float = 1) -> bool:
     return bool(comparison.figures["effective_bads"] >= times * policy["sample"]["min_bads_to_test"])
 
 
@@ -46,9 +48,9 @@ def _finding(
 @check()
 def gini_drop(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
     before, after = comparison.before, comparison.figures
-    if before is None or not comparison.has_outcomes or comparison.group.kind == "segment":
+    if before is None or not comparison.has_outcomes or comparison.is_segment:
         return
-    if not _has_bads(comparison, policy, _BADS_FOR_A_SHAPE) or math.isnan(after["gini_error"]):
+    if not has_bads(comparison, policy, BADS_FOR_A_SHAPE) or math.isnan(after["gini_error"]):
         yield _too_few("gini_drop", comparison)
     elif not before["gini"] > 0:
         yield not_tested("gini_drop", say("findings.no_gini_to_lose"))
@@ -61,11 +63,28 @@ def gini_drop(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
 
 
 @check()
+def gini_in_monitoring(
+    comparison: Comparison, policy: Policy, validation: Measurements | None = None
+) -> Iterator[Finding]:
+    if validation or comparison.group != ALL or not comparison.has_outcomes:
+        return
+    gini, least = comparison.figures["gini"], policy["performance"]["min_gini"]
+    p_value = p_value_below(gini, comparison.figures["gini_error"], least)
+    message = say("findings.gini_where", gini=gini, where=comparison.where)
+    if comparison.figures["gini_high"] < 0:
+        message = joined([message, say("findings.ranks_backwards")])
+    finding = _finding("gini", -gini, (-least, -least), p_value, comparison.level, message)
+    yield (
+        finding._replace(value=gini, threshold=least) if has_bads(comparison, policy) else _too_few("gini", comparison)
+    )
+
+
+@check()
 def segment_gini(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
     """A segment's applicants are more alike, so its Gini is held against the least and not against the baseline's."""
-    if comparison.group.kind != "segment":
+    if not comparison.is_segment:
         return
-    if not _has_bads(comparison, policy, _BADS_FOR_A_SHAPE):
+    if not has_bads(comparison, policy, BADS_FOR_A_SHAPE):
         yield _too_few("segment_gini", comparison)
         return
     gini, least = comparison.figures["gini"], policy["performance"]["min_gini"]
@@ -88,34 +107,38 @@ def calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
     bad_rate, mean_pd = figures["bad_rate"], figures["mean_pd"]
     if bads := figures["bads_at_zero_pd"] if comparison.group == ALL else 0:
         yield Finding("zero_pd", "", bads, 0, FAIL, say("findings.bads_at_zero_pd", bads=bads, where=comparison.where))
-    expected_bads = figures["effective_rows"] * mean_pd
     if comparison.level_built_in:
         yield not_tested("calibration", say("findings.level_built_in", where=comparison.where))
-    elif not (_has_bads(comparison, policy) or expected_bads >= policy["sample"]["min_bads_to_test"]):
-        yield _too_few("calibration", comparison)
-    else:
-        limits = policy["performance"]["calibration_warn"], policy["performance"]["calibration_fail"]
-        gap = abs(bad_rate / mean_pd - 1) if mean_pd else math.inf
-        message = say("findings.bad_rate_against_pd", rows=comparison.subject, bad_rate=bad_rate, mean_pd=mean_pd)
-        yield _finding("calibration", gap, limits, figures["calibration_p_value"], comparison.level, message)
+        return
+    limits = policy["performance"]["calibration_warn"], policy["performance"]["calibration_fail"]
+    gap = abs(bad_rate / mean_pd - 1) if mean_pd else math.inf
+    message = say("findings.bad_rate_against_pd", rows=comparison.subject, bad_rate=bad_rate, mean_pd=mean_pd)
+    finding = _finding("calibration", gap, limits, figures["calibration_p_value"], comparison.level, message)
+    expects_enough = figures["effective_rows"] * mean_pd >= policy["sample"]["min_bads_to_test"]
+    # Few rows cannot show that a PD is right, but their exact tail can show that it is far out.
+    is_tested = has_bads(comparison, policy) or expects_enough or finding.status == FAIL
+    yield finding if is_tested else _too_few("calibration", comparison)
 
 
 @check()
 def calibration_slope(
     comparison: Comparison, policy: Policy, validation: Measurements | None = None
 ) -> Iterator[Finding]:
-    """Shrinkage makes the slope steeper than 1 on the rows that a card was fitted on, so those are not judged."""
-    if not comparison.has_pds or (validation and comparison.sample == validation.fitted_on):
+    if not comparison.has_pds:
         return
     slope, p_value = comparison.figures["slope"], comparison.figures["slope_p_value"]
-    if not _has_bads(comparison, policy, _BADS_FOR_A_SHAPE) or math.isnan(slope + p_value):
-        yield _too_few("calibration_slope", comparison)
-        return
     limits = policy["performance"]["slope_warn"], policy["performance"]["slope_fail"]
     message = say("findings.slope", slope=slope, where=comparison.where)
-    if abs(slope - 1) > limits[0]:
-        message = joined([message, say("findings.too_extreme") if slope < 1 else say("findings.too_flat")])
-    yield _finding("calibration_slope", abs(slope - 1), limits, p_value, comparison.level, message)
+    finding = _finding("calibration_slope", abs(slope - 1), limits, p_value, comparison.level, message)
+    if not has_bads(comparison, policy, BADS_FOR_A_SHAPE) or math.isnan(slope + p_value):
+        finding = _too_few("calibration_slope", comparison)
+    if is_fault(finding) and slope > 0:
+        meaning = say("findings.too_extreme") if slope < 1 else say("findings.too_flat")
+        finding = finding._replace(message=joined([message, meaning]))
+    # Shrinkage makes the slope steeper than 1 on the rows that a card was fitted on, so there only a flat one counts.
+    was_fitted_on = validation is not None and comparison.sample == validation.fitted_on
+    if not was_fitted_on or (is_fault(finding) and slope < 1):
+        yield finding
 
 
 @check()
@@ -124,10 +147,10 @@ def band_calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding
     if comparison.group != ALL or not comparison.has_pds:
         return
     gap, p_value = comparison.figures["band_gap"], comparison.figures["hosmer_lemeshow_p_value"]
-    if not _has_bads(comparison, policy, _BADS_FOR_A_SHAPE) or math.isnan(p_value):
+    if not has_bads(comparison, policy, BADS_FOR_A_SHAPE) or math.isnan(p_value):
         yield _too_few("band_calibration", comparison)
         return
-    message = say("findings.band_gap", gap=gap, where=comparison.where, p_value=p_value)
+    message = say("findings.band_gap", gap=gap, where=comparison.where)
     # It only warns, since a safe band that expects a bad or two makes its p-value too small.
     limits = policy["performance"]["calibration_warn"], math.inf
     yield _finding("band_calibration", gap, limits, p_value, comparison.level, message)
@@ -139,7 +162,7 @@ def _has_rows_for_a_psi(comparison: Comparison, policy: Policy) -> bool:
 
 @check()
 def score_psi(comparison: Comparison, policy: Policy, validation: Measurements | None = None) -> Iterator[Finding]:
-    if comparison.before is None or comparison.group.kind == "segment":
+    if comparison.before is None or comparison.is_segment:
         return
     figures = comparison.figures
     if validation and validation.gains["band"].nunique() == 1:
@@ -170,7 +193,7 @@ def variable_psi(
     """With bins, `period_psi` judges development's periods, and in a review `shortlist_psi` the hold-outs."""
     is_whole = comparison.group == ALL
     judged_elsewhere = bool(review) if is_whole else binning is not None and comparison.sample == DEVELOPMENT
-    if comparison.before is None or comparison.variables is None or judged_elsewhere:
+    if comparison.before is None or comparison.variables is None or judged_elsewhere or comparison.is_segment:
         return
     if not _has_rows_for_a_psi(comparison, policy):
         yield not_tested("variable_psi", say("findings.too_few_rows", where=comparison.where))
@@ -184,6 +207,28 @@ def variable_psi(
             for row in rows_of(comparison.variables.sort_values("psi", ascending=False))
         ]
     )
+
+
+@check()
+def segment_variable_psi(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
+    """A segment differs from the whole book by nature, so its PSI is held against the one that it had before."""
+    if not comparison.is_segment or comparison.variables is None:
+        return
+    if not _has_rows_for_a_psi(comparison, policy):
+        yield not_tested("variable_psi", say("findings.too_few_rows", where=comparison.where))
+        return
+    level, findings = comparison.level / len(comparison.variables), []
+    for row in rows_of(comparison.variables):
+        sentence, most = say("findings.segment_unlike_book"), _PSI_OF_NO_USUAL_SEGMENT
+        if not math.isnan(row["usual_psi"]):
+            sentence = say("findings.usual_psi", psi=row["usual_psi"])
+            most = 2 * row["usual_psi"] + policy["stability"]["psi_fail"]
+        message = say("findings.psi", psi=row["psi"], where=comparison.where)
+        message = joined([message, sentence]) if row["psi"] > most else message
+        findings.append(
+            _finding("variable_psi", row["psi"], (most, math.inf), row["psi_p_value"], level, message, row["variable"])
+        )
+    yield from _open_or_largest(findings)
 
 
 @check()
@@ -206,10 +251,10 @@ def unseen_values(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
 
 @check()
 def reversed_variable(comparison: Comparison, policy: Policy, binning: Binning | None = None) -> Iterator[Finding]:
-    """Where there are bins that were counted on development, `woe_order` looks more closely."""
-    if comparison.ranking is None or comparison.before is None or binning is not None:
+    """Where there are bins that were counted on development, `woe_order` looks more closely at samples and periods."""
+    if comparison.ranking is None or comparison.before is None or (binning is not None and not comparison.is_segment):
         return
-    if not _has_bads(comparison, policy, _BADS_FOR_A_SHAPE):
+    if not has_bads(comparison, policy, BADS_FOR_A_SHAPE):
         yield _too_few("woe_order", comparison)
         return
     level, findings = comparison.level / len(comparison.ranking), []

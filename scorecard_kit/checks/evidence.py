@@ -52,12 +52,25 @@ class Comparison:
     level_built_in: bool = False
 
     @property
+    def is_segment(self) -> bool:
+        return self.group.kind == "segment"
+
+    @property
     def has_outcomes(self) -> bool:
         return "gini" in self.figures
 
     @property
     def has_pds(self) -> bool:
         return bool(self.figures.get("mean_pd", 0) >= 0) and self.has_outcomes
+
+
+@dataclass(frozen=True)
+class OneOutcome:
+    """The only label that the monitored rows have, and the bads that development's bad rate would give them."""
+
+    label: str
+    rows: int
+    expected_bads: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,3 +166,4 @@ class Evidence:
     migration: Migration | None = None
     grade_pairs: pd.DataFrame | None = None
     by_period: pd.DataFrame | None = None
+    one_outcome: OneOutcome | None = None

@@ -7,11 +7,13 @@ import pandas as pd
 
 from scorecard_kit.checks.chance import judged_beyond_chance, with_doubt
 from scorecard_kit.checks.check import check, on_sample
+from scorecard_kit.checks.comparisons import BADS_FOR_A_SHAPE, has_bads
 from scorecard_kit.checks.evidence import Comparison
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, WORST_FIRST, Finding, not_tested
 from scorecard_kit.core.tables import rows_of
 from scorecard_kit.core.wording import joined, say
+from scorecard_kit.validation.groups import ALL
 from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.validation.migration import Migration
 
@@ -23,6 +25,8 @@ _LEVEL_TO_DIFFER = 0.05  # for each pair of neighbours; it can only make a pass 
 def grade_calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
     """A PD is too low if the exact binomial test and Jeffreys' test both say so."""
     if comparison.grades is None or not comparison.has_pds:
+        return
+    if comparison.group != ALL and not _is_worth_testing_by_grade(comparison, policy):
         return
     tested = rows_of(comparison.grades.dropna(subset="binomial_p_value"))
     level, limits = comparison.level / max(len(tested), 1), policy["performance"]
@@ -49,6 +53,14 @@ def grade_calibration(comparison: Comparison, policy: Policy) -> Iterator[Findin
         listed = say("findings.grades_too_low", count=len(too_low), tested=len(tested), grades=", ".join(too_low))
         worst = worst._replace(message=joined([worst.message, listed]))
     yield worst
+
+
+def _is_worth_testing_by_grade(group: Comparison, policy: Policy) -> bool:
+    """A period or a segment needs bads to spread over the grades. If all its PDs are too low, that is the one fault."""
+    figures = group.figures
+    too_low = figures["bad_rate"] > figures["mean_pd"] * (1 + policy["performance"]["calibration_warn"])
+    is_reported = too_low and figures["calibration_p_value"] < group.level
+    return not is_reported and has_bads(group, policy, BADS_FOR_A_SHAPE)
 
 
 def _pairs_by_sample(
@@ -107,8 +119,11 @@ def grade_separation(validation: Measurements) -> Iterator[Finding]:
 
 @check()
 def grade_migration(migration: Migration, policy: Policy) -> Iterator[Finding]:
-    down, up, level = migration.share_downgraded, migration.share_upgraded, policy["significance"]
-    most = policy["stability"]["max_net_migration"]
-    threshold, status = judged_beyond_chance(abs(down - up), most, math.inf, migration.p_value, level)
-    message = with_doubt(say("findings.migration", down=down, up=up), status, migration.p_value, level)
-    yield Finding("grade_migration", "", abs(down - up), threshold, status, message, "new")
+    shifts, findings = migration.shifts(), []
+    most, level = policy["stability"]["max_net_migration"], policy["significance"] / len(shifts)
+    for period, down, up, p_value in shifts:
+        threshold, status = judged_beyond_chance(abs(down - up), most, math.inf, p_value, level)
+        where = say("findings.in_period", period=period) if period else say("findings.overall")
+        message = with_doubt(say("findings.migration", down=down, up=up, where=where), status, p_value, level)
+        findings.append(Finding("grade_migration", "", abs(down - up), threshold, status, message, "new", period))
+    yield min(findings, key=lambda finding: (WORST_FIRST.index(finding.status), -finding.value))

@@ -28,6 +28,7 @@ def comparisons_of(validation: Measurements, policy: Policy) -> Iterator[Compari
         if len(table) and table[kind].nunique() > 1:
             rows += [(figures["sample"], Group(kind, figures[kind]), figures) for figures in rows_of(table)]
     levels = levels_by_kind((group for _, group, _ in rows), policy)
+    grades_by_kind = {"period": validation.period_grades, "segment": validation.segment_grades}
     baseline = validation.baseline
     before = dict(baseline.discrimination)
     before["gini_error"] *= math.sqrt(baseline.inflation_beside(1.0))
@@ -37,7 +38,6 @@ def comparisons_of(validation: Measurements, policy: Policy) -> Iterator[Compari
     for sample, group, figures in rows:
         is_whole = group == ALL
         is_fitted = is_whole and sample == validation.fitted_on
-        stability = validation.stability if is_whole else validation.period_stability
         where = _where(sample, group, several_samples=len(validation.performance) > 1)
         subject = say("findings.business_as_subject", where=where)
         yield Comparison(
@@ -49,20 +49,32 @@ def comparisons_of(validation: Measurements, policy: Policy) -> Iterator[Compari
             before=None if is_whole and sample == validation.baseline_sample else before,
             before_where=_where_the_baseline_is(validation),
             level=levels[group.kind],
-            variables=None if is_fitted else _rows_on(stability, sample, group),
+            variables=None if is_fitted else _variables_on(validation, sample, group),
             ranking=None if is_fitted else _rows_on(validation.variable_ranking, sample, group),
-            grades=_rows_on(validation.grades, sample, group) if is_whole else None,
+            grades=_rows_on(grades_by_kind.get(group.kind, validation.grades), sample, group),
             is_fitted=is_fitted,
             level_built_in=is_whole and sample in validation.level_built_in,
         )
 
 
-def _rows_on(table: pd.DataFrame, sample: str, group: Group) -> pd.DataFrame | None:
-    if group.kind == "segment" or table.empty:
+def _rows_on(table: pd.DataFrame, sample: str | None, group: Group) -> pd.DataFrame | None:
+    if table.empty:
         return None
     rows = table[table["sample"] == sample]
-    rows = rows[rows["period"] == group.label] if "period" in rows else rows
+    for kind in {"period", "segment"} & set(rows):
+        rows = rows[rows[kind] == (group.label if kind == group.kind else "")]
     return rows if len(rows) else None
+
+
+def _variables_on(validation: Measurements, sample: str, group: Group) -> pd.DataFrame | None:
+    """A segment's rows also have `usual_psi`, which is that of the same segment in the baseline's sample."""
+    if group.kind != "segment":
+        return _rows_on(validation.stability if group == ALL else validation.period_stability, sample, group)
+    rows = _rows_on(validation.segment_stability, sample, group)
+    if rows is None or sample == validation.baseline_sample:
+        return None
+    usual = _rows_on(validation.segment_stability, validation.baseline_sample, group)
+    return rows.assign(usual_psi=math.nan if usual is None else usual["psi"].to_numpy())
 
 
 def _where(sample: str, group: Group, several_samples: bool) -> Text:

@@ -16,6 +16,7 @@ from scipy.special import ndtr
 
 from scorecard_kit.checks.chance import judged_beyond_chance
 from scorecard_kit.checks.check import check
+from scorecard_kit.checks.evidence import OneOutcome
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, Finding, not_tested
 from scorecard_kit.core.tables import rows_of
@@ -232,6 +233,15 @@ def outcome_window(by_period: pd.DataFrame, policy: Policy, samples: Samples | N
                 threshold, status = warn, WARN
     message = joined([*sentences, _advice(samples)])
     yield Finding("outcome_window", "", size, threshold, status, message, sample, fall.start)
+
+
+@check()
+def no_bads_at_all(one_outcome: OneOutcome, policy: Policy) -> Iterator[Finding]:
+    if one_outcome.expected_bads >= policy["sample"]["min_bads_to_test"]:
+        message = say(
+            "findings.one_outcome", rows=one_outcome.rows, label=one_outcome.label, bads=one_outcome.expected_bads
+        )
+        yield Finding("outcome_window", "", 1, policy["sample"]["newest_fall_warn"], WARN, message, "new")
 
 
 def _sample_of(samples: Samples | None) -> str:

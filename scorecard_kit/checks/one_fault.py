@@ -23,19 +23,19 @@ def is_fault(finding: Finding) -> bool:
 
 def one_for_each_fault(judged: Sequence[Judged]) -> list[Finding]:
     """A period or segment joins its sample's finding if that is a fault too. The others of one kind share a finding."""
-    wholes = [finding for comparison, finding in judged if comparison.group == ALL]
+    wholes = [each for each in judged if each.comparison.group == ALL]
     parts = sorted((each for each in judged if each.comparison.group != ALL), key=lambda each: _rank(each.finding))
     unexplained = [each for each in parts if is_fault(each.finding)]
 
     findings = []
     for whole in wholes:
-        within = [each for each in unexplained if is_fault(whole) and _fault(each.finding) == _fault(whole)]
+        within = [each for each in unexplained if is_fault(whole.finding) and _same_fault(each, whole)]
         unexplained = [each for each in unexplained if not any(each is other for other in within)]
-        findings.append(_with_others(whole, within))
+        findings.append(_with_others(whole.finding, within))
 
-    by_fault: dict[tuple[str, str, str], list[Judged]] = defaultdict(list)
+    by_fault: dict[tuple[str, str, str, bool], list[Judged]] = defaultdict(list)
     for each in unexplained:
-        by_fault[each.finding.check, each.finding.variable, each.comparison.group.kind].append(each)
+        by_fault[each.finding.check, each.finding.variable, each.comparison.group.kind, _is_above(each)].append(each)
     findings += [_with_others(worst.finding, others) for worst, *others in by_fault.values()]
     return [*findings, *_where_nothing_was_found(parts)]
 
@@ -44,19 +44,36 @@ def _fault(finding: Finding) -> tuple[str, str, str]:
     return finding.check, finding.variable, finding.sample
 
 
+def _is_above(judged: Judged) -> bool:
+    """Which way a check of two sides missed. PDs that are too low and PDs that are too high are two faults."""
+    figures = judged.comparison.figures
+    if judged.finding.check == "calibration":
+        return bool(figures["bad_rate"] > figures["mean_pd"])
+    return judged.finding.check == "calibration_slope" and bool(figures["slope"] > 1)
+
+
+def _same_fault(one: Judged, other: Judged) -> bool:
+    return _fault(one.finding) == _fault(other.finding) and _is_above(one) == _is_above(other)
+
+
 def _rank(finding: Finding) -> tuple[int, float]:
     """Worst first: furthest past its threshold, or of those that pass, nearest to it."""
     distance = abs(finding.value - finding.threshold) if finding.status != NOT_TESTED else 0.0
     return WORST_FIRST.index(finding.status), distance if finding.status == PASS else -distance
 
 
+def _listed(places: Sequence[str]) -> str:
+    named = list(places[:_MOST_NAMED])
+    if len(places) > _MOST_NAMED:
+        named.append(say("findings.and_more", count=len(places) - _MOST_NAMED))
+    return joined(named, "; ")
+
+
 def _with_others(finding: Finding, others: Sequence[Judged]) -> Finding:
     if not others:
         return finding
-    places: list[str] = [each.comparison.where for each in others[:_MOST_NAMED]]
-    if len(others) > _MOST_NAMED:
-        places.append(say("findings.and_more", count=len(others) - _MOST_NAMED))
-    message = joined([finding.message, say("findings.also_shows", places=joined(places, "; "))])
+    places = _listed([each.comparison.where for each in others])
+    message = joined([finding.message, say("findings.also_shows", places=places)])
     worst = min([finding, others[0].finding], key=lambda each: WORST_FIRST.index(each.status))
     if worst is not finding:  # the figures must be those that gave the status
         message = joined([message, worst.message])
@@ -71,11 +88,14 @@ def _where_nothing_was_found(parts: Sequence[Judged]) -> Iterator[Finding]:
     for (_, kind), members in by_kind.items():
         worst_of_group = {each.comparison.where: each.finding for each in reversed(members)}
         findings = sorted(worst_of_group.values(), key=_rank)
+        untested = sorted(where for where, finding in worst_of_group.items() if finding.status == NOT_TESTED)
         if not is_fault(findings[0]):
-            yield _summary(findings, say("findings.periods") if kind == "period" else say("findings.segments"))
+            yield _summary(
+                findings, untested, say("findings.periods") if kind == "period" else say("findings.segments")
+            )
 
 
-def _summary(findings: Sequence[Finding], groups: Text) -> Finding:
+def _summary(findings: Sequence[Finding], untested: Sequence[str], groups: Text) -> Finding:
     tested = [finding for finding in findings if finding.status != NOT_TESTED]
     if not tested:
         return findings[0]._replace(
@@ -86,8 +106,8 @@ def _summary(findings: Sequence[Finding], groups: Text) -> Finding:
         sentences = [say("findings.some_inconclusive", count=past, tested=len(tested), groups=groups), worst.message]
     else:
         sentences = [say("findings.all_within", tested=len(tested), groups=groups), worst.message]
-    if untested := len(findings) - len(tested):
-        sentences.append(say("findings.others_untested", count=untested))
+    if untested:
+        sentences.append(say("findings.others_untested", places=_listed(untested)))
     return worst._replace(variable=worst.variable if past else "", sample="", group=groups, message=joined(sentences))
 
 
@@ -99,7 +119,9 @@ def without_repeats(
     kept = list(findings)
     for repeat in filter(is_fault, findings):
         same_faults = [(check, repeat.variable, repeat.sample) for check in explained_by.get(repeat.check, ())]
-        first = next((finding for finding in kept if is_fault(finding) and _fault(finding) in same_faults), None)
+        # A variable's fault is one wherever it shows. One of the whole score must be on the same rows.
+        about_the_same = (finding for finding in kept if repeat.variable or finding.group == repeat.group)
+        first = next((each for each in about_the_same if is_fault(each) and _fault(each) in same_faults), None)
         if first is not None:
             message = joined([first.message, in_one_place[_fault(repeat), repeat.group]])
             kept = [each._replace(message=message) if each is first else each for each in kept if each is not repeat]

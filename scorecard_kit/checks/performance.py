@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from scorecard_kit.checks.chance import judged_beyond_chance, with_doubt
-from scorecard_kit.checks.check import check, sample_name
+from scorecard_kit.checks.check import check, on_sample, sample_name
 from scorecard_kit.checks.comparisons import p_value_below
 from scorecard_kit.checks.evidence import Comparison, ShortlistFigures
 from scorecard_kit.checks.policy import Policy
@@ -33,9 +33,20 @@ def gini(validation: Measurements, policy: Policy) -> Iterator[Finding]:
 
 
 @check()
-def concentration(validation: Measurements, policy: Policy) -> Iterator[Finding]:
-    index, most = validation.performance["herfindahl"].iloc[0], policy["performance"]["max_herfindahl"]
-    message = say("findings.concentration", index=index, grades=1 / index)
+def concentration(
+    policy: Policy, validation: Measurements | None = None, periods: Sequence[Comparison] = ()
+) -> Iterator[Finding]:
+    """On the sample where it is highest."""
+    where: str
+    if validation is not None:
+        sample = str(validation.performance["herfindahl"].idxmax())
+        index, where = validation.performance["herfindahl"][sample], on_sample(sample)
+    elif periods and periods[0].has_outcomes:
+        index, where = periods[0].figures["herfindahl"], periods[0].where
+    else:
+        return
+    most = policy["performance"]["max_herfindahl"]
+    message = say("findings.concentration", index=index, grades=1 / index, where=where)
     yield Finding("concentration", "", index, most, PASS if index <= most else WARN, message)
 
 

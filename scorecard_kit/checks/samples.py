@@ -57,12 +57,16 @@ def bads_per_variable(
 
 @check()
 def excluded_rows(known: Samples, policy: Policy) -> Iterator[Finding]:
-    excluded, supplied = sum(known.first.exclusions.values()), known.first.rows_supplied
-    immature = known.first.exclusions.get("immature", 0)  # leaving these out is no fault
-    excluded, supplied = excluded - immature, supplied - immature
-    share, most = excluded / supplied, policy["sample"]["max_excluded_share"]
-    message = say("findings.excluded_rows", excluded=excluded, supplied=supplied)
-    yield Finding("excluded_rows", "", share, most, PASS if share <= most else WARN, message, next(iter(known)))
+    """A split keeps the count of the rows that it came from, so the same count is judged once."""
+    most, judged = policy["sample"]["max_excluded_share"], set()
+    for name, sample in known.items():
+        immature = sample.exclusions.get("immature", 0)  # leaving these out is no fault
+        excluded, supplied = sum(sample.exclusions.values()) - immature, sample.rows_supplied - immature
+        if (excluded, supplied) not in judged:
+            judged.add((excluded, supplied))
+            message = say("findings.excluded_rows", excluded=excluded, supplied=supplied, sample=sample_name(name))
+            share = excluded / supplied
+            yield Finding("excluded_rows", "", share, most, PASS if share <= most else WARN, message, name)
 
 
 @check()

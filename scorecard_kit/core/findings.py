@@ -143,7 +143,7 @@ def any_failed(findings: pd.DataFrame) -> bool:
 
 def outcomes_look_unfinished(findings: pd.DataFrame) -> bool:
     """Bad rates are then too low, and PDs that were fitted to them would be too."""
-    return bool((still_open(findings)["check"] == _OUTCOME_WINDOW).any())
+    return bool((open_or_inconclusive(findings)["check"] == _OUTCOME_WINDOW).any())
 
 
 def as_lines(findings: pd.DataFrame, labels: dict[str, str] | None = None) -> list[str]:

@@ -14,6 +14,7 @@ from scorecard_kit.binning.cross_fit import FOLDS, Folds, encode
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice
 from scorecard_kit.core.wording import say
+from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.bin_effects import BinEffects, fit_bin_effects, with_thin_bins_capped, woe_effects
 from scorecard_kit.model.design import Design, build_design, candidates
@@ -158,7 +159,12 @@ def fit_model(
     if fitted.left_out:
         warnings.warn(f"Left out of the model. {reasons}", ScorecardWarning, stacklevel=2)
     coefficients, statistics = coefficient_table(logit), _statistics(logit, sample) | {"shrinkage": fitted.shrinkage}
-    if binning is not None and cross_fit and (honest := _out_of_fold(sample, binning, logit, Folds(folds, seed))):
+    needs_honest_figures = cross_fit or bool(sample.history.inference)
+    if (
+        binning is not None
+        and needs_honest_figures
+        and (honest := _out_of_fold(sample, binning, logit, Folds(folds, seed)))
+    ):
         p_values = {
             name: wald_test(honest, name).p_value if name in honest.columns else 1.0 for name in logit.variables
         }
@@ -212,8 +218,14 @@ def estimate(
 
 
 def _out_of_fold(sample: Sample, binning: Binning, logit: LogitFit, folds: Folds) -> LogitFit | None:
-    """The same variables on out-of-fold WoE, less those that then point the wrong way. None with too few bads."""
+    """The same variables on out-of-fold WoE, less those that then point the wrong way. None with too few bads.
+
+    Inferred outcomes are left out, since they only echo the first card, and no later sample has them.
+    """
     try:
+        if sample.history.inference:
+            sample = known_outcomes(sample)
+            binning = binning.recount(sample)
         design = build_design(sample, binning, logit.variables, folds)
     except ScorecardError:
         return None

@@ -14,6 +14,7 @@ from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.names import as_pandas, column_of
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.values import distinct_texts
+from scorecard_kit.data.known_outcomes import KNOWN_WEIGHT
 from scorecard_kit.data.row_reader import read_weights
 from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.io.dates import as_dates
@@ -21,7 +22,6 @@ from scorecard_kit.io.dates import as_dates
 # The columns that inference adds.
 APPLICANT = "(applicant)"
 WEIGHT = "(weight)"
-KNOWN_WEIGHT = "(known weight)"  # an accept's weight before the inference, and 0 for a reject
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,14 +161,6 @@ def with_odds(risk: np.ndarray, factor: float) -> np.ndarray:
     check_number("odds_factor", factor, 0, exclusive=True)
     adjusted: np.ndarray = risk * factor / (risk * factor + 1 - risk)
     return adjusted
-
-
-def known_outcomes(sample: Sample) -> Sample:
-    """The accepted applicants, with the weights that they had before the inference."""
-    if not sample.history.inference:
-        return sample
-    weights = sample.in_memory().frame[KNOWN_WEIGHT].to_numpy(dtype=float)
-    return sample.cached("known outcomes", lambda: sample.take(weights > 0, weights))
 
 
 def counted_on_known(binning: Binning, known: Sample) -> Binning:

@@ -58,7 +58,7 @@ class Measurements:
         rounding: By sample: what rounding a card's points does to scores and Gini.
         unscored: By sample: the rows without a value in a score column, which no other table counts.
         grade_pairs: By sample and pair of grades: their bad rates, and the tests of their order.
-        variable_ranking: By sample, period (blank for all) and variable: its Gini, and the test that it has reversed.
+        variable_ranking: By sample, period or segment, and variable: its Gini, and the test that it has reversed.
         baseline: The counts by score that the others are measured against.
         baseline_sample: The sample whose rows those are; None if they are a card's and no sample given has them.
         fitted_on: The same, if those are the development rows that a card stores, where it was likely fitted.
@@ -155,9 +155,9 @@ class Measurer:
                     scorer.card, by_bin, self.baseline.inflation_beside(inflation), inflation
                 )
                 tables[f"{prefix}stability"].append(labelled(stability, **labels))
-                if group.kind != "segment":
-                    ranking = variable_ranking(scorer.card, by_bin, scored[group])
-                    tables["variable_ranking"].append(labelled(ranking, sample=name, period=group.label))
+                ranking = variable_ranking(scorer.card, by_bin, scored[group])
+                place = {"sample": name, "period": "", "segment": ""} | labels
+                tables["variable_ranking"].append(labelled(ranking, **place))
         for table, content in self._of_whole_sample(sample, scored[ALL], tallies).items():
             tables[table].append(labelled(content, sample=name))
         return SampleTables(tables, is_baseline)

@@ -1,6 +1,6 @@
 """From a card or a score column, and the analyst's options, to the tables of a validation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -8,9 +8,10 @@ import pandas as pd
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.tables import rows_of
+from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.model.scaling import with_development
-from scorecard_kit.reject_inference.augmented import known_against_inferred, known_outcomes
+from scorecard_kit.reject_inference.augmented import known_against_inferred
 from scorecard_kit.validation.baseline import Baseline
 from scorecard_kit.validation.grades import MasterScale
 from scorecard_kit.validation.groups import Period
@@ -99,5 +100,6 @@ class InferenceFigures:
         if not samples.first.history.inference:
             return cls()
         bands = measurements.baseline.bands(BANDS)
-        on_known = measure_score(with_development(card, known.first), known, **options)
+        recounted = replace(with_development(card, known.first), gini_out_of_fold=card.gini_out_of_fold)
+        on_known = measure_score(recounted, known, **options)
         return cls(on_known, known_against_inferred(samples.first, card, bands))

@@ -4,12 +4,14 @@ import datetime
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, TypedDict, Unpack
 
+import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from scorecard_kit.checks.evidence import Comparison, Evidence
+from scorecard_kit.checks.evidence import Comparison, Evidence, OneOutcome
 from scorecard_kit.checks.groups import levels_by_kind
 from scorecard_kit.checks.policy import Policy, load_policy
 from scorecard_kit.checks.run import run_checks
@@ -62,6 +64,15 @@ class _Measured:
     figures: Figures
     variables: pd.DataFrame
     ranking: pd.DataFrame | None = None
+    grades: pd.DataFrame | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _NewRows:
+    all_rows: Rows[RowBatch]
+    with_outcomes: Sample | None = None  # once there are mature outcomes of both kinds
+    immature: int = 0
+    one_outcome: OneOutcome | None = None
 
 
 def monitor(
@@ -93,7 +104,8 @@ def monitor(
             "Monitoring needs a Scorecard that knows its development sample. Load one, or use with_development."
         )
     thresholds = load_policy(policy)
-    all_rows, with_outcomes = _new_rows(card, new, {role: value for role, value in roles.items() if value is not None})
+    new_rows = _new_rows(card, new, {role: value for role, value in roles.items() if value is not None})
+    all_rows, with_outcomes = new_rows.all_rows, new_rows.with_outcomes
     if card.unseen_policy == "error":
         card = replace(card, unseen_policy="worst")  # to count such values, not to stop at them
     baseline = Baseline.of_card(card)
@@ -110,19 +122,26 @@ def monitor(
     if with_outcomes is not None:
         tables = measurer.tables_of(with_outcomes, OUT_OF_TIME, grouping).tables
         (grade_table,), (grade_pairs,) = tables["grades"], tables["grade_pairs"]
-        _add_outcomes(measured, [*tables["performance"], *tables.get("periods", ())], tables["variable_ranking"])
+        _add_outcomes(measured, tables)
+        if period == "year":  # too few to show an unfinished outcome window
+            tables = measurer.tables_of(with_outcomes, OUT_OF_TIME, Grouping(unit_of(None, all_rows.date_range))).tables
         known_periods = pd.concat(tables.get("periods", [pd.DataFrame()]))
     migration = Migration.of(card, all_rows, measurer.grades, grouping.period_unit or "M")
 
-    comparisons = list(_comparisons(card, measurer, measured, grade_table, thresholds))
+    comparisons = list(_comparisons(card, measurer, measured, thresholds))
     by_period = {group.label: each for group, each in measured.items() if group != ALL}
     period_rows = [{"period": label, **each.figures} for label, each in by_period.items()]
     period_stability = [labelled(each.variables, period=label) for label, each in by_period.items()]
     evidence = Evidence(
-        thresholds, periods=comparisons, migration=migration, grade_pairs=grade_pairs, by_period=known_periods
+        thresholds,
+        periods=comparisons,
+        migration=migration,
+        grade_pairs=grade_pairs,
+        by_period=known_periods,
+        one_outcome=new_rows.one_outcome,
     )
     return Monitoring(
-        overall=pd.Series(measured[ALL].figures),
+        overall=pd.Series({**measured[ALL].figures, "immature_rows": new_rows.immature}),
         periods=pd.DataFrame(period_rows, columns=["period", *measured[ALL].figures]),
         stability=measured[ALL].variables,
         period_stability=pd.concat(period_stability, ignore_index=True) if by_period else pd.DataFrame(),
@@ -135,12 +154,11 @@ def monitor(
     )
 
 
-def _new_rows(card: Scorecard, new: Any, roles: dict[str, Any]) -> tuple[Rows[RowBatch], Sample | None]:
-    """All the rows, and the sample of those with an outcome once there are outcomes of both kinds."""
+def _new_rows(card: Scorecard, new: Any, roles: dict[str, Any]) -> _NewRows:
     if isinstance(new, Sample):
         if roles:
             raise ScorecardError(f"A Sample has its roles already, so {min(roles)}= has no effect. Leave it out.")
-        return new, new
+        return _NewRows(new, new, new.exclusions.get("immature", 0))
     if unknown := roles.keys() - MonitoredRoles.__optional_keys__:
         raise ScorecardError(
             f"monitor has no option {min(unknown)!r}. It takes {', '.join(MonitoredRoles.__annotations__)}."
@@ -154,27 +172,36 @@ def _new_rows(card: Scorecard, new: Any, roles: dict[str, Any]) -> tuple[Rows[Ro
     roles["ignore"] = list(map(str, frame.columns))  # the card knows its variables' types
     all_rows: Rows[RowBatch] = Rows(frame, Roles(**roles))
     if "target" not in outcome:
-        return all_rows, None
-    _, spellings = distinct_texts(column_of(without_immature(frame, all_rows.roles), outcome["target"]))
-    labels = {text for text in spellings if text.lower() not in MISSING_WORDS}
-    return all_rows, Sample(frame, **outcome, **roles) if len(labels) > 1 else None
+        return _NewRows(all_rows)
+    mature = without_immature(frame, all_rows.roles)
+    positions, spellings = distinct_texts(column_of(mature, outcome["target"]))
+    is_label = np.array([text.lower() not in MISSING_WORDS for text in spellings], dtype=bool)
+    labels, immature = set(compress(spellings, is_label)), len(frame) - len(mature)
+    if len(labels) > 1:
+        return _NewRows(all_rows, Sample(frame, **outcome, **roles), immature)
+    if not labels:
+        return _NewRows(all_rows, None, immature)
+    rows = int(is_label[positions].sum())
+    only = OneOutcome(min(labels), rows, rows * float(card.development_counts.total.bad_rate))
+    return _NewRows(all_rows, None, immature, only)
 
 
-def _add_outcomes(
-    measured: dict[Group, _Measured], performance: Sequence[pd.DataFrame], rankings: Sequence[pd.DataFrame]
-) -> None:
-    for table, ranking in zip(performance, rankings, strict=True):
+def _add_outcomes(measured: dict[Group, _Measured], tables: Mapping[str, Sequence[pd.DataFrame]]) -> None:
+    performance = [*tables["performance"], *tables.get("periods", ())]
+    grade_tables = [*tables["grades"], *tables.get("period_grades", ())]
+    for table, ranking, grades in zip(performance, tables["variable_ranking"], grade_tables, strict=True):
         (figures,) = rows_of(table.drop(columns=_MEASURED_ON_ALL_ROWS).rename(columns={"rows": "known_rows"}))
         group = Group("period", figures.pop("period")) if "period" in figures else ALL
         before = measured[group]
-        measured[group] = _Measured(before.figures | figures, before.variables, ranking if len(ranking) else None)
+        measured[group] = _Measured(
+            before.figures | figures, before.variables, ranking if len(ranking) else None, grades
+        )
 
 
 def _comparisons(
     card: Scorecard,
     measurer: Measurer,
     measured: Mapping[Group, _Measured],
-    grades: pd.DataFrame | None,
     policy: Policy,
 ) -> Iterator[Comparison]:
     """All the rows, and then each period if there are several."""
@@ -197,7 +224,7 @@ def _comparisons(
             level=level,
             variables=measured[group].variables,
             ranking=measured[group].ranking,
-            grades=grades if group == ALL else None,
+            grades=measured[group].grades,
             unseen_by_chance=_unseen_by_chance(card, figures["effective_size"], level / len(card.variables)),
         )
 

@@ -12,11 +12,12 @@ from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardWarning
 from scorecard_kit.core.progress import progress
 from scorecard_kit.core.storage import FilePath
+from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import candidates
 from scorecard_kit.options.about import About
-from scorecard_kit.reject_inference.augmented import counted_on_known, known_outcomes
+from scorecard_kit.reject_inference.augmented import counted_on_known
 from scorecard_kit.selection import METHODS, Selection, compare
 from scorecard_kit.selection.agreement import FILTERS, by_label, voters
 from scorecard_kit.selection.inputs import Fitting

@@ -113,6 +113,7 @@ def validate(
         inference = InferenceFigures.of(measurements, scorer.card, samples, known, **options)
     profile = _profile(card, samples)
     on_known_outcomes = inference.known_validation or measurements
+    # Years are too few to show an unfinished outcome window, so that check takes the usual periods.
     evidence = Evidence(
         thresholds,
         samples=samples,
@@ -122,7 +123,7 @@ def validate(
         score_column=card if isinstance(card, ScoreColumn) else None,
         model=model,
         validation=on_known_outcomes,
-        by_period=on_known_outcomes.periods,
+        by_period=measure_score(card, known).periods if period == "year" else on_known_outcomes.periods,
     )
     evidence = _with_development(evidence, known, profile, binning, scorer.columns)
     result = Validation(

@@ -17,7 +17,7 @@ def statuses(result, check):
     return dict(zip(found["variable"], found["status"], strict=True))
 
 
-@pytest.mark.parametrize(("bads", "expected"), [(20, {"x": "warn"}), (46, {"x": "inconclusive"}), (80, {"": "pass"})])
+@pytest.mark.parametrize(("bads", "expected"), [(20, {"x": "warn"}), (46, {"x": "warn"}), (80, {"": "pass"})])
 def test_a_blank_that_outscores_every_answer(bads, expected):
     sample = sample_of((np.nan, 500, bads), (1, 1000, 100), (2, 1000, 250))
     assert statuses(sk.validate(card_of(sample), sample), "blank_rewarded") == expected
@@ -31,7 +31,7 @@ def test_two_bins_are_compared_as_statsmodels_does():
 @pytest.mark.slow
 def test_hmeq_rewards_a_blank_job(hmeq):
     result = sk.develop(sk.Sample(hmeq, "BAD"), solver="exact")
-    assert "JOB" in statuses(result, "blank_rewarded")
+    assert statuses(result, "blank_rewarded")["JOB"] == "warn"
     assert {"DEBTINC", "DELINQ"} <= set(result.scorecard.variables)
 
 

@@ -141,3 +141,112 @@ def test_an_ignored_id_that_repeats_across_the_split_is_found(workflow):
     frame = book(6000, "repeated", 11).rename(columns={"customer": "customer_id"}).drop(columns="opened")
     development, test = sk.Sample(frame, "bad", ignore=["customer_id"]).split()
     assert faults(workflow(development, test).findings).query("variable == 'customer_id'").shape[0] == 1
+
+
+def test_a_small_segment_that_is_nearly_all_bad_fails(card):
+    frame = book(8000, "plain", 12)
+    frame.loc[:79, "channel"], frame.loc[:75, "bad"] = "dealer", 1
+    findings = sk.validate(card, out_of_time=sk.Sample(frame, "bad"), segment="channel").findings
+    assert faults(findings, "calibration")[["status", "group"]].to_numpy().tolist() == [["fail", "dealer"]]
+
+
+def test_a_segment_that_is_too_small_to_test_is_named(card):
+    frame = book(8000, "plain", 12)
+    frame.loc[:20, "channel"] = "dealer"
+    findings = sk.validate(card, out_of_time=sk.Sample(frame, "bad"), segment="channel").findings
+    assert "to test in the segment dealer" in findings.set_index("id").at["calibration-segments", "message"]
+
+
+def test_segments_that_miss_in_opposite_ways_are_two_faults(card):
+    frame = book(20_000, "plain", 13)
+    shift = frame["channel"].map({"branch": 0, "online": -1.5, "broker": 0.5})
+    frame = with_outcomes(frame, lambda log_odds: log_odds + shift)
+    findings = sk.validate(card, out_of_time=sk.Sample(frame, "bad"), segment="channel").findings
+    whole, broker = sorted(faults(findings, "calibration").itertuples(), key=lambda finding: finding.group)
+    assert broker.group == "broker"
+    assert "broker" not in whole.message
+
+
+@pytest.mark.parametrize("with_development", [True, False])
+def test_a_dead_feed_in_one_segment_is_named(with_development, card):
+    frame = book(12_000, "plain", 14)
+    frame.loc[frame.index[:1000], ["channel", "tenure"]] = "dealer", 0.0
+    development = book(20_000, "plain", 100)
+    development.loc[:1500, "channel"] = "dealer"
+    samples = sk.Sample(development, "bad", **ROLES) if with_development else None, None, sk.Sample(frame, "bad")
+    (finding,) = faults(sk.validate(card, *samples, segment="channel").findings, "variable_psi").itertuples()
+    assert (finding.variable, finding.group) == ("tenure", "dealer")
+
+
+def test_a_segment_that_always_differed_is_no_drift():
+    earlier, later = sk.Sample(book(20_000, "plain", 15), "bad", **ROLES).split_by_date(LATER)
+    findings = sk.validate(true_card(), earlier, out_of_time=later, segment="housing").findings
+    assert faults(findings, "variable_psi").empty
+
+
+def test_a_variable_that_is_reversed_in_one_segment_is_named(card):
+    frame = book(20_000, "plain", 16)
+    frame["arrears"] *= np.where(frame["channel"] == "broker", -1, 1)
+    findings = sk.validate(card, out_of_time=sk.Sample(frame, "bad"), segment="channel").findings
+    assert faults(findings, "woe_order")[["variable", "group"]].to_numpy().tolist() == [["arrears", "broker"]]
+
+
+def test_one_grade_in_one_period_is_named(card):
+    frame = book(40_000, "plain", 17)
+    in_quarter = frame["opened"].dt.to_period("Q") == BAD_QUARTER
+    frame = with_outcomes(frame, lambda log_odds: log_odds + in_quarter * np.where(log_odds < -3, 1.5, -0.25))
+    findings = sk.monitor(card, frame, target="bad", date="opened", period="quarter").findings
+    assert any(BAD_QUARTER in message for message in faults(findings, "grade_calibration")["message"])
+
+
+def test_a_hold_out_that_lacks_most_outcomes_or_sits_in_one_grade_is_found(card):
+    later = book(8000, "plain", 18).assign(income=0.1, arrears=0.1, tenure=0.1, housing="other")
+    later["bad"] = later["bad"].mask(later.index % 5 < 3)
+    findings = sk.validate(card, sk.Sample(book(20_000, "plain", 100), "bad"), None, sk.Sample(later, "bad")).findings
+    assert faults(findings, "excluded_rows")["sample"].tolist() == ["out_of_time"]
+    assert "out-of-time" in faults(findings, "concentration")["message"].item()
+
+
+def test_reporting_by_year_does_not_hide_unfinished_outcomes(card):
+    frame = book(20_000, "plain", 19, "unfinished outcomes")
+    validation = sk.validate(card, out_of_time=sk.Sample(frame, "bad", date="opened"), period="year")
+    for result in (validation, sk.monitor(card, frame, target="bad", date="opened", period="year")):
+        assert faults(result.findings)["check"].iloc[0] == "outcome_window"
+
+
+def test_monitoring_warns_where_no_loan_at_all_is_bad(card):
+    result = sk.monitor(card, book(3000, "plain", 20).assign(bad=0), target="bad")
+    assert faults(result.findings)["check"].tolist() == ["outcome_window"]
+
+
+def test_monitoring_with_the_labels_reversed_says_so_first(card):
+    findings = sk.monitor(card, book(3000, "plain", 21), target="bad", bad=0).findings
+    assert "which label is declared bad" in findings["message"].iloc[0]
+
+
+def test_monitoring_counts_immature_rows(card):
+    frame = book(3000, "plain", 22)
+    result = sk.monitor(card, frame, target="bad", date="opened", outcome_months=6, observed_on="2024-12-31")
+    assert result.overall["immature_rows"] == (frame["opened"] >= LATER).sum()
+
+
+def test_one_month_of_downgrades_in_a_long_panel_is_named(card):
+    customers = book(1000, "plain", 23)
+    months = [customers.assign(opened=f"2024-{month:02d}-15") for month in range(1, 13)]
+    months[-1]["arrears"] += 1
+    findings = sk.monitor(card, pd.concat(months, ignore_index=True), period="month", **ROLES).findings
+    assert faults(findings, "grade_migration")["group"].tolist() == ["2024-12"]
+
+
+def test_a_card_made_with_inferred_outcomes_loses_no_gini_on_accepts():
+    def applicants(seed):
+        frame = book(12_000, "plain", seed)[[*VARIABLES, "bad"]]
+        is_accepted = true_card().score(frame)["pd"] < 0.15
+        return sk.Sample(frame[is_accepted], "bad"), frame[~is_accepted][VARIABLES]
+
+    accepts, rejects = applicants(24)
+    first_card = sk.develop(accepts, solver="exact").scorecard
+    inferred = sk.reject_inference.fuzzy_augmentation(accepts, rejects, first_card, odds_factor=3)
+    card = sk.develop(inferred, solver="exact").scorecard
+    assert card.gini_out_of_fold == pytest.approx(first_card.gini_out_of_fold, abs=0.02)
+    assert faults(sk.monitor(card, applicants(25)[0]).findings, "gini_drop").empty

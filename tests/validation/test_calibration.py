@@ -54,7 +54,7 @@ def test_the_figures_of_a_sample(developed, rows):
         [statistic, stats.chi2.sf(statistic, 10)]
     )
     before = check.performance.loc["development"]
-    z = (before["gini"] - figures["gini"]) / np.hypot(before["gini_error"], figures["gini_error"])
+    z = (before["gini_out_of_fold"] - figures["gini"]) / np.hypot(before["gini_error"], figures["gini_error"])
     assert figures["gini_drop_p_value"] == pytest.approx(stats.norm.sf(z))
 
 

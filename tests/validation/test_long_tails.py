@@ -65,8 +65,9 @@ def test_monitoring_finds_no_drift_in_the_same_population(fitted):
 def test_more_new_levels_than_the_tail_explains_are_drift(fitted):
     new = applicants(3000, 3).drop(columns="bad")
     new.loc[:1200, "employer"] += " ltd"
-    findings = sk.monitor(fitted[1], new).findings.query("variable == 'employer'").set_index("check")["status"]
-    assert findings.to_dict() == {"variable_psi": "fail", "unseen_values": "warn"}
+    findings = sk.monitor(fitted[1], new).findings.query("variable == 'employer'")
+    assert findings[["check", "status"]].to_numpy().tolist() == [["variable_psi", "fail"]]
+    assert "never saw" in findings["message"].item()
 
 
 def test_a_shift_among_the_common_levels_is_still_found(fitted):

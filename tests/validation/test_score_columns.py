@@ -65,7 +65,7 @@ def test_calibration_is_that_of_the_rows(book, score):
 def test_a_pd_that_is_too_low_fails_on_the_only_sample(book):
     check = sk.validate(sk.ScoreColumn("risk", is_pd=True), sk.Sample(book.assign(risk=book["risk"] / 2), "bad"))
     assert statuses(check, "calibration") == ["fail"]
-    assert statuses(check, "grade_calibration") == ["warn"]
+    assert statuses(check, "grade_calibration") == ["fail"]
     assert check.failed
 
 
@@ -101,7 +101,7 @@ def test_grades_are_tested_against_their_own_pds(book):
     np.testing.assert_allclose(
         check.grades["binomial_p_value"], binom.sf(by_grade["sum"] - 1, by_grade["size"], list(pds.values()))
     )
-    assert check.findings.set_index("check").at["grade_calibration", "message"].endswith("grades: D.")
+    assert check.findings.set_index("check").at["grade_calibration", "message"].startswith("Grade D is")
     approved = check.cutoffs.set_index("cutoff")["approval_rate"]
     assert approved["B"] == pytest.approx(book["grade"].isin(["A", "B"]).mean())
 
@@ -293,7 +293,7 @@ def test_a_code_in_a_hold_out_alone_draws_a_finding(book, code):
 def test_a_period_that_has_shifted_is_named_in_a_single_sample(book):
     def finding(frame):
         check = sk.validate(sk.ScoreColumn("points"), sk.Sample(frame, "bad", date="opened"), period="quarter")
-        return check.findings.set_index("check").loc["period_psi"]
+        return check.findings.query("check == 'score_psi' and group != ''").iloc[0]
 
     shifted = finding(book.assign(points=book["points"] + 40 * (book["opened"] >= "2024-10-01")))
     assert (finding(book)["status"], shifted["status"]) == ("pass", "fail")

@@ -34,7 +34,7 @@ def test_the_hold_out_changes_nothing_and_no_frame_is_modified(developed, loans)
     assert alone.scorecard == developed.scorecard
     pd.testing.assert_frame_equal(loans[0].frame, before)
     for check in ("gini_drop", "calibration", "score_psi", "out_of_time"):
-        assert statuses(alone, check) == {"": "not tested"}
+        assert alone.findings.set_index("id").at[check.replace("_", "-"), "status"] == "not tested"
 
 
 def test_a_leak_is_left_out_unless_forced_in():
@@ -117,6 +117,8 @@ def test_faults_in_the_hold_outs_are_found():
         "gini",
         "gini_drop",
         "calibration",
+        "calibration_slope",
+        "grade_calibration",
         "score_psi",
         "variable_psi",
     }

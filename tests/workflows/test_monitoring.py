@@ -22,8 +22,9 @@ def test_lending_club_drifts_in_calibration(tmp_path, capsys, monkeypatch):
     later.frame.to_csv("later.csv", index=False)
     assert main(["monitor", "card.json", "later.csv", "--target", "loan_status", "--date", "issue_d", "--strict"]) == 1
     report = capsys.readouterr().out
-    assert "Fail: The business in 2018-11 is" in report
-    assert "business in 2018-04" not in report
+    assert report.split("Fail: ")[1].startswith("The newest loans may not have had time to go bad")
+    assert "in 2018-11" in report
+    assert "in 2018-04" not in report
     assert as_frame(read_tables("monitoring.xlsx")["monitoring_calibration"])["Period"].tolist() == [
         *(f"2018-{month:02d}" for month in range(4, 13)),
         "All",
@@ -62,7 +63,7 @@ def test_rows_without_an_outcome_count_for_stability(developed, loans, outcomes,
     frame = frame[frame["status"] != "Bad"] if outcomes == "only goods" else frame
     result = sk.monitor(developed.scorecard, frame, **({"date": "opened"} if outcomes == "none" else ROLES))
     assert result.periods["rows"].sum() == len(frame)
-    assert {("variable_psi", "utilisation"), ("unseen_values", "purpose")} <= set(
+    assert {("variable_psi", "utilisation"), ("variable_psi", "purpose")} <= set(
         zip(*still_open(result)[["check", "variable"]].T.to_numpy(), strict=True)
     )
     assert result.new_levels.to_numpy().tolist() == [["purpose", "Yacht", (frame["purpose"] == "Yacht").sum()]]

@@ -26,7 +26,7 @@ def test_a_card_with_its_model_gets_the_findings_of_develop(developed, loans):
 
 
 def test_a_card_alone_gets_every_check_but_those_of_the_fit(developed, loans):
-    check = sk.validate(developed.scorecard, *loans, existing_score="old_score")
+    check = sk.validate(developed.scorecard, *loans, existing_score="old_score", segment="channel")
     lacking = set(developed.findings["check"]) - set(check.findings["check"])
     assert lacking == {"separation", "coefficient_sign", "coefficient_significance", "vif"}
 
@@ -67,7 +67,7 @@ def test_a_pack_cannot_mix_a_card_with_another_model_or_sample(by_hand, develope
 def test_other_rows_given_as_development_are_judged_as_new(by_hand, loans):
     check = sk.validate(by_hand[0], loans[2])
     assert check.baseline_sample is None
-    assert "when the card was made" in check.findings.set_index("check").at["gini_drop", "message"]
+    assert "out of fold in development to" in check.findings.set_index("id").at["gini-drop-development", "message"]
     assert by_check(check)["calibration"] != ["not tested"]
 
 
@@ -99,8 +99,8 @@ def test_the_policy_sets_the_thresholds(by_hand, loans):
 
 
 def test_a_cards_own_rows_are_no_hold_out_under_any_name(by_hand, loans):
-    found = by_check(sk.validate(by_hand[0], test=loans[0]))
-    assert found[["gini_drop", "calibration", "score_psi"]].tolist() == [["not tested"]] * 3
+    found = sk.validate(by_hand[0], test=loans[0]).findings.query("group == ''").set_index("check")["status"]
+    assert found[["gini_drop", "calibration", "score_psi"]].tolist() == ["not tested"] * 3
     assert by_check(sk.validate(by_hand[0], test=loans[1]))["sample_overlap"] == ["not tested"]
 
 

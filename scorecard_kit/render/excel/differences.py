@@ -16,6 +16,7 @@ from scorecard_kit.report.document import Column, Document, Entry, Formula, Link
 _NOT_COMPARED = ("about", "sign_offs", "contents", "versions", "formulas", "fingerprints")
 # What a later version words differently, or has more rows of.
 _TABLES_THAT_GROW = ("sample_settings", "settings", "thresholds", "findings", "open_findings", "applicants", "lookup")
+_LED_BY_THE_OUT_OF_FOLD_ROW = ("summary_discrimination", "performance")
 _PROSE = ("reason", "message", "note", "caution")
 _SETTING = "setting_name"
 _NO_ROW: dict[str, Any] = {}
@@ -85,6 +86,8 @@ def _pairs(stored: StoredPack, section: Section, table: Table, figures_only: boo
         {column.key: resolve(value, column.kind).value for column, value in zip(table.columns, row, strict=False)}
         for row in table.rows
     ]
+    if figures_only and table.name in _LED_BY_THE_OUT_OF_FOLD_ROW:
+        new_rows = new_rows[-len(old_rows) :]
     if _SETTING in keys:  # a setting that a later version added has its default, and is no difference
         in_the_record = set(_recorded_names(stored.record["settings"] | stored.record["policy"]))
         in_the_record |= {str(row.get(_SETTING)) for row in old_rows}

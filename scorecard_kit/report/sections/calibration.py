@@ -1,6 +1,6 @@
 """The Calibration sheet."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -38,10 +38,12 @@ def calibration(template: Template, validation: Measurements, settings: Mapping[
     return template.section("calibration", blocks, {"grades": _origin_of_grades(validation, template)}, portrait=True)
 
 
-def tests_by_sample(validation: Measurements) -> pd.DataFrame:
+def tests_by_sample(validation: Measurements, columns: Sequence[str]) -> pd.DataFrame:
     """Without the test of the mean PD where it cannot fail."""
-    figures = validation.performance.reset_index()
+    figures = validation.performance.reset_index()[list(columns)]
     cannot_fail = figures["sample"].isin(validation.level_built_in)
+    if cannot_fail.all():
+        return figures.drop(columns="calibration_p_value")
     return figures.assign(calibration_p_value=figures["calibration_p_value"].mask(cannot_fail))
 
 
@@ -57,7 +59,7 @@ def _origin_of_grades(validation: Measurements, template: Template) -> str:
 def _tests_of_pds(validation: Measurements, segment: str | None, template: Template) -> list[Block]:
     grades = GradeCalibration.of(validation.grades, template)
     return [
-        template.table("calibration", tests_by_sample(validation)[["sample", *FIGURES]], named=["sample"]),
+        template.table("calibration", tests_by_sample(validation, ["sample", *FIGURES]), named=["sample"]),
         Charts([grades.chart]),
         *grades.tables,
         *by_period_and_segment("calibration", _OF_GROUPS, validation, segment, template),

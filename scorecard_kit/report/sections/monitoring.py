@@ -29,6 +29,8 @@ def overview(
 ) -> Section:
     side_by_side = pd.DataFrame([{"sample": "development", **development}, {"sample": "new_rows", **overall}])
     story = template.say("monitored", rows=int(overall["rows"]), known=int(overall.get("known_rows", 0)))
+    if overall["immature_rows"]:
+        story += f" {template.say('immature_rows', rows=int(overall['immature_rows']))}"
     blocks = [
         Paragraph(f"{story}\n{verdict(findings, template)}"),
         template.table("monitoring_overall", side_by_side.reindex(columns=_HEADLINES), named=["sample"]),

@@ -82,7 +82,8 @@ def _summary(
     story: Sequence[str], validation: Measurements, findings: pd.DataFrame, about: About, template: Template
 ) -> Section:
     conclusion = verdict(findings, template)
-    calibration_fails = ((findings["check"] == "calibration") & (findings["status"] == FAIL)).any()
+    of_whole_samples = findings[(findings["check"] == "calibration") & (findings["group"] == "")]
+    calibration_fails = (of_whole_samples["status"] == FAIL).any()
     if calibration_fails and not outcomes_look_unfinished(findings):
         conclusion += f" {template.say('recalibrate')}"
     ranking = with_out_of_fold_row(validation.performance).reset_index()
@@ -90,7 +91,7 @@ def _summary(
     blocks = [
         Paragraph("\n".join(filter(None, [*story, conclusion]))),
         template.table("summary_discrimination", ranking[_DISCRIMINATION], named=["sample"]),
-        template.table("summary_calibration", tests_by_sample(validation)[_CALIBRATION], named=["sample"]),
+        template.table("summary_calibration", tests_by_sample(validation, _CALIBRATION), named=["sample"]),
         *open_findings(findings, template),
         Paragraph(limitations or template.name("not provided"), template.say("limitations")),
     ]
