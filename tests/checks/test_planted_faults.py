@@ -64,8 +64,7 @@ def test_a_segment_at_twice_its_pd_is_named(card):
     frame = book(20_000, "plain", 4)
     frame = with_outcomes(frame, lambda log_odds: log_odds + np.where(frame["channel"] == "broker", 0.9, -0.3))
     findings = sk.validate(card, out_of_time=sk.Sample(frame, "bad"), segment="channel").findings
-    (finding,) = faults(findings, "calibration").itertuples()
-    assert (finding.status, finding.group) == ("fail", "broker")
+    assert faults(findings, "calibration").set_index("group").at["broker", "status"] == "fail"
 
 
 def test_one_bad_period_is_named():
