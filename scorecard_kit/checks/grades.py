@@ -3,16 +3,19 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from scorecard_kit.checks.chance import judged_beyond_chance, with_doubt
 from scorecard_kit.checks.check import check, on_sample
 from scorecard_kit.checks.comparisons import BADS_FOR_A_SHAPE, has_bads
 from scorecard_kit.checks.evidence import Comparison
+from scorecard_kit.checks.one_fault import is_fault
 from scorecard_kit.checks.policy import Policy
-from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, WORST_FIRST, Finding, not_tested
-from scorecard_kit.core.tables import rows_of
+from scorecard_kit.core.findings import INCONCLUSIVE, PASS, WORST_FIRST, Finding, not_tested
+from scorecard_kit.core.tables import Figures, rows_of
 from scorecard_kit.core.wording import joined, say
+from scorecard_kit.validation.grades import grade_tests
 from scorecard_kit.validation.groups import ALL
 from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.validation.migration import Migration
@@ -28,31 +31,67 @@ def grade_calibration(comparison: Comparison, policy: Policy) -> Iterator[Findin
         return
     if comparison.group != ALL and not _is_worth_testing_by_grade(comparison, policy):
         return
-    tested = rows_of(comparison.grades.dropna(subset="binomial_p_value"))
-    level, limits = comparison.level / max(len(tested), 1), policy["performance"]
-    findings = []
-    for grade in tested:
-        p_value = max(grade["binomial_p_value"], grade["jeffreys_p_value"])
-        gap = grade["bad_rate"] / grade["pd"] - 1 if grade["pd"] else math.inf
-        gap = gap if grade["bad_rate"] else -1.0
-        threshold, status = judged_beyond_chance(
-            gap, limits["calibration_warn"], limits["calibration_fail"], p_value, level
-        )
-        figures = {key: grade[key] for key in ("grade", "bad_rate", "pd")}
-        message = with_doubt(
-            say("findings.grade_against_pd", **figures, where=comparison.where), status, p_value, level
-        )
-        findings.append((p_value, grade["grade"], Finding("grade_calibration", "", gap, threshold, status, message)))
-    if not findings:
+    tested = comparison.grades.dropna(subset="binomial_p_value")
+    if tested.empty:
         return
-    *_, worst = min(findings, key=lambda each: (WORST_FIRST.index(each[-1].status), each[0]))
-    too_low = [name for _, name, finding in findings if finding.status in (WARN, FAIL)]
+    singles, runs = rows_of(tested), _runs_of_neighbours(tested)
+    level = comparison.level / 2 if runs else comparison.level
+    of_singles = [_too_low(grade, comparison, level / len(singles), policy) for grade in singles]
+    too_low = [
+        str(grade["grade"]) for grade, (_, finding) in zip(singles, of_singles, strict=True) if is_fault(finding)
+    ]
+    of_runs = [] if too_low else [_too_low(run, comparison, level / len(runs), policy) for run in runs]
+    judged = [*of_singles, *(each for each in of_runs if is_fault(each[1]))]
+    _, worst = min(judged, key=lambda each: (WORST_FIRST.index(each[1].status), each[0]))
     if worst.status == PASS:
         worst = worst._replace(message=say("findings.no_grade_too_low", where=comparison.where))
     elif len(too_low) > 1:
-        listed = say("findings.grades_too_low", count=len(too_low), tested=len(tested), grades=", ".join(too_low))
+        listed = say("findings.grades_too_low", count=len(too_low), tested=len(singles), grades=", ".join(too_low))
         worst = worst._replace(message=joined([worst.message, listed]))
-    yield worst
+    # In a period or a segment, some grade is nearly always past the threshold by chance, which tells nobody anything.
+    if comparison.group == ALL or is_fault(worst):
+        yield worst
+
+
+def _runs_of_neighbours(grades: pd.DataFrame) -> list[Figures]:
+    """Two and three grades together, which can show a fault that each is too small to show."""
+    accounts, names = grades["effective_rows"].to_numpy(), grades["grade"].tolist()
+    bads, expected = accounts * grades["bad_rate"].to_numpy(), accounts * grades["pd"].to_numpy()
+    runs = []
+    for length in (2, 3):
+        for start in range(len(grades) - length + 1):
+            size, run_bads, run_expected = (
+                values[start : start + length].sum() for values in (accounts, bads, expected)
+            )
+            jeffreys, binomial = grade_tests(np.array(size), np.array(run_bads), np.array(run_expected / size))
+            runs.append(
+                {
+                    "grade": names[start],
+                    "last": names[start + length - 1],
+                    "bad_rate": run_bads / size,
+                    "pd": run_expected / size,
+                    "jeffreys_p_value": float(jeffreys),
+                    "binomial_p_value": float(binomial),
+                }
+            )
+    return runs
+
+
+def _too_low(grade: Figures, comparison: Comparison, level: float, policy: Policy) -> tuple[float, Finding]:
+    """The p-value and the finding, for one grade or a run of them."""
+    p_value, limits = max(grade["binomial_p_value"], grade["jeffreys_p_value"]), policy["performance"]
+    gap = grade["bad_rate"] / grade["pd"] - 1 if grade["pd"] else math.inf
+    gap = gap if grade["bad_rate"] else -1.0
+    threshold, status = judged_beyond_chance(
+        gap, limits["calibration_warn"], limits["calibration_fail"], p_value, level
+    )
+    figures = {key: grade[key] for key in ("grade", "bad_rate", "pd")}
+    message = say("findings.grade_against_pd", **figures, where=comparison.where)
+    if "last" in grade:
+        message = say("findings.grades_against_pd", **figures, last=grade["last"], where=comparison.where)
+    return p_value, Finding(
+        "grade_calibration", "", gap, threshold, status, with_doubt(message, status, p_value, level)
+    )
 
 
 def _is_worth_testing_by_grade(group: Comparison, policy: Policy) -> bool:

@@ -17,9 +17,9 @@ from scorecard_kit.validation.measurements import Measurements
 
 
 def levels_by_kind(groups: Iterable[Group], policy: Policy) -> dict[str, float]:
-    """Whole samples, periods and segments get equal shares of the significance, which their members then divide."""
+    """Whole samples, periods and segments are three families of tests, and each divides the significance."""
     members = Counter(group.kind for group in groups)
-    return {kind: policy["significance"] / len(members) / count for kind, count in members.items()}
+    return {kind: policy["significance"] / count for kind, count in members.items()}
 
 
 def comparisons_of(validation: Measurements, policy: Policy) -> Iterator[Comparison]:

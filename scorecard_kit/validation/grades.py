@@ -135,6 +135,7 @@ def grade_table(scorer: Scorer, grades: Grades, scored: Scored) -> pd.DataFrame:
         "pd": tested_pds,
         "jeffreys_p_value": jeffreys,
         "binomial_p_value": binomial,
+        "effective_rows": accounts,
     }
     return pd.DataFrame(table).iloc[::-1]
 

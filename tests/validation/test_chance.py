@@ -93,3 +93,15 @@ def test_migration_counts_each_customers_moves():
     expected = pd.crosstab(*grades, normalize="index")
     assert result.migration[list(scale)].to_numpy() == pytest.approx(expected.to_numpy())
     assert result.findings.query("check == 'grade_migration'")["status"].tolist() == ["warn"]
+
+
+def test_neighbours_show_together_what_each_is_too_small_to_show():
+    bads_by_grade = {"A": 10, "B": 30, "C": 120, "D": 177, "E": 228}
+    outcomes = np.concatenate([np.arange(1000) < bads for bads in bads_by_grade.values()]).astype(int)
+    frame = pd.DataFrame({"grade": np.repeat(list(bads_by_grade), 1000), "bad": outcomes})
+    column = sk.ScoreColumn("grade", pds={"A": 0.01, "B": 0.03, "C": 0.1, "D": 0.15, "E": 0.2})
+    (finding,) = (
+        sk.validate(column, sk.Sample(frame, "bad")).findings.query("check == 'grade_calibration'").itertuples()
+    )
+    assert finding.status == "warn"
+    assert finding.message.startswith("Grades C to E together are 17.50% bad against a PD of 15.00%")

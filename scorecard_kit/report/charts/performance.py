@@ -134,7 +134,7 @@ class GradeCalibration:
 
     @classmethod
     def of(cls, grades: pd.DataFrame, template: Template) -> "GradeCalibration":
-        tables = template.tables_by_sample("grades", grades)
+        tables = template.tables_by_sample("grades", grades.drop(columns="effective_rows"))
         highest = max(float(np.nanmax(grades[["bad_rate", "pd"]].to_numpy())), 0.01)
         top = min(math.ceil(highest * 20) / 20, 1)  # the next 5%
         line = diagonal(template, top, "_calibration")

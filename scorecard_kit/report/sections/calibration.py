@@ -68,7 +68,7 @@ def _tests_of_pds(validation: Measurements, segment: str | None, template: Templ
 
 
 def _bad_rates_alone(validation: Measurements, template: Template) -> list[Block]:
-    grades = template.tables_by_sample("grades", validation.grades)
+    grades = template.tables_by_sample("grades", validation.grades.drop(columns="effective_rows"))
     chart = bad_rate_bars("grade_chart", "grade", grades, template)
     chart = replace(chart, y_range=bad_rate_range(validation.grades["bad_rate"].max()))
     return [Paragraph(template.say("pds_not_tested")), Charts([chart]), *grades.values()]
