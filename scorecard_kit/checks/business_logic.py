@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -140,6 +141,19 @@ def blank_rewarded(
 def _has_blanks_and_answers(variable: BinnedVariable) -> bool:
     bins, solid = variable.bins, variable.sets_own_points
     return bool(bins.missing_bin >= bins.regular and solid[bins.missing_bin] and solid[: bins.regular].any())
+
+
+def p_value_of_broken_trend(variable: BinnedVariable) -> float:
+    """The chance of such a move the wrong way. Where either way would do, the bad rate must both rise and fall."""
+    pairs = list(combinations(np.flatnonzero(variable.counts.rows[: variable.bins.regular]).tolist(), 2))
+    rise = fall = 1.0
+    for earlier, later in pairs:
+        p_value = _p_value_of_gap(variable, earlier, later) / 2 * len(pairs)
+        if variable.counts.bad_rate[later] > variable.counts.bad_rate[earlier]:
+            rise = min(rise, p_value)
+        else:
+            fall = min(fall, p_value)
+    return {"ascending": fall, "descending": rise}.get(variable.constraints.trend, max(rise, fall))
 
 
 def _p_value_of_gap(variable: BinnedVariable, first: int, second: int) -> float:

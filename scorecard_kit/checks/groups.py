@@ -17,9 +17,11 @@ from scorecard_kit.validation.measurements import Measurements
 
 
 def levels_by_kind(groups: Iterable[Group], policy: Policy) -> dict[str, float]:
-    """Whole samples, periods and segments are three families of tests, and each divides the significance."""
+    """Whole samples get half of the significance, and periods and segments the rest. Their members then divide it."""
     members = Counter(group.kind for group in groups)
-    return {kind: policy["significance"] / count for kind, count in members.items()}
+    kinds_of_parts = len(members) - 1
+    shares = {kind: 1 / 2 if kind == ALL.kind else 1 / 2 / kinds_of_parts for kind in members} if kinds_of_parts else {}
+    return {kind: policy["significance"] * shares.get(kind, 1) / count for kind, count in members.items()}
 
 
 def comparisons_of(validation: Measurements, policy: Policy) -> Iterator[Comparison]:

@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.checks.business_logic import trend_name
+from scorecard_kit.checks.business_logic import p_value_of_broken_trend, trend_name
 from scorecard_kit.checks.check import check
 from scorecard_kit.checks.evidence import SelectionRecord, ShortlistFigures
-from scorecard_kit.core.findings import WARN, Finding, not_tested
+from scorecard_kit.checks.policy import Policy
+from scorecard_kit.core.findings import INCONCLUSIVE, WARN, Finding, not_tested
 from scorecard_kit.core.wording import joined, key_of, say
 from scorecard_kit.data.samples import DEVELOPMENT
 
@@ -19,11 +20,19 @@ def left_out_as_giveaways(selection: SelectionRecord) -> Iterator[Finding]:
 
 
 @check()
-def bins(binning: Binning, variables: Sequence[str], review: ShortlistFigures | None = None) -> Iterator[Finding]:
+def bins(
+    binning: Binning, variables: Sequence[str], policy: Policy, review: ShortlistFigures | None = None
+) -> Iterator[Finding]:
     """Outside a review, an override is examined even if its variable did not reach the card."""
     overridden = [] if review else [entry.variable for entry in binning.override_log]
     for name in dict.fromkeys([*variables, *overridden]):
-        yield from (finding._replace(sample=DEVELOPMENT) for finding in binning.findings_on(name))
+        for finding in binning.findings_on(name):
+            level = policy["significance"] / max(len(variables), 1)
+            if finding.check == "trend" and p_value_of_broken_trend(binning[name]) >= level:
+                doubt = joined([finding.message, say("variables.within_chance")])
+                yield finding._replace(sample=DEVELOPMENT, status=INCONCLUSIVE, message=doubt)
+            else:
+                yield finding._replace(sample=DEVELOPMENT)
 
 
 @check()

@@ -74,3 +74,11 @@ def test_traits_are_found_by_whole_words():
 def test_ids_are_found_by_whole_words():
     assert all(map(is_named_like_an_id, ["customer", "loan_id", "CustomerKey", "account_no", "clientid"]))
     assert not any(map(is_named_like_an_id, ["paid", "customer_age", "account_balance", "2"]))
+
+
+@pytest.mark.parametrize(("scale", "status"), [(1, "inconclusive"), (30, "warn")])
+def test_a_broken_trend_warns_only_beyond_chance(scale, status):
+    rows = [(value, 200 * scale, bads * scale) for value, bads in enumerate([10, 30, 22, 60, 50, 90])]
+    sample = sample_of(*rows)
+    by_hand = sk.fit_binning(sample, solver="exact").override(sample, "x", cuts=[1, 2, 3, 4, 5])
+    assert statuses(sk.develop(sample, binning=by_hand), "trend") == {"x": status}

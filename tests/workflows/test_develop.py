@@ -55,7 +55,7 @@ def test_a_strong_variable_stays_and_is_flagged(hmeq):
 
 
 def test_hand_made_bins_reach_the_card_and_the_findings():
-    sample = sk.Sample(counted((1, 200, 10), (2, 200, 40), (3, 200, 20), (4, 200, 60), (5, 200, 30)), "bad")
+    sample = sk.Sample(counted((1, 400, 20), (2, 400, 80), (3, 400, 40), (4, 400, 120), (5, 400, 60)), "bad")
     result = sk.develop(sample, binning=sk.fit_binning(sample).override(sample, "x", cuts=[2, 3, 4, 5]))
     assert result.scorecard.characteristics["x"].bins.cuts == (2, 3, 4, 5)
     assert statuses(result, "trend") == {"x": "warn"}
