@@ -26,7 +26,8 @@ def test_our_own_points_load_and_validate_alike(developed, loans, tmp_path):
         performance, ours = sk.validate(theirs, *loans).performance, developed.validation.performance.copy()
         # Nothing says that a table's points were fitted on these rows, so the test keeps all its degrees of freedom.
         ours.at["development", "hosmer_lemeshow_p_value"] = chi2.sf(ours.at["development", "hosmer_lemeshow"], 10)
-        pd.testing.assert_frame_equal(performance, ours)
+        of_out_of_fold = ["gini_out_of_fold", "gini_drop", "gini_drop_p_value"]  # which a table does not hold
+        pd.testing.assert_frame_equal(performance.drop(columns=of_out_of_fold), ours.drop(columns=of_out_of_fold))
 
 
 @pytest.mark.parametrize(

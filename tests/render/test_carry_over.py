@@ -112,7 +112,8 @@ def test_no_response_of_an_earlier_pack_is_lost_or_put_on_another_check(stored_r
         stored_result.to_excel(PACK)
     tables = read_tables(PACK)
     placed = as_frame(tables["findings"]).dropna(subset="Owner's response").astype(object).fillna("")
-    set_aside = [row[-1] for row in tables.get("earlier_responses", [])[1:]]
+    earlier = tables.get("earlier_responses", [])
+    set_aside = [row[-1] for row in earlier if row != earlier[0]]  # a long table repeats its header
     assert len(placed) + len(set_aside) == len(before) > 2 * len(set_aside)
     answered = before.iloc[[int(text.split()[1]) for text in placed["Owner's response"]]]
     assert answered[["Check", "Variable"]].to_numpy().tolist() == placed[["Check", "Variable"]].to_numpy().tolist()

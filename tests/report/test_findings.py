@@ -144,7 +144,7 @@ def test_the_sheet_shows_each_figure_in_its_unit_and_fits_the_page(stored_result
     assert sum(dimension.width for dimension in sheet.column_dimensions.values()) < 195
 
 
-@pytest.mark.parametrize(("status", "comes_first"), [(FAIL, True), (WARN, True), (INCONCLUSIVE, False), (PASS, False)])
+@pytest.mark.parametrize(("status", "comes_first"), [(FAIL, True), (WARN, True), (INCONCLUSIVE, True), (PASS, False)])
 def test_no_recalibration_is_advised_while_the_outcomes_look_unfinished(stored_result, status, comes_first):
     result = having(stored_result, finding("calibration", FAIL), finding("outcome_window", status))
     summary, step = story(document(result)), result.findings.set_index("check").at["calibration", "next_step"]

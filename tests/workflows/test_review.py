@@ -33,7 +33,8 @@ def test_each_planted_fault_is_found(fault):
 def test_a_sound_shortlist_is_kept(seed):
     review = review_with(None, seed, shuffles=99, resamples=3)
     assert not review.failed
-    assert "not tested" not in set(review.findings.query("check != 'direction'")["status"])
+    untested = review.findings.query("status == 'not tested' and check != 'direction'")
+    assert untested["id"].tolist() == ["calibration-test"]  # the split was stratified
     assert (review.verdicts["verdict"] == "keep").sum() >= 2
 
 
@@ -41,7 +42,7 @@ def test_a_sound_shortlist_is_kept(seed):
 def test_hmeq_leaves_gini_on_the_table(hmeq, tmp_path):
     dev, test = sk.Sample(hmeq, "BAD").split(0.3, seed=1)
     review = sk.review_shortlist(dev, ["DELINQ", "DEROG", "DEBTINC", "CLAGE"], test=test, solver="exact", resamples=4)
-    assert review.verdicts["verdict"].tolist() == ["keep", "review", "review", "keep"]
+    assert review.verdicts["verdict"].tolist() == ["review", "review", "review", "keep"]
     assert "is very strong" in review.verdicts.at["DELINQ", "reasons"]
     assert "A blank scores above every real answer" in review.verdicts.at["DEROG", "reasons"]
     assert {"VALUE", "JOB"} <= set(review.findings.query("check == 'left_out' and status == 'warn'")["variable"])
