@@ -139,7 +139,9 @@ def test_validate_refuses_a_hold_out_whose_bad_label_is_reversed(card):
 def test_an_ignored_id_that_repeats_across_the_split_is_found(workflow):
     frame = book(6000, "repeated", 11).rename(columns={"customer": "customer_id"}).drop(columns="opened")
     development, test = sk.Sample(frame, "bad", ignore=["customer_id"]).split()
-    assert faults(workflow(development, test).findings).query("variable == 'customer_id'").shape[0] == 1
+    findings = workflow(development, test).findings
+    assert faults(findings).query("variable == 'customer_id'").shape[0] == 1
+    assert findings.set_index("id").at["gini-test", "status"] == "not tested"
 
 
 def test_a_small_segment_that_is_nearly_all_bad_fails(card):
