@@ -119,6 +119,9 @@ def repeated_customers(development: Sample, candidates: Sequence[str], policy: P
     if not development.roles.id:
         yield _repeated_rows(development.drawn() if development.streamed_from else development, candidates, policy)
         return
+    if development.history.inference and development.customers == development.rows:
+        yield not_tested("repeated_customers", say("findings.ids_after_inference"), sample=DEVELOPMENT)
+        return
     rows_per_customer = development.rows / development.customers
     message = say("findings.rows_of_customers", rows=development.rows, customers=development.customers)
     status: Status = PASS

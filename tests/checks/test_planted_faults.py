@@ -248,6 +248,17 @@ def test_a_card_made_with_inferred_outcomes_loses_no_gini_on_accepts():
     accepts, rejects = applicants(24)
     first_card = sk.develop(accepts, solver="exact").scorecard
     inferred = sk.reject_inference.fuzzy_augmentation(accepts, rejects, first_card, odds_factor=3)
-    card = sk.develop(inferred, solver="exact").scorecard
+    result = sk.develop(inferred, solver="exact")
+    card = result.scorecard
+    assert result.findings.set_index("check").at["repeated_customers", "status"] == "not tested"
     assert card.gini_out_of_fold == pytest.approx(first_card.gini_out_of_fold, abs=0.02)
     assert faults(sk.monitor(card, applicants(25)[0]).findings, "gini_drop").empty
+
+
+def test_a_flat_slope_in_a_segment_of_development_is_found():
+    frame = book(30_000, "plain", 26)[[*VARIABLES, "channel"]]
+    frame = with_outcomes(
+        frame, lambda log_odds: np.where(frame["channel"] == "broker", 0.4 * log_odds - 1.2, log_odds)
+    )
+    result = sk.develop(sk.Sample(frame, "bad", ignore=["channel"]), segment="channel", solver="exact")
+    assert faults(result.findings, "calibration_slope")["group"].tolist() == ["broker"]
