@@ -281,3 +281,8 @@ def check_counted_on(variable: BinnedVariable, sample: Sample) -> None:
             f"and this sample has {sample.rows:,} with {sample.bads:,}, or other weights. Pass the sample that the "
             "binning was fitted on, or count the same bins on this one with binning.recount(sample)."
         )
+
+
+def counted_on_known(binning: Binning, known: Sample) -> Binning:
+    """The same bins with the counts of `known_outcomes`. Inferred outcomes only echo the first card."""
+    return binning.recount(known) if known.history.inference else binning

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtr
 
-from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.binning import Binning, counted_on_known
 from scorecard_kit.binning.coarse_classes import SOLVERS
 from scorecard_kit.binning.fine_classes import plain_bins
 from scorecard_kit.binning.fitting import ExpectedTrend
@@ -26,7 +26,6 @@ from scorecard_kit.core.tables import rows_by_name
 from scorecard_kit.core.wording import Text, joined, say
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import DEVELOPMENT, Samples
-from scorecard_kit.reject_inference.augmented import counted_on_known
 from scorecard_kit.selection import business_rules
 from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.validation.scorer import CardScorer

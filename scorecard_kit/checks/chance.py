@@ -1,6 +1,6 @@
 """The one rule by which a figure is held against its threshold and against chance."""
 
-from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, Status
+from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, Finding, Status
 from scorecard_kit.core.wording import joined, say
 
 FAILURE_MARGIN = 10  # a failure must be this many times less likely by chance than a warning
@@ -25,3 +25,11 @@ def with_doubt(message: str, status: Status, p_value: float, level: float) -> st
     if status != INCONCLUSIVE:
         return message
     return joined([message, say("findings.could_be_chance", p_value=p_value, level=level)])
+
+
+def finding_beyond_chance(
+    name: str, value: float, limits: tuple[float, float], p_value: float, level: float, message: str, variable: str = ""
+) -> Finding:
+    """`limits` are the thresholds of a warning and of a failure."""
+    threshold, status = judged_beyond_chance(value, *limits, p_value, level)
+    return Finding(name, variable, value, threshold, status, with_doubt(message, status, p_value, level))

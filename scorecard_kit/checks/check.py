@@ -60,11 +60,11 @@ def check(all_passed: Text | None = None) -> Callable[[CheckFunction], CheckFunc
     return declare
 
 
-def judged(value: float, warn: float, fail: float, significant: bool = True) -> tuple[float, Status]:
+def judged(value: float, warn: float, fail: float) -> tuple[float, Status]:
     """The threshold that applies, and the status, for a value where larger is worse."""
-    if significant and value > fail:
+    if value > fail:
         return fail, FAIL
-    if significant and value > warn:
+    if value > warn:
         return warn, WARN
     return warn, PASS
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from scipy.special import ndtr
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.checks.chance import judged_beyond_chance, with_doubt
+from scorecard_kit.checks.chance import finding_beyond_chance
 from scorecard_kit.checks.check import check
 from scorecard_kit.checks.evidence import Comparison, ShortlistFigures
 from scorecard_kit.checks.one_fault import is_fault
@@ -38,13 +38,6 @@ def _too_few(name: str, comparison: Comparison) -> Finding:
     return not_tested(name, say("findings.too_few_outcomes", where=comparison.where))
 
 
-def _finding(
-    name: str, value: float, limits: tuple[float, float], p_value: float, level: float, message: str, variable: str = ""
-) -> Finding:
-    threshold, status = judged_beyond_chance(value, *limits, p_value, level)
-    return Finding(name, variable, value, threshold, status, with_doubt(message, status, p_value, level))
-
-
 @check()
 def gini_drop(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
     before, after = comparison.before, comparison.figures
@@ -59,7 +52,7 @@ def gini_drop(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
         ginis = {"before": before["gini"], "after": after["gini"]}
         message = say("findings.gini_goes", **ginis, before_where=comparison.before_where, where=comparison.where)
         drop = 1 - after["gini"] / before["gini"]
-        yield _finding("gini_drop", drop, limits, drop_p_value(before, after), comparison.level, message)
+        yield finding_beyond_chance("gini_drop", drop, limits, drop_p_value(before, after), comparison.level, message)
 
 
 @check()
@@ -68,15 +61,11 @@ def gini_in_monitoring(
 ) -> Iterator[Finding]:
     if validation or comparison.group != ALL or not comparison.has_outcomes:
         return
-    gini, least = comparison.figures["gini"], policy["performance"]["min_gini"]
-    p_value = p_value_below(gini, comparison.figures["gini_error"], least)
-    message = say("findings.gini_where", gini=gini, where=comparison.where)
-    if comparison.figures["gini_high"] < 0:
-        message = joined([message, say("findings.ranks_backwards")])
-    finding = _finding("gini", -gini, (-least, -least), p_value, comparison.level, message)
-    yield (
-        finding._replace(value=gini, threshold=least) if has_bads(comparison, policy) else _too_few("gini", comparison)
-    )
+    if not has_bads(comparison, policy):
+        yield _too_few("gini", comparison)
+        return
+    remarks = [say("findings.ranks_backwards")] if comparison.figures["gini_high"] < 0 else []
+    yield _against_least_gini("gini", comparison, policy, policy["performance"]["min_gini"], remarks)
 
 
 @check()
@@ -87,11 +76,18 @@ def segment_gini(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
     if not has_bads(comparison, policy, BADS_FOR_A_SHAPE):
         yield _too_few("segment_gini", comparison)
         return
+    yield _against_least_gini("segment_gini", comparison, policy, fails_below=0.0)
+
+
+def _against_least_gini(
+    name: str, comparison: Comparison, policy: Policy, fails_below: float, remarks: Sequence[str] = ()
+) -> Finding:
     gini, least = comparison.figures["gini"], policy["performance"]["min_gini"]
     p_value = p_value_below(gini, comparison.figures["gini_error"], least)
     message = say("findings.gini_where", gini=gini, where=comparison.where)
-    finding = _finding("segment_gini", -gini, (-least, 0.0), p_value, comparison.level, message)
-    yield finding._replace(value=gini, threshold=0.0 - finding.threshold)
+    message = joined([message, *remarks]) if remarks else message
+    finding = finding_beyond_chance(name, -gini, (-least, -fails_below), p_value, comparison.level, message)
+    return finding._replace(value=gini, threshold=0.0 - finding.threshold)
 
 
 def p_value_below(gini: float, error: float, least: float) -> float:
@@ -113,7 +109,9 @@ def calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding]:
     limits = policy["performance"]["calibration_warn"], policy["performance"]["calibration_fail"]
     gap = abs(bad_rate / mean_pd - 1) if mean_pd else math.inf
     message = say("findings.bad_rate_against_pd", rows=comparison.subject, bad_rate=bad_rate, mean_pd=mean_pd)
-    finding = _finding("calibration", gap, limits, figures["calibration_p_value"], comparison.level, message)
+    finding = finding_beyond_chance(
+        "calibration", gap, limits, figures["calibration_p_value"], comparison.level, message
+    )
     expects_enough = figures["effective_rows"] * mean_pd >= policy["sample"]["min_bads_to_test"]
     # Few rows cannot show that a PD is right, but their exact tail can show that it is far out.
     is_tested = has_bads(comparison, policy) or expects_enough or finding.status == FAIL
@@ -129,7 +127,7 @@ def calibration_slope(
     slope, p_value = comparison.figures["slope"], comparison.figures["slope_p_value"]
     limits = policy["performance"]["slope_warn"], policy["performance"]["slope_fail"]
     message = say("findings.slope", slope=slope, where=comparison.where)
-    finding = _finding("calibration_slope", abs(slope - 1), limits, p_value, comparison.level, message)
+    finding = finding_beyond_chance("calibration_slope", abs(slope - 1), limits, p_value, comparison.level, message)
     if not has_bads(comparison, policy, BADS_FOR_A_SHAPE) or math.isnan(slope + p_value):
         finding = _too_few("calibration_slope", comparison)
     if is_fault(finding) and slope > 0:
@@ -153,7 +151,7 @@ def band_calibration(comparison: Comparison, policy: Policy) -> Iterator[Finding
     message = say("findings.band_gap", gap=gap, where=comparison.where)
     # It only warns, since a safe band that expects a bad or two makes its p-value too small.
     limits = policy["performance"]["calibration_warn"], math.inf
-    yield _finding("band_calibration", gap, limits, p_value, comparison.level, message)
+    yield finding_beyond_chance("band_calibration", gap, limits, p_value, comparison.level, message)
 
 
 def _has_rows_for_a_psi(comparison: Comparison, policy: Policy) -> bool:
@@ -226,7 +224,9 @@ def segment_variable_psi(comparison: Comparison, policy: Policy) -> Iterator[Fin
         message = say("findings.psi", psi=row["psi"], where=comparison.where)
         message = joined([message, sentence]) if row["psi"] > most else message
         findings.append(
-            _finding("variable_psi", row["psi"], (most, math.inf), row["psi_p_value"], level, message, row["variable"])
+            finding_beyond_chance(
+                "variable_psi", row["psi"], (most, math.inf), row["psi_p_value"], level, message, row["variable"]
+            )
         )
     yield from _open_or_largest(findings)
 
@@ -260,7 +260,9 @@ def reversed_variable(comparison: Comparison, policy: Policy, binning: Binning |
     level, findings = comparison.level / len(comparison.ranking), []
     for row in rows_of(comparison.ranking):
         message = say("findings.variable_reversed", where=comparison.where, gini=row["gini"])
-        finding = _finding("woe_order", -row["gini"], (0, 0), row["p_reversed"], level, message, row["variable"])
+        finding = finding_beyond_chance(
+            "woe_order", -row["gini"], (0, 0), row["p_reversed"], level, message, row["variable"]
+        )
         findings.append(finding._replace(value=row["gini"], unit="Gini"))
     if reversed_ones := [finding for finding in findings if finding.status != PASS]:
         yield from reversed_ones

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.checks.chance import judged_beyond_chance, with_doubt
+from scorecard_kit.checks.chance import finding_beyond_chance
 from scorecard_kit.checks.check import check, on_sample
 from scorecard_kit.checks.comparisons import BADS_FOR_A_SHAPE, has_bads
 from scorecard_kit.checks.evidence import Comparison
@@ -82,16 +82,12 @@ def _too_low(grade: Figures, comparison: Comparison, level: float, policy: Polic
     p_value, limits = max(grade["binomial_p_value"], grade["jeffreys_p_value"]), policy["performance"]
     gap = grade["bad_rate"] / grade["pd"] - 1 if grade["pd"] else math.inf
     gap = gap if grade["bad_rate"] else -1.0
-    threshold, status = judged_beyond_chance(
-        gap, limits["calibration_warn"], limits["calibration_fail"], p_value, level
-    )
     figures = {key: grade[key] for key in ("grade", "bad_rate", "pd")}
     message = say("findings.grade_against_pd", **figures, where=comparison.where)
     if "last" in grade:
         message = say("findings.grades_against_pd", **figures, last=grade["last"], where=comparison.where)
-    return p_value, Finding(
-        "grade_calibration", "", gap, threshold, status, with_doubt(message, status, p_value, level)
-    )
+    warn_and_fail = limits["calibration_warn"], limits["calibration_fail"]
+    return p_value, finding_beyond_chance("grade_calibration", gap, warn_and_fail, p_value, level, message)
 
 
 def _is_worth_testing_by_grade(group: Comparison, policy: Policy) -> bool:
@@ -130,10 +126,12 @@ def grade_order(
             yield Finding("grade_order", "", max(excess.fillna(0).max(), 0), warn, PASS, message, sample)
             continue
         (pair,) = rows_of(past.nsmallest(1, "p_reversed"))
-        threshold, status = judged_beyond_chance(pair["excess"], warn, math.inf, pair["p_reversed"], level)
         figures = {key: pair[key] for key in ("safer", "riskier", "safer_bad_rate", "riskier_bad_rate")}
-        fault = with_doubt(say("findings.grades_reversed", **figures, where=where), status, pair["p_reversed"], level)
-        yield Finding("grade_order", "", pair["excess"], threshold, status, fault, sample)
+        message = say("findings.grades_reversed", **figures, where=where)
+        finding = finding_beyond_chance(
+            "grade_order", pair["excess"], (warn, math.inf), pair["p_reversed"], level, message
+        )
+        yield finding._replace(sample=sample)
 
 
 @check()
@@ -161,8 +159,8 @@ def grade_migration(migration: Migration, policy: Policy) -> Iterator[Finding]:
     shifts, findings = migration.shifts(), []
     most, level = policy["stability"]["max_net_migration"], policy["significance"] / len(shifts)
     for period, down, up, p_value in shifts:
-        threshold, status = judged_beyond_chance(abs(down - up), most, math.inf, p_value, level)
         where = say("findings.in_period", period=period) if period else say("findings.overall")
-        message = with_doubt(say("findings.migration", down=down, up=up, where=where), status, p_value, level)
-        findings.append(Finding("grade_migration", "", abs(down - up), threshold, status, message, "new", period))
+        message = say("findings.migration", down=down, up=up, where=where)
+        finding = finding_beyond_chance("grade_migration", abs(down - up), (most, math.inf), p_value, level, message)
+        findings.append(finding._replace(sample="new", group=period))
     yield min(findings, key=lambda finding: (WORST_FIRST.index(finding.status), -finding.value))

@@ -19,9 +19,11 @@ from scorecard_kit.validation.measurements import Measurements
 def levels_by_kind(groups: Iterable[Group], policy: Policy) -> dict[str, float]:
     """Whole samples get half of the significance, and periods and segments the rest. Their members then divide it."""
     members = Counter(group.kind for group in groups)
-    kinds_of_parts = len(members) - 1
-    shares = {kind: 1 / 2 if kind == ALL.kind else 1 / 2 / kinds_of_parts for kind in members} if kinds_of_parts else {}
-    return {kind: policy["significance"] * shares.get(kind, 1) / count for kind, count in members.items()}
+    if len(members) == 1:
+        shares = dict.fromkeys(members, 1.0)
+    else:
+        shares = dict.fromkeys(members, 1 / 2 / (len(members) - 1)) | {ALL.kind: 1 / 2}
+    return {kind: policy["significance"] * shares[kind] / count for kind, count in members.items()}
 
 
 def comparisons_of(validation: Measurements, policy: Policy) -> Iterator[Comparison]:
@@ -31,9 +33,7 @@ def comparisons_of(validation: Measurements, policy: Policy) -> Iterator[Compari
             rows += [(figures["sample"], Group(kind, figures[kind]), figures) for figures in rows_of(table)]
     levels = levels_by_kind((group for _, group, _ in rows), policy)
     grades_by_kind = {"period": validation.period_grades, "segment": validation.segment_grades}
-    baseline = validation.baseline
-    before = dict(baseline.discrimination)
-    before["gini_error"] *= math.sqrt(baseline.inflation_beside(1.0))
+    before = validation.baseline.before()
     if validation.baseline_sample:  # its rows show their own error
         before["gini_error"] = rows_by_name(validation.performance)[validation.baseline_sample]["gini_error"]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.binning import Binning, counted_on_known
 from scorecard_kit.binning.fine_classes import plain_bins
 from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.checks.check import check
@@ -18,7 +18,6 @@ from scorecard_kit.core.values import as_numbers
 from scorecard_kit.core.wording import Text, joined, say
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import DEVELOPMENT
-from scorecard_kit.reject_inference.augmented import counted_on_known
 
 _LEAST_ROWS = 30
 LEAKAGE_STAGE = "leakage"

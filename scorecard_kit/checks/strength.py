@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.special import chndtr
 
-from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.binning import Binning, counted_on_known
 from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.checks.chance import judged_beyond_chance
 from scorecard_kit.checks.check import check
@@ -18,7 +18,6 @@ from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, Finding
 from scorecard_kit.core.wording import joined, say
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import DEVELOPMENT
-from scorecard_kit.reject_inference.augmented import counted_on_known
 
 
 def iv_by_chance(sample: Sample) -> float:

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.binning.binning import Binning, check_counted_on
+from scorecard_kit.binning.binning import Binning, check_counted_on, counted_on_known
 from scorecard_kit.binning.cross_fit import FOLDS, Folds, encode
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice
@@ -223,10 +223,8 @@ def _out_of_fold(sample: Sample, binning: Binning, logit: LogitFit, folds: Folds
     Inferred outcomes are left out, since they only echo the first card, and no later sample has them.
     """
     try:
-        if sample.history.inference:
-            sample = known_outcomes(sample)
-            binning = binning.recount(sample)
-        design = build_design(sample, binning, logit.variables, folds)
+        known = known_outcomes(sample)
+        design = build_design(known, counted_on_known(binning, known), logit.variables, folds)
     except ScorecardError:
         return None
     unfit = unfit_variables(design, logit.variables, ())

@@ -7,7 +7,6 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, ratio
 from scorecard_kit.core.errors import ScorecardError, check_number
@@ -161,11 +160,6 @@ def with_odds(risk: np.ndarray, factor: float) -> np.ndarray:
     check_number("odds_factor", factor, 0, exclusive=True)
     adjusted: np.ndarray = risk * factor / (risk * factor + 1 - risk)
     return adjusted
-
-
-def counted_on_known(binning: Binning, known: Sample) -> Binning:
-    """The same bins with the counts of `known_outcomes`. Inferred outcomes only echo the first card."""
-    return binning.recount(known) if known.history.inference else binning
 
 
 def known_against_inferred(sample: Sample, card: Scorecard, bands: Bins) -> pd.DataFrame:

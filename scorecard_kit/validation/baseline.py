@@ -44,6 +44,11 @@ class Baseline:
         honest = gini(self.counts) if self.gini_out_of_fold is None else self.gini_out_of_fold
         return {"gini": honest, "gini_error": 2 * math.sqrt(auc_variance(self.counts))}
 
+    def before(self, inflation: float = 1.0) -> dict[str, float]:
+        """Its Gini and its error, beside rows with this inflation by repeated customers."""
+        figures = self.discrimination
+        return figures | {"gini_error": figures["gini_error"] * math.sqrt(self.inflation_beside(inflation))}
+
     def inflation_beside(self, inflation_of_new_rows: float) -> float:
         """A card that does not store its own is taken to have had customers who repeat as the new rows' do."""
         return inflation_of_new_rows if self.customer_inflation is None else self.customer_inflation

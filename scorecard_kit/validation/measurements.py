@@ -162,16 +162,11 @@ class Measurer:
             tables[table].append(labelled(content, sample=name))
         return SampleTables(tables, is_baseline)
 
-    def before(self, inflation: float = 1.0) -> dict[str, float]:
-        """The baseline's Gini and its error, beside rows with this inflation by repeated customers."""
-        figures = self.baseline.discrimination
-        return figures | {"gini_error": figures["gini_error"] * math.sqrt(self.baseline.inflation_beside(inflation))}
-
     def _figures(self, scored: Scored, is_baseline: bool, is_fitted: bool) -> dict[str, Any]:
         scorer, total = self.baseline.scorer, scored.counts.total
         ranking = discrimination(scored)
         ranking["ks_score"] = float(scorer.axis.shown(ranking["ks_score"]))
-        before = self.before(scored.inflation)
+        before = self.baseline.before(scored.inflation)
         accounts = effective_accounts(total, total.bad_rate, scored.weight_ratio, scored.inflation)
         rarer_outcome = min(ratio(total.bads**2, total.bad_squares), ratio(total.goods**2, total.good_squares))
         out_of_fold = self.baseline.gini_out_of_fold if is_baseline and is_fitted else None

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Unpack
 
-from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.binning import Binning, counted_on_known
 from scorecard_kit.binning.fitting import expected_directions
 from scorecard_kit.checks.evidence import Evidence, SelectionRecord
 from scorecard_kit.checks.leakage import LEAKAGE_STAGE, giveaway_finding
@@ -23,7 +23,6 @@ from scorecard_kit.data.samples import Samples
 from scorecard_kit.data.undeclared_weights import check_no_undeclared_weight
 from scorecard_kit.model.scaling import scale
 from scorecard_kit.options.develop import DevelopOptions
-from scorecard_kit.reject_inference.augmented import counted_on_known
 from scorecard_kit.workflows.card_bins import bin_candidates, settings_used
 from scorecard_kit.workflows.chain import level_to_stay, select
 from scorecard_kit.workflows.development import Development

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.binning import Binning, counted_on_known
 from scorecard_kit.binning.cross_fit import Folds
 from scorecard_kit.binning.joining import join_close_bins
 from scorecard_kit.core.wording import say
@@ -13,7 +13,6 @@ from scorecard_kit.model.design import build_design
 from scorecard_kit.model.fitting import Estimate, Model, estimate, fit_despite_separation, fit_model
 from scorecard_kit.model.logit import LogitFit
 from scorecard_kit.model.significance import wald_test
-from scorecard_kit.reject_inference.augmented import counted_on_known
 from scorecard_kit.workflows.funnel import Funnel
 from scorecard_kit.workflows.settings import Settings
 

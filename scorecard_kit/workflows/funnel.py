@@ -7,13 +7,12 @@ from typing import Any
 import pandas as pd
 
 from scorecard_kit import selection
-from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.binning import Binning, counted_on_known
 from scorecard_kit.checks.evidence import Exit
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.reject_inference.augmented import counted_on_known
 
 IN_MODEL, DECLARED = "in model", "declared"
 

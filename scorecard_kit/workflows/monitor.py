@@ -219,7 +219,7 @@ def _comparisons(
             where=where,
             subject=say("findings.business_as_subject", where=where),
             figures=figures,
-            before=measurer.before(),
+            before=measurer.baseline.before(),
             before_where=before_where,
             level=level,
             variables=measured[group].variables,

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.binning import Binning, counted_on_known
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardWarning
 from scorecard_kit.core.progress import progress
@@ -17,7 +17,6 @@ from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import candidates
 from scorecard_kit.options.about import About
-from scorecard_kit.reject_inference.augmented import counted_on_known
 from scorecard_kit.selection import METHODS, Selection, compare
 from scorecard_kit.selection.agreement import FILTERS, by_label, voters
 from scorecard_kit.selection.inputs import Fitting
