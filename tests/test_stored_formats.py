@@ -56,16 +56,11 @@ def test_a_pack_replays():
     assert replayed.result.binning.summary["iv"].to_dict() == pytest.approx(RECORDED_IV)
 
 
-@pytest.mark.parametrize("name", ["pack_v1", "pack_v2", "pack_v2_with_manifest", "pack_v3"])
+@pytest.mark.parametrize("name", ["pack_v1", "pack_v2", "pack_v2_with_manifest", "pack_v3", "pack_v4"])
 def test_an_earlier_pack_replays_to_its_own_figures(name):
     replayed = sk.replay(STORED / f"{name}.xlsx", STORED / "loans.csv")
     assert (replayed.same, replayed.earlier_format) == (True, True), replayed
     assert replayed.compared > 500
-
-
-def test_a_version_4_pack_replays_whole():
-    replayed = sk.replay(STORED / "pack_v4.xlsx", STORED / "loans.csv")
-    assert (replayed.same, replayed.earlier_format) == (True, False), replayed
 
 
 def test_version_1_matches_levels_in_their_exact_case_and_version_2_in_any():

@@ -1,6 +1,7 @@
 """Bins as plain data."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -179,19 +180,23 @@ class Bins:
     @cached_property
     def labels(self) -> list[str]:
         """What each bin holds, as the points table prints it."""
+        return [" or ".join(parts) for parts in self.contents(self._interval_labels(), UNSEEN)]
+
+    def contents(self, intervals: Sequence[str], unseen: str) -> list[list[str]]:
+        """The parts of each bin's label, given the words for the intervals and for unseen levels."""
         contents: list[list[str]] = [[] for _ in range(len(self))]
         if self.kind == "numeric":
-            for number, label in enumerate(self._interval_labels()):
+            for number, label in enumerate(intervals):
                 contents[number].append(label)
         else:
             for number, group in enumerate(self.groups):
                 contents[number].append(_group_label(group))
-            contents[-1].append(UNSEEN)
+            contents[-1].append(unseen)
         contents[self.missing_bin].append(MISSING)
         for code, number in zip(self.special_codes, self.special_bins, strict=True):
             text = level_text(code)
             contents[number].append(text if self.derivation and text in DERIVED_CODES.values() else f"Special {text}")
-        return [" or ".join(labels) for labels in contents]
+        return contents
 
     def _interval_labels(self) -> list[str]:
         ends = ["-inf", *map(number_text, self.cuts), "inf"]

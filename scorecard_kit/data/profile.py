@@ -41,6 +41,7 @@ class _Profile:
     special_share: float = math.nan
     minimum: float = math.nan
     maximum: float = math.nan
+    whole_numbers: bool = False
     unusable: str = ""
     caution: str = ""
     looks_like: Literal["id", "date", ""] = ""
@@ -76,7 +77,7 @@ def profile_columns(sample: Rows[RowBatch]) -> pd.DataFrame:
     # As objects, so that the sentences keep their keys.
     table["unusable"] = pd.Series([profile.unusable for profile in profiles], index=index, dtype=object)
     table["caution"] = pd.Series([profile.caution for profile in profiles], index=index, dtype=object)
-    return table.astype(dict.fromkeys(_FIGURES, float))
+    return table.astype({**dict.fromkeys(_FIGURES, float), "whole_numbers": bool})
 
 
 def unbinnable_reason(kind: str) -> Text:
@@ -101,6 +102,7 @@ def _profile_numbers(column: pd.Series, sample: Rows[RowBatch], row_shares: np.n
     if len(values):  # through text, so that a float32's 0.7 is 0.7
         profile.minimum = float(level_text(values[0]))
         profile.maximum = float(level_text(values[-1]))
+        profile.whole_numbers = bool(np.isfinite(values).all() and (values == np.round(values)).all())
     if codes := likely_codes(values, rows):
         profile.caution = say("columns.likely_codes", codes=", ".join(map(number_text, codes)))
 
@@ -109,7 +111,7 @@ def _profile_numbers(column: pd.Series, sample: Rows[RowBatch], row_shares: np.n
         profile.rule_out(reason)
     elif day_count_format(name, values, rows):
         profile.rule_out(joined([say("columns.date"), say("columns.may_be_no_date")]), "date")
-    elif len(values) > 2 and np.isfinite(values).all() and (values == np.round(values)).all():
+    elif len(values) > 2 and profile.whole_numbers:
         if _is_identifier(name, values, int(rows.sum())):
             profile.rule_out(say("columns.identifier"), "id")
         elif _spell_dates(values):

@@ -1,7 +1,7 @@
 """A chart as a Matplotlib figure."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import PercentFormatter
 
+from scorecard_kit.render.colours import colour_of_series, series_coloured_in_turn
 from scorecard_kit.report.document import Chart, HeatMap, Mark, Series
 from scorecard_kit.report.template import Template
 
@@ -51,22 +52,24 @@ class _Drawing:
         self.pale, self.grey = (f"#{template['colours'][name]}" for name in ("bars", "muted"))
         self.dashed: dict[str, Any] = {"color": self.grey, "linestyle": "--", "linewidth": 0.8}
         self.bars = [series for series in chart.series if series.style == "bar"]
-        self.colours = self._colours(template["colours"]["series"])
+        self.colours = self._colours(template["colours"])
         self.categories = [] if chart.x_range else chart.series[0].values(chart.series[0].x)
         self.legend: list[tuple[Any, str]] = []
 
-    def _colours(self, palette: Sequence[str]) -> Mapping[Series, Any]:
-        """Bars behind lines on a second axis are background. More series than the palette holds take Matplotlib's."""
-        styles = ("line", "points") if self.chart.second_title else ("line", "points", "bar")
-        coloured = [series for series in self.chart.series if series.style in styles]
-        colours: Iterable[Any] = [f"#{colour}" for colour in palette]
-        if len(coloured) > len(palette):
-            colours = cycle(colormaps["tab10"](range(10)))
-        return dict(zip(coloured, colours, strict=False))
+    def _colours(self, colours: Mapping[str, Any]) -> Mapping[Series, Any]:
+        """More series than the palette holds take Matplotlib's."""
+        chart, in_turn = self.chart, series_coloured_in_turn(self.chart)
+        ours = {series: f"#{colour_of_series(series, chart, colours)}" for series in chart.series}
+        if len(in_turn) <= len(colours["series"]):
+            return ours
+        return {**ours, **dict(zip(in_turn, cycle(colormaps["tab10"](range(10))), strict=False))}
 
     def draw(self) -> None:
         for series in self.chart.series:
             drawn = self._draw_bars(series) if series.style == "bar" else self._draw_line_or_points(series)
+            if series.interval:
+                ends = [series.numbers(end) for end in series.interval]
+                self.line_ax.vlines(self._x(series), *ends, color=self.colours[series], linewidth=0.8)
             if series.name:
                 self.legend.append((drawn, f"{series.name}: {series.detail}" if series.detail else series.name))
         for mark in self.chart.marks:
@@ -87,15 +90,18 @@ class _Drawing:
         """Side by side, where there are several series of them."""
         width = 0.8 / len(self.bars)
         positions = self._x(series) + width * (self.bars.index(series) - (len(self.bars) - 1) / 2)
-        colour = self.colours.get(series, self.pale)
+        colour = self.colours[series]
         if series.emphasis:
             colour = [colour if stands_out else self.pale for stands_out in series.values(series.emphasis)]
         draw = self.ax.barh if self.chart.horizontal else self.ax.bar
-        return draw(positions, series.values(series.y), width, color=colour)
+        bars = draw(positions, series.numbers(series.y), width, color=colour)
+        if series.labelled:
+            self.ax.bar_label(bars, fmt="{:.1%}" if self.chart.y_format.endswith("%") else "{:.3g}", padding=2)
+        return bars
 
     def _draw_line_or_points(self, series: Series) -> Any:
         ax, colour = self.line_ax, self.colours.get(series)
-        x, y = self._x(series), np.array(series.values(series.y), dtype=float)
+        x, y = self._x(series), series.numbers(series.y)
         if series.style == "points":
             areas = 12 + 250 * np.array(series.values(series.size)) if series.size else None
             return ax.scatter(x, y, areas, color=colour, alpha=0.75, clip_on=False)
@@ -120,7 +126,11 @@ class _Drawing:
     def _set_up_axes(self) -> None:
         chart, ax = self.chart, self.ax
         ax.set(xlabel=chart.x_title, ylabel=chart.y_title)
+        if chart.y_logarithmic:
+            ax.set_yscale("log")
         _format(ax.yaxis, chart.y_format)
+        if chart.square:
+            ax.set_box_aspect(1)
         if chart.x_logarithmic:
             ax.set_xscale("log")
         if chart.x_range:

@@ -56,11 +56,10 @@ def _call(builder: Builder, inputs: Inputs) -> Section | None:
 
 
 def _what_is_signed_for(inputs: Inputs) -> list[list[Any]]:
-    """A validation is signed for one score with its figures on one set of samples."""
+    """A pack is signed for its card, and a validation for one score with its figures on one set of samples."""
+    card = inputs.scorecard
+    points = [] if card is None else card.points[["variable", "bin", "points"]].to_numpy().tolist()
     if inputs.kind != "validation" or inputs.validation is None:
-        return []
+        return points if inputs.kind == "pack" else []
     figures = inputs.validation.performance[["rows", "bad_rows", "gini", "mean_score", "mean_pd"]].reset_index()
-    signed_for = [inputs.validation.baseline.scorer.columns, *figures.to_numpy().tolist()]
-    if inputs.scorecard is not None:
-        signed_for += inputs.scorecard.points[["variable", "bin", "points"]].to_numpy().tolist()
-    return signed_for
+    return [inputs.validation.baseline.scorer.columns, *figures.to_numpy().tolist(), *points]

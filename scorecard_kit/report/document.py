@@ -1,9 +1,10 @@
 """What a report is made of, before it has a place in a workbook or a figure."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
+import numpy as np
 import pandas as pd
 
 from scorecard_kit.report.finding_identity import FindingIdentity
@@ -15,16 +16,32 @@ DocumentKind = Literal[
 
 @dataclass(frozen=True)
 class Link:
+    """To a table if the section has it, and else to the section. Where there is no such section, it is plain text."""
+
     text: str
     section: str  # its name
+    table: str = ""
+
+
+@dataclass(frozen=True)
+class Subheading:
+    """As the first value of a row, whose other values are None: a heading for the rows below it."""
+
+    text: str
 
 
 @dataclass(frozen=True)
 class Styled:
-    """A value whose format is not its column's."""
+    """A value whose format is not its column's, or that is shaded.
+
+    Attributes:
+        kind: Blank for its column's.
+        shade: A status or "chosen"; or "correlation" or "heat" with a depth from 0, as in "heat 2".
+    """
 
     value: Any
-    kind: str
+    kind: str = ""
+    shade: str = ""
 
 
 class Cells(Protocol):
@@ -42,6 +59,7 @@ class Formula:
 
     text: Callable[[Cells], str]
     looks_like: str = "00.0000"  # for measuring
+    result: float | str | bool | None = None  # what it gives as it is written
 
 
 @dataclass(frozen=True)
@@ -58,6 +76,9 @@ class Column:
     key: str
     heading: str
     kind: str  # see kinds.py
+    group: str = ""  # a heading above neighbouring columns
+    bars: bool = False  # each figure has a bar behind it
+    widest: float | None = None  # in characters, for text that should wrap sooner or later than its kind does
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,13 +87,16 @@ class Series:
 
     Attributes:
         name: In the legend; blank for none.
-        table: By default the table that the chart stands beside.
+        table: By default the table that the chart belongs to. It need not be in the document.
         style: A "reference" is a dashed line, and a "faint" line is background.
         rows: A slice of the table's rows; by default all but the total.
         detail: A figure to show after the name, such as the Gini.
         size: The column that a point's area follows.
         emphasis: A column of True for the bars that stand out, and False for the pale ones.
         joined: How many of the first points the line joins; by default all.
+        meaning: What gives it its colour in every chart: a sample's name, "goods", "bads", "existing" or "predicted".
+        interval: The columns of the low and the high end of each point's interval.
+        labelled: Each value is written at its bar or point.
     """
 
     name: str
@@ -85,6 +109,9 @@ class Series:
     size: str = ""
     emphasis: str = ""
     joined: int | None = None
+    meaning: str = ""
+    interval: tuple[str, str] | None = None
+    labelled: bool = False
 
     @property
     def charted_rows(self) -> slice:
@@ -94,7 +121,12 @@ class Series:
     def values(self, key: str) -> list[Any]:
         assert self.table is not None
         position = self.table.position(key)
-        return [row[position] for row in self.table.rows[self.charted_rows]]
+        cells = [row[position] for row in self.table.rows[self.charted_rows]]
+        return [cell.value if isinstance(cell, Styled) else cell for cell in cells]
+
+    def numbers(self, key: str) -> np.ndarray:
+        """NaN where there is none."""
+        return np.array(self.values(key), dtype=float)
 
 
 @dataclass(frozen=True)
@@ -111,14 +143,15 @@ class Mark:
 class Chart:
     """One definition for a workbook's chart and for a figure.
 
-    A workbook has the figures in the table beside the chart, so it leaves out `detail`, `marks` and `top_labels`,
-    and a series' `detail`, `size`, `emphasis` and `joined`.
+    A workbook has the figures in a table near the chart, so it leaves out `detail`, `top_labels` and a series' `size`.
+    It draws an upright mark only on a numeric x axis.
 
     Attributes:
         second_title: Of the axis that lines get where they share a chart with bars.
         x_range: Given for a numeric x axis; otherwise x holds categories.
         x_reversed: The highest value is on the left.
-        x_logarithmic, horizontal: For figures only. Horizontal bars have their categories down the left.
+        horizontal: Bars have their categories down the left.
+        square: The plot is as high as it is wide.
         detail: A figure to show after the title, such as the IV.
         top_labels: A column whose values stand above the categories.
     """
@@ -135,6 +168,8 @@ class Chart:
     y_format: str = "0%"
     x_reversed: bool = False
     x_logarithmic: bool = False
+    y_logarithmic: bool = False
+    square: bool = False
     horizontal: bool = False
     detail: str = ""
     marks: Sequence[Mark] = ()
@@ -164,8 +199,9 @@ class Table:
     total: bool = False  # the last row is a total
     grouped: bool = False  # rule a line where the first column changes
     least_lines: int = 1  # in each row
-    printed: bool = True  # unprinted tables hold chart data, and come last
-    chart: Chart | None = None  # stands to the right
+    printed: bool = True  # unprinted tables hold workings or chart data, and come last
+    marked: Collection[int] = ()  # the rows that stand out, such as the chosen cut-off
+    chart: Chart | None = None  # stands between the note and the header
     identities: Sequence[FindingIdentity | None] = ()  # where each row is a finding
 
     @classmethod
@@ -189,9 +225,29 @@ class Charts:
     """Charts side by side, across the page."""
 
     charts: Sequence[Chart]
+    height: Literal["low", "usual", "tall"] = "usual"
 
 
-Block = Table | Paragraph | Charts
+@dataclass(frozen=True)
+class Answer:
+    """The answer to a section's question, in a sentence or two that stand out. A status gives it its colour."""
+
+    text: str
+    status: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Headlines:
+    """Two to four large figures side by side. Each is a table from `Template.headline`."""
+
+    figures: Sequence[Table]
+
+
+class NewPage:
+    """What follows starts a page."""
+
+
+Block = Table | Paragraph | Charts | Answer | Headlines | NewPage
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,14 +259,21 @@ class Section:
     intro: str
     contents: str  # its line in the table of contents
     blocks: Sequence[Block] = field(default_factory=list)
-    portrait: bool = False
-    one_page: bool = False
+    portrait: bool = False  # unless its tables would then print too small
+    one_page: bool = False  # likewise
     logo: bool = False
+    frozen_columns: int = 0
     main: Table | None = None  # the last printed table, whose header is frozen and repeats on every page
 
     @property
     def tables(self) -> list[Table]:
-        return [block for block in self.blocks if isinstance(block, Table)]
+        tables: list[Table] = []
+        for block in self.blocks:
+            if isinstance(block, Headlines):
+                tables += block.figures
+            elif isinstance(block, Table):
+                tables.append(block)
+        return tables
 
 
 @dataclass(frozen=True, eq=False)
@@ -218,7 +281,7 @@ class Document:
     """A whole report.
 
     Attributes:
-        signed_for: The values that a sign-off approves, where those are not just the table of points.
+        signed_for: The values that a sign-off approves.
         replay_record: All that a development pack was made with, as plain data.
     """
 

@@ -7,6 +7,8 @@ differs in one situation.
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation import calibration
@@ -54,6 +56,11 @@ def for_development(template: Template, card: Scorecard) -> Template:
     for situation in filter(applies.__getitem__, applies):
         settings = _merged(settings, template["when"][situation])
     return replace(template, settings=settings)
+
+
+def with_whole_numbers(template: Template, profile: pd.DataFrame) -> Template:
+    lowest = profile.loc[profile["whole_numbers"], "minimum"]
+    return replace(template, lowest_whole_numbers={str(name): minimum for name, minimum in lowest.items()})
 
 
 def _situations(validation: Measurements, has_model: bool) -> list[str]:

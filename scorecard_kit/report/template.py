@@ -9,12 +9,14 @@ from typing import Any
 import pandas as pd
 from PIL import Image
 
+from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.plain_labels import plain_labels
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.templates import overlay, read_toml, shipped_template
 from scorecard_kit.core.wording import Translations
 from scorecard_kit.options.labels import setting_labels
-from scorecard_kit.report.document import Block, Column, Paragraph, Section, Styled, Table
+from scorecard_kit.report.document import Block, Chart, Column, Paragraph, Section, Styled, Subheading, Table
 from scorecard_kit.report.kinds import KINDS
 from scorecard_kit.report.template_checks import check_template
 
@@ -24,7 +26,7 @@ _WHOLE_COUNTS_FROM = 100_000  # weighted counts this large are shown without dec
 
 @dataclass(frozen=True)
 class Template:
-    """The keys of pack.toml with a bank's changes. situations.py fills in the last four fields for a validation.
+    """The keys of pack.toml with a bank's changes. situations.py fills in what depends on the result.
 
     Attributes:
         changes: To the standard template.
@@ -32,6 +34,7 @@ class Template:
         terms: Placeholders that any text may use, such as the name of the baseline.
         kinds: Of the figures whose format depends on the kind of score.
         omitted: The columns that no table shows, since they mean nothing for this score.
+        lowest_whole_numbers: The minimum of each variable that holds whole numbers only.
     """
 
     settings: dict[str, Any]
@@ -41,6 +44,7 @@ class Template:
     terms: Mapping[str, str] = field(default_factory=dict)
     kinds: Mapping[str, str] = field(default_factory=dict)
     omitted: Collection[str] = ()
+    lowest_whole_numbers: Mapping[str, float] = field(default_factory=dict)
 
     def __getitem__(self, key: str) -> Any:
         return self.settings[key]
@@ -108,16 +112,24 @@ class Template:
         headings: Mapping[str, str] | None = None,
         kinds: Mapping[str, str] | None = None,
         named: Sequence[str] = (),
+        groups: Mapping[str, str] | None = None,
+        bars: Collection[str] = (),
+        widest: Mapping[str, float] | None = None,
         suffix: str = "",
         **layout: Any,
     ) -> Table:
-        """A frame as a table. `named` columns hold our identifiers; `fill` completes the title and the note."""
+        """A frame as a table. `named` columns hold our identifiers; `fill` completes the title and the note.
+
+        `groups`, `bars` and `widest` are by column, and as in `Column`.
+        """
         kind_of = {**KINDS, **self.kinds, **(kinds or {})}
         columns, cells = [], []
         for name in frame.columns:
             if name not in self.omitted:
                 heading = (headings or {}).get(name) or self.heading(name)
-                columns.append(Column(name, heading, _exact_kind(frame[name], kind_of.get(name, "label"))))
+                kind = _exact_kind(frame[name], kind_of.get(name, "label"))
+                group = (groups or {}).get(name, "")
+                columns.append(Column(name, heading, kind, group, name in bars, (widest or {}).get(name)))
                 cells.append(self._cells(frame[name], name, name in named))
         words = self["table"][key]
         title = self._filled(words["title"], fill or {}, f"table.{key}.title")
@@ -128,15 +140,37 @@ class Template:
         if values.dtype == bool:
             return [self.name("yes" if value else "no") for value in values]
         if key == "status":
-            return [self.status(status) for status in values]
+            return [self.status(status) if isinstance(status, str) else None for status in values]
         if is_named:
-            return [self.name(value) if isinstance(value, str) else None for value in values]
+            return [self._named(value) for value in values]
         if values.dtype == object:
             return [self.translated(value) for value in values]
         return values.tolist()
 
+    def _named(self, value: Any) -> Any:
+        if isinstance(value, Subheading):
+            return value
+        return self.name(value) if isinstance(value, str) else None
+
     def status(self, status: str) -> Styled:
-        return Styled(self.name(status), f"status {status}")
+        return Styled(self.name(status), "status", shade=status)
+
+    def headline(self, key: str, label: str, figure: Any, kind: str, note: str = "", status: str = "") -> Table:
+        """One of `Headlines`, with a line below it. With a status, that line must say it in words."""
+        rows = [[Styled(figure, kind, status)], [Styled(note, "text", status)]]
+        return Table(f"headline_{key}", "", "", [Column(key, label, kind)], rows)
+
+    def described(self, chart: Chart) -> str:
+        """Its alt text."""
+        names = [series.name for series in chart.series if series.name]
+        series = f": {self.listed(names)}" if len(names) > 1 else ""
+        y = self.listed([title for title in (chart.y_title, chart.second_title) if title])
+        return self.say("chart_described", title=chart.title, x=chart.x_title, y=y, series=series)
+
+    def bin_labels(self, bins: Bins, exact: bool = False) -> list[str]:
+        """As people say them. Unless `exact`, a bin that holds one whole number is called by it."""
+        lowest = None if exact else self.lowest_whole_numbers.get(bins.variable)
+        return [self.translated(label) for label in plain_labels(bins, lowest)]
 
     def tables_by_sample(self, key: str, frame: pd.DataFrame) -> dict[str, Table]:
         tables = {}
@@ -156,8 +190,9 @@ def _exact_kind(values: pd.Series, kind: str) -> str:
     if values.dtype == bool:
         return "word"
     if kind == "count":
-        are_whole = (values.dropna() % 1 == 0).all()
-        return "integer" if are_whole or values.max() >= _WHOLE_COUNTS_FROM else "fraction_count"
+        counts = pd.Series([value.value if isinstance(value, Styled) else value for value in values], dtype=float)
+        are_whole = (counts.dropna() % 1 == 0).all()
+        return "integer" if are_whole or counts.max() >= _WHOLE_COUNTS_FROM else "fraction_count"
     return kind
 
 

@@ -6,7 +6,7 @@ import pytest
 from helpers import libreoffice, logistic_frame, read_tables
 
 import scorecard_kit as sk
-from scorecard_kit.render.excel.formats import safe_text, unescaped
+from scorecard_kit.render.formats import safe_text, unescaped
 
 LEVELS = ["a_x000D_b", "_x0041_"]
 

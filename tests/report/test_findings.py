@@ -12,7 +12,7 @@ from scorecard_kit.checks.policy import threshold_fields
 from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, NOT_TESTED, PASS, WARN, Finding, findings_table, still_open
 from scorecard_kit.core.wording import key_of, say
 from scorecard_kit.options.about import About
-from scorecard_kit.render.excel.formats import values_of
+from scorecard_kit.render.formats import values_of
 from scorecard_kit.report.build import build_document
 from scorecard_kit.report.inputs import Inputs
 from scorecard_kit.report.template import load_template, template_with

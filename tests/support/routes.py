@@ -14,8 +14,8 @@ from sqlglot import exp
 from stand_ins import duckdb_query, run_sas, stand_in_database
 
 import scorecard_kit as sk
-from scorecard_kit.render.excel.formats import safe_text
 from scorecard_kit.render.excel.workbook import write_workbook
+from scorecard_kit.render.formats import safe_text
 from scorecard_kit.report.sections.calculator import calculator
 from scorecard_kit.report.template import load_template
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from openpyxl.utils import get_column_letter
 
-from scorecard_kit.render.excel.layout import Layout
+from scorecard_kit.render.excel.grid import Layout
 from scorecard_kit.report.document import Table
 
 

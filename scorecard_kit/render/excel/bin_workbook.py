@@ -12,7 +12,7 @@ from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.values import level_text
 from scorecard_kit.io.workbooks import check_unpacked_size
-from scorecard_kit.render.excel.formats import unescaped
+from scorecard_kit.render.formats import unescaped
 from scorecard_kit.report.bin_editing import COLUMNS
 from scorecard_kit.report.template import Template, load_template
 

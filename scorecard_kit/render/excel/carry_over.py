@@ -7,7 +7,6 @@ from dataclasses import replace
 import pandas as pd
 
 from scorecard_kit.render.excel.earlier_findings import likenesses_of_text
-from scorecard_kit.render.excel.formats import values_of
 from scorecard_kit.render.excel.manifest import signed_for
 from scorecard_kit.render.excel.typed_entries import (
     SIGNED_PROPERTY,
@@ -17,6 +16,7 @@ from scorecard_kit.render.excel.typed_entries import (
     TypedEntries,
     signatures_digest,
 )
+from scorecard_kit.render.formats import values_of
 from scorecard_kit.report.document import Document, Section, Table
 from scorecard_kit.report.kinds import KIND_OF_UNIT, in_unit
 from scorecard_kit.report.template import Template

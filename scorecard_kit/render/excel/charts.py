@@ -1,12 +1,13 @@
-"""Native Excel charts that refer to a sheet's cells."""
+"""Native Excel charts: their frame, axes and legend."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
-from openpyxl.chart import BarChart, LineChart, Reference, ScatterChart
-from openpyxl.chart import Series as ExcelSeries
-from openpyxl.chart.data_source import AxDataSource, StrRef
+from openpyxl.chart import BarChart, LineChart, ScatterChart
+from openpyxl.chart.layout import Layout as PlotLayout
+from openpyxl.chart.layout import ManualLayout
+from openpyxl.chart.legend import LegendEntry
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText, Text
 from openpyxl.chart.title import Title
@@ -15,116 +16,107 @@ from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.drawing.text import CharacterProperties, Font, Paragraph, ParagraphProperties, RegularTextRun
 from openpyxl.worksheet.worksheet import Worksheet
 
-from scorecard_kit.render.excel.formats import safe_text
-from scorecard_kit.render.excel.layout import ChartPlace, Layout
-from scorecard_kit.report.document import Chart, Series
+from scorecard_kit.render.excel.chart_series import Drawn, SeriesDrawer
+from scorecard_kit.render.excel.grid import POINTS_PER_UNIT, ChartPlace, Layout
+from scorecard_kit.render.excel.rows import TEXT_SIZE
+from scorecard_kit.render.formats import safe_text
+from scorecard_kit.report.document import Chart
+from scorecard_kit.report.template import Template
 
 _EMU_PER_UNIT, _EMU_PER_POINT = 66_675, 12_700
 _LONGEST_TITLE = 70
+_NEAR_AN_EDGE = 0.3
 TITLE_SIZE = 10
-_MARKERS = ("circle", "square", "triangle")
+_ABOVE_PLOT, _BELOW_PLOT, _BESIDE_PLOT = 30, 80, 56  # in points, around a square one
 
 
 class ChartDrawer:
-    def __init__(self, worksheet: Worksheet, layout: Layout, colours: Mapping[str, Any], font: str) -> None:
+    def __init__(self, worksheet: Worksheet, layout: Layout, template: Template) -> None:
         self.worksheet = worksheet
         self.layout = layout
-        self.colours = colours
-        self.font = font
+        self.colours = template["colours"]
+        self.font = template["page"]["font"]
 
     def draw(self, place: ChartPlace) -> None:
         chart = place.chart
-        native = self._scatter(chart) if chart.x_range else self._by_category(chart)
+        drawn = list(SeriesDrawer(self.worksheet, self.layout, chart, self.colours, self._lettering()).all())
+        drawn.sort(key=lambda series: not series.is_bar)  # as the legend has them
+        native = self._scatter(drawn) if chart.x_range else self._by_category(chart, drawn)
         native.title = self._title(chart.title, TITLE_SIZE, bold=True)
         self._set_up_axes(native, chart)
-        if len(chart.series) == 1:
-            native.legend = None
-        else:
-            native.legend.position = "b"
-            native.legend.overlay = False
-            native.legend.txPr = self._lettering()
+        self._set_up_legend(native, drawn)
+        if chart.square:
+            native.layout = self._square(place)
         native.roundedCorners = False
         native.display_blanks = "gap"
         frame = LineProperties(solidFill=self.colours["rule"])
         native.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=frame)
         top_left = self._corner(place.left, place.first_row, points_down=2)
         last_row = place.end_row - 1
-        bottom_right = self._corner(place.right, last_row, points_down=self.layout.rows[last_row].height - 2)
+        bottom_right = self._corner(place.right, last_row, points_down=self.layout.rows[last_row].height - 4)
         native.anchor = TwoCellAnchor("twoCell", top_left, bottom_right)
         self.worksheet.add_chart(native)
 
+    def _set_up_legend(self, native: Any, drawn: Sequence[Drawn]) -> None:
+        if len(drawn) == 1 or not any(series.in_legend for series in drawn):
+            native.legend = None
+            return
+        native.legend.position = "b"
+        native.legend.overlay = False
+        native.legend.txPr = self._lettering()
+        native.legend.legendEntry = [
+            LegendEntry(idx=place, delete=True) for place, series in enumerate(drawn) if not series.in_legend
+        ]
+
+    def _square(self, place: ChartPlace) -> PlotLayout:
+        width = (place.right - place.left) * POINTS_PER_UNIT
+        height = sum(row.height for row in self.layout.rows[place.first_row : place.end_row])
+        side = min(height - _ABOVE_PLOT - _BELOW_PLOT, width - 1.4 * _BESIDE_PLOT)
+        left = max((width - side) / 2, _BESIDE_PLOT)
+        box = {"x": left / width, "y": _ABOVE_PLOT / height, "w": side / width, "h": side / height}
+        return PlotLayout(manualLayout=ManualLayout(layoutTarget="inner", xMode="edge", yMode="edge", **box))
+
     def _set_up_axes(self, native: Any, chart: Chart) -> None:
-        self._axis(native.x_axis, chart.x_title, chart.x_format if chart.x_range else None, chart.x_range)
-        self._axis(native.y_axis, chart.y_title, chart.y_format, chart.y_range)
-        native.x_axis.majorGridlines = None
-        native.x_axis.axPos = "b"
-        native.x_axis.tickLblPos = "low"
+        x_axis, y_axis = native.x_axis, native.y_axis
+        self._axis(x_axis, chart.x_title, chart.x_format if chart.x_range else None, chart.x_range)
+        self._axis(y_axis, chart.y_title, chart.y_format, chart.y_range)
+        x_axis.majorGridlines = None
+        x_axis.axPos, y_axis.axPos = ("l", "b") if chart.horizontal else ("b", "l")
+        x_axis.tickLblPos = "low"
         gridline = LineProperties(solidFill=self.colours["rule"], w=_EMU_PER_POINT // 2)
-        native.y_axis.majorGridlines.spPr = GraphicalProperties(ln=gridline)
-        if chart.x_reversed:
-            native.x_axis.scaling.orientation = "maxMin"
-            native.y_axis.crosses = "max"  # which keeps it on the left
+        y_axis.majorGridlines.spPr = GraphicalProperties(ln=gridline)
+        if chart.x_logarithmic:
+            x_axis.scaling.logBase, x_axis.majorUnit, y_axis.crosses = 10, None, "min"
+        if chart.y_logarithmic:
+            y_axis.scaling.logBase, y_axis.majorUnit, x_axis.crosses = 10, None, "min"
+        if chart.x_reversed or chart.horizontal:
+            x_axis.scaling.orientation = "maxMin"
+            y_axis.crosses = "max"  # which keeps it on the left, or at the foot
 
     def _corner(self, position: float, row: int, points_down: float) -> AnchorMarker:
-        starts = [0.0, *accumulate(self.layout.widths[:-1])]
-        column = max(place for place, start in enumerate(starts) if start <= position)
-        across = int((position - starts[column]) * _EMU_PER_UNIT)
+        starts = [0.0, *accumulate(self.layout.widths)]
+        # Programs agree on where a column starts, but not on how wide it is.
+        column = max(place for place, start in enumerate(starts) if start <= position + _NEAR_AN_EDGE)
+        across = int(max(position - starts[column], 0) * _EMU_PER_UNIT)
         return AnchorMarker(col=column, colOff=across, row=row, rowOff=int(points_down * _EMU_PER_POINT))
 
-    def _cells(self, series: Series, key: str) -> Reference:
-        assert series.table is not None
-        rows = self.layout.body_rows[series.table][series.charted_rows]
-        column = series.table.position(key) + 1
-        return Reference(self.worksheet, min_col=column, min_row=rows[0] + 1, max_row=rows[-1] + 1)
-
-    def _series(self, chart: Chart, series: Series) -> Any:
-        x, y = self._cells(series, series.x), self._cells(series, series.y)
-        native = ExcelSeries(y, x if chart.x_range else None, title=safe_text(series.name))
-        if not chart.x_range:
-            native.cat = AxDataSource(strRef=StrRef(f=str(x)))
-        # The series of one style take the colours in turn.
-        turn = [other for other in chart.series if other.style == series.style].index(series)
-        colour = self.colours["series"][turn % len(self.colours["series"])]
-        if series.style == "bar":
-            is_background = any(other.style != "bar" for other in chart.series)
-            native.graphicalProperties = GraphicalProperties(
-                solidFill=self.colours["bars"] if is_background else colour
-            )
-            native.invertIfNegative = False
-            return native
-        native.graphicalProperties = GraphicalProperties(ln=self._line(series, colour))
-        native.smooth = False
-        native.marker.symbol = "none"
-        if series.style == "points" or not chart.x_range:
-            native.marker.symbol = _MARKERS[turn % len(_MARKERS)]
-            native.marker.size = 5
-            native.marker.graphicalProperties = GraphicalProperties(
-                solidFill=colour, ln=LineProperties(solidFill=colour)
-            )
-        return native
-
-    def _line(self, series: Series, colour: str) -> LineProperties:
-        if series.style == "points":
-            return LineProperties(noFill=True)
-        if series.style == "reference":
-            return LineProperties(solidFill=self.colours["muted"], w=9_525, prstDash="dash")
-        return LineProperties(solidFill=colour, w=19_050)
-
-    def _scatter(self, chart: Chart) -> Any:
+    def _scatter(self, drawn: Sequence[Drawn]) -> Any:
         native = ScatterChart(scatterStyle="lineMarker", varyColors=False)
-        native.series = [self._series(chart, series) for series in chart.series]
+        native.series = [series.native for series in drawn]
         return native
 
-    def _by_category(self, chart: Chart) -> Any:
-        bars, lines = BarChart(gapWidth=50, varyColors=False), LineChart(varyColors=False)
-        for series in chart.series:
-            native = bars if series.style == "bar" else lines
-            native.series.append(self._series(chart, series))
+    def _by_category(self, chart: Chart, drawn: Sequence[Drawn]) -> Any:
+        bars = BarChart(barDir="bar" if chart.horizontal else "col", gapWidth=50, varyColors=False)
+        lines = LineChart(varyColors=False)
+        for series in drawn:
+            native = bars if series.is_bar else lines
+            native.series.append(series.native)
         if not lines.series:
             return bars
         if not bars.series:
             return lines
-        self._move_to_second_axis(lines, chart)
+        if chart.second_title:
+            self._move_to_second_axis(lines, chart)
         bars += lines
         return bars
 
@@ -145,7 +137,7 @@ class ChartDrawer:
         )
 
     def _lettering(self) -> RichText:
-        style = self._style(8)
+        style = self._style(TEXT_SIZE)
         return RichText(p=[Paragraph(pPr=ParagraphProperties(defRPr=style), endParaRPr=style)])
 
     def _title(self, text: str, size: float, bold: bool = False) -> Title:
@@ -156,8 +148,9 @@ class ChartDrawer:
 
     def _axis(self, axis: Any, title: str, number_format: str | None, limits: tuple[float, float] | None) -> None:
         axis.delete = False
-        axis.title = self._title(title, 9)
+        axis.title = self._title(title, TEXT_SIZE)
         axis.txPr = self._lettering()
+        axis.spPr = GraphicalProperties(ln=LineProperties(solidFill=self.colours["rule"]))
         if number_format:
             axis.number_format = number_format
             axis.numFmt.sourceLinked = False

@@ -7,10 +7,21 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from scorecard_kit.render.excel.formats import legible, resolve
 from scorecard_kit.render.excel.record import StoredPack
 from scorecard_kit.render.excel.stored_formulas import StoredAddresses, is_same_formula
-from scorecard_kit.report.document import Column, Document, Entry, Formula, Link, Paragraph, Section, Table
+from scorecard_kit.render.formats import legible, resolve
+from scorecard_kit.report.document import (
+    Answer,
+    Column,
+    Document,
+    Entry,
+    Formula,
+    Link,
+    Paragraph,
+    Section,
+    Subheading,
+    Table,
+)
 
 # What is typed after the pack is written, or says where and with what it was made.
 _NOT_COMPARED = ("about", "sign_offs", "contents", "versions", "formulas", "fingerprints")
@@ -58,11 +69,14 @@ def differences(stored: StoredPack, document: Document) -> tuple[pd.DataFrame, i
     compared = 0
     for section in document.sections:
         for block in section.blocks:
-            if isinstance(block, Paragraph) and not figures_only:
-                absent = [line for line in legible(block.text).split("\n") if line and line not in stored.texts]
-                different += [_Pair(section.name, block.heading, "", "", None, line) for line in absent]
-            elif isinstance(block, Table) and not block.name.startswith(passed_over):
-                pairs = list(_pairs(stored, section, block, figures_only))
+            if isinstance(block, Paragraph | Answer) and not figures_only:
+                lines = [] if legible(block.text) in stored.texts else legible(block.text).split("\n")
+                absent = [line for line in lines if line and line not in stored.texts]
+                heading = block.heading if isinstance(block, Paragraph) else ""
+                different += [_Pair(section.name, heading, "", "", None, line) for line in absent]
+        for table in section.tables:
+            if not table.name.startswith(passed_over):
+                pairs = list(_pairs(stored, section, table, figures_only))
                 compared += len(pairs)
                 different += [pair for pair in pairs if not pair.is_same]
     if not figures_only:
@@ -80,10 +94,10 @@ def _pairs(stored: StoredPack, section: Section, table: Table, figures_only: boo
     columns = [column for column in table.columns if column.key in keys and column.kind != "entry"]
     if figures_only:
         columns = [column for column in columns if column.key not in _PROSE and not _is_a_test(column)]
-    body = [row for row in cells if row != cells[0]] if table.header else cells
+    body = _body_of(cells, table)
     old_rows = [dict(zip(keys, row, strict=False)) for row in body]
     new_rows = [
-        {column.key: resolve(value, column.kind).value for column, value in zip(table.columns, row, strict=False)}
+        {column.key: _as_stored(value, column) for column, value in zip(table.columns, row, strict=False)}
         for row in table.rows
     ]
     if figures_only and table.name in _LED_BY_THE_OUT_OF_FOLD_ROW:
@@ -102,6 +116,20 @@ def _pairs(stored: StoredPack, section: Section, table: Table, figures_only: boo
                 yield _Pair(section.name, title, cell, column.heading, in_pack, _as_written(replayed, addresses))
             elif not (in_pack is None and replayed is None) and not _is_live(replayed):
                 yield _Pair(section.name, title, label, column.heading, in_pack, replayed)
+
+
+def _as_stored(value: Any, column: Column) -> Any:
+    return legible(value.text) if isinstance(value, Subheading) else resolve(value, column.kind).value
+
+
+def _body_of(cells: list[list[Any]], table: Table) -> list[list[Any]]:
+    """Without the header and its repeats, nor the repeats of a row of groups above it."""
+    if not table.header:
+        return cells
+    headers = {place for place, row in enumerate(cells) if row == cells[0]}
+    if any(column.group for column in table.columns):
+        headers |= {place - 1 for place in headers}
+    return [row for place, row in enumerate(cells) if place not in headers]
 
 
 def _is_a_test(column: Column) -> bool:

@@ -19,6 +19,7 @@ from scorecard_kit.render.excel.bin_workbook import is_bin_workbook, read_bin_wo
 from scorecard_kit.render.excel.charts import TITLE_SIZE
 from scorecard_kit.render.excel.manifest import Manifest
 from scorecard_kit.render.excel.record import read_record
+from scorecard_kit.render.excel.rows import FONT_SIZES, TEXT_SIZE
 from scorecard_kit.render.excel.stamp import (
     COLUMNS_PROPERTY,
     CREATOR,
@@ -29,13 +30,14 @@ from scorecard_kit.render.excel.stamp import (
     read_stamp,
     sheet_digests,
 )
-from scorecard_kit.render.excel.styles import FONT_SIZES, TEXT_SIZE
 from scorecard_kit.render.excel.typed_entries import WIDTHS, TypedEntries, read_typed_entries
 from scorecard_kit.report.template import Template, load_template
 
 # Without a manifest, a workbook's kind is known by a table that only it has. Any other is a development pack.
 _TABLE_OF = {"review": "verdicts", "monitoring": "monitoring_overall", "screening": "screening_detail"}
 _FROZEN_HEADER = re.compile(rb'<pane\b(?=[^>]*ySplit="1")(?=[^>]*state="frozen")')
+_EARLIER_FONT_SIZES = (10, 12, 16)  # up to release 0.4.0
+_FIRST_CELLS = 10
 _SHEET_HEAD_BYTES = 10_000  # a sheet's view comes before its rows
 _SHAPE = re.compile(rb"<(?:\w+:)?(?:sp|cxnSp)[ >]")  # a text box, an arrow or the like, which openpyxl passes over
 _UNREADABLE = (OSError, LookupError, ValueError, TypeError, SyntaxError, EOFError)
@@ -176,8 +178,10 @@ def _is_logo(picture: Any) -> bool:
 def _stray_cell(book: Workbook, sheet: Any) -> str | None:
     """A value in a cell that we never formatted, which is known by the size of its font."""
     in_tables = {cell for name in (*WIDTHS, "calculator") for cell in chain(*named_cells(book, name))}
+    is_of_today = any(cell.font.sz == TEXT_SIZE for cell in filled_cells(sheet)[:_FIRST_CELLS])
+    our_sizes = (TEXT_SIZE, *FONT_SIZES.values()) if is_of_today and read_stamp(book) else _EARLIER_FONT_SIZES
     for cell in filled_cells(sheet):
-        if cell.font.sz not in (TEXT_SIZE, *FONT_SIZES.values()) and cell not in in_tables:
+        if cell.font.sz not in our_sizes and cell not in in_tables:
             return str(cell.coordinate)
     return None
 

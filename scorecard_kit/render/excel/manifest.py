@@ -10,15 +10,14 @@ from typing import Any
 
 from openpyxl import Workbook
 
-from scorecard_kit.render.excel.formats import resolve, values_of
 from scorecard_kit.render.excel.properties import packed, unpacked
 from scorecard_kit.render.excel.stamp import digest
+from scorecard_kit.render.formats import resolve, values_of
 from scorecard_kit.report.document import Document
 from scorecard_kit.report.finding_identity import FindingIdentity
 
 FORMAT_VERSION = 2
 _PREFIX = "scorecard_kit.manifest."
-CARD_COLUMNS = ("variable", "bin", "points")
 
 
 @dataclass(frozen=True)
@@ -70,10 +69,4 @@ def _row_digest(row: Sequence[Any]) -> str:
 
 def signed_for(document: Document) -> str:
     """A digest of what a sign-off on this document approves."""
-    if document.signed_for:
-        return digest([resolve(value, "label").value for value in row] for row in document.signed_for)
-    points = document.tables.get("points")
-    if points is None:
-        return digest([])
-    places = [points.position(key) for key in CARD_COLUMNS]
-    return digest([row[place] for place in places] for row in values_of(points))
+    return digest([resolve(value, "label").value for value in row] for row in document.signed_for)

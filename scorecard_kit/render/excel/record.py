@@ -12,12 +12,12 @@ from openpyxl.utils.exceptions import InvalidFileException
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.io.workbooks import check_unpacked_size
-from scorecard_kit.render.excel.formats import unescaped
 from scorecard_kit.render.excel.manifest import Manifest
 from scorecard_kit.render.excel.properties import packed, unpacked
 from scorecard_kit.render.excel.stamp import named_cells
+from scorecard_kit.render.formats import unescaped
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 _PREFIX = "scorecard_kit.replay."
 
 

@@ -17,9 +17,9 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.render.excel.formats import safe_text
 from scorecard_kit.render.excel.stamp import COLUMNS_PROPERTY, headings_digest
 from scorecard_kit.render.excel.widths import text_width
+from scorecard_kit.render.formats import safe_text
 
 MAX_ROWS, MAX_COLUMNS = 1_048_575, 16_384
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,10})(?:\.\d+)?")  # a longer one is an id, which Excel would shorten

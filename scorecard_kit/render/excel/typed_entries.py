@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 from openpyxl import Workbook
 
-from scorecard_kit.render.excel.formats import unescaped
-from scorecard_kit.render.excel.manifest import CARD_COLUMNS, Manifest
+from scorecard_kit.render.excel.manifest import Manifest
 from scorecard_kit.render.excel.record import read_record
 from scorecard_kit.render.excel.stamp import digest, named_cells
+from scorecard_kit.render.formats import unescaped
 from scorecard_kit.report.finding_identity import FindingIdentity
 
 SIGNED_PROPERTY = "scorecard_kit.signed"
+_CARD_COLUMNS = ("variable", "bin", "points")
 _SIGN_OFFS = ("sign_offs", "earlier_sign_offs")
 _EARLIER_COLUMNS = ("check", "variable", "value", "threshold", "status", "message", "response")
 
@@ -114,7 +115,7 @@ def _signed_for(book: Workbook, sign_offs: Sequence[SignOff], manifest: Manifest
         return manifest.signed_for
     keys = (read_record(book) or {}).get("columns", {}).get("points", ())
     return digest(
-        [value for key, value in zip(keys, row, strict=False) if key in CARD_COLUMNS] for row in _body(book, "points")
+        [value for key, value in zip(keys, row, strict=False) if key in _CARD_COLUMNS] for row in _body(book, "points")
     )
 
 

@@ -4,43 +4,56 @@ import math
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from scorecard_kit.render.excel.formats import Resolved, legible, shown
-from scorecard_kit.report.document import Column, Table
+from scorecard_kit.render.formats import Resolved, legible, shown
+from scorecard_kit.report.document import Column, Subheading, Table
+from scorecard_kit.report.kinds import TEXT_KINDS
 
-SIDE_CHART_WIDTH = 58
 BOLD = 1.08  # how much wider bold text is
 FILTER_BUTTON = 2
-_WIDEST = {"label": 30, "word": 22, "status": 14, "text": 52}
-_WIDEST_NAME = 52  # a name has no spaces to wrap at
+_WIDEST = {"label": 32, "id": 20, "word": 22, "status": 14, "text": 56}
+_WIDEST_NAME = 40  # a name has no spaces to wrap at
 _WIDEST_HEADING = _ENTRY_WIDTH = 26
-# A table of findings has many columns of text, which wrap early so that its print stays legible.
-_WIDEST_IN_FINDINGS = {"finding_id": 15, "check": 14, "variable": 21, "sample": 12, "unit": 11}
-_WIDEST_IN_FINDINGS |= {"message": 34, "next_step": 27, "response": 34}
-_EMPTY_RESPONSE = 16
+_WIDEST_WORD = 22  # in a squeezed column
+_ROOM_FOR_BARS = 6
+_SQUEEZES = (0, 0.2, 0.4, 0.6, 0.8, 1)
+# Arial's, against the width of a digit.
+_CHARACTER_WIDTHS = {
+    character: width
+    for characters, width in {"ijl'|": 0.42, " .,:;!/ftI[]": 0.5, "r()-": 0.6, "cksvxyz": 0.92, "w": 1.3}.items()
+    for character in characters
+} | {"m": 1.5, "M": 1.5, "%": 1.6, "W": 1.7, "@": 1.8}
 
 ResolvedRows = Sequence[Sequence[Resolved]]
+
+
+class _Need(NamedTuple):
+    """Of one column of one table. Text can be squeezed, by wrapping it sooner."""
+
+    wanted: float
+    least: float
+
+    def squeezed(self, squeeze: float) -> float:
+        return self.wanted - squeeze * (self.wanted - self.least)
 
 
 @lru_cache(maxsize=65_536)
 def text_width(text: str) -> float:
     """A little generous."""
-    return 0.93 * sum(map(_character_width, text))
+    return 0.96 * sum(map(_character_width, text))
 
 
 def _character_width(character: str) -> float:
-    if character in " .,:;'!|()[]iljtfI":
-        return 0.55
-    if character in "mwMW%@":
-        return 1.5
+    if character in _CHARACTER_WIDTHS:
+        return _CHARACTER_WIDTHS[character]
     if unicodedata.east_asian_width(character) in ("W", "F"):
         return 2.0
-    return 1.2 if character.isupper() else 1.0
+    return 1.25 if character.isupper() else 1.0
 
 
-def lines_needed(text: str, width: float) -> int:
-    room = max(width - 1.5, 1)
-    return sum(_lines_of_paragraph(paragraph, room) for paragraph in text.split("\n"))
+def lines_needed(text: str, room: float) -> int:
+    return sum(_lines_of_paragraph(paragraph, max(room, 1)) for paragraph in text.split("\n"))
 
 
 def _lines_of_paragraph(paragraph: str, room: float) -> int:
@@ -63,56 +76,108 @@ def ends_in_long_text(table: Table) -> bool:
     return table.columns[-1].kind == "text"
 
 
-def column_widths(cells: Mapping[Table, ResolvedRows], page_width: float, has_filter: bool) -> list[float]:
-    """For the tables of one sheet, which share its columns. They fill the page's width at least."""
-    needs = {
-        table: [
-            _needed_width(table, column, [row[place] for row in rows], has_filter)
-            for place, column in enumerate(table.columns)
-        ]
-        for table, rows in cells.items()
-    }
+def printed_widths(
+    cells: Mapping[Table, ResolvedRows], filtered: Table | None, page_width: float, widest: float, tiles: int
+) -> list[float]:
+    """For the printed tables of a sheet, which share its columns.
+
+    They fill the page's width at least. Text is squeezed until they are within `widest`, if that can be done. With
+    headline figures, the columns fall into that many equal parts where they can.
+    """
+    needs = {table: _needs(table, rows, table is filtered) for table, rows in cells.items()}
+    for squeeze in _SQUEEZES:
+        squeezed = {table: [need.squeezed(squeeze) for need in needed] for table, needed in needs.items()}
+        fixed, total = _shared(squeezed)
+        if total <= widest:
+            break
+    total = max(total, page_width)
+    widths = _in_tiles(fixed, total, tiles) or _filled(fixed, total, any(map(ends_in_long_text, cells)))
+    return [round(width, 1) for width in widths]
+
+
+def unprinted_widths(cells: Mapping[Table, ResolvedRows], printed: Sequence[float]) -> list[float]:
+    """With the further columns of the unprinted tables. In the printed columns, only their numbers claim room."""
+    widths = list(printed)
+    for table, rows in cells.items():
+        for place, (need, column) in enumerate(zip(_needs(table, rows, False), table.columns, strict=True)):
+            if place >= len(widths):
+                widths.append(0)
+            if place >= len(printed):
+                widths[place] = max(widths[place], round(need.wanted, 1))
+            elif column.kind not in TEXT_KINDS:
+                widths[place] = max(widths[place], round(_content_width(table, column, rows), 1))
+    return widths
+
+
+def _shared(needs: Mapping[Table, Sequence[float]]) -> tuple[list[float], float]:
+    """What each column needs, and what the sheet needs with the long text that ends a table."""
     widths = [0.0] * max(map(len, needs.values()), default=0)
     for table, needed in needs.items():
         for place, width in enumerate(needed[:-1] if ends_in_long_text(table) else needed):
             widths[place] = max(widths[place], width)
+    ends = [sum(widths[: len(needed) - 1]) + needed[-1] for table, needed in needs.items() if ends_in_long_text(table)]
+    return widths, max([sum(widths), *ends])
 
-    shortfall = 0.0
-    for table, needed in needs.items():
-        if ends_in_long_text(table):
-            shortfall = max(shortfall, needed[-1] - sum(widths[len(needed) - 1 :]))
-    side_chart = [float(SIDE_CHART_WIDTH)] if any(table.chart for table in cells) else []
-    spare = max(shortfall, page_width - sum(widths) - sum(side_chart))
+
+def _filled(widths: list[float], total: float, has_long_text: bool) -> list[float]:
+    spare = total - sum(widths)
     if widths and not widths[-1]:  # the last column holds long text only
-        widths[-1] = spare
-    elif shortfall > 0 or spare > 0.6 * sum(widths):
-        widths.append(spare)
-    else:
-        widths = [width * (1 + spare / sum(widths)) for width in widths]
-    return [round(width, 1) for width in widths + side_chart]
+        return [*widths[:-1], spare]
+    if spare > 0.6 * sum(widths) or (has_long_text and spare > 1):
+        return [*widths, spare]
+    return [width * total / sum(widths) for width in widths]
 
 
-def _needed_width(table: Table, column: Column, cells: Sequence[Resolved], has_filter: bool) -> float:
-    content = max((text_width(shown(*cell)) for cell in cells), default=0)
-    if table.total:
-        content *= BOLD
-    content += 2.2
-    if column.key == "response":
-        return max(min(content, _WIDEST_IN_FINDINGS["response"]), _EMPTY_RESPONSE)
+def _in_tiles(widths: Sequence[float], total: float, tiles: int) -> list[float]:
+    """Nothing if the columns do not fit into that many equal parts."""
+    parts: list[list[float]] = [[]]
+    for width in filter(None, widths):
+        if parts[-1] and sum(parts[-1]) + width > total / max(tiles, 1):
+            parts.append([])
+        parts[-1].append(width)
+    ends_in_text = bool(widths) and not widths[-1]
+    if len(parts) + ends_in_text > tiles or any(sum(part) > total / tiles for part in parts):
+        return []
+    parts += [[] for _ in range(tiles - len(parts))]
+    return [width * total / tiles / (sum(part) or 1) for part in parts for width in part or [1]]
+
+
+def _needs(table: Table, rows: ResolvedRows, has_filter: bool) -> list[_Need]:
+    return [_need(table, column, rows, has_filter) for column in table.columns]
+
+
+def _texts(table: Table, column: Column, rows: ResolvedRows) -> set[str]:
+    cells = (row[table.position(column.key)] for row in rows)
+    return {shown(cell.value, cell.kind) for cell in cells if not isinstance(cell.value, Subheading)}
+
+
+def _content_width(table: Table, column: Column, rows: ResolvedRows) -> float:
+    lines = (line for text in _texts(table, column, rows) for line in text.split("\n"))
+    content = max(map(text_width, lines), default=0) * (BOLD if table.total or table.marked else 1)
+    return content + (2.6 if column.kind in TEXT_KINDS else 1.6)
+
+
+def _need(table: Table, column: Column, rows: ResolvedRows, has_filter: bool) -> _Need:
+    content = _content_width(table, column, rows)
+    heading = _heading_need(column.heading if table.header else "", has_filter, column.kind in TEXT_KINDS)
     if column.kind == "entry":
-        return _ENTRY_WIDTH
-    widest = _WIDEST_NAME if column.key == "variable" else _WIDEST.get(column.kind, math.inf)
-    if table.identities:
-        widest = _WIDEST_IN_FINDINGS.get(column.key, widest)
-    narrowest = 5 if column.key == "number" else 7.5
-    return max(min(content, widest), _heading_width(column.heading if table.header else "", has_filter), narrowest)
+        wanted = column.widest or _ENTRY_WIDTH
+        least = wanted / 2
+    elif column.kind in TEXT_KINDS:
+        widest = column.widest or (_WIDEST_NAME if column.key == "variable" else _WIDEST[column.kind])
+        wanted = min(content, widest)
+        words = (word for text in _texts(table, column, rows) for word in text.split())
+        longest_word = min(max(map(text_width, words), default=0) + 2.8, _WIDEST_WORD)
+        least = min(wanted, max(longest_word, wanted / 2))
+    else:
+        wanted, least = content + (_ROOM_FOR_BARS if column.bars else 0.8), content
+    return _Need(max(wanted, heading.wanted), max(least, heading.least))
 
 
-def _heading_width(heading: str, has_filter: bool) -> float:
+def _heading_need(heading: str, has_filter: bool, is_indented: bool) -> _Need:
     """A long heading may wrap onto three lines, but not inside a word."""
     text = legible(heading)
     whole, longest_word = text_width(text), max(map(text_width, text.split(" ")))
-    width = max(longest_word, whole if whole < 9 else whole / 2.4) * BOLD + 2.6
-    if has_filter:
-        width += FILTER_BUTTON
-    return min(width, _WIDEST_HEADING)
+    padding = (2.6 if is_indented else 1.7) + (FILTER_BUTTON if has_filter else 0)
+    wanted, least = max(longest_word, whole if whole < 9 else whole / 1.9), max(longest_word, whole / 2.6)
+    return _Need(*(min(width * BOLD + padding, _WIDEST_HEADING) for width in (wanted, least)))

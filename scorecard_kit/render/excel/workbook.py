@@ -8,8 +8,11 @@ from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.drawing.image import Image
+from openpyxl.formatting.rule import DataBarRule
 from openpyxl.packaging.custom import StringProperty
-from openpyxl.utils import get_column_letter, quote_sheetname
+from openpyxl.styles import Font
+from openpyxl.utils import absolute_coordinate, get_column_letter, quote_sheetname
+from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.datavalidation import DataValidation
@@ -22,17 +25,24 @@ from openpyxl.worksheet.worksheet import Worksheet
 from scorecard_kit.core.storage import FilePath, atomic_write
 from scorecard_kit.render.excel.addresses import Addresses
 from scorecard_kit.render.excel.charts import ChartDrawer
-from scorecard_kit.render.excel.formats import NUMBER_FORMATS, resolve, safe_text
-from scorecard_kit.render.excel.layout import LOGO_HEIGHT, PAPERS, SIDE_MARGIN, TOP_MARGIN, Layout, has_filter, lay_out
+from scorecard_kit.render.excel.finishing import Finish, finished
+from scorecard_kit.render.excel.grid import PAPERS, SIDE_MARGIN, TOP_MARGIN, Layout
+from scorecard_kit.render.excel.layout import LOGO_HEIGHT, filtered_table, lay_out
 from scorecard_kit.render.excel.stamp import CREATOR, stamp_properties
 from scorecard_kit.render.excel.styles import Styles
 from scorecard_kit.render.excel.typed_entries import WIDTHS
-from scorecard_kit.report.document import Entry, Formula, Link, Section
+from scorecard_kit.render.formats import NUMBER_FORMATS, resolve, safe_text
+from scorecard_kit.report.document import Entry, Formula, Link, Section, Table
 from scorecard_kit.report.template import Template
 
-# Against Calibri, in which the layout measures text.
-_FONT_WIDTHS = {"calibri": 1.0, "carlito": 1.0, "times new roman": 1.03, "arial": 1.12, "aptos": 1.1}
-_WIDTH_OF_OTHER_FONTS = 1.28  # Verdana's, the widest in common use
+# Against Arial, in which the layout measures text.
+_FONT_WIDTHS = dict.fromkeys(["arial", "helvetica", "liberation sans", "calibri", "carlito", "times new roman"], 1.0)
+_FONT_WIDTHS |= {"aptos": 1.0, "tahoma": 1.02, "segoe ui": 1.04}
+_WIDTH_OF_OTHER_FONTS = 1.16  # Verdana's, the widest in common use
+# Column widths are in digits of the workbook's default font. Every system has Arial, or a font of the same widths.
+_DEFAULT_FONT = Font(name="Arial", size=10, family=2)
+_MOST_PAGE_BREAKS = 1026  # Excel's limit
+_ZOOM = 115
 
 
 def write_workbook(
@@ -43,35 +53,43 @@ def write_workbook(
     properties: Mapping[str, str] | None = None,
 ) -> None:
     """Replaces whatever is at `path`. `save_workbook` checks that first."""
-    workbook, styles = Workbook(), Styles(template)
-    workbook.remove(workbook.active)
-    workbook.properties.title = safe_text(title)
-    workbook.properties.creator = CREATOR
+    workbook, styles, page = _new_workbook(title), Styles(template), template["page"]
+    stretch = _FONT_WIDTHS.get(page["font"].lower(), _WIDTH_OF_OTHER_FONTS)
+    layouts = {
+        section.name: lay_out(section, PAPERS[page["paper"]], stretch, section.logo and template.logo is not None)
+        for section in sections
+    }
+    finishes = []
     for section in sections:
-        _write_sheet(workbook, section, styles, template, title)
+        worksheet, layout = workbook.create_sheet(section.name), layouts[section.name]
+        _write_cells(worksheet, layout, styles, layouts)
+        results = _write_formulas_and_entries(worksheet, layout)
+        if section.logo and template.logo:
+            _add_logo(worksheet, template.logo)
+        _name_tables(workbook, worksheet, section, layout)
+        _add_bars(worksheet, layout, template)
+        drawer = ChartDrawer(worksheet, layout, template)
+        for place in layout.charts:
+            drawer.draw(place)
+        _set_up_page(worksheet, section, layout, template)
+        _add_header_and_footer(worksheet, title, template)
+        finishes.append(Finish(worksheet, results, [template.described(place.chart) for place in layout.charts]))
     for key, text in {**(properties or {}), **stamp_properties(workbook, _entry_columns(sections))}.items():
         workbook.custom_doc_props.append(StringProperty(key, text))
     with atomic_write(path) as temporary:
         content = io.BytesIO()
         workbook.save(content)
-        temporary.write_bytes(content.getbuffer())
+        temporary.write_bytes(finished(content.getvalue(), finishes))
 
 
-def _write_sheet(workbook: Workbook, section: Section, styles: Styles, template: Template, title: str) -> None:
-    worksheet, page = workbook.create_sheet(section.name), template["page"]
-    logo = template.logo if section.logo else None
-    stretch = _FONT_WIDTHS.get(page["font"].lower(), _WIDTH_OF_OTHER_FONTS)
-    layout = lay_out(section, PAPERS[page["paper"]], stretch, logo is not None)
-    _write_cells(worksheet, layout, styles)
-    _write_formulas_and_entries(worksheet, layout)
-    if logo:
-        _add_logo(worksheet, logo)
-    _name_tables(workbook, worksheet, section, layout)
-    drawer = ChartDrawer(worksheet, layout, template["colours"], page["font"])
-    for place in layout.charts:
-        drawer.draw(place)
-    _set_up_page(worksheet, section, layout, template)
-    _add_header_and_footer(worksheet, title, template)
+def _new_workbook(title: str) -> Workbook:
+    workbook = Workbook()
+    workbook.remove(workbook.active)
+    workbook.properties.title = safe_text(title)
+    workbook.properties.creator = CREATOR
+    workbook._fonts = IndexedList([_DEFAULT_FONT])
+    workbook._named_styles["Normal"].font = _DEFAULT_FONT
+    return workbook
 
 
 def _entry_columns(sections: Sequence[Section]) -> dict[str, list[int]]:
@@ -84,31 +102,56 @@ def _entry_columns(sections: Sequence[Section]) -> dict[str, list[int]]:
     }
 
 
-def _write_cells(worksheet: Worksheet, layout: Layout, styles: Styles) -> None:
+def _write_cells(worksheet: Worksheet, layout: Layout, styles: Styles, layouts: Mapping[str, Layout]) -> None:
     for column, width in enumerate(layout.widths, start=1):
         worksheet.column_dimensions[get_column_letter(column)].width = width
     for number, row in enumerate(layout.rows, start=1):
         worksheet.row_dimensions[number].height = row.height
         for cell in row.cells:
             first, last = cell.column + 1, cell.column + cell.span
+            target, value = worksheet.cell(number, first), cell.value
+            if isinstance(value, Link):
+                if value.section in layouts:
+                    target.hyperlink = Hyperlink(target.coordinate, location=_location(value, layouts[value.section]))
+                else:
+                    cell = cell._replace(value=value.text)
+                value = value.text
             for column in range(first, last + 1):
                 styles.apply(worksheet.cell(number, column), cell)
-            if not isinstance(cell.value, Formula | Entry):
-                _set_value(worksheet.cell(number, first), cell.value)
+            if not isinstance(value, Formula | Entry):
+                _set_value(target, value)
             if last > first:
                 # merge_cells() would search all earlier merges and rebuild the borders that are already set.
                 worksheet.merged_cells.ranges.add(CellRange(None, first, number, last, number))
 
 
-def _write_formulas_and_entries(worksheet: Worksheet, layout: Layout) -> None:
+def _location(link: Link, layout: Layout) -> str:
+    """A table's cells, which brings them all into view; or else the top of the sheet."""
+    linked = [table for table, rows in layout.body_rows.items() if table.name == link.table and rows]
+    return f"{quote_sheetname(link.section)}!{_cells_of(linked[0], layout).coord if linked else 'A1'}"
+
+
+def _cells_of(table: Table, layout: Layout) -> CellRange:
+    """With its header."""
+    rows, left = layout.body_rows[table], layout.first_column.get(table, 0)
+    return CellRange(None, left + 1, rows[0] if table.header else rows[0] + 1, left + len(table.columns), rows[-1] + 1)
+
+
+def _write_formulas_and_entries(worksheet: Worksheet, layout: Layout) -> dict[str, float | str | bool]:
+    """Gives each formula's result, by its cell."""
+    results = {}
     for table, rows in layout.body_rows.items():
         for place, number in enumerate(rows):
             addresses = Addresses(layout, table, place)
             for cell in layout.rows[number].cells:
                 if isinstance(cell.value, Formula):
-                    worksheet.cell(number + 1, cell.column + 1).value = safe_text(f"={cell.value.text(addresses)}")
+                    target = worksheet.cell(number + 1, cell.column + 1)
+                    target.value = safe_text(f"={cell.value.text(addresses)}")
+                    if cell.value.result is not None:
+                        results[target.coordinate] = cell.value.result
                 elif isinstance(cell.value, Entry):
                     _write_entry(worksheet.cell(number + 1, cell.column + 1), cell.value, addresses)
+    return results
 
 
 def _write_entry(target: Any, entry: Entry, addresses: Addresses) -> None:
@@ -132,9 +175,6 @@ def _add_logo(worksheet: Worksheet, logo: Path) -> None:
 
 
 def _set_value(target: Any, value: Any) -> None:
-    if isinstance(value, Link):
-        target.hyperlink = Hyperlink(target.coordinate, location=f"{quote_sheetname(value.section)}!A1")
-        value = value.text
     if not isinstance(value, str):
         target.value = value
         return
@@ -148,26 +188,38 @@ def _set_value(target: Any, value: Any) -> None:
 def _name_tables(workbook: Workbook, worksheet: Worksheet, section: Section, layout: Layout) -> None:
     for table, rows in layout.body_rows.items():
         if rows:
-            top = rows[0] if table.header else rows[0] + 1
-            cells = f"$A${top}:${get_column_letter(len(table.columns))}${rows[-1] + 1}"
-            workbook.defined_names.add(DefinedName(table.name, attr_text=f"{quote_sheetname(section.name)}!{cells}"))
-            if table is section.main and has_filter(section):
-                worksheet.auto_filter.ref = cells.replace("$", "")
+            cells = _cells_of(table, layout).coord
+            place = f"{quote_sheetname(section.name)}!{absolute_coordinate(cells)}"
+            workbook.defined_names.add(DefinedName(table.name, attr_text=place))
+            if table is filtered_table(section):
+                worksheet.auto_filter.ref = cells
+
+
+def _add_bars(worksheet: Worksheet, layout: Layout, template: Template) -> None:
+    for table, rows in layout.body_rows.items():
+        barred = rows[:-1] if table.total else rows
+        for place, column in enumerate(table.columns, start=1):
+            if column.bars and barred:
+                colour = template["colours"]["goods"]
+                rule = DataBarRule("min", None, "max", None, colour)
+                cells = CellRange(None, place, barred[0] + 1, place, barred[-1] + 1)
+                worksheet.conditional_formatting.add(cells.coord, rule)
 
 
 def _set_up_page(worksheet: Worksheet, section: Section, layout: Layout, template: Template) -> None:
     worksheet.sheet_view.showGridLines = False
-    worksheet.freeze_panes = f"A{layout.frozen_rows + 1}"
-    worksheet.print_area = f"A1:{get_column_letter(len(layout.widths))}{max(layout.printed_rows, 2)}"
-    worksheet.print_title_rows = f"{layout.repeated_row + 1}:{layout.repeated_row + 1}"
-    for row in layout.breaks:
+    worksheet.sheet_view.zoomScale = _ZOOM
+    worksheet.freeze_panes = f"{get_column_letter(section.frozen_columns + 1)}{layout.frozen_rows + 1}"
+    worksheet.print_area = f"A1:{get_column_letter(layout.printed_columns)}{max(layout.printed_rows, 2)}"
+    worksheet.print_title_rows = f"{layout.repeated_rows.start + 1}:{layout.repeated_rows.stop}"
+    for row in layout.breaks[:_MOST_PAGE_BREAKS]:
         worksheet.row_breaks.append(Break(id=row))
     worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
     setup = worksheet.page_setup
-    setup.orientation = "portrait" if section.portrait else "landscape"
+    setup.orientation = "portrait" if layout.portrait else "landscape"
     setup.paperSize = PAPERS[template["page"]["paper"]].code
     setup.fitToWidth = 1
-    setup.fitToHeight = 1 if section.one_page else 0  # 0 is as many pages as it takes
+    setup.fitToHeight = 1 if layout.one_page else 0  # 0 is as many pages as it takes
     side, top = SIDE_MARGIN / 72, TOP_MARGIN / 72
     worksheet.page_margins = PageMargins(left=side, right=side, top=top, bottom=top, header=0.3, footer=0.3)
 

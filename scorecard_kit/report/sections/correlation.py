@@ -35,4 +35,4 @@ def correlation_tables(matrix: pd.DataFrame, template: Template) -> list[Table]:
 
 def _shaded(value: float) -> Styled | float:
     depth = sum(abs(value) >= limit for limit in _SHADED_FROM)
-    return Styled(value, f"shade {depth - 1}") if depth else value
+    return Styled(value, shade=f"correlation {depth - 1}") if depth else value

@@ -94,7 +94,7 @@ def _verdict_table(verdicts: pd.DataFrame, unresolved: pd.DataFrame, template: T
         reasons = list(dict.fromkeys(unresolved.loc[unresolved["variable"] == row["variable"], "message"]))
         if (more := len(reasons) - most_reasons) > 0:
             row["reasons"] = joined([*reasons[:most_reasons], template.say("more_reasons", count=more)])
-        row["verdict"] = Styled(template.name(row["verdict"]), f"status {_STATUS_OF_VERDICT[row['verdict']]}")
+        row["verdict"] = Styled(template.name(row["verdict"]), "status", _STATUS_OF_VERDICT[row["verdict"]])
     return template.table("verdicts", pd.DataFrame(rows, dtype=object))
 
 

@@ -145,7 +145,7 @@ def agreement_table(
     def cell(label: str, variable: str, outcomes: Mapping[str, Any]) -> object:
         is_chosen, rank = outcomes[label], outcomes[f"{label}_rank"]
         if is_chosen and not math.isnan(rank):
-            return Styled(template.say("chosen_at", rank=int(rank)), "status pass")
+            return Styled(template.say("chosen_at", rank=int(rank)), "status", "pass")
         if variable not in selections[label].table.index:
             return None
         return template.name("not tested" if is_chosen else "no")

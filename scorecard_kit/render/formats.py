@@ -1,4 +1,4 @@
-"""How Excel shows each kind of figure, and text in the form that a workbook can hold."""
+"""How each kind of figure is shown, and text in the form that an Office file can hold."""
 
 import datetime
 import math
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.report.document import Entry, Formula, Link, Styled, Table
+from scorecard_kit.report.document import Entry, Formula, Link, Styled, Subheading, Table
 from scorecard_kit.report.kinds import TEXT_KINDS
 
 NUMBER_FORMATS = {
@@ -27,7 +27,10 @@ NUMBER_FORMATS = {
     "plain": "General",
     "setting": "General",  # a number in a column of text
     "date": "yyyy-mm-dd",
-    **{f"shade {depth}": "0.00" for depth in range(3)},
+    "tiny": "0.000000000",
+    "signed_one": "+#,##0.0;-#,##0.0;0.0",
+    "signed_three": "+0.000;-0.000;0.000",
+    "signed_percent": "+0.0%;-0.0%;0.0%",
     "right": "General",  # a word that stands in for a number
 }
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
@@ -54,21 +57,21 @@ def unescaped(value: Any) -> Any:
 
 
 class Resolved(NamedTuple):
-    value: Any  # a plain Python value, a formula, an entry or a link; None for a blank
+    value: Any  # a plain Python value, a formula, an entry, a link or a subheading; None for a blank
     kind: str
+    shade: str = ""
 
 
 def resolve(value: Any, kind: str) -> Resolved:
     """A table's value with the kind that it is shown in, which is not always its column's."""
     if isinstance(value, Styled):
-        value, kind = value.value, value.kind
+        return resolve(value.value, value.kind or kind)._replace(shade=value.shade)
     if isinstance(value, Formula | Entry):
         return Resolved(value, kind)
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, str):
-        is_text_column = kind in TEXT_KINDS or kind.startswith("status ")
-        return Resolved(legible(value) or None, kind if is_text_column else "right")
+        return Resolved(legible(value) or None, kind if kind in TEXT_KINDS else "right")
     if value is None or value is pd.NA or value != value:
         return Resolved(None, kind)
     if kind == "entry":
@@ -84,12 +87,12 @@ def resolve(value: Any, kind: str) -> Resolved:
 
 def _kind_of_number(number: float, kind: str) -> str:
     size = abs(number)
-    if size >= 1e12:
+    if size >= 1e15:
         return "scientific"
     if kind != "amount":
         return "setting" if kind in TEXT_KINDS else kind
     if 0 < size < 1e-3:
-        return "scientific"
+        return "six" if size >= 1e-5 else "tiny"
     if number == round(number) or size >= 1e4:
         return "integer"
     return "two" if size >= 10 else "four"
@@ -108,7 +111,7 @@ def shown(value: Any, kind: str) -> str:
         return value.looks_like
     if isinstance(value, Entry):
         return str(value.value or "")
-    if isinstance(value, Link):
+    if isinstance(value, Link | Subheading):
         return value.text
     if isinstance(value, str):
         return value.replace("-", "- ") if kind == "id" else value  # a line can end at a hyphen
@@ -119,5 +122,6 @@ def shown(value: Any, kind: str) -> str:
     pattern = "General" if kind == "entry" else NUMBER_FORMATS[kind]
     if pattern == "General":
         return f"{value:.10g}"
-    decimals = len(pattern.rstrip("%").partition(".")[2])
-    return f"{value:,.{decimals}%}" if pattern.endswith("%") else f"{value:,.{decimals}f}"
+    decimals = len(pattern.partition(";")[0].rstrip("%").partition(".")[2])
+    sign = "+" if pattern.startswith("+") else ""
+    return f"{value:{sign},.{decimals}%}" if pattern.endswith("%") else f"{value:{sign},.{decimals}f}"

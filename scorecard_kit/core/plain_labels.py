@@ -1,0 +1,57 @@
+"""Bins as people say them: "Under 2", "2 to under 9", "9 or more"."""
+
+from decimal import Decimal
+from itertools import pairwise
+
+from scorecard_kit.core.bins import Bins
+from scorecard_kit.core.rules import Edge
+from scorecard_kit.core.values import number_text
+from scorecard_kit.core.wording import joined, say
+
+_GROUPED_FROM = 10_000  # so that a year has no comma
+_MOST_DIGITS = 24
+
+
+def plain_labels(bins: Bins, lowest_whole_number: float | None = None) -> list[str]:
+    """Given the minimum of a variable of whole numbers, a bin that holds one of them is called by it."""
+    ends = [None, *bins.edges, None]
+    intervals = [_interval(low, high, lowest_whole_number) for low, high in pairwise(ends)]
+    labels: list[str] = []
+    for first, *others in bins.contents(intervals, say("bins.any_other_value")):
+        labels.append(joined([first, *(say("bins.or_also", part=part) for part in others)], ", "))
+    return labels
+
+
+def _interval(low: Edge | None, high: Edge | None, lowest: float | None) -> str:
+    if high is None:
+        if low is None:
+            return say("bins.any_amount")
+        return say("bins.over", low=_amount(low)) if low.closed_above else say("bins.or_more", low=_amount(low))
+    if lowest is not None and (only := _only_whole_number(low, high, lowest)) is not None:
+        return _spelled_out(only)
+    if low is None:
+        return say("bins.or_less", high=_amount(high)) if high.closed_above else say("bins.under", high=_amount(high))
+    start = say("bins.over", low=_amount(low)) if low.closed_above else _amount(low)
+    if high.closed_above:
+        return say("bins.up_to", start=start, high=_amount(high))
+    return say("bins.to_under", start=start, high=_amount(high))
+
+
+def _only_whole_number(low: Edge | None, high: Edge, lowest: float) -> int | None:
+    """The first bin is open below, so it is called 0 only for a count, which has nothing lower."""
+    if low is None and lowest != 0:
+        return None
+    first = 0 if low is None else int(low.cut // 1) + (low.closed_above or low.cut % 1 != 0)
+    last = int(high.cut // 1) - (not high.closed_above and high.cut % 1 == 0)
+    return first if first == last else None
+
+
+def _amount(edge: Edge) -> str:
+    return _spelled_out(edge.cut)
+
+
+def _spelled_out(number: float) -> str:
+    """With every digit, and without an exponent."""
+    text = number_text(number)
+    plain = format(Decimal(text), ",f" if abs(number) >= _GROUPED_FROM else "f")
+    return plain if len(plain) <= _MOST_DIGITS else text

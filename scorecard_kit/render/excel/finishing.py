@@ -1,0 +1,65 @@
+"""What openpyxl cannot write, added to the saved workbook: the formulas' results, and the charts' alt text."""
+
+import io
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lxml import etree
+
+from scorecard_kit.render.formats import safe_text
+
+_SHEET = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+_DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/spreadsheetDrawing}"
+
+
+@dataclass(frozen=True)
+class Finish:
+    """Of one sheet."""
+
+    sheet: Any
+    results: Mapping[str, float | str | bool]  # by cell
+    chart_descriptions: Sequence[str]
+
+
+def finished(workbook: bytes, finishes: Sequence[Finish]) -> bytes:
+    """The sheets know their parts' names only once they have been saved."""
+    results = {finish.sheet.path[1:]: finish.results for finish in finishes if finish.results}
+    descriptions = {
+        finish.sheet._drawing.path[1:]: finish.chart_descriptions for finish in finishes if finish.chart_descriptions
+    }
+    content = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook)) as saved, zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as package:
+        for name in saved.namelist():
+            part = saved.read(name)
+            if name in results:
+                part = _with_results(part, results[name])
+            elif name in descriptions:
+                part = _with_descriptions(part, descriptions[name])
+            package.writestr(name, part)
+    return content.getvalue()
+
+
+def _with_results(part: bytes, results: Mapping[str, float | str | bool]) -> bytes:
+    sheet = etree.fromstring(part)
+    for formula in sheet.iter(f"{_SHEET}f"):
+        cell = formula.getparent()
+        result, stored = results.get(cell.get("r")), cell.find(f"{_SHEET}v")
+        if isinstance(result, str):
+            cell.set("t", "str")
+            stored.text = safe_text(result)
+        elif isinstance(result, bool):
+            cell.set("t", "b")
+            stored.text = str(int(result))
+        elif result is not None:
+            stored.text = repr(float(result))
+    return bytes(etree.tostring(sheet, encoding="UTF-8"))
+
+
+def _with_descriptions(part: bytes, descriptions: Sequence[str]) -> bytes:
+    drawing = etree.fromstring(part)
+    frames = drawing.iterfind(f".//{_DRAWING}nvGraphicFramePr/{_DRAWING}cNvPr")
+    for frame, description in zip(frames, descriptions, strict=True):
+        frame.set("descr", safe_text(description))
+    return bytes(etree.tostring(drawing, encoding="UTF-8"))
