@@ -78,7 +78,7 @@ class Column:
     kind: str  # see kinds.py
     group: str = ""  # a heading above neighbouring columns
     bars: bool = False  # each figure has a bar behind it
-    widest: float | None = None  # in characters, for text that should wrap sooner or later than its kind does
+    widest: float | None = None  # in characters, for long bars, or text that wraps sooner or later than its kind
 
 
 @dataclass(frozen=True, eq=False)

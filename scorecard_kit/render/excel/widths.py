@@ -170,7 +170,7 @@ def _need(table: Table, column: Column, rows: ResolvedRows, has_filter: bool) ->
         longest_word = min(max(map(text_width, words), default=0) + 2.8, _WIDEST_WORD)
         least = min(wanted, max(longest_word, wanted / 2))
     else:
-        wanted, least = content + (_ROOM_FOR_BARS if column.bars else 0.8), content
+        wanted, least = max(content + (_ROOM_FOR_BARS if column.bars else 0.8), column.widest or 0), content
     return _Need(max(wanted, heading.wanted), max(least, heading.least))
 
 
