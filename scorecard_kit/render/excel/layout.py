@@ -66,10 +66,14 @@ class _Planner:
         tiles = max((len(block.figures) for block in section.blocks if isinstance(block, Headlines)), default=0)
         filtered = filtered_table(section)
         printed = {table: rows for table, rows in self.cells.items() if table.printed}
-        widths = printed_widths(printed, filtered, page_width, 0.985 * page_width / SMALLEST_SCALE, tiles)
-        widths = _split(widths, tiles)
-        columns = len(widths)
-        widths = unprinted_widths({table: self.cells[table] for table in tables if not table.printed}, widths)
+        unprinted = {table: rows for table, rows in self.cells.items() if not table.printed}
+        limit = 0.985 * page_width / SMALLEST_SCALE
+        for widest in (limit, 0.95 * limit, 0.9 * limit):  # the numbers of unprinted tables may widen the columns
+            widths = _split(printed_widths(printed, filtered, page_width, widest, tiles), tiles)
+            columns = len(widths)
+            widths = unprinted_widths(unprinted, widths)
+            if sum(widths[:columns]) <= page_width / SMALLEST_SCALE:
+                break
 
         self.maker = RowMaker(widths, columns, filtered)
         self.layout = Layout(widths, columns, portrait)
