@@ -152,6 +152,7 @@ class Chart:
         x_reversed: The highest value is on the left.
         horizontal: Bars have their categories down the left.
         square: The plot is as high as it is wide.
+        elastic: Above a table, it takes the height that fills the page. Its labels need two lines at most.
         detail: A figure to show after the title, such as the IV.
         top_labels: A column whose values stand above the categories.
     """
@@ -171,6 +172,7 @@ class Chart:
     y_logarithmic: bool = False
     square: bool = False
     horizontal: bool = False
+    elastic: bool = False
     detail: str = ""
     marks: Sequence[Mark] = ()
     top_labels: str = ""

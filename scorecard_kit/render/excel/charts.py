@@ -28,6 +28,7 @@ _LONGEST_TITLE = 70
 _NEAR_AN_EDGE = 0.3
 TITLE_SIZE = 10
 _ABOVE_PLOT, _BELOW_PLOT, _BESIDE_PLOT = 30, 80, 56  # in points, around a square one
+_ABOVE_LOW_PLOT, _AROUND_LOW_PLOT = 26, 88
 
 
 class ChartDrawer:
@@ -47,6 +48,8 @@ class ChartDrawer:
         self._set_up_legend(native, drawn)
         if chart.square:
             native.layout = self._square(place)
+        elif chart.elastic:
+            native.layout = self._filling(place)
         native.roundedCorners = False
         native.display_blanks = "gap"
         frame = LineProperties(solidFill=self.colours["rule"])
@@ -74,6 +77,13 @@ class ChartDrawer:
         side = min(height - _ABOVE_PLOT - _BELOW_PLOT, width - 1.4 * _BESIDE_PLOT)
         left = max((width - side) / 2, _BESIDE_PLOT)
         box = {"x": left / width, "y": _ABOVE_PLOT / height, "w": side / width, "h": side / height}
+        return PlotLayout(manualLayout=ManualLayout(layoutTarget="inner", xMode="edge", yMode="edge", **box))
+
+    def _filling(self, place: ChartPlace) -> PlotLayout:
+        """Left to itself, a low chart is mostly margin."""
+        side = _BESIDE_PLOT / ((place.right - place.left) * POINTS_PER_UNIT)
+        height = sum(row.height for row in self.layout.rows[place.first_row : place.end_row])
+        box = {"x": side, "y": _ABOVE_LOW_PLOT / height, "w": 1 - 2 * side, "h": 1 - _AROUND_LOW_PLOT / height}
         return PlotLayout(manualLayout=ManualLayout(layoutTarget="inner", xMode="edge", yMode="edge", **box))
 
     def _set_up_axes(self, native: Any, chart: Chart) -> None:

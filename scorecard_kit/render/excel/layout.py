@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from scorecard_kit.render.excel.grid import POINTS_PER_UNIT, SIDE_MARGIN, TOP_MARGIN, ChartPlace, Layout, Paper, Row
 from scorecard_kit.render.excel.rows import RowMaker, resolved_rows
@@ -25,6 +26,7 @@ LOGO_HEIGHT = 56.0
 _GAP, _CHART_ROW = 8.0, 15.0
 _BETWEEN_CHARTS = 0.8  # in column-width units
 _CHART_HEIGHTS = {"low": 180, "usual": 210, "tall": 285}
+_LOWEST_CHART = 165
 _TALLEST_FROZEN = 240
 _FEWEST_ROWS_APART = 4  # of a table, at the foot or the head of a page
 _LARGEST_BLANK = 0.22  # of a page, that is left so that a table stays whole
@@ -81,6 +83,7 @@ class _Planner:
         self.paper_height = down - 2 * TOP_MARGIN
         # A wide sheet is shrunk to the page, which then holds more rows. Excel may shrink it less than we reckon.
         self.page_height = 0.98 * self.paper_height / min(1.04 * self.scale, 1)
+        self.next_elastic = dict(pairwise(table for table in tables if table.chart and table.chart.elastic))
         self.height_on_page = 0.0
         self.repeated_height = 0.0  # of the rows at the top of every page
 
@@ -117,7 +120,7 @@ class _Planner:
             self._place_headlines(block)
         else:
             self._make_room(_chart_height(block))
-            self._place_charts(block)
+            self._place_charts(block, _chart_height(block))
 
     def _add(self, rows: Sequence[Row]) -> None:
         self.layout.rows += rows
@@ -141,12 +144,15 @@ class _Planner:
         lead = self.maker.across(table.title, "heading") + self.maker.across(table.note, "note")
         header, body = self.maker.header(table), self.maker.body(table, self.cells[table])
         charts = Charts([table.chart.on(table)]) if table.chart else None
+        chart_height = _chart_height(charts) if charts else 0
+        if table.chart and table.chart.elastic:
+            chart_height = self._elastic_height(table)
         if table.printed:
-            above = _height(lead + header) + (_chart_height(charts) if charts else 0)
+            above = _height(lead + header) + chart_height
             self._make_room(above + _height(self._rows_to_start_with(table, above, body)))
         self._add(lead)
         if charts:
-            self._place_charts(charts)
+            self._place_charts(charts, chart_height)
         top = len(layout.rows)
         self._add(header)
         if is_main:
@@ -160,6 +166,21 @@ class _Planner:
                 self._add(header)
             layout.body_rows[table].append(len(layout.rows))
             self._add([row])
+
+    def _elastic_height(self, table: Table) -> float:
+        """Low enough for the next such table to share the page, if that can be; and else as high as there is room."""
+        own = self._height_without_chart(table)
+        room = self.page_height - self.height_on_page - own
+        if room < _LOWEST_CHART:
+            room = self.page_height - self.repeated_height - own
+        if following := self.next_elastic.get(table):
+            shared = (room - _GAP - self._height_without_chart(following)) / 2
+            room = shared if shared >= _LOWEST_CHART else room
+        return min(max(room - room % _CHART_ROW, _LOWEST_CHART), _CHART_HEIGHTS["tall"])
+
+    def _height_without_chart(self, table: Table) -> float:
+        lead = self.maker.across(table.title, "heading") + self.maker.across(table.note, "note")
+        return _height(lead + self.maker.header(table) + self.maker.body(table, self.cells[table]))
 
     def _rows_to_start_with(self, table: Table, above: float, body: list[Row]) -> list[Row]:
         """All of them, so that a table moves whole to the next page, unless that would leave too much blank."""
@@ -193,10 +214,10 @@ class _Planner:
             self.layout.body_rows[table] = [end - 2, end - 1]
             self.layout.first_column[table] = cell.column
 
-    def _place_charts(self, charts: Charts) -> None:
+    def _place_charts(self, charts: Charts, height: float) -> None:
         layout = self.layout
         top, width = len(layout.rows), sum(layout.widths[: layout.printed_columns]) / len(charts.charts)
-        self._add([Row(_CHART_ROW)] * round(_chart_height(charts) / _CHART_ROW))
+        self._add([Row(_CHART_ROW)] * round(height / _CHART_ROW))
         for place, chart in enumerate(charts.charts):
             left = place * width + (_BETWEEN_CHARTS if place else 0)
             layout.charts.append(ChartPlace(chart, top, len(layout.rows), left, (place + 1) * width))
