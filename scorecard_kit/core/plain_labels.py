@@ -1,5 +1,6 @@
 """Bins as people say them: "Under 2", "2 to under 9", "9 or more"."""
 
+import re
 from decimal import Decimal
 from itertools import pairwise
 
@@ -10,16 +11,28 @@ from scorecard_kit.core.wording import joined, say
 
 _GROUPED_FROM = 10_000  # so that a year has no comma
 _MOST_DIGITS = 24
+_IN_BRACKETS = re.compile(r"([\[(])(-inf|-?\d[\d.e+-]*), (inf|-?\d[\d.e+-]*)([\])])")
 
 
 def plain_labels(bins: Bins, lowest_whole_number: float | None = None) -> list[str]:
     """Given the minimum of a variable of whole numbers, a bin that holds one of them is called by it."""
     ends = [None, *bins.edges, None]
     intervals = [_interval(low, high, lowest_whole_number) for low, high in pairwise(ends)]
-    labels: list[str] = []
-    for first, *others in bins.contents(intervals, say("bins.any_other_value")):
-        labels.append(joined([first, *(say("bins.or_also", part=part) for part in others)], ", "))
-    return labels
+    return [_listed(*parts) for parts in bins.contents(intervals, say("bins.any_other_value"))]
+
+
+def in_plain_words(label: str) -> str:
+    """A numeric variable's label as `Bins.labels` has it, for where the bins themselves are no longer at hand."""
+    first, *others = label.split(" or ")
+    if found := _IN_BRACKETS.fullmatch(first):
+        opening, low, high, closing = found.groups()
+        start = None if low == "-inf" else Edge(float(low), opening == "(")
+        first = _interval(start, None if high == "inf" else Edge(float(high), closing == "]"), None)
+    return _listed(first, *others)
+
+
+def _listed(first: str, *others: str) -> str:
+    return joined([first, *(say("bins.or_also", part=part) for part in others)], ", ")
 
 
 def _interval(low: Edge | None, high: Edge | None, lowest: float | None) -> str:

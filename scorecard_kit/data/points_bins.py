@@ -10,12 +10,14 @@ from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import FIELDS, Counts
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.scorecard import Characteristic
-from scorecard_kit.core.values import as_code, level_text
+from scorecard_kit.core.values import DERIVED_CODES, as_code, level_text
+from scorecard_kit.data.interval_words import in_brackets
 from scorecard_kit.data.intervals import Interval, LabelledInterval, cuts_between, read_interval
 
 # The words of a label that are neither an interval nor a level, as in "[30, 40) or Missing".
 _KEYWORDS = re.compile(
-    r"(?i)(?:^| or |%,%)(missing|unseen|else|all others?|special .+?)(?= or (?:special |missing$|unseen$)|$)"
+    r"(?i)(?:^|,? or |%,%)(missing|unseen|else|all others?|any other value|special .+?)"
+    r"(?=,? or (?:special |missing$|unseen$|any other value$)|$)"
 )
 _SPECIAL = "special "
 
@@ -48,7 +50,7 @@ def read_characteristic(
     name: str, rows: list[PointsRow], is_categorical: bool, higher_is_safer: bool
 ) -> Characteristic:
     """A bin for which the table states no points gets the variable's worst, and is marked as set by policy."""
-    by_role = _sort_by_role(name, rows)
+    by_role = _sort_by_role(name, rows if is_categorical else _with_brackets(rows))
     is_numeric = not is_categorical and _are_intervals([row.regular_label for row in by_role.regular])
     bins, bin_rows = _numeric_bins(name, by_role) if is_numeric else _categorical_bins(name, by_role)
     bins = bins.ignoring_case()
@@ -58,6 +60,19 @@ def read_characteristic(
     points = tuple(np.where(by_policy, worst, stated).tolist())
     no_counts = Counts(np.zeros((len(FIELDS), len(bins))))
     return Characteristic(bins, points, points, no_counts, tuple(by_policy.tolist()))
+
+
+def _with_brackets(rows: list[PointsRow]) -> list[PointsRow]:
+    """Intervals in words, as a pack has them. Unless they reach both infinities and stand alone, they are levels."""
+    intervals = {row.regular_label: in_brackets(row.regular_label) for row in rows if row.regular_label}
+    read = [interval for label, interval in intervals.items() if not label.endswith(tuple(DERIVED_CODES.values()))]
+    in_all = "".join(filter(None, intervals.values()))
+    if not all(read) or "(-inf" not in in_all or " inf)" not in in_all:
+        return rows
+    return [
+        row._replace(label=row.label.replace(row.regular_label, intervals.get(row.regular_label) or row.regular_label))
+        for row in rows
+    ]
 
 
 def _sort_by_role(name: str, rows: list[PointsRow]) -> _RowsByRole:

@@ -10,7 +10,7 @@ from scorecard_kit.binning.hand_made import merges_of
 from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.values import number_text
-from scorecard_kit.report.bin_tables import bin_table
+from scorecard_kit.report.bin_tables import bin_table, rebuilding_table
 from scorecard_kit.report.document import Document, Entry
 from scorecard_kit.report.template import Template
 
@@ -35,9 +35,10 @@ def bins_document(binning: Binning, by_level: Mapping[str, Mapping[str, Counts]]
     for key, columns in COLUMNS.items():
         frame, kinds = pd.DataFrame(rows[key], columns=columns), dict.fromkeys(columns[-2:], "entry")
         table = template.table(key, frame, kinds=kinds, named=["trend"], grouped=key != "edit_cuts")
-        sections.append(template.section(key, [table], main=table))
+        sections.append(template.section(key, [table], main=table, frozen_columns=1))
     tables = [bin_table(binning[name], {}, number, template, "") for number, name in enumerate(names, start=1)]
-    as_they_were = template.section("edit_bins", tables)
+    tables += [rebuilding_table(binning[name], {}, number, template) for number, name in enumerate(names, start=1)]
+    as_they_were = template.section("edit_bins", tables, portrait=True)
     return Document(as_they_were.name, "bins", [*sections, as_they_were])
 
 

@@ -13,6 +13,7 @@ from helpers import as_frame, libreoffice, logistic_frame, read_shared, read_tab
 
 import scorecard_kit as sk
 from scorecard_kit.core.findings import outcomes_look_unfinished
+from scorecard_kit.core.plain_labels import plain_labels
 
 SHEETS = [
     "Cover",
@@ -61,10 +62,10 @@ def cells(book):
 def test_the_tables_hold_the_results(pack, developed):
     tables, card = read_tables(pack), developed.scorecard
     points = as_frame(tables["points"])
-    assert (
-        points[["Variable", "Bin", "Points"]].to_numpy().tolist()
-        == card.points[["variable", "bin", "points"]].to_numpy().tolist()
-    )
+    assert points[["Variable", "Points"]].to_numpy().tolist() == card.points[["variable", "points"]].to_numpy().tolist()
+    assert points["Bin"].tolist() == [
+        label for each in card.characteristics.values() for label in plain_labels(each.bins)
+    ]
     np.testing.assert_allclose(
         as_frame(tables["coefficients"])["Coefficient"], developed.model.coefficients["estimate"]
     )

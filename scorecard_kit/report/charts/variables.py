@@ -11,6 +11,8 @@ from scorecard_kit.report.document import Chart, HeatMap, Mark, Series, Table
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection
 
+_MOST_BARS = 20
+
 
 def bad_rate_range(highest: float) -> tuple[float, float] | None:
     """Automatic, unless Excel would then run the axis past 100%."""
@@ -24,14 +26,16 @@ def bin_chart(
     *,
     numbered: bool = False,
     highest_bad_rate: float = 0.0,
+    shown: np.ndarray | None = None,
 ) -> Chart:
     """Shares as bars and bad rates as lines, on the columns of `bin_table`. `numbered` puts numbers on the axis."""
-    x = "number" if numbered else "bin"
-    ordered_bins = int(variable.shown[: variable.bins.regular].sum()) if variable.bins.kind == "numeric" else 0
+    x = "number" if numbered else "bin_label"
+    shown = variable.shown if shown is None else shown
+    ordered = int(shown[: variable.bins.regular].sum()) if variable.bins.kind == "numeric" else 0
     series = [
         Series(template.heading("share"), x, "share", style="bar"),
-        Series(template.name("development"), x, "bad_rate", joined=ordered_bins),
-        *(Series(template.name(sample), x, f"bad_rate_{sample}", joined=ordered_bins) for sample in hold_outs),
+        Series(template.name("development"), x, "bad_rate", joined=ordered, meaning="development"),
+        *(Series(template.name(name), x, f"bad_rate_{name}", joined=ordered, meaning=name) for name in hold_outs),
     ]
     return Chart(
         variable.bins.variable,
@@ -43,6 +47,7 @@ def bin_chart(
         detail=template.say("iv_is", iv=variable.iv),
         marks=[Mark(template.say("overall_bad_rate"), y=float(variable.counts.total.bad_rate))],
         top_labels="woe",
+        elastic=True,
     )
 
 
@@ -75,6 +80,40 @@ def stepwise_chart(selection: Selection, start: pd.DataFrame, measure: str, temp
         [Series("", "step", measure, table)],
         y_format="General",
     )
+
+
+def gini_by_step_chart(template: Template) -> Chart:
+    """On the columns of a run's table of steps."""
+    series = [Series("", "step", "gini", meaning="development")]
+    title = template.say("gini_by_step_chart")
+    return Chart(title, template.heading("step"), template.heading("gini"), series, y_format="0.00")
+
+
+def contribution_chart(contributions: pd.DataFrame, template: Template) -> Chart:
+    largest = contributions["share"].sort_values(ascending=False, kind="stable").head(_MOST_BARS)
+    table = Table.of_data({"variable": largest.index, "share": largest})
+    title = template.say("contribution_chart")
+    if len(largest) < len(contributions):
+        title = template.say("largest_contributions_chart", count=len(largest))
+    series = [Series("", "variable", "share", table, "bar", meaning="development", labelled=True)]
+    return Chart(title, template.heading("variable"), template.heading("deviance_share"), series, horizontal=True)
+
+
+def benchmark_chart(lowest_gini: float, template: Template) -> Chart:
+    """On the columns of the benchmark's table."""
+    series = [
+        Series(template.say("boosting_chart_card"), "sample", "gini", style="bar", labelled=True),
+        Series(
+            template.say("boosting_chart_other"),
+            "sample",
+            "boosting_gini",
+            style="bar",
+            labelled=True,
+            meaning="predicted",
+        ),
+    ]
+    titles = template.say("boosting_chart"), template.heading("sample"), template.heading("gini")
+    return Chart(*titles, series, y_range=(0, 1) if lowest_gini >= 0 else None, y_format="0.000")
 
 
 def lasso_chart(path: pd.DataFrame, chosen_penalty: float, top: int, template: Template) -> Chart:

@@ -1,15 +1,16 @@
 """The Binning sheet."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.core.plain_labels import in_plain_words
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.tables import rows_of
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.options.about import About
-from scorecard_kit.report.bin_tables import bin_table, hold_out_bins
-from scorecard_kit.report.document import Block, Paragraph, Section, Table
+from scorecard_kit.report.bin_tables import bin_table, hold_out_bins, rebuilding_table
+from scorecard_kit.report.document import Answer, Block, Paragraph, Section, Table
 from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
@@ -25,32 +26,57 @@ def bins_of_card(
     settings: Mapping[str, Any],
     model: Model | None = None,
 ) -> Section:
-    blocks: list[Block] = []
+    blocks: list[Block] = [_answer(scorecard.variables, binning, model is not None, template)]
     if gap := settings.get("min_log_odds_gap"):
         blocks.append(Paragraph(template.say("joined_bins", gap=gap, points=gap * abs(scorecard.scaling.factor))))
-    if model is not None:  # a card alone does not know how its bins were made
+    if model is not None and binning.override_log:
         blocks.append(_overrides(binning, template))
     blocks += bin_tables(scorecard.variables, binning, validation, about, template)
-    return template.section("binning", blocks)
+    return template.section("binning", blocks, portrait=True)
 
 
 def bin_tables(
     names: Iterable[str], binning: Binning, validation: Measurements | None, about: About, template: Template
 ) -> list[Table]:
-    return [
-        bin_table(binning[name], hold_out_bins(validation, name), number, template, about.descriptions.get(name, ""))
-        for number, name in enumerate(names, start=1)
-    ]
+    """One to read for each variable, and then the unprinted ones that rebuild them."""
+    printed, workings = [], []
+    for number, name in enumerate(names, start=1):
+        hold_outs = hold_out_bins(validation, name)
+        printed.append(bin_table(binning[name], hold_outs, number, template, about.descriptions.get(name, "")))
+        workings.append(rebuilding_table(binning[name], hold_outs, number, template))
+    return printed + workings
 
 
-def _overrides(binning: Binning, template: Template) -> Block:
+def _answer(names: Sequence[str], binning: Binning, knows_overrides: bool, template: Template) -> Answer:
+    """A card alone does not know how its bins were made."""
+    strongest = max(names, key=lambda name: binning[name].iv)
+    sentences = [template.say("strongest_bins", variable=strongest, iv=binning[strongest].iv)]
+    changed = {entry.variable for entry in binning.override_log}
+    if by_hand := [name for name in names if name in changed]:
+        sentences.append(template.say("bins_changed_by_hand", names=template.listed(by_hand)))
+    elif knows_overrides:
+        sentences.append(template.say("no_bins_changed_by_hand"))
+    return Answer(" ".join(sentences))
+
+
+def _overrides(binning: Binning, template: Template) -> Table:
     """Each override as a few lines, because its bins and its reason are too long for the columns of the bin tables."""
-    if not binning.override_log:
-        return template.in_place_of("overrides", template.say("no_overrides"))
     log, no_reason = binning.overrides, template.name("not provided")
+
+    def plainly(name: str, labels: str) -> str:
+        if name in binning.binned and binning[name].bins.kind == "categorical":
+            return labels
+        return " | ".join(template.translated(in_plain_words(label)) for label in labels.split(" | "))
+
     stories = [
-        template.say("override", reason=row["reason"] or no_reason, before=row["before"], after=row["after"])
+        template.say(
+            "override",
+            reason=row["reason"] or no_reason,
+            before=plainly(row["variable"], row["before"]),
+            after=plainly(row["variable"], row["after"]),
+        )
         for row in rows_of(log)
     ]
     rows = log.assign(number=log.index + 1, reason=stories)
-    return template.table("overrides", rows[["number", "variable", "iv_before", "iv_after", "iv_cost", "reason"]])
+    columns = ["number", "variable", "iv_before", "iv_after", "iv_cost", "reason"]
+    return template.table("overrides", rows[columns], widest={"reason": 40})

@@ -1,15 +1,16 @@
 """The Scorecard and Levels sheets."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.bins import LEVELS_IN_A_LABEL
+from scorecard_kit.core.plain_labels import plain_labels
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.tables import rows_of
 from scorecard_kit.model.fitting import Model
+from scorecard_kit.options.about import About
+from scorecard_kit.report.card_in_print import base_points_table, card_table, how_to_use, policy_flags
 from scorecard_kit.report.document import Section, Styled, Table
 from scorecard_kit.report.formulas import points_agree, rebuilt_points
 from scorecard_kit.report.section import section
@@ -18,22 +19,41 @@ from scorecard_kit.report.sections.final_card import master_scale_table
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
 
+_SCALING_IN_PRINT = (
+    "base_score",
+    "base_odds",
+    "pdo",
+    "factor",
+    "offset",
+    "largest_difference",
+    "gini_unrounded",
+    "gini",
+)
+
 
 @section("scorecard")
-def points(template: Template, scorecard: Scorecard, validation: Measurements, model: Model | None = None) -> Section:
+def points(
+    template: Template, about: About, scorecard: Scorecard, validation: Measurements, model: Model | None = None
+) -> Section:
     has_scaling = scorecard.scaling.known
-    main = _points_table(scorecard, model, template)
-    blocks = [_scaling_table(scorecard, validation, model, template) if has_scaling else None, main]
-    blocks.append(master_scale_table(scorecard, template))
-    blocks.append(derived_variables(scorecard.derivations, template, "derived_in_card"))
+    blocks = [
+        how_to_use(scorecard, template),
+        base_points_table(scorecard, template),
+        card_table(scorecard, about.descriptions, template),
+        master_scale_table(scorecard, template),
+        derived_variables(scorecard.derivations, template, "derived_in_card"),
+        *(_scaling_tables(scorecard, validation, model, template) if has_scaling else []),
+        _points_table(scorecard, model, template),  # last, since read_points_table reads on from its header
+    ]
     fill = {
         "score_rule": template.say("sum_with_base_points" if scorecard.base_points else "sum_of_points"),
         "pd_rule": template.say("pd_formula" if has_scaling else "no_scaling"),
     }
-    return template.section("scorecard", blocks, fill, portrait=True, main=main)
+    return template.section("scorecard", blocks, fill, portrait=True)
 
 
-def _scaling_table(card: Scorecard, validation: Measurements, model: Model | None, template: Template) -> Table:
+def _scaling_tables(card: Scorecard, validation: Measurements, model: Model | None, template: Template) -> list[Table]:
+    """One to read, and one in a row for the formulas."""
     scaling = card.scaling
     figures: dict[str, object] = {
         "points_rule": template.say("score_formula"),
@@ -55,13 +75,26 @@ def _scaling_table(card: Scorecard, validation: Measurements, model: Model | Non
         figures["variables"] = len(card.variables)
         figures["shrinkage"] = Styled(model.shrinkage, "four")
     headings = {"gini": template.heading("gini_rounded"), "intercept": template.heading("card_intercept")}
-    return template.table("scaling", pd.DataFrame([figures]), headings=headings, kinds={"gini": "four"})
+    in_a_row = template.table(
+        "scaling", pd.DataFrame([figures]), headings=headings, kinds={"gini": "four"}, printed=False
+    )
+    facts = [
+        (column.heading, Styled(value, column.kind))
+        for column, value in zip(in_a_row.columns, in_a_row.rows[0], strict=True)
+        if column.key in _SCALING_IN_PRINT
+    ]
+    frame = pd.DataFrame(facts, columns=["item", "value"])
+    return [template.table("scaling_in_brief", frame, header=False), in_a_row]
 
 
 def _points_table(card: Scorecard, model: Model | None, template: Template) -> Table:
     """A row for each bin. Any base points follow in a row of their own, where the other columns stay blank."""
     points, characteristics = card.points, card.characteristics.values()
-    rows = points[["variable", "bin", "points"]].assign(
+    # Never translated, so that read_points_table can read them back.
+    labels = [str(label) for characteristic in characteristics for label in plain_labels(characteristic.bins)]
+    rows = points[["variable"]].assign(
+        bin_label=pd.Series(labels),
+        points=points["points"],
         goods=pd.Series(np.concatenate([characteristic.counts.goods for characteristic in characteristics])),
         bads=pd.Series(np.concatenate([characteristic.counts.bads for characteristic in characteristics])),
         bad_rate=points["bad_rate"],
@@ -69,17 +102,17 @@ def _points_table(card: Scorecard, model: Model | None, template: Template) -> T
     )
     if model is not None:
         rows = rows.join(_from_the_model(card, model, template))
-    rows["flag"] = pd.Series(list(_policy_flags(card)), dtype=object)
-    return template.table("points", rows, named=["flag"], kinds={"flag": "word"}, grouped=True)
+    rows["flag"] = pd.Series([flag for each in characteristics for flag in policy_flags(each, card)], dtype=object)
+    headings = {"bin_label": template.heading("bin")}
+    return template.table("points", rows, named=["flag"], headings=headings, grouped=True, printed=False)
 
 
 def _from_the_model(card: Scorecard, model: Model, template: Template) -> pd.DataFrame:
     """For each bin: what the model gave it, and the formula that rebuilds its points from that."""
     assert model.effects is not None
-    fitted_by_bin = model.fit == "bins"
-    formulas = list(rebuilt_points(card, fitted_by_bin))
+    formulas = list(rebuilt_points(card, model))
     bins = card.points.head(len(formulas))
-    if fitted_by_bin:
+    if model.fit == "bins":
         log_odds = np.concatenate([model.effects.by_bin[name] for name in card.variables])
         columns = pd.DataFrame({"log_odds": log_odds / model.shrinkage})
     else:
@@ -87,19 +120,13 @@ def _from_the_model(card: Scorecard, model: Model, template: Template) -> pd.Dat
     return columns.assign(
         unrounded_points=bins["unrounded_points"],
         points_rebuilt=pd.Series(formulas),
-        agrees=pd.Series([points_agree(card.scaling.decimals, template) for _ in formulas]),
+        agrees=pd.Series(
+            [
+                points_agree(rebuilt, points, card.scaling.decimals, template)
+                for rebuilt, points in zip(formulas, bins["points"], strict=True)
+            ]
+        ),
     )
-
-
-def _policy_flags(card: Scorecard) -> Iterator[str | None]:
-    for characteristic in card.characteristics.values():
-        for by_policy, rows in zip(characteristic.by_policy, characteristic.counts.rows, strict=True):
-            if not by_policy:
-                yield None
-            elif rows:
-                yield f"{card.unseen_policy} for few rows"
-            else:
-                yield f"{card.unseen_policy} by policy"
 
 
 @section("levels")

@@ -1,23 +1,36 @@
 """The Correlation sheet."""
 
+import numpy as np
 import pandas as pd
 
 from scorecard_kit.model.fitting import Model
-from scorecard_kit.report.document import Section, Styled, Table
+from scorecard_kit.report.breached_terms import with_breaches
+from scorecard_kit.report.document import Answer, Section, Styled, Table
 from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template, continued
 
 _SHADED_FROM = (0.3, 0.5, 0.7)
-_COLUMNS_ACROSS, _COLUMNS_IN_PORTRAIT = 20, 14
+_COLUMNS_ACROSS = 20
 
 
 @section("correlation")
-def correlations(template: Template, correlation: pd.DataFrame, model: Model | None = None) -> Section:
-    blocks = correlation_tables(correlation, template)
+def correlations(
+    template: Template, correlation: pd.DataFrame, model: Model | None = None, findings: pd.DataFrame | None = None
+) -> Section:
+    blocks = [_closest_pair(correlation, template), *correlation_tables(correlation, template)]
     if model is not None:
         vif = model.coefficients["vif"].iloc[1:].rename_axis("variable").reset_index()
-        blocks.append(template.table("vif", vif))
-    return template.section("correlation", blocks, portrait=len(correlation) <= _COLUMNS_IN_PORTRAIT)
+        blocks.append(template.table("vif", with_breaches(vif, findings, {"vif": "vif"})))
+    return template.section("correlation", blocks, portrait=True, frozen_columns=1)
+
+
+def _closest_pair(matrix: pd.DataFrame, template: Template) -> Answer | None:
+    sizes = np.triu(np.nan_to_num(matrix.abs().to_numpy()), 1)
+    if not sizes.any():
+        return None
+    row, column = np.unravel_index(sizes.argmax(), sizes.shape)
+    pair = {"first": matrix.index[row], "second": matrix.columns[column]}
+    return Answer(template.say("closest_pair", correlation=matrix.to_numpy()[row, column], **pair))
 
 
 def correlation_tables(matrix: pd.DataFrame, template: Template) -> list[Table]:

@@ -2,16 +2,22 @@
 
 import pandas as pd
 
+from scorecard_kit.core.findings import NOT_TESTED
+from scorecard_kit.core.tables import rows_by_name
 from scorecard_kit.discovery.gains import SEARCH_FOLDS
 from scorecard_kit.discovery.result import Discovery
-from scorecard_kit.report.document import Block, Paragraph, Section, Table
+from scorecard_kit.report.charts.variables import benchmark_chart
+from scorecard_kit.report.document import Answer, Block, Paragraph, Section, Table
 from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template
 
 
 @section("discovery")
 def search(template: Template, discovery: Discovery) -> Section:
+    taken = template.listed([each.name for each in discovery.taken])
+    answer = template.say("discovery_added", names=taken) if taken else template.say("discovery_added_none")
     blocks: list[Block] = [
+        Answer(answer if discovery.suggestions else template.say("nothing_discovered")),
         Paragraph(template.say("searched", rows=discovery.rows, variables=len(discovery.variables))),
         _searched(discovery, template),
     ]
@@ -23,9 +29,7 @@ def search(template: Template, discovery: Discovery) -> Section:
         flattery = sum(each.flattery for each in discovery.taken)
         text = template.say("search_allowed_for", folds=SEARCH_FOLDS, flattery=flattery, shrinkage=discovery.shrinkage)
         blocks.append(Paragraph(text, template.heading("search_allowance")))
-    else:
-        blocks.append(Paragraph(template.say("nothing_discovered")))
-    return template.section("discovery", blocks)
+    return template.section("discovery", blocks, portrait=not discovery.suggestions)
 
 
 def _searched(discovery: Discovery, template: Template) -> Table:
@@ -62,7 +66,21 @@ def _found(discovery: Discovery, template: Template) -> Table:
 @section("benchmark")
 def against_boosting(template: Template, benchmark: pd.DataFrame) -> Section:
     if benchmark.empty:
-        return template.section("benchmark", [Paragraph(template.say("no_benchmark"))], portrait=True)
-    kinds = dict.fromkeys(["gini", "boosting_gini", "difference", "ci_low", "ci_high"], "four")
-    table = template.table("benchmark", benchmark.reset_index(), named=["sample"], kinds=kinds)
-    return template.section("benchmark", [table], portrait=True)
+        return template.section("benchmark", [Answer(template.say("no_benchmark"), NOT_TESTED)], portrait=True)
+    kinds = dict.fromkeys(["gini", "boosting_gini"], "three") | dict.fromkeys(
+        ["difference", "ci_low", "ci_high"], "signed_three"
+    )
+    chart = benchmark_chart(float(benchmark[["gini", "boosting_gini"]].to_numpy().min()), template)
+    table = template.table("benchmark", benchmark.reset_index(), named=["sample"], kinds=kinds, chart=chart)
+    return template.section("benchmark", [Answer(benchmark_in_words(benchmark, template)), table], portrait=True)
+
+
+def benchmark_in_words(benchmark: pd.DataFrame | None, template: Template) -> str:
+    if benchmark is None:
+        return template.say("boosting_not_run")
+    sentences = []
+    for sample, row in rows_by_name(benchmark).items():
+        key = "boosting_ahead" if row["ci_high"] < 0 else "boosting_behind" if row["ci_low"] > 0 else "boosting_alike"
+        ginis = {"gini": row["gini"], "boosting_gini": row["boosting_gini"]}
+        sentences.append(template.say(key, sample=template.name(sample).lower(), **ginis))
+    return " ".join(sentences) or template.say("no_benchmark")

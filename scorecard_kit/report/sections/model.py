@@ -1,6 +1,6 @@
 """The Model sheet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -11,8 +11,11 @@ from scorecard_kit.discovery.result import Discovery
 from scorecard_kit.model.bin_effects import PRIOR_SPREAD
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.options.about import About
-from scorecard_kit.report.document import Block, Paragraph, Section, Styled, Table
+from scorecard_kit.report.breached_terms import with_breaches
+from scorecard_kit.report.charts.variables import contribution_chart
+from scorecard_kit.report.document import Answer, Block, Charts, Paragraph, Section, Styled, Table
 from scorecard_kit.report.section import section
+from scorecard_kit.report.sections.discovery import benchmark_in_words
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
 
@@ -37,17 +40,34 @@ def regression(
     validation: Measurements,
     settings: Mapping[str, Any],
     discovery: Discovery | None = None,
+    benchmark: pd.DataFrame | None = None,
+    findings: pd.DataFrame | None = None,
 ) -> Section:
     was_shrunk = settings.get("shrink", model.shrinkage < 1)
     blocks = [
+        _answer(model, template),
+        Charts([contribution_chart(model.contributions, template)], "low"),
         _fit_by_bin(model, validation, template) if model.fit == "bins" else None,
-        _coefficients(model, template),
+        _coefficients(model, findings, template),
         _shrinkage(model, was_shrunk, scorecard, discovery, template),
+        Paragraph(benchmark_in_words(benchmark, template), template.heading("against_boosting")),
+        *_descriptions(model.variables, about, template),
         _contributions(model, scorecard, template),
-        _descriptions(model.variables, about, template),
         _fit(model, template),
     ]
     return template.section("model", blocks, portrait=True)
+
+
+def _answer(model: Model, template: Template) -> Answer:
+    shares = model.contributions["share"].dropna()
+    sentences = [template.say("model_size", count=len(model.variables))]
+    if len(shares) > 1:
+        sentences.append(template.say("model_leader", variable=shares.idxmax(), share=shares.max()))
+    if (model.coefficients["estimate"].iloc[1:] < 0).all():
+        sentences.append(template.say("model_signs_as_expected"))
+    else:
+        sentences.append(template.say("model_sign_reversed"))
+    return Answer(" ".join(sentences))
 
 
 def _fit_by_bin(model: Model, validation: Measurements, template: Template) -> Paragraph:
@@ -56,12 +76,14 @@ def _fit_by_bin(model: Model, validation: Measurements, template: Template) -> P
     return Paragraph(text, template.name("fit_bins"))
 
 
-def _coefficients(model: Model, template: Template) -> Table:
+def _coefficients(model: Model, findings: pd.DataFrame | None, template: Template) -> Table:
     terms = model.coefficients.reset_index()
     terms.loc[0, "term"] = template.name("intercept")
     signs = ["as expected" if estimate < 0 else "reversed" for estimate in terms["estimate"].iloc[1:]]
-    terms["sign"] = pd.Series([None, *signs])
-    return template.table("coefficients", terms, named=["sign"])
+    terms["sign"] = pd.Series([None, *map(template.name, signs)])
+    p_value = "p_value_out_of_fold" if "p_value_out_of_fold" in terms else "p_value"
+    figures = {"coefficient_sign": "estimate", "coefficient_significance": p_value, "vif": "vif"}
+    return template.table("coefficients", with_breaches(terms, findings, figures), kinds={"sign": "right"})
 
 
 def _shrinkage(
@@ -89,16 +111,19 @@ def _contributions(model: Model, card: Scorecard, template: Template) -> Table:
     return template.table("contributions", rows, kinds={"points_range": "plain"}, headings=headings)
 
 
-def _descriptions(names: Sequence[str], about: About, template: Template) -> Block:
-    absent = template.name("not provided")
-    if not about.descriptions and not about.rationales:
-        return template.in_place_of("descriptions", absent)
-    texts = [
-        f"{template.heading('description')}: {about.descriptions.get(name, absent)}\n"
-        f"{template.heading('rationale')}: {about.rationales.get(name, absent)}"
+def _descriptions(names: Sequence[str], about: About, template: Template) -> Iterator[Block]:
+    given = {"description": about.descriptions, "rationale": about.rationales}
+    lines = {
+        name: [f"{template.heading(key)}: {texts[name]}" for key, texts in given.items() if texts.get(name)]
         for name in names
-    ]
-    return template.table("descriptions", pd.DataFrame({"variable": names, "rationale": texts}), header=False)
+    }
+    rows = [(name, "\n".join(its_lines)) for name, its_lines in lines.items() if its_lines]
+    if not rows:
+        yield template.in_place_of("descriptions", template.name("not provided"))
+        return
+    yield template.table("descriptions", pd.DataFrame(rows, columns=["term", "note"]), header=False)
+    if lacking := [name for name in names if len(lines[name]) < len(given)]:
+        yield Paragraph(template.say("model_undescribed", names=template.listed(lacking)))
 
 
 def _fit(model: Model, template: Template) -> Table:

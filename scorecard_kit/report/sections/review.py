@@ -187,4 +187,4 @@ def bins_of_shortlist(
     template: Template, about: About, power: pd.DataFrame, binning: Binning, validation: Measurements | None = None
 ) -> Section | None:
     tables = bin_tables(power.index, binning, validation, about, template)
-    return template.section("binning", tables) if tables else None
+    return template.section("binning", tables, portrait=True) if tables else None

@@ -1,16 +1,18 @@
-"""The Variables and Stepwise sheets, and the tables of selection methods that other reports share."""
+"""The Stepwise sheet, and the tables of selection methods that other reports share."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from scorecard_kit.binning.cross_fit import FOLDS
 from scorecard_kit.core.tables import rows_by_name, rows_of
-from scorecard_kit.report.document import Block, Paragraph, Section, Styled, Table
+from scorecard_kit.report.charts.variables import gini_by_step_chart
+from scorecard_kit.report.document import Answer, Block, Charts, Paragraph, Section, Styled, Table
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.reproduction import pairs_in_words
+from scorecard_kit.report.sections.variables import without_exponents
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection, compare
 from scorecard_kit.selection.agreement import voters
@@ -21,53 +23,91 @@ _STATED_ELSEWHERE = ("variables", "cross_fit", "folds", "seed", "other")
 _LONG_MATRIX = 60
 _OUT_OF_FOLD: Basis = "out-of-fold WoE"
 _IN_SAMPLE: Basis = "in-sample WoE"
-_FUNNEL_COLUMNS = [
-    "stage",
-    *("iv", "strength", "ks", "gini", "bss", "wss", "power", "explained_variance"),
-    *("iv_out_of_fold", "ks_out_of_fold", "gini_out_of_fold", "power_out_of_fold", "p_value_out_of_fold"),
-    "reason",
-]
 _STEP_COLUMNS = [
     *("variable", "step", "action", "statistic", "p_value", "runner_up", "runner_up_value"),
     *("variables", "aic", "bic", "gini", "reason"),
 ]
 
 
-@section("variables")
-def variables(template: Template, funnel: pd.DataFrame, settings: Mapping[str, Any]) -> Section:
-    table = template.table("funnel", funnel.filter(_FUNNEL_COLUMNS).reset_index(), named=["stage", "strength"])
-    by_stage = funnel["stage"].value_counts(sort=False).iloc[::-1]
-    stages = "; ".join(f"{template.name(str(stage))} ({count:,})" for stage, count in by_stage.items())
-    method = template.say("in_sample")
-    if "iv_out_of_fold" in funnel:
-        method = template.say("out_of_fold", folds=settings.get("folds", FOLDS))
-    return template.section("variables", [table], {"stages": stages, "method": method}, main=table)
-
-
 @section("stepwise")
 def stepwise(template: Template, selections: Mapping[str, Selection], settings: Mapping[str, Any]) -> Section:
-    runs, has_own_chain = _stepwise_runs(selections), settings["chain"] is not None
-    blocks: list[Block] = [methods_table(selections, template)] if has_own_chain else []
-    for label, run in runs.items():
-        blocks += _steps(label, run, template, gives_the_model=not has_own_chain and label == settings["direction"])
+    runs, leading = _stepwise_runs(selections), settings["direction"]
     matrix = agreement_table(selections, template, votes=False)
-    method = " ".join(_how_develop_selected(runs, settings, template))
-    return template.section("stepwise", [*blocks, matrix], {"method": method}, main=matrix)
+    sentences = list(_how_develop_selected(runs, settings, template))
+    in_full = _in_full(runs, template)
+    if settings["chain"] is not None or leading not in runs:
+        blocks = [methods_table(selections, template), *_in_print(runs, template), matrix, *in_full]
+        return template.section("stepwise", blocks, {"method": " ".join(sentences)}, main=matrix)
+
+    lead = runs.pop(leading)
+    differing = {label: run for label, run in runs.items() if set(run.selected) != set(lead.selected)}
+    agreeing = [label for label in runs if label not in differing]
+    steps = _printed_steps(leading, lead, template, gives_the_model=True)
+    blocks = [
+        _answer(leading, lead, agreeing, differing, template),
+        Charts([gini_by_step_chart(template).on(steps)]),
+        steps,
+        Paragraph(" ".join([_why_it_stopped(lead, template), *sentences[1:]])),
+        *_in_print(differing, template),
+        *in_full,
+        replace(matrix, printed=False),
+    ]
+    return template.section("stepwise", blocks, {"method": sentences[0]}, portrait=True)
+
+
+def _answer(
+    label: str, lead: Selection, agreeing: Sequence[str], differing: Mapping[str, Selection], template: Template
+) -> Answer:
+    sentences = [template.say("stepwise_chose", method=template.name(label), count=len(lead.selected))]
+    if agreeing:
+        sentences.append(template.say("stepwise_agrees", methods=template.listed(list(map(template.name, agreeing)))))
+    for other, run in differing.items():
+        for key, chosen, without in (("stepwise_adds", run, lead), ("stepwise_omits", lead, run)):
+            if names := [name for name in chosen.selected if name not in without.selected]:
+                sentences.append(template.say(key, method=template.name(other), names=template.listed(names)))
+    return Answer(" ".join(sentences))
+
+
+def _in_print(runs: Mapping[str, Selection], template: Template) -> Iterator[Block]:
+    for label, run in runs.items():
+        yield _printed_steps(label, run, template)
+        yield Paragraph(_why_it_stopped(run, template))
+
+
+def _printed_steps(label: str, run: Selection, template: Template, gives_the_model: bool = False) -> Table:
+    """Every step, with the information criterion only if the run followed it."""
+    criterion = run.settings["criterion"]
+    measures = ["statistic", "p_value"] if criterion == "p_value" else ["p_value", criterion]
+    columns = ["variable", "step", "action", *measures, "gini", "runner_up", "runner_up_value", "reason"]
+    title = template.name(label) + (f" {template.say('gives_the_model')}" if gives_the_model else "")
+    return replace(_steps(label, run, columns, title, template), name=f"path_{_as_table_name(label)}")
+
+
+def _in_full(runs: Mapping[str, Selection], template: Template) -> list[Table]:
+    tables = []
+    for label, run in runs.items():
+        title = template.say("steps_not_printed", method=template.name(label))
+        table = _steps(label, run, _STEP_COLUMNS, title, template)
+        tables.append(replace(table, note=f"{table.note} {_why_it_stopped(run, template)}", printed=False))
+    return tables
+
+
+def _why_it_stopped(run: Selection, template: Template) -> str:
+    return template.say("stopped", count=len(run.selected), why=without_exponents(run.note, template))
 
 
 @section("stepwise", only_in="validation")
 def selections_supplied(template: Template, selections: Mapping[str, Selection]) -> Section:
     runs = _stepwise_runs(selections)
-    blocks: list[Block] = [methods_table(selections, template)]
-    for label, run in runs.items():
-        blocks += _steps(label, run, template, gives_the_model=False)
+    blocks = [methods_table(selections, template), *_in_print(runs, template)]
     matrix = agreement_table(selections, template, votes=False)
     sentences, bases = [template.say("runs_supplied")], {run.basis for run in runs.values()}
     if bases == {_OUT_OF_FOLD}:
         sentences.append(template.say("tests_out_of_fold"))
     elif bases == {_IN_SAMPLE}:
         sentences.append(template.say("tests_in_sample"))
-    return template.section("stepwise", [*blocks, matrix], {"method": " ".join(sentences)}, main=matrix)
+    blocks += [matrix, *_in_full(runs, template)]
+    return template.section("stepwise", blocks, {"method": " ".join(sentences)}, main=matrix)
 
 
 def _stepwise_runs(selections: Mapping[str, Selection]) -> dict[str, Selection]:
@@ -102,26 +142,24 @@ def _rule(run: Selection, template: Template) -> Iterator[str]:
             yield template.say(f"rule_{limit}", limit=settings[limit])
 
 
-def _steps(label: str, run: Selection, template: Template, gives_the_model: bool) -> list[Block]:
+def _steps(label: str, run: Selection, columns: list[str], title: str, template: Template) -> Table:
     criterion = run.settings["criterion"]
     start = run.details["start"].assign(step=0, action="start")
     rows = pd.DataFrame([*rows_of(start), *rows_of(run.steps.reset_index())], columns=_STEP_COLUMNS, dtype=object)
-    method = template.name(label)
-    if gives_the_model:
-        method += f" {template.say('gives_the_model')}"
-    table = template.table(
+    rows["reason"] = [without_exponents(reason, template) for reason in rows["reason"]]
+    return template.table(
         "steps",
-        rows,
-        fill={"method": method, "rule": " ".join(_rule(run, template))},
+        rows[columns],
+        fill={"method": title, "rule": " ".join(_rule(run, template))},
         headings={
             "statistic": template.heading("statistic_z" if run.basis == _OUT_OF_FOLD else "statistic_chi_square"),
             "runner_up_value": template.heading(f"runner_up_{criterion}"),
         },
         kinds={"runner_up_value": "p_value" if criterion == "p_value" else "one"},
         named=["action"],
+        widest={"reason": 30},
         suffix=f"_{_as_table_name(label)}",
     )
-    return [table, Paragraph(template.say("stopped", count=len(run.selected), why=template.translated(run.note)))]
 
 
 def _as_table_name(label: str) -> str:

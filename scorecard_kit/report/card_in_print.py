@@ -1,0 +1,90 @@
+"""The card as someone would score an applicant with it by hand."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard_kit.core.scorecard import Characteristic, Scorecard
+from scorecard_kit.core.values import number_text
+from scorecard_kit.report.document import Answer, Subheading, Table
+from scorecard_kit.report.template import Template
+
+_WIDEST = {"bin_label": 40, "points": 24}
+_KIND_OF_DECIMALS = {1: "one", 2: "two", 3: "three", 4: "four"}
+
+
+def how_to_use(card: Scorecard, template: Template) -> Answer:
+    by_variable = [np.array(each.points)[~_refused(each, card)] for each in card.characteristics.values()]
+    ends = [card.base_points + sum(end(points) for points in by_variable) for end in (min, max)]
+    lowest, highest = map(number_text, card.scaling.total(np.array(ends)).tolist())
+    sentences = [template.say("card_range", lowest=lowest, highest=highest)]
+    if card.cutoff is None:
+        sentences.append(template.say("card_without_cutoff"))
+    else:
+        key = "card_approves_from" if card.scaling.higher_is_safer else "card_approves_up_to"
+        sentences.append(template.say(key, cutoff=number_text(card.cutoff)))
+    if card.master_scale:
+        sentences.append(template.say("card_has_grades"))
+    return Answer(" ".join(sentences))
+
+
+def base_points_table(card: Scorecard, template: Template) -> Table | None:
+    """Apart from the card's table, whose bars they would dwarf."""
+    if not card.base_points:
+        return None
+    row = {"item": template.heading("base_points"), "points": card.scaling.total(np.array([card.base_points]))}
+    frame = pd.DataFrame(row | {"note": template.say("card_base_points")})
+    return template.table("card_base_points", frame, kinds=_kinds(card), header=False, marked=[0])
+
+
+def card_table(card: Scorecard, descriptions: Mapping[str, str], template: Template) -> Table:
+    rows: list[dict[str, Any]] = []
+    for name, characteristic in card.characteristics.items():
+        heading = f"{name}: {descriptions[name]}" if descriptions.get(name) else name
+        rows += [{"bin_label": Subheading(heading)}, *_rows_of_bins(characteristic, card, template)]
+    return template.table(
+        "card_in_print",
+        pd.DataFrame(rows, dtype=object),
+        headings={"bin_label": template.heading("bin")},
+        kinds=_kinds(card) | {"flag": "text"},
+        named=["flag"],
+        bars=["points"],
+        widest=_WIDEST,
+    )
+
+
+def policy_flags(characteristic: Characteristic, card: Scorecard) -> Iterator[str | None]:
+    """For each bin, why it has no points of its own."""
+    for by_policy, rows in zip(characteristic.by_policy, characteristic.counts.rows, strict=True):
+        if not by_policy:
+            yield None
+        elif rows:
+            yield f"{card.unseen_policy} for few rows"
+        else:
+            yield f"{card.unseen_policy} by policy"
+
+
+def _rows_of_bins(characteristic: Characteristic, card: Scorecard, template: Template) -> Iterator[dict[str, Any]]:
+    counts, refused = characteristic.counts, _refused(characteristic, card)
+    points, flags = (
+        card.scaling.total(np.array(characteristic.points)).tolist(),
+        list(policy_flags(characteristic, card)),
+    )
+    for place, label in enumerate(template.bin_labels(characteristic.bins)):
+        yield {
+            "bin_label": label,
+            "points": template.say("card_refuses") if refused[place] else points[place],
+            "share": counts.share[place] if counts.rows[place] else None,
+            "bad_rate": counts.bad_rate[place],
+            "flag": flags[place],
+        }
+
+
+def _refused(characteristic: Characteristic, card: Scorecard) -> np.ndarray:
+    return np.asarray(characteristic.unseen & (card.unseen_policy == "error"))
+
+
+def _kinds(card: Scorecard) -> dict[str, str]:
+    return {"points": _KIND_OF_DECIMALS.get(card.scaling.decimals, "plain")}
