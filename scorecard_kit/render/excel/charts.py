@@ -28,7 +28,7 @@ _LONGEST_TITLE = 70
 _NEAR_AN_EDGE = 0.3
 TITLE_SIZE = 10
 _ABOVE_PLOT, _BELOW_PLOT, _BESIDE_PLOT = 30, 80, 56  # in points, around a square one
-_ABOVE_LOW_PLOT, _AROUND_LOW_PLOT = 26, 88
+_ABOVE_LOW_PLOT, _AROUND_LOW_PLOT = 26, 92
 
 
 class ChartDrawer:
