@@ -36,7 +36,7 @@ def base_points_table(card: Scorecard, template: Template) -> Table | None:
         return None
     row = {"item": template.heading("base_points"), "points": card.scaling.total(np.array([card.base_points]))}
     frame = pd.DataFrame(row | {"note": template.say("card_base_points")})
-    return template.table("card_base_points", frame, kinds=_kinds(card), header=False, marked=[0])
+    return template.table("card_base_points", frame, kinds=_kinds(card), marked=[0])
 
 
 def card_table(card: Scorecard, descriptions: Mapping[str, str], template: Template) -> Table:

@@ -65,7 +65,7 @@ def test_one_changed_row_is_found(folder, tmp_path, capsys):
     assert main(["replay", str(folder / "pack.xlsx"), str(tmp_path / "loans.csv")]) == 1
     report = capsys.readouterr().out
     assert report.startswith("The out-of-time sample is not the pack's")
-    assert "Binning, age, (-inf, 25), Out-of-time bad rate: " in report
+    assert "age, Under 25, Out-of-time bad rate: " in report
 
 
 @pytest.mark.slow

@@ -43,6 +43,7 @@ def bin_chart(
         template.heading("share"),
         series,
         second_title=template.heading("bad_rate"),
+        y_range=bad_rate_range(float(variable.counts.share.max())),
         second_range=bad_rate_range(highest_bad_rate),
         detail=template.say("iv_is", iv=variable.iv),
         marks=[Mark(template.say("overall_bad_rate"), y=float(variable.counts.total.bad_rate))],

@@ -84,7 +84,7 @@ def _scaling_tables(card: Scorecard, validation: Measurements, model: Model | No
         if column.key in _SCALING_IN_PRINT
     ]
     frame = pd.DataFrame(facts, columns=["item", "value"])
-    return [template.table("scaling_in_brief", frame, header=False), in_a_row]
+    return [template.table("scaling_in_brief", frame), in_a_row]
 
 
 def _points_table(card: Scorecard, model: Model | None, template: Template) -> Table:

@@ -29,7 +29,7 @@ def search(template: Template, discovery: Discovery) -> Section:
         flattery = sum(each.flattery for each in discovery.taken)
         text = template.say("search_allowed_for", folds=SEARCH_FOLDS, flattery=flattery, shrinkage=discovery.shrinkage)
         blocks.append(Paragraph(text, template.heading("search_allowance")))
-    return template.section("discovery", blocks, portrait=not discovery.suggestions)
+    return template.section("discovery", blocks, portrait=True)
 
 
 def _searched(discovery: Discovery, template: Template) -> Table:

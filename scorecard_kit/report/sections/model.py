@@ -19,6 +19,7 @@ from scorecard_kit.report.sections.discovery import benchmark_in_words
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
 
+_MOST_NAMED = 4
 _STATISTIC_KINDS = {
     "rows": "integer",
     "parameters": "integer",
@@ -122,7 +123,10 @@ def _descriptions(names: Sequence[str], about: About, template: Template) -> Ite
         yield template.in_place_of("descriptions", template.name("not provided"))
         return
     yield template.table("descriptions", pd.DataFrame(rows, columns=["term", "note"]), header=False)
-    if lacking := [name for name in names if len(lines[name]) < len(given)]:
+    lacking = [name for name in names if len(lines[name]) < len(given)]
+    if len(lacking) > _MOST_NAMED:
+        lacking[_MOST_NAMED - 1 :] = [template.say("model_more_variables", count=len(lacking) - _MOST_NAMED + 1)]
+    if lacking:
         yield Paragraph(template.say("model_undescribed", names=template.listed(lacking)))
 
 
