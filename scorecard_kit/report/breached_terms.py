@@ -21,9 +21,10 @@ def with_breaches(rows: pd.DataFrame, findings: pd.DataFrame | None, columns: Ma
         found = breaches[breaches["status"] == status]
         for check, variable in zip(found["check"], found["variable"], strict=True):
             column, is_its_row = columns[check], names == variable
-            rows[column] = [
+            cells = [
                 Styled(value, shade=status) if shaded else value
                 for value, shaded in zip(rows[column], is_its_row, strict=True)
             ]
+            rows[column] = pd.Series(cells, rows.index, dtype=object)
             rows.loc[is_its_row, "status"] = status
     return rows
