@@ -1,7 +1,7 @@
 """From a check's findings on many samples, periods and segments to one finding for each fault."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from scorecard_kit.checks.evidence import Comparison
@@ -79,11 +79,18 @@ def _listed(places: Sequence[str]) -> str:
     return joined(named, "; ")
 
 
+def _holding(message: str, findings: Iterable[Finding]) -> Text:
+    """The same sentence, with the findings that it stands for, so that a sheet can shade each where it stands."""
+    text = message if isinstance(message, Text) else joined([message])
+    return Text(text, text.key, {**text.values, "gathered": [each._asdict() for each in findings]})
+
+
 def _with_others(finding: Finding, others: Sequence[Judged]) -> Finding:
     if not others:
         return finding
     places = _listed([each.comparison.where for each in others])
-    message = joined([finding.message, say("findings.also_shows", places=places)])
+    gathered = [finding, *(each.finding for each in others)]
+    message = joined([finding.message, _holding(say("findings.also_shows", places=places), gathered)])
     worst = min([finding, others[0].finding], key=lambda each: WORST_FIRST.index(each.status))
     if worst is not finding:  # the figures must be those that gave the status
         message = joined([message, worst.message])
@@ -116,6 +123,7 @@ def _summary(findings: Sequence[Finding], untested: Sequence[str], groups: Text)
         sentences = [say("findings.some_inconclusive", count=past, tested=len(tested), groups=groups), worst.message]
     else:
         sentences = [say("findings.all_within", tested=len(tested), groups=groups), worst.message]
+    sentences[0] = _holding(sentences[0], tested[:past])
     if untested:
         sentences.append(say("findings.others_untested", places=_listed(untested)))
     return worst._replace(variable=worst.variable if past else "", sample="", group=groups, message=joined(sentences))
@@ -133,6 +141,6 @@ def without_repeats(
         about_the_same = (finding for finding in kept if repeat.variable or finding.group == repeat.group)
         first = next((each for each in about_the_same if is_fault(each) and _fault(each) in same_faults), None)
         if first is not None:
-            message = joined([first.message, in_one_place[_fault(repeat), repeat.group]])
+            message = joined([first.message, _holding(in_one_place[_fault(repeat), repeat.group], [repeat])])
             kept = [each._replace(message=message) if each is first else each for each in kept if each is not repeat]
     return kept
