@@ -1,6 +1,7 @@
 """The room that text takes, and column widths at which nothing is clipped. The unit is Excel's column width."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -177,7 +178,8 @@ def _need(table: Table, column: Column, rows: ResolvedRows, has_filter: bool) ->
 def _heading_need(heading: str, has_filter: bool, is_indented: bool) -> _Need:
     """A long heading may wrap onto three lines, but not inside a word."""
     text = legible(heading)
-    whole, longest_word = text_width(text), max(map(text_width, text.split(" ")))
+    words = re.sub(r"(?<=\w{5})-(?=\w{5})", "- ", text).split(" ")  # a line can end in Hosmer-, but not in p-
+    whole, longest_word = text_width(text), max(map(text_width, words))
     padding = (2.6 if is_indented else 1.7) + (FILTER_BUTTON if has_filter else 0)
     wanted, least = max(longest_word, whole if whole < 9 else whole / 1.9), max(longest_word, whole / 2.6)
     return _Need(*(min(width * BOLD + padding, _WIDEST_HEADING) for width in (wanted, least)))
