@@ -21,6 +21,7 @@ from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.fairness.figures import FairnessFigures
 from scorecard_kit.validation.measurements import Measurements
+from scorecard_kit.validation.monitored import Monitored
 from scorecard_kit.validation.score_column import ScoreColumn
 from scorecard_kit.validation.side_by_side import ComparedScores
 from scorecard_kit.validation.strategy import StrategyFigures
@@ -74,6 +75,7 @@ class Inputs:
     grades: pd.DataFrame | None = None
     migration: pd.DataFrame | None = None
     development: Mapping[str, float] | None = None
+    monitored: Monitored | None = None
 
     # Of a comparison of scores
     compared: ComparedScores | None = None
