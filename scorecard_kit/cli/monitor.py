@@ -2,6 +2,8 @@
 
 import argparse
 from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -50,6 +52,8 @@ def run(arguments: argparse.Namespace) -> int:
     frame = pd.concat([_with_columns_of_rules(piece, card, roles) for piece in pieces], ignore_index=True)
     roles["special_codes"] = special_codes(roles.get("special_codes", []), list(frame.columns))
     result = monitor(card, frame, policy=arguments.policy, **roles, **given(arguments, fields_of(MeasuringOptions)))
+    named = replace(result.monitored, card_file=Path(arguments.card).name, data_file=Path(arguments.file).name)
+    result = replace(result, monitored=named)
     about = given(arguments, fields_of(AboutOptions))
     result.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite, **about)
     print(f"{result}\nWrote {arguments.out}")

@@ -7,6 +7,7 @@ import pandas as pd
 from scorecard_kit.core.errors import ScorecardError, check_choice
 from scorecard_kit.render.figures import Axes, draw_chart
 from scorecard_kit.report.charts import performance as charts
+from scorecard_kit.report.charts.calibration import GradeCharts
 from scorecard_kit.report.situations import for_validation
 from scorecard_kit.report.template import Template, load_template
 from scorecard_kit.validation.measurements import Measurements
@@ -73,7 +74,7 @@ def score_distribution(validation: Measurements, *, ax: Axes | None = None) -> A
 
 
 def calibration(validation: Measurements, *, ax: Axes | None = None) -> Axes:
-    """Bad rate against PD for each grade. A point's area follows the grade's share.
+    """Bad rate against PD for each grade, on log axes with 95% intervals. A point's area follows the grade's share.
 
     Examples:
         >>> score = sk.ScoreColumn("old_score", base_score=600, base_odds=20, pdo=40)
@@ -81,10 +82,10 @@ def calibration(validation: Measurements, *, ax: Axes | None = None) -> Axes:
         'PD'
     """
     grades = validation.grades.dropna(subset=["pd", "bad_rate"])
-    if grades.empty:
+    if not (grades["pd"] > 0).any():
         raise ScorecardError("This card has no PDs to plot. Give read_points_table its base_score, base_odds and pdo.")
     template = _template_for(validation)
-    return draw_chart(charts.GradeCalibration.of(grades, template).chart, template, ax)
+    return draw_chart(GradeCharts.of(grades, template).against_pd(), template, ax)
 
 
 def psi(validation: ByPeriod, *, variable: str | None = None, ax: Axes | None = None) -> Axes:

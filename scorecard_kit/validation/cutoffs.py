@@ -6,6 +6,7 @@ import pandas as pd
 from scorecard_kit.core.counts import ratio
 from scorecard_kit.validation.baseline import Baseline
 from scorecard_kit.validation.scored import Scored
+from scorecard_kit.validation.scorer import CardScorer, Scorer
 
 
 def at_or_above(scores: np.ndarray, values: np.ndarray, cutoffs: np.ndarray) -> np.ndarray:
@@ -16,11 +17,22 @@ def at_or_above(scores: np.ndarray, values: np.ndarray, cutoffs: np.ndarray) -> 
 
 def cutoff_table(baseline: Baseline, scored: Scored) -> pd.DataFrame:
     """Approving the cut-off and every safer score: at each grade, or at steps of about 5% of the baseline."""
-    scorer, counts = baseline.scorer, scored.counts
+    scorer = baseline.scorer
     if scorer.axis.grade_scores:
         cutoffs = np.array(scorer.axis.grade_scores)
     else:
         cutoffs = np.array([min(baseline.scores[0], scored.scores[0]), *baseline.bands(20).cuts])
+    return _figures_at(cutoffs, scorer, scored)
+
+
+def at_own_cutoff(scorer: CardScorer, cutoff: float, scored: Scored) -> pd.DataFrame:
+    """The same row for the card's own cut-off, which is seldom one of those steps."""
+    return _figures_at(np.array([-np.inf, scorer.card.scaling.sign * cutoff]), scorer, scored).iloc[1:]
+
+
+def _figures_at(cutoffs: np.ndarray, scorer: Scorer, scored: Scored) -> pd.DataFrame:
+    """The first cut-off approves all."""
+    counts = scored.counts
     approved = at_or_above(scored.scores, counts.count, cutoffs)
     bads = at_or_above(scored.scores, counts.bads, cutoffs)
     expected_bads = at_or_above(scored.scores, counts.count * scorer.pds(scored.scores), cutoffs)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc
+from scipy.special import betainc, betaincinv
 
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError
@@ -116,6 +116,17 @@ def grade_table(scorer: Scorer, grades: Grades, scored: Scored) -> pd.DataFrame:
         "effective_rows": accounts,
     }
     return pd.DataFrame(table).iloc[::-1]
+
+
+def with_intervals(grades: pd.DataFrame) -> pd.DataFrame:
+    """With each bad rate's exact 95% interval on the effective rows, and the bad rate as a multiple of the PD."""
+    accounts, rates = grades["effective_rows"].to_numpy(), grades["bad_rate"].to_numpy()
+    bads, goods = accounts * rates, accounts * (1 - rates)
+    return grades.assign(
+        bad_rate_low=np.where(bads == 0, 0.0, betaincinv(bads, goods + 1, 0.025)),
+        bad_rate_high=np.where(goods == 0, 1.0, betaincinv(bads + 1, goods, 0.975)),
+        pd_multiple=rates / grades["pd"].where(grades["pd"] > 0).to_numpy(),
+    )
 
 
 def _limits(scorer: Scorer, grades: Grades) -> dict[str, list[float]]:

@@ -24,7 +24,7 @@ from scorecard_kit.validation.bands import count_bands, curve_points, gains_tabl
 from scorecard_kit.validation.baseline import Baseline
 from scorecard_kit.validation.calibration import calibration
 from scorecard_kit.validation.chance import effective_accounts
-from scorecard_kit.validation.cutoffs import cutoff_table
+from scorecard_kit.validation.cutoffs import at_own_cutoff, cutoff_table
 from scorecard_kit.validation.discrimination import discrimination, drop_p_value
 from scorecard_kit.validation.final_card import approval_figures, shift_figures
 from scorecard_kit.validation.grades import Grades, grade_pairs, grade_table
@@ -50,7 +50,7 @@ class Measurements:
         periods, segments: The same by sample and period, and by sample and segment.
         gains: By sample and score band, on bands fixed on the baseline.
         grades: By sample and rating grade: PD against bad rate, with Jeffreys' and the binomial test.
-        cutoffs: By sample and cut-off: approval rate and bad rate.
+        cutoffs, at_cutoff: By sample and cut-off: approval rate and bad rate. The same at the card's own cut-off.
         existing, swaps: Against an existing score: DeLong's test by sample, and the swap sets by cut-off.
         curves: By sample, the points of the ROC, CAP and KS curves. A grade's `score` is its number, 1 for the safest.
         distribution: The scores of goods and of bads in the baseline, in bands of equal width.
@@ -78,6 +78,7 @@ class Measurements:
     period_grades: pd.DataFrame
     segment_grades: pd.DataFrame
     cutoffs: pd.DataFrame
+    at_cutoff: pd.DataFrame
     existing: pd.DataFrame
     swaps: pd.DataFrame
     curves: pd.DataFrame
@@ -226,6 +227,8 @@ class Measurer:
             "cutoffs": cutoff_table(self.baseline, scored),
             "grade_pairs": grade_pairs(self.grades, scored),
         }
+        if isinstance(scorer, CardScorer) and scorer.card.cutoff is not None:
+            tables["at_cutoff"] = at_own_cutoff(scorer, scorer.card.cutoff, scored)
         if isinstance(scorer, CardScorer) and tallies.rounding:
             tables["bins"] = bin_table(scorer.card, tallies.by_bin[ALL])
             tables["rounding"] = _effect_of_rounding(tallies.rounding, scored)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from pandas.util import hash_array
 
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Frequencies
@@ -27,6 +28,7 @@ class Spread:
     total_score: float  # weighted
     repeats: Repeats
     approved: float  # weighted, and 0 without a cut-off
+    digest: int  # the sum of the rows' hashes
 
     def __add__(self, other: "Spread") -> "Spread":
         by_bin = combine(self.by_bin, other.by_bin)
@@ -37,6 +39,7 @@ class Spread:
             total_score,
             self.repeats + other.repeats,
             self.approved + other.approved,
+            (self.digest + other.digest) % 2**64,
         )
 
     @property
@@ -54,6 +57,7 @@ def spread_by_group(card: Scorecard, rows: Rows[RowBatch], bands: Bins, grouping
         scores = card.add_points(bins)
         band = band_of(bands, card.scaling.sign * scores)
         is_approved = np.zeros(len(batch), dtype=bool) if card.cutoff is None else card.approves(scores)
+        hashes = _row_hashes(bins, batch)
         spreads = {}
         for group, mask in grouping.rows_by_group(batch, np.ones(len(batch), dtype=bool)).items():
             weight = None if batch.weight is None else batch.weight[mask]
@@ -64,10 +68,22 @@ def spread_by_group(card: Scorecard, rows: Rows[RowBatch], bands: Bins, grouping
             total_score = float(scores[mask].sum() if weight is None else scores[mask] @ weight)
             by_band = Frequencies.tally(band[mask], bands.regular, weight)
             approved = float(is_approved[mask].sum() if weight is None else is_approved[mask] @ weight)
-            spreads[group] = Spread(by_band, by_bin, total_score, Repeats.of(batch, mask), approved)
+            spreads[group] = Spread(
+                by_band, by_bin, total_score, Repeats.of(batch, mask), approved, int(hashes[mask].sum())
+            )
         return spreads
 
     return dict(sorted(rows.summarise(summary, card.columns).items()))
+
+
+def _row_hashes(bins: dict[str, np.ndarray], batch: RowBatch) -> np.ndarray:
+    hashes = np.ones(len(batch), dtype=np.uint64)
+    for assigned in bins.values():
+        hashes = hash_array(hashes ^ assigned.astype(np.uint64))
+    for values in (batch.weight, batch.date):
+        if values is not None:
+            hashes = hash_array(hashes ^ values.view(np.uint64))
+    return hashes
 
 
 def are_development_rows(card: Scorecard, rows: Rows[RowBatch]) -> bool:

@@ -1,5 +1,6 @@
 """monitor: a saved card on new applicants."""
 
+import datetime
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -30,6 +31,7 @@ from scorecard_kit.validation.final_card import approval_figures
 from scorecard_kit.validation.groups import ALL, Group, Grouping, Period, PeriodsTogether, unit_of
 from scorecard_kit.validation.measurements import BANDS, Measurer, labelled
 from scorecard_kit.validation.migration import Migration
+from scorecard_kit.validation.monitored import Monitored
 from scorecard_kit.validation.new_rows import are_development_rows, new_levels, spread_by_group
 from scorecard_kit.validation.oversampling import is_as_sampled
 from scorecard_kit.validation.variables import variable_stability
@@ -80,7 +82,7 @@ def monitor(
         raise ScorecardError(
             "Monitoring needs a Scorecard that knows its development sample. Load one, or use with_development."
         )
-    thresholds = load_policy(policy)
+    thresholds, checksum = load_policy(policy), card.checksum
     new_rows = read_new_rows(card, new, {role: value for role, value in roles.items() if value is not None})
     all_rows, with_outcomes = new_rows.all_rows, new_rows.with_outcomes
     if card.unseen_policy == "error":
@@ -100,7 +102,8 @@ def monitor(
     of_stability = replace(measurer, baseline=Baseline.of_card(expected))
 
     measured = {}
-    for group, spread in spread_by_group(card, all_rows, measurer.bands, grouping).items():
+    spreads = spread_by_group(card, all_rows, measurer.bands, grouping)
+    for group, spread in spreads.items():
         inflation = spread.repeats.inflation
         stability = of_stability.score_stability(spread.by_band, inflation)
         figures = {"rows": spread.rows, **stability, "mean_score": spread.mean_score}
@@ -147,6 +150,13 @@ def monitor(
         findings=run_checks(evidence),
         development=_development_figures(baseline, expected),
         policy=thresholds,
+        monitored=Monitored(
+            checksum,
+            tuple(card.variables),
+            dates=tuple(str(day) for day in all_rows.date_range.astype("datetime64[D]")),
+            fingerprint=f"{spreads[ALL].digest:016x}",
+            run_on=datetime.date.today(),
+        ),
     )
 
 

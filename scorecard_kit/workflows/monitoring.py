@@ -12,6 +12,7 @@ from scorecard_kit.core.findings import PASS, any_failed, as_lines
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.options.about import About, AboutOptions
 from scorecard_kit.validation.measurements import labelled
+from scorecard_kit.validation.monitored import Monitored
 from scorecard_kit.workflows.outputs import write_result
 
 
@@ -28,6 +29,7 @@ class Monitoring:
         migration: With an `id`: by grade, the share of its customers in each grade when they are next seen.
         development: The card's own Gini, KS, bad rate and mean score, and any cut-off with its approval rate.
         findings, policy: Every check, worst first, and the thresholds used.
+        monitored: The card's checksum and variables, the rows' dates and fingerprint, and the day of the run.
 
     Examples:
         >>> card = sk.develop(sk.simulated_sample(1000), variables=["utilisation"], solver="exact").scorecard
@@ -46,6 +48,7 @@ class Monitoring:
     findings: pd.DataFrame
     development: Mapping[str, float]
     policy: Policy
+    monitored: Monitored
 
     @property
     def failed(self) -> bool:

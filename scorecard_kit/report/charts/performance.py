@@ -1,14 +1,15 @@
-"""Charts of a score's discrimination, calibration and stability."""
+"""Charts of a score's discrimination and stability."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.tables import rows_by_name, rows_of
+from scorecard_kit.report.charts.trends import lines_by_sample
 from scorecard_kit.report.document import Chart, Mark, Series, Table
+from scorecard_kit.report.score_tables import plain_band
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
 
@@ -49,18 +50,32 @@ class Curves:
     def _bads_against(self, x: str, title: str) -> Chart:
         template, ginis = self.template, self.validation.performance["gini"]
         series = [
-            Series(template.name(name), x, "cumulative_bads", table, detail=template.say("gini_is", gini=ginis[name]))
+            Series(
+                template.name(name),
+                x,
+                "cumulative_bads",
+                table,
+                detail=template.say("gini_is", gini=ginis[name]),
+                meaning=name,
+            )
             for name, table in self.by_sample.items()
         ]
         series.append(Series(template.name("chance"), "x", "y", self.chance, "reference"))
         x_title, y_title = template.heading(x), template.heading("cumulative_bads")
-        return Chart(template.say(title), x_title, y_title, series, x_range=(0, 1), y_range=(0, 1))
+        return Chart(template.say(title), x_title, y_title, series, x_range=(0, 1), y_range=(0, 1), square=True)
 
     def ks(self, sample: str) -> Chart:
         template, axis = self.template, self.validation.baseline.scorer.axis
         after_origin = slice(1, None)
         series = [
-            Series(template.heading(side), "score", f"cumulative_{side}", self.by_sample[sample], rows=after_origin)
+            Series(
+                template.heading(side),
+                "score",
+                f"cumulative_{side}",
+                self.by_sample[sample],
+                rows=after_origin,
+                meaning=side,
+            )
             for side in ("goods", "bads")
         ]
         chart = Chart(
@@ -112,40 +127,27 @@ def distribution_table(validation: Measurements, template: Template) -> Table:
 
 def distribution_chart(table: Table, template: Template) -> Chart:
     series = [
-        Series(template.heading("goods"), "band", "good_share", table, "bar"),
-        Series(template.heading("bads"), "band", "bad_share", table, "bar"),
+        _with_plain_bands(Series(template.heading(side), "band", key, table, "bar", meaning=side), template)
+        for side, key in (("goods", "good_share"), ("bads", "bad_share"))
     ]
     return Chart(template.say("distribution_chart"), template.heading("score"), template.heading("share"), series)
 
 
 def bad_rate_bars(title: str, x: str, by_sample: Mapping[str, Table], template: Template) -> Chart:
     """`x` is the column of bands or of grades."""
-    series = [Series(template.name(name), x, "bad_rate", table, "bar") for name, table in by_sample.items()]
+    series = [
+        _with_plain_bands(Series(template.name(name), x, "bad_rate", table, "bar", meaning=name), template)
+        for name, table in by_sample.items()
+    ]
     return Chart(template.say(title), template.heading(x), template.heading("bad_rate"), series)
 
 
-@dataclass(frozen=True, eq=False)
-class GradeCalibration:
-    """The chart of each grade's bad rate against its PD, with the tables that it is drawn from."""
-
-    chart: Chart
-    tables: Sequence[Table]
-    diagonal: Table
-
-    @classmethod
-    def of(cls, grades: pd.DataFrame, template: Template) -> "GradeCalibration":
-        tables = template.tables_by_sample("grades", grades.drop(columns="effective_rows"))
-        highest = max(float(np.nanmax(grades[["bad_rate", "pd"]].to_numpy())), 0.01)
-        top = min(math.ceil(highest * 20) / 20, 1)  # the next 5%
-        line = diagonal(template, top, "_calibration")
-        series = [
-            Series(template.name(name), "pd", "bad_rate", table, "points", size="share")
-            for name, table in tables.items()
-        ]
-        series.append(Series(template.name("perfect"), "x", "y", line, "reference"))
-        x_title, y_title = template.heading("pd"), template.heading("bad_rate")
-        chart = Chart(template.say("calibration_chart"), x_title, y_title, series, x_range=(0, top), y_range=(0, top))
-        return cls(chart, list(tables.values()), line)
+def _with_plain_bands(series: Series, template: Template) -> Series:
+    labels = series.values(series.x)
+    plain = [plain_band(label, template) for label in labels]
+    if series.x != "band" or plain == labels:
+        return series
+    return replace(series, table=Table.of_data({series.x: plain, series.y: series.values(series.y)}))
 
 
 def psi_chart(series: Sequence[Series], template: Template, variable: str | None = None) -> Chart:
@@ -166,7 +168,4 @@ def psi_lines(periods: pd.DataFrame, template: Template) -> list[Series]:
     if "sample" not in periods:
         table = Table.of_data({"period": periods["period"], "psi": periods["psi"]})
         return [Series(template.heading("psi"), "period", "psi", table)]
-    by_sample = periods.pivot(index="period", columns="sample", values="psi").sort_index()
-    names = list(periods["sample"].unique())
-    table = Table.of_data({"period": by_sample.index, **{name: by_sample[name] for name in names}})
-    return [Series(template.name(name), "period", name, table) for name in names]
+    return lines_by_sample(periods, "psi", template)

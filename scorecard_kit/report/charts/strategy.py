@@ -35,11 +35,20 @@ def _in_steps(strategy: StrategyFigures, steps: int) -> pd.DataFrame:
 
 def choices_table(strategy: StrategyFigures, template: Template) -> Table:
     rows = strategy.choices[_COLUMNS].rename(index=lambda name: f"{name}_cutoff").reset_index()
-    return _table("strategy_choices", rows, strategy, template, named=["choice"])
+    return _table(
+        "strategy_choices",
+        rows,
+        strategy,
+        template,
+        named=["choice"],
+        marked=np.flatnonzero(strategy.choices.index == "best").tolist(),
+    )
 
 
 def steps_table(strategy: StrategyFigures, template: Template) -> Table:
-    return _table("strategy_steps", _in_steps(strategy, _PRINTED_STEPS), strategy, template)
+    rows = _in_steps(strategy, _PRINTED_STEPS)
+    best = np.flatnonzero(rows["cutoff"] == strategy.best_cutoff).tolist()
+    return _table("strategy_steps", rows, strategy, template, marked=best)
 
 
 def curve_table(strategy: StrategyFigures, template: Template) -> Table:
@@ -47,11 +56,22 @@ def curve_table(strategy: StrategyFigures, template: Template) -> Table:
 
 
 def profit_chart(strategy: StrategyFigures, template: Template, curve: Table, choices: Table) -> Chart:
-    series = [Series(template.heading("profit"), "approval_rate", "profit", curve)]
+    series = [Series(template.heading("profit"), "approval_rate", "profit", curve, meaning=strategy.sample_name or "")]
     for row, (name, cutoff) in enumerate(strategy.choices["cutoff"].items()):
         if name in ("best", "chosen"):
             label, rows = template.name(f"{name}_cutoff"), slice(row, row + 1)
-            series.append(Series(label, "approval_rate", "profit", choices, "points", rows, cutoff_text(cutoff)))
+            series.append(
+                Series(
+                    label,
+                    "approval_rate",
+                    "profit",
+                    choices,
+                    "points",
+                    rows,
+                    cutoff_text(cutoff),
+                    meaning="text" if name == "chosen" else "muted",
+                )
+            )
     marks = []
     if strategy.interval:
         rates = strategy.choices["approval_rate"]

@@ -3,7 +3,8 @@
 from typing import Any
 
 from scorecard_kit.core.tables import rows_by_name
-from scorecard_kit.report.document import Block, Paragraph, Section
+from scorecard_kit.report.document import Answer, Block, Chart, Charts, Paragraph, Section, Series, Table
+from scorecard_kit.report.score_tables import plain_band
 from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.side_by_side import ComparedScores
@@ -20,9 +21,11 @@ _SWAPS = [
 def comparison(template: Template, compared: ComparedScores) -> Section:
     table, against = compared.table, compared.against
     headings = {"name": template.heading("score"), "other_bad_rate": template.say("bad_rate_of", name=against)}
-    blocks: list[Block] = [Paragraph(line) for line in _answer(compared, template)]
+    blocks: list[Block] = [Answer(" ".join(_answer(compared, template)))]
+    blocks += [Paragraph(template.translated(note)) for note in compared.notes]
     ranking = table[_RANKING].reset_index()
     blocks.append(template.table("compared_ranking", ranking, fill={"against": against}, headings=headings))
+    blocks.append(Charts([_gini_chart(compared, template)], "low"))
     with_pds = table[_CALIBRATION].dropna(subset="mean_pd").reset_index()
     if with_pds.empty:
         blocks.append(template.in_place_of("compared_calibration", template.say("compared_without_pds")))
@@ -43,6 +46,15 @@ def comparison(template: Template, compared: ComparedScores) -> Section:
     return template.section("comparison", blocks, fill, portrait=True)
 
 
+def _gini_chart(compared: ComparedScores, template: Template) -> Chart:
+    table, interval = compared.table, ("gini_low", "gini_high")
+    data = Table.of_data({"name": table.index, **{key: table[key] for key in ("gini", *interval)}})
+    bars = Series("", "name", "gini", data, "bar", meaning="bars", interval=interval)
+    x_title, y_title = template.heading("score"), template.heading("gini")
+    y_range = (-1 if table["gini_low"].min() < 0 else 0, 1)
+    return Chart(template.say("compared_gini_chart"), x_title, y_title, [bars], y_range=y_range, y_format="0.0")
+
+
 def _answer(compared: ComparedScores, template: Template) -> list[str]:
     verdicts, cautions = [], []
     for name, row in rows_by_name(compared.table).items():
@@ -60,7 +72,7 @@ def _answer(compared: ComparedScores, template: Template) -> list[str]:
             cautions.append(template.say("compared_fitted_here", name=name))
         if row["unscored_rows"]:
             cautions.append(template.say("compared_unscored", name=name, rows=row["unscored_rows"]))
-    return [*verdicts, *cautions, *map(template.translated, compared.notes)]
+    return [*verdicts, *cautions]
 
 
 @section("card_differences")
@@ -73,6 +85,7 @@ def differences_of_cards(template: Template, compared: ComparedScores) -> Sectio
         blocks.append(template.table("compared_variables", variables.drop(columns="name"), named=["change"], **shared))
         points = compared.points[compared.points["name"] == name][["variable", "bin", "other_points", "points"]]
         if not points.empty:
+            points = points.assign(bin=[plain_band(label, template) for label in points["bin"]])
             headings = {"points": str(name), "other_points": str(compared.against_card)}
             kinds = {"other_points": "plain"}
             blocks.append(template.table("compared_points", points, headings=headings, kinds=kinds, **shared))

@@ -1,4 +1,4 @@
-"""The sections that only the monitoring workbook has."""
+"""The monitoring workbook's sheets behind its first page."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -6,44 +6,29 @@ import pandas as pd
 
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.tables import rows_of
-from scorecard_kit.options.about import About
-from scorecard_kit.report.charts.performance import GradeCalibration, psi_chart
-from scorecard_kit.report.document import Block, Chart, Charts, Paragraph, Section, Series, Table
+from scorecard_kit.report.charts.trends import bad_rate_by_period, gini_by_period
+from scorecard_kit.report.document import Answer, Block, Charts, Section, Table
+from scorecard_kit.report.psi_map import psi_maps, variable_grids
+from scorecard_kit.report.score_tables import unprinted
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections import calibration
-from scorecard_kit.report.sections.findings import open_findings, verdict
+from scorecard_kit.report.sections.discrimination import GINI_CHECKS
 from scorecard_kit.report.sections.reproduction import formulas_table, settings_table
-from scorecard_kit.report.sections.stability import APPROVAL_FIGURES, SCORE_FIGURES, variable_grids
+from scorecard_kit.report.sections.stability import (
+    APPROVAL_FIGURES,
+    SCORE_CHECKS,
+    SCORE_FIGURES,
+    VARIABLE_CHECKS,
+    score_psi_chart,
+    stability_answer,
+)
+from scorecard_kit.report.statuses import Place, Statuses, places_of
 from scorecard_kit.report.template import Template, continued
 from scorecard_kit.report.thresholds import applied_thresholds
 
-_HEADLINES = ["sample", "rows", "mean_score", "psi", "bad_rate", "mean_pd", "gini", "ks"]
 _RANKING = ["known_rows", "bad_rows", "gini", "gini_low", "gini_high", "gini_drop_p_value", "ks", "ks_low", "ks_high"]
 _FORMULAS = ("psi", "gini", "ks", "brier", "hosmer_lemeshow", "slope", "jeffreys_p_value", "binomial_p_value")
 _GRADES_ACROSS = 8
-
-
-@section("monitoring_summary")
-def overview(
-    template: Template, about: About, overall: pd.Series, development: Mapping[str, float], findings: pd.DataFrame
-) -> Section:
-    side_by_side = pd.DataFrame([{"sample": "development", **development}, {"sample": "new_rows", **overall}])
-    story = template.say("monitored", rows=int(overall["rows"]), known=int(overall.get("known_rows", 0)))
-    if overall["immature_rows"]:
-        story += f" {template.say('immature_rows', rows=int(overall['immature_rows']))}"
-    if overall["excluded_rows"]:
-        story += f" {template.say('rows_removed_by_rules', rows=int(overall['excluded_rows']))}"
-    headlines = _HEADLINES
-    if "cutoff" in development:
-        story += f" {template.say('has_cutoff', cutoff=development['cutoff'], rate=development['approval_rate'])}"
-        headlines = [*_HEADLINES, "approval_rate"]
-    blocks = [
-        Paragraph(f"{story}\n{verdict(findings, template)}"),
-        template.table("monitoring_overall", side_by_side.reindex(columns=headlines), named=["sample"]),
-        *open_findings(findings, template),
-    ]
-    fill = {"name": str(about.name) or template.say("unnamed")}
-    return template.section("monitoring_summary", blocks, fill, portrait=True, one_page=True, logo=True)
 
 
 @section("stability", only_in="monitoring")
@@ -55,21 +40,30 @@ def drift(
     period_stability: pd.DataFrame,
     new_levels: pd.DataFrame,
     migration: pd.DataFrame,
+    findings: pd.DataFrame,
+    policy: Policy,
 ) -> Section:
     figures = [*SCORE_FIGURES, *(figure for figure in APPROVAL_FIGURES if figure in overall)]
-    of_score = _by_period("score_psi", figures, overall, periods, template)
-    blocks: list[Block] = [of_score]
+    statuses, dated = Statuses.of(findings, template), periods.assign(sample="new")
+    whole = pd.DataFrame({"sample": ["new"], "psi": [overall["psi"]]})
+    blocks: list[Block] = [stability_answer(whole, stability.assign(sample="new"), dated, statuses)]
+    detail = []
     if len(periods):
-        blocks.append(Charts([psi_chart(_lines(of_score, ["psi"], template), template)]))
-    blocks.append(template.table("monitoring_variables", stability))
+        blocks.append(Charts([score_psi_chart(dated, policy, template)]))
+        blocks += psi_maps(dated, period_stability.assign(sample="new"), policy, statuses)
+    variables = template.table("monitoring_variables", stability)
+    blocks.append(statuses.shade(variables, places_of(stability, "new"), VARIABLE_CHECKS))
+    blocks.append(_by_period("score_psi", figures, SCORE_CHECKS, overall, periods, statuses))
     if len(periods):
-        blocks += variable_grids("psi_by_period", period_stability, "period", "psi", template, "new")
-        blocks += variable_grids("shift_by_period", period_stability, "period", "points_shift", template, "new")
+        blocks += variable_grids("shift_by_period", period_stability, "period", "points_shift", statuses, "new")
+        detail = unprinted(
+            variable_grids("psi_by_period", period_stability, "period", "psi", statuses, "new"), template
+        )
     if len(new_levels):
         blocks.append(template.table("new_levels", new_levels))
     else:
         blocks.append(template.in_place_of("new_levels", template.say("no_open_findings")))
-    return template.section("stability", [*blocks, *_migration_tables(migration, template)], portrait=True)
+    return template.section("stability", [*blocks, *_migration_tables(migration, template), *detail], portrait=True)
 
 
 def _migration_tables(migration: pd.DataFrame, template: Template) -> Iterator[Table]:
@@ -83,20 +77,34 @@ def _migration_tables(migration: pd.DataFrame, template: Template) -> Iterator[T
 
 
 @section("monitoring_performance")
-def performance(template: Template, overall: pd.Series, periods: pd.DataFrame, grades: pd.DataFrame) -> Section:
+def performance(
+    template: Template,
+    overall: pd.Series,
+    periods: pd.DataFrame,
+    grades: pd.DataFrame,
+    development: Mapping[str, float],
+    findings: pd.DataFrame,
+) -> Section:
     if "gini" not in overall:
-        return template.section("monitoring_performance", [Paragraph(template.say("no_outcomes"))], portrait=True)
-    ranking = _by_period("monitoring_ranking", _RANKING, overall, periods, template)
-    blocks: list[Block] = [ranking]
-    if len(periods):
-        blocks.append(Charts([_over_time("gini_chart", ranking, ["gini", "ks"], "0.00", template)]))
-    if overall["mean_pd"] > 0:
-        tests = _by_period("monitoring_calibration", calibration.FIGURES, overall, periods, template)
-        by_grade = GradeCalibration.of(grades.assign(sample="new"), template)
-        charts = [by_grade.chart]
-        if len(periods):
-            charts.insert(0, _over_time("bad_rate_chart", tests, ["bad_rate", "mean_pd"], "0%", template))
-        blocks += [tests, Charts(charts), *by_grade.tables, by_grade.diagonal]
+        return template.section("monitoring_performance", [Answer(template.say("no_outcomes"))], portrait=True)
+    statuses, dated = Statuses.of(findings, template), periods.assign(sample="new")
+    has_pds, grades = overall["mean_pd"] > 0, grades.assign(sample="new")
+    sentences = [template.say("gini_now", gini=overall["gini"], before=development["gini"])]
+    if has_pds:
+        sentences.append(template.say("bad_rate_against_pd", bad_rate=overall["bad_rate"], mean_pd=overall["mean_pd"]))
+        sentences.append(calibration.widest_miss(grades, template))
+    blocks: list[Block] = [statuses.answer(sentences, ["gini", "gini_drop", "woe_order", *calibration.CHECKS])]
+    if len(periods) > 1:
+        blocks.append(
+            Charts([gini_by_period(dated, development["gini"], template), bad_rate_by_period(dated, template)])
+        )
+    if has_pds:
+        blocks += calibration.grade_blocks(grades, statuses)
+    blocks.append(_by_period("monitoring_ranking", _RANKING, GINI_CHECKS, overall, periods, statuses))
+    if has_pds:
+        figures, checks = calibration.FIGURES, calibration.CHECKS_BY_FIGURE
+        blocks.append(_by_period("monitoring_calibration", figures, checks, overall, periods, statuses))
+        blocks += calibration.grade_detail(grades, template)
     return template.section("monitoring_performance", blocks, portrait=True)
 
 
@@ -108,17 +116,15 @@ def method(template: Template, policy: Policy, findings: pd.DataFrame) -> Sectio
 
 
 def _by_period(
-    key: str, figures: Sequence[str], overall: pd.Series, periods: pd.DataFrame, template: Template
+    key: str,
+    figures: Sequence[str],
+    checks: Mapping[str, Sequence[str]],
+    overall: pd.Series,
+    periods: pd.DataFrame,
+    statuses: Statuses,
 ) -> Table:
+    template = statuses.template
     of_periods = periods.drop(columns=calibration.OF_WHOLE_SAMPLES, errors="ignore")
     rows = pd.DataFrame([*rows_of(of_periods), {**overall, "period": template.name("all")}])
-    return template.table(key, rows[["period", *figures]], total=True)
-
-
-def _lines(table: Table, figures: Sequence[str], template: Template) -> list[Series]:
-    return [Series(template.heading(figure), "period", figure, table) for figure in figures]
-
-
-def _over_time(title: str, table: Table, figures: Sequence[str], y_format: str, template: Template) -> Chart:
-    x_title, y_title = template.heading("period"), template.heading(figures[0])
-    return Chart(template.say(title), x_title, y_title, _lines(table, figures, template), y_format=y_format)
+    table = template.table(key, rows[["period", *figures]], total=True)
+    return statuses.shade(table, [*places_of(periods, "new"), Place("new")], checks)
