@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -56,10 +55,16 @@ def _heated(psi: float, steps: Sequence[float]) -> Styled:
 
 
 def _key(steps: Sequence[float], template: Template) -> Table:
-    ends = [0, *(step for step in steps if math.isfinite(step))]
-    cells = {f"heat_{depth}": [Styled(float(end), "plain", f"heat {depth}")] for depth, end in enumerate(ends)}
-    table = template.table("psi_key", pd.DataFrame({"item": [template.say("psi_key_row")], **cells}), header=False)
-    return replace(table, columns=[table.columns[0], *(replace(each, kind="plain") for each in table.columns[1:])])
+    headings = {"item": template.heading("psi"), "heat_0": template.say("psi_up_to", limit=steps[0])}
+    cells: dict[str, list[object]] = {
+        "item": [template.say("psi_key_row")],
+        "heat_0": [Styled(template.say("heat_0"), shade="heat 0")],
+    }
+    for depth, step in enumerate(filter(math.isfinite, steps), start=1):
+        headings[f"heat_{depth}"] = template.say("psi_over", limit=step)
+        cells[f"heat_{depth}"] = [Styled(template.say(f"heat_{depth}"), shade=f"heat {depth}")]
+    kinds = dict.fromkeys(list(cells)[1:], "plain")
+    return template.table("psi_key", pd.DataFrame(cells), headings=headings, kinds=kinds)
 
 
 def variable_grids(

@@ -99,7 +99,7 @@ def test_pds_are_percentages_and_are_approved_at_or_below_the_cut_off(samples, p
     cutoff, approval_rate, *_ = book["Cut-off"][cells][5]
     assert cutoff.number_format.endswith("%")
     assert approval_rate.value == pytest.approx((samples[0].frame["risk"] <= cutoff.value).mean())
-    assert book["Discrimination"]._charts[2].x_axis.scaling.orientation == "maxMin"
+    assert book["Discrimination"]._charts[1].x_axis.scaling.orientation == "maxMin"
     assert "Highest PD" in read_tables(path)["grades_development"][0]
 
 

@@ -71,7 +71,7 @@ def stability_answer(
             (row,) = rows_of(table.nlargest(1, "psi"))
             values = {"period": row.get("period"), "variable": row.get("variable"), "psi": row["psi"]}
             sentences.append(template.say(key, sample=template.name(row["sample"]).lower(), **values))
-    return statuses.answer(sentences, _CHECKS)
+    return statuses.answer(sentences or [template.say("nothing_to_hold_against")], _CHECKS)
 
 
 def score_psi_chart(periods: pd.DataFrame, policy: Policy, template: Template) -> Chart:
