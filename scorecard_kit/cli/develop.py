@@ -48,7 +48,7 @@ def add_output_arguments(flags: Flags, default: str) -> None:
     flags.add_argument("--out", metavar="XLSX", help=f"The pack. (default: {default})")
     flags.add_argument("--card", metavar="JSON", help="Also save the scorecard.")
     flags.add_argument(
-        "--template", metavar="TOML", help="Your own layout and wording, or 'committee' for the short summary."
+        "--template", metavar="TOML", help="Your own layout and wording, or 'committee' for the committee paper."
     )
     add_overwrite(flags)
 

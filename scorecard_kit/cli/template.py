@@ -11,7 +11,7 @@ from scorecard_kit.report.template import SHIPPED
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "name", choices=[*SHIPPED, "policy"], help="The full pack, the committee summary, or the thresholds."
+        "name", choices=[*SHIPPED, "policy"], help="The full pack, the committee paper, or the thresholds."
     )
     parser.add_argument("--out", metavar="TOML", help="The copy. (default: the same name, in this folder)")
     add_overwrite(parser)

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any, Required, Unpack
 
 from typing_extensions import TypedDict
@@ -12,14 +12,17 @@ from scorecard_kit.core.names import match_name
 from scorecard_kit.core.option import Option, fields_of, with_fields_of
 from scorecard_kit.options.checking import checked
 
+LONG_TEXTS = ("assumptions", "limits_of_use", "change_history", "monitoring_plan", "sections")
+GOVERNANCE = ("model_id", "status", "population", "outcome_window", *LONG_TEXTS)
+
 
 class Change(TypedDict, total=False):
     """A row of the change history."""
 
-    version: str
+    version: str | int
     date: str | datetime.date | datetime.datetime
-    change: Required[str]
     by: str
+    change: Required[str]
 
 
 class Monitored(TypedDict, total=False):
@@ -78,7 +81,7 @@ class AboutOptions(TypedDict, total=False):
 @dataclass(frozen=True)
 @with_fields_of(AboutOptions)
 class About:
-    """The analyst's own text. What is left out reads "not provided"."""
+    """The analyst's own text. What is left out is listed as not provided."""
 
     if TYPE_CHECKING:
 
@@ -92,12 +95,51 @@ class About:
     @classmethod
     def from_options(cls, options: Mapping[str, Any], columns: Sequence[str]) -> "About":
         """Checked, and with each variable spelled as in `columns`."""
-        fields = fields_of(AboutOptions)
-        for name in options:
-            if name not in fields:
-                raise ScorecardError(f"The pack has no text named {name!r}. {suggestion(name, fields)}")
-        given = {name: checked(fields[name], value) for name, value in options.items() if value is not None}
+        given = checked_text(options)
         for option in ("descriptions", "rationales"):
             place, texts = f"the data ({option}=)", given.get(option, {})
             given[option] = {match_name(variable, columns, place): text for variable, text in texts.items()}
         return cls(**given)
+
+    def has(self, name: str) -> bool:
+        """Whether this text was given, and is not blank."""
+        text = getattr(self, name)
+        return any(map(entries, text.values())) if isinstance(text, Mapping) else bool(entries(text))
+
+    def over(self, standing: Mapping[str, Any]) -> "About":
+        """With a template's standing text where the run gave none. Sections go by their headings."""
+        filled = {name: text for name, text in standing.items() if not self.has(name)}
+        sections = dict(standing.get("sections", {}))
+        sections |= {
+            heading: text for heading, text in self.sections.items() if entries(text) or heading not in sections
+        }
+        return replace(self, **filled | {"sections": sections})
+
+
+def entries(text: Any) -> list[Any]:
+    """The items of a list, or else the one text, without those that are blank."""
+
+    def is_blank(item: Any) -> bool:
+        return all(map(is_blank, item.values())) if isinstance(item, Mapping) else not str(item).strip()
+
+    return [item for item in (text if isinstance(text, list | tuple) else [text]) if not is_blank(item)]
+
+
+def checked_text(options: Mapping[str, Any]) -> dict[str, Any]:
+    """As plain data, which reads the same after a replay record has held it."""
+    fields = fields_of(AboutOptions)
+    for name in options:
+        if name not in fields:
+            raise ScorecardError(f"The pack has no text named {name!r}. {suggestion(name, fields)}")
+    given = {name: checked(fields[name], value) for name, value in options.items() if value is not None}
+    if isinstance(given.get("change_history"), list):
+        given["change_history"] = list(map(_as_text, given["change_history"]))
+    if not all(heading.strip() for heading in given.get("sections", {})):
+        raise ScorecardError("sections has a text without a heading. Give each one a heading.")
+    return given
+
+
+def _as_text(change: Mapping[str, Any] | str) -> dict[str, str] | str:
+    if isinstance(change, str):
+        return change
+    return {key: str(value.date() if isinstance(value, datetime.datetime) else value) for key, value in change.items()}

@@ -59,6 +59,8 @@ def _what_is_signed_for(inputs: Inputs) -> list[list[Any]]:
     """A pack is signed for its card, and a validation for one score with its figures on one set of samples."""
     card = inputs.scorecard
     points = [] if card is None else card.points[["variable", "bin", "points"]].to_numpy().tolist()
+    if card is not None and card.cutoff is not None and "committee" in inputs.template["sheets"]:
+        points.append([card.cutoff])  # a committee decides on that too
     if inputs.kind != "validation" or inputs.validation is None:
         return points if inputs.kind == "pack" else []
     figures = inputs.validation.performance[["rows", "bad_rows", "gini", "mean_score", "mean_pd"]].reset_index()

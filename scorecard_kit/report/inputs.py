@@ -15,7 +15,7 @@ from scorecard_kit.model.fitting import Model
 from scorecard_kit.options.about import About
 from scorecard_kit.outcomes import BadFlag, RollRates, Vintages
 from scorecard_kit.report.document import DocumentKind, Section
-from scorecard_kit.report.documentation import with_missing_text
+from scorecard_kit.report.documentation import governance_lacking, warn_of_text_without_a_sheet, with_missing_text
 from scorecard_kit.report.situations import for_development, for_validation, with_whole_numbers
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection
@@ -95,9 +95,16 @@ class Inputs:
             template = for_validation(template, result, has_model=available["model"] is not None)
         elif available["scorecard"] is not None:
             template = for_development(template, available["scorecard"])
+        if kind in ("pack", "validation"):
+            about = about.over(template["governance"])
+            warn_of_text_without_a_sheet(about, template)
         if available["profile"] is not None:
             template = with_whole_numbers(template, available["profile"])
         if available["scorecard"] is not None and available["model"] is not None:  # a development pack
-            available["findings"] = with_missing_text(available["findings"], about, available["scorecard"].variables)
+            variables, lacking = (
+                available["scorecard"].variables,
+                governance_lacking(about, available["samples"], template),
+            )
+            available["findings"] = with_missing_text(available["findings"], about, variables, lacking)
         named: dict[str, Any] = available | {"kind": kind, "template": template, "about": about}
         return cls(**named)

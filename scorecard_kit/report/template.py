@@ -18,7 +18,7 @@ from scorecard_kit.core.wording import Translations
 from scorecard_kit.options.labels import setting_labels
 from scorecard_kit.report.document import Block, Chart, Column, Paragraph, Section, Styled, Subheading, Table
 from scorecard_kit.report.kinds import KINDS
-from scorecard_kit.report.template_checks import check_template
+from scorecard_kit.report.template_checks import check_template, checked_governance
 
 SHIPPED = ("pack", "committee")
 _WHOLE_COUNTS_FROM = 100_000  # weighted counts this large are shown without decimals
@@ -233,6 +233,9 @@ def template_with(changes: dict[str, Any], source: str) -> Template:
     translations = changes.get("translations", {})
     if isinstance(translations, dict):  # its keys are the bank's to choose
         standard["translations"] = {sentence: sentence for sentence in translations}
+    if "governance" in changes:  # its shapes are those of the analyst's text
+        changes = changes | {"governance": checked_governance(changes["governance"], source)}
+        standard["governance"] = changes["governance"]
     settings = overlay(standard, changes, source)
     check_template(settings, standard, source)
     return Template(settings, changes)

@@ -9,14 +9,16 @@ from typing import Any
 
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice, listing, suggestion
 from scorecard_kit.core.wording import Translations, catalogue, shape_of
+from scorecard_kit.options.about import GOVERNANCE, checked_text
 
 PAPERS = ("A4", "Letter")
+SHEETS_ON_REQUEST = ("committee",)  # a template may list them, and the standard one does not
 _SHEET_NAME = re.compile(r"(?!')[^\[\]:*?/\\\x00-\x1f]{1,31}(?<!')")
 _COLOUR = re.compile("[0-9A-Fa-f]{6}")
 
 
 def check_template(settings: dict[str, Any], standard: dict[str, Any], source: str) -> None:
-    _check_sheet_list("sheets", settings["sheets"], standard["sheets"], source)
+    _check_sheet_list("sheets", settings["sheets"], [*standard["sheets"], *SHEETS_ON_REQUEST], source)
     for kind, sheets in settings["sheets_of"].items():
         _check_sheet_list(f"sheets_of.{kind}", sheets, standard["sheets_of"][kind], source)
     _check_sheet_names(settings["sheet"], source)
@@ -28,6 +30,21 @@ def check_template(settings: dict[str, Any], standard: dict[str, Any], source: s
         standard_texts = dict(_texts(standard[group], group))
         for key, text in _texts(settings[group], group):
             _check_placeholders(key, text, standard_texts[key], source)
+
+
+def checked_governance(standing: object, source: str) -> dict[str, Any]:
+    """The text under [governance], as plain data."""
+    if not isinstance(standing, dict):
+        raise ScorecardError(f"{source} has governance = {standing!r}. Give a table.")
+    for key in standing:
+        if key not in GOVERNANCE:
+            raise ScorecardError(
+                f"{source} has the key 'governance.{key}', which is not known. {suggestion(key, GOVERNANCE)}"
+            )
+    try:
+        return checked_text(standing)
+    except ScorecardError as error:
+        raise ScorecardError(f"{source}, under [governance]: {error}") from error
 
 
 def warn_of_unknown_patterns(translations: Translations) -> None:

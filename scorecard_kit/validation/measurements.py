@@ -37,7 +37,7 @@ from scorecard_kit.validation.variables import bin_table, variable_ranking, vari
 
 BANDS = 10
 _MOVED_BY_ROUNDING = 0.06  # the most by which rounding the points moves the mean PD, as a share of it
-_INDEXED_BY_SAMPLE = ("performance", "existing", "rounding", "unscored")
+_INDEXED_BY_SAMPLE = ("performance", "existing", "rounding", "unscored", "at_equal_approval")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -61,6 +61,8 @@ class Measurements:
         unscored: By sample: the rows without a value in a score column, which no other table counts.
         grade_pairs: By sample and pair of grades: their bad rates, and the tests of their order.
         variable_ranking: By sample, period or segment, and variable: its Gini, and the test that it has reversed.
+        at_equal_approval: By sample: the bad rates of this score and the existing one when each approves as many as
+            the card's cut-off does, or 80% without one.
         baseline: The counts by score that the others are measured against.
         baseline_sample: The sample whose rows those are; None if they are a card's and no sample given has them.
         fitted_on: The same, if those are the development rows that a card stores, where it was likely fitted.
@@ -91,6 +93,7 @@ class Measurements:
     unscored: pd.DataFrame
     grade_pairs: pd.DataFrame
     variable_ranking: pd.DataFrame
+    at_equal_approval: pd.DataFrame
     baseline: Baseline
     baseline_sample: str | None
     fitted_on: str | None
@@ -267,6 +270,7 @@ def measure(
             parts[table] += rows
         if existing is not None:
             both = TwoScores.on(sample, baseline.scorer, existing)
+            parts["at_equal_approval"].append(labelled(both.at_equal_approval(), sample=name))
             test = both.delong_test()
             parts["existing"].append(labelled(test | {"rows_left_out": sample.rows - test["rows"]}, sample=name))
             parts["swaps"].append(labelled(both.swap_sets(np.array(baseline.bands(BANDS).cuts)), sample=name))

@@ -68,6 +68,11 @@ class CardScorer:
         return self.card.scaling.probability_of_default(self.axis.shown(scores))
 
 
+def cutoff_of(scorer: Scorer) -> float | None:
+    """In the score's own terms. Only a card has one."""
+    return scorer.card.cutoff if isinstance(scorer, CardScorer) else None
+
+
 @dataclass(frozen=True)
 class NumberScorer:
     """A column of scores or of PDs. A row with one of the special codes has no score."""

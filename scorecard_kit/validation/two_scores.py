@@ -16,9 +16,10 @@ from scorecard_kit.data.samples import Samples
 from scorecard_kit.model.fitting import Z_95
 from scorecard_kit.validation.cutoffs import at_or_above
 from scorecard_kit.validation.scored import auc_influence, by_score, row_influence
-from scorecard_kit.validation.scorer import Scorer
+from scorecard_kit.validation.scorer import Scorer, cutoff_of
 
 _BELOW, _AT, _ABOVE = range(3)  # where a row's score is, beside a cut-off
+_USUAL_APPROVAL_RATE = 0.8  # at which two scores are compared where there is no cut-off
 _UNSCORED = 9  # the cell after those of the two scores' places
 
 
@@ -105,6 +106,17 @@ class TwoScores:
         """Each score approves exactly these shares of the weight."""
         cutoffs = [(_approving(self.by_first, rate), _approving(self.by_other, rate)) for rate in approval_rates]
         return self._swaps(cutoffs).assign(approval_rate=list(approval_rates)).drop(columns="other_approval_rate")
+
+    def at_equal_approval(self) -> dict[str, float]:
+        """The bad rate of those whom each score approves, when both approve as many as the first one's cut-off."""
+        scorer, counted, rate = self.first.scorer, self.by_first, _USUAL_APPROVAL_RATE
+        if (cutoff := cutoff_of(scorer)) is not None:
+            lowest = cutoff if scorer.axis.higher_is_safer else -cutoff
+            rate = float(counted.counts.share @ (counted.values >= lowest))
+        swaps = self.swap_sets_at_rates([rate]).iloc[0]
+        ours, theirs = float(swaps["bad_rate"]), float(swaps["other_bad_rate"])
+        change = round(ours / theirs - 1, 12) + 0.0 if theirs > 0 else math.nan
+        return {"approval_rate": rate, "bad_rate": ours, "existing_bad_rate": theirs, "change_in_bads": change}
 
     def _swaps(self, cutoffs: Sequence[tuple[_Cutoff, _Cutoff]]) -> pd.DataFrame:
         pair = self.first, self.other

@@ -129,7 +129,7 @@ class Development:
 
         Args:
             path: Ends in .xlsx.
-            template: A TOML file that changes keys of templates/pack.toml, or "committee" for the short summary.
+            template: A TOML file that changes keys of templates/pack.toml, or "committee" for the committee paper.
             overwrite: Replace the file even if it is read-only, is not ours, or has additions that would be lost.
                 Responses and sign-offs in an earlier pack are carried over either way.
             outcomes: Results of `sk.outcomes`, for an Outcome sheet. The sample's bad flag also fills `bad_definition`.

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import openpyxl
 import pytest
@@ -11,7 +12,7 @@ import scorecard_kit as sk
 from scorecard_kit.checks.policy import threshold_fields
 from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, NOT_TESTED, PASS, WARN, Finding, findings_table, still_open
 from scorecard_kit.core.wording import key_of, say
-from scorecard_kit.options.about import About
+from scorecard_kit.options.about import GOVERNANCE, About
 from scorecard_kit.render.formats import values_of
 from scorecard_kit.report.build import build_document
 from scorecard_kit.report.inputs import Inputs
@@ -161,6 +162,8 @@ def test_a_pack_without_its_purpose_or_rationales_has_one_warning(stored_result)
     first, *others = names = stored_result.scorecard.variables
     reasons = dict.fromkeys(others, "It is sound.")
     lacking = f"No rationale was provided for 1 of the {len(names)} variables: {first}."
+    governance = dict.fromkeys(set(GOVERNANCE) - {"sections"}, "Stated.")
+    said = partial(said, **governance)
     assert said(rationales=reasons) == [("Warn", f"The model's purpose was not provided. {lacking}")]
     assert said(purpose="Loans", rationales=reasons | {first: " "}) == [("Warn", lacking)]
     assert said(purpose="Loans", rationales=reasons | {first: "So is this."}) == []

@@ -98,7 +98,7 @@ def test_the_tables_hold_the_results(pack, developed):
     assert applicants["Score"].tolist() == card.total_points(applicants).tolist()
     waterfall = as_frame(tables["waterfall"])["Development"]
     assert waterfall[0] - waterfall[1:-1].sum() == waterfall.iloc[-1] == developed.samples["development"].rows
-    assert dict(map(tuple, tables["about"]))["Purpose"] == "Not provided"
+    assert "Purpose" not in dict(map(tuple, tables["about"]))
 
 
 def test_every_sheet_is_set_up_for_print_and_shows_nothing_of_python(pack, developed):

@@ -14,6 +14,7 @@ from scorecard_kit.report.document import Paragraph
 from scorecard_kit.report.inputs import Inputs
 from scorecard_kit.report.section import DECLARED, section
 from scorecard_kit.report.template import load_template
+from scorecard_kit.report.template_checks import SHEETS_ON_REQUEST
 
 
 def without_none(hint):
@@ -39,7 +40,11 @@ def test_every_input_is_an_attribute_of_some_result():
 
 def test_every_section_is_listed_and_every_listed_sheet_has_a_section():
     template = load_template()
-    lists = {"pack": template["sheets"], "validation": template["sheets"], **template["sheets_of"]}
+    lists = {
+        "pack": [*template["sheets"], *SHEETS_ON_REQUEST],
+        "validation": template["sheets"],
+        **template["sheets_of"],
+    }
     assert {builder_of(key, kind) for kind, keys in lists.items() for key in keys} == set(DECLARED.values())
 
 

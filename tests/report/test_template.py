@@ -74,7 +74,7 @@ def test_a_banks_own_look_language_and_text(developed, tmp_path):
         developed.to_excel(tmp_path / "pack.xlsx", descriptions={"incme": "Gross"})
 
 
-@pytest.mark.parametrize(("name", "sheets"), [("pack", 17), ("committee", 5)])
+@pytest.mark.parametrize(("name", "sheets"), [("pack", 17), ("committee", 1)])
 def test_a_copied_template_works(developed, tmp_path, name, sheets):
     copy = ["template", name, "--out", str(tmp_path / "own.toml")]
     assert (main(copy), main(copy)) == (0, 2)

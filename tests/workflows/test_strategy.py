@@ -147,7 +147,7 @@ def test_an_oversampled_card_has_its_outcomes_reweighted(tmp_path):
     assert "oversampled" in repr(plan)
     assert sk.strategy(card, sample, **TERMS, default_rate=rate).table.bad_rate[0] == pytest.approx(rate)
     sk.validate(card, test=sample.split()[0]).to_excel(tmp_path / "validation.xlsx", template="committee")
-    assert "oversampled" in str(list(openpyxl.load_workbook(tmp_path / "validation.xlsx")["Cut-off"].values))
+    assert "oversampled" in str(list(openpyxl.load_workbook(tmp_path / "validation.xlsx")["Committee"].values))
 
     as_bad = sk.Sample(loans.iloc[1:], "bad")  # oversampled, or a real rise in defaults
     with pytest.raises(sk.ScorecardError, match="oversampled=False if its bads are the real mix"):

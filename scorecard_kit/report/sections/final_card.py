@@ -1,4 +1,4 @@
-"""What several sheets say of a card's shift, its grades and its cut-off."""
+"""What several sheets say of a card's shift and its grades."""
 
 from collections.abc import Iterator
 
@@ -12,14 +12,9 @@ from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.validation.scorer import CardScorer
 
 
-def shift_and_cutoff(validation: Measurements, template: Template) -> str:
+def shift_in_words(validation: Measurements, template: Template) -> str:
     scorer = validation.baseline.scorer
-    if not isinstance(scorer, CardScorer):
-        return ""
-    card, sentences = scorer.card, list(_shift(scorer.card, validation, template))
-    if card.approval_rate is not None:
-        sentences.append(template.say("has_cutoff", cutoff=card.cutoff, rate=card.approval_rate))
-    return " ".join(sentences)
+    return " ".join(_shift(scorer.card, validation, template)) if isinstance(scorer, CardScorer) else ""
 
 
 def _shift(card: Scorecard, validation: Measurements, template: Template) -> Iterator[str]:

@@ -1,34 +1,37 @@
-"""The Summary of a development, and that of a validation."""
+"""The Summary of a development, and that of a validation: one page, with the verdict first."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import textwrap
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from scorecard_kit.core.findings import FAIL, outcomes_look_unfinished
-from scorecard_kit.core.names import as_list
-from scorecard_kit.core.scaling import Scaling
+from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, NOT_TESTED, OPEN, PASS, WARN, outcomes_look_unfinished
 from scorecard_kit.core.scorecard import Scorecard
-from scorecard_kit.core.tables import rows_by_name
+from scorecard_kit.core.tables import Figures, rows_by_name, rows_of
 from scorecard_kit.core.values import number_text
-from scorecard_kit.data.sample import Sample
-from scorecard_kit.data.samples import DEVELOPMENT, Samples
+from scorecard_kit.data.samples import Samples
 from scorecard_kit.discovery.result import Discovery
 from scorecard_kit.model.fitting import Model
-from scorecard_kit.options.about import About
-from scorecard_kit.report.document import Paragraph, Section
+from scorecard_kit.options.about import About, entries
+from scorecard_kit.report import basis, in_brief
+from scorecard_kit.report.document import Answer, Block, Headlines, Paragraph, Section, Styled, Table
+from scorecard_kit.report.in_brief import sentences, some_names
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.calibration import tests_by_sample
 from scorecard_kit.report.sections.discrimination import with_out_of_fold_row
-from scorecard_kit.report.sections.final_card import shift_and_cutoff
+from scorecard_kit.report.sections.final_card import shift_in_words
 from scorecard_kit.report.sections.findings import open_findings, verdict
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
-from scorecard_kit.validation.scorer import CardScorer, Scorer
+from scorecard_kit.validation.scorer import cutoff_of
 
-_NAMES_IN_A_SENTENCE = 30
+_HEADLINES, _TOP_FINDINGS, _NAMES_SHOWN = 4, 4, 6
+_LONGEST_FINDING = 240  # characters
+_GAIN = ["approval_rate", "bad_rate", "existing_bad_rate", "gini", "other_gini"]
 _DISCRIMINATION = ["sample", "rows", "gini", "gini_low", "gini_high", "ks", "ks_low", "ks_high"]
 _CALIBRATION = ["sample", "bad_rows", "bad_rate", "mean_pd", "calibration_p_value", "psi"]
 
@@ -47,16 +50,12 @@ def development_summary(
     known_validation: Measurements | None = None,
     discovery: Discovery | None = None,
 ) -> Section:
-    found = [each.name for each in discovery.taken] if discovery else []
-    added = template.say("discovered", names=_names(found, template)) if found else ""
-    story = [
-        _what_was_built(scorecard, samples.development, len(profile) + len(found), template),
-        _sentences(_how_chosen(selections, settings, template), added, _scaled(scorecard.scaling, template)),
-        shift_and_cutoff(validation, template),
-        *_hold_outs(validation, template),
-        _inference(samples.development, known_validation, template),
-    ]
-    return _summary(story, validation, findings, about, template)
+    subject = basis.of_development(
+        scorecard, validation, samples.development, len(profile), selections, settings, discovery, template
+    )
+    return _summary(
+        subject, validation, findings, basis.inference(samples.first, known_validation, template), about, template
+    )
 
 
 @section("summary", only_in="validation")
@@ -70,153 +69,136 @@ def validation_summary(
     model: Model | None = None,
     known_validation: Measurements | None = None,
 ) -> Section:
-    scorer = validation.baseline.scorer
-    if model is not None and isinstance(scorer, CardScorer):
-        subject = _what_was_built(scorer.card, samples.development, len(profile), template)
-    else:
-        subject = _sentences(_what_was_validated(scorer, template), _weighted(samples.first, template))
-    story = [
-        _sentences(subject, *_source_of_pds(scorer, template)),
-        _sentences(*_baseline(validation, template), _unscored(validation.unscored, template)),
-        shift_and_cutoff(validation, template),
-        *_figures_by_sample(validation, template),
-        _inference(samples.first, known_validation, template),
-    ]
-    return _summary(story, validation, findings, about, template)
+    subject = basis.of_validation(validation, samples, len(profile), model is not None, template)
+    return _summary(
+        subject, validation, findings, basis.inference(samples.first, known_validation, template), about, template
+    )
 
 
 def _summary(
-    story: Sequence[str], validation: Measurements, findings: pd.DataFrame, about: About, template: Template
+    subject: str, validation: Measurements, findings: pd.DataFrame, inference: str, about: About, template: Template
 ) -> Section:
-    conclusion = verdict(findings, template)
-    of_whole_samples = findings[(findings["check"] == "calibration") & (findings["group"] == "")]
-    calibration_fails = (of_whole_samples["status"] == FAIL).any()
-    if calibration_fails and not outcomes_look_unfinished(findings):
-        conclusion += f" {template.say('recalibrate')}"
-    ranking = with_out_of_fold_row(validation.performance).reset_index()
-    limitations = "\n".join(map(str, as_list(about.limitations)))
+    rests_on = sentences(
+        subject, shift_in_words(validation, template), in_brief.if_oversampled(validation, template), inference
+    )
+    limitations = "\n".join(entries(about.limitations))
+    # After reject inference the findings are on known outcomes alone, so they do not judge the headline figures.
     blocks = [
-        Paragraph("\n".join(filter(None, [*story, conclusion]))),
-        template.table("summary_discrimination", ranking[_DISCRIMINATION], named=["sample"]),
-        template.table("summary_calibration", tests_by_sample(validation, _CALIBRATION), named=["sample"]),
-        *open_findings(findings, template),
-        Paragraph(limitations or template.name("not provided"), template.say("limitations")),
+        _verdict(findings, validation, template),
+        Headlines(list(_headlines(validation, findings.iloc[:0] if inference else findings, template))[:_HEADLINES]),
+        in_brief.bad_rate_by_score(validation, template),
+        in_brief.against_score_in_use(validation, findings, _GAIN, template),
+        in_brief.cutoff_and_effect(validation, bool(inference), template),
+        *_top_findings(findings, template),
+        Paragraph(rests_on, template.say("summary_basis")),
+        Paragraph(limitations, template.say("limitations")) if limitations else None,
+        *_for_programs(validation, findings, template),
     ]
     return template.section("summary", blocks, portrait=True, one_page=True)
 
 
-def _sentences(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))
+def _verdict(findings: pd.DataFrame, validation: Measurements, template: Template) -> Answer:
+    status, meaning = in_brief.standing(findings, validation, template)
+    texts = [meaning, verdict(findings, template)]
+    of_whole_samples = findings[(findings["check"] == "calibration") & (findings["group"] == "")]
+    if (of_whole_samples["status"] == FAIL).any() and not outcomes_look_unfinished(findings):
+        texts.append(template.say("recalibrate"))
+    if in_brief.has_hold_out(validation) and list(validation.performance.index) == [validation.baseline_sample]:
+        texts.append(template.say("one_sample"))
+    return Answer(sentences(*texts), status)
 
 
-def _names(names: Sequence[str], template: Template) -> str:
-    shown = list(names[:_NAMES_IN_A_SENTENCE])
-    if len(names) > len(shown):
-        shown.append(template.say("more", count=len(names) - len(shown)))
-    return template.listed(shown)
+def _headlines(validation: Measurements, findings: pd.DataFrame, template: Template) -> Iterator[Table]:
+    """In order of interest. Each is shaded by the findings about that figure."""
+    name, scorer = in_brief.lead_sample(validation), validation.baseline.scorer
+    figures = rows_by_name(validation.performance)[name]
+    own = findings[(findings["sample"] == name) & (findings["group"] == "")]
 
+    def headline(key: str, figure: float, kind: str, note: str, *checks: str) -> Table:
+        status = in_brief.worst([*own.loc[own["check"].isin(checks), "status"], PASS])
+        label = template.say("summary_figure", figure=template.heading(key), sample=template.name(name).lower())
+        if status != PASS:
+            note = template.say("summary_with_status", status=template.name(status), note=note)
+        return template.headline(f"summary_{key}", label, figure, kind, note, status if status in OPEN else "")
 
-def _what_was_built(card: Scorecard, sample: Sample, candidates: int, template: Template) -> str:
-    return _sentences(
-        template.say("built", count=len(card.variables), candidates=candidates, names=_names(card.variables, template)),
-        template.say("developed_on", rows=sample.rows, bads=sample.bads, bad_rate=sample.bad_rate),
-        _weighted(sample, template),
+    yield headline("gini", figures["gini"], "three", _beside_the_gini(validation, name, template), "gini", "gini_drop")
+    note = (
+        template.say("summary_mean_pd", mean_pd=figures["mean_pd"]) if scorer.has_pd else template.say("summary_no_pds")
     )
+    yield headline("bad_rate", figures["bad_rate"], "fine_percent", note, "calibration")
+    if name != validation.baseline_sample and not math.isnan(figures["psi"]):
+        yield headline("psi", figures["psi"], "four", template.say("summary_psi"), "score_psi")
+    if (cutoff := cutoff_of(scorer)) is not None:
+        note = template.say("summary_at_cutoff", cutoff=number_text(cutoff))
+        yield headline("approval_rate", figures["approval_rate"], "percent", note, "approval_rate")
+    note = template.say("summary_interval", low=figures["ks_low"], high=figures["ks_high"])
+    yield headline("ks", figures["ks"], "three", note)
+    yield headline("rows", figures["rows"], "integer", template.say("summary_bads", bads=figures["bad_rows"]))
 
 
-def _weighted(sample: Sample, template: Template) -> str:
-    return template.say("weighted", weight=sample.roles.weight) if sample.weighted else ""
+def _beside_the_gini(validation: Measurements, name: str, template: Template) -> str:
+    figures = rows_by_name(validation.performance)[name]
+    if name == validation.fitted_on:
+        return template.say("summary_gini_flatters")
+    if name == validation.baseline_sample:
+        return template.say("summary_interval", low=figures["gini_low"], high=figures["gini_high"])
+    key = "summary_gini_before" if validation.baseline.gini_out_of_fold is None else "summary_gini_out_of_fold"
+    return template.say(key, gini=validation.baseline.discrimination["gini"])
 
 
-def _how_chosen(selections: Mapping[str, Selection], settings: Mapping[str, Any], template: Template) -> str:
-    if settings["chain"] is not None:
-        return template.say("chosen_by_chain", methods=template.listed([template.name(label) for label in selections]))
-    key = "chosen_out_of_fold" if settings["cross_fit"] else "chosen_in_sample"
-    return template.say(key, method=template.name(settings["direction"]).lower())
-
-
-def _scaled(scaling: Scaling, template: Template) -> str:
-    return template.say("scaled", base_score=scaling.base_score, base_odds=scaling.base_odds, pdo=scaling.pdo)
-
-
-def _hold_outs(validation: Measurements, template: Template) -> Iterator[str]:
-    hold_outs = rows_by_name(validation.performance)
-    fitted_gini, development_gini = hold_outs.pop(DEVELOPMENT)["gini"], validation.baseline.discrimination["gini"]
-    if validation.baseline.gini_out_of_fold is not None:
-        yield template.say("honest_gini", gini=development_gini, fitted=fitted_gini)
-    for name, figures in hold_outs.items():
-        yield template.say("hold_out", sample=template.name(name).lower(), development_gini=development_gini, **figures)
-    if not hold_outs:
-        yield template.say("no_hold_out", gini=fitted_gini)
-
-
-def _inference(sample: Sample, known_validation: Measurements | None, template: Template) -> str:
-    if not sample.history.inference:
-        return ""
-    method = template.name(sample.history.inference["method"]).lower()
-    if known_validation is None:
-        return template.say("partly_inferred", method=method)
-    ginis = known_validation.performance["gini"]
-    return template.say("inferred", method=method, gini=ginis.iloc[-1], sample=template.name(ginis.index[-1]).lower())
-
-
-def _what_was_validated(scorer: Scorer, template: Template) -> str:
-    axis, column = scorer.axis, scorer.columns[0]
-    if isinstance(scorer, CardScorer):
-        return template.say("validated_card", names=_names(scorer.columns, template))
-    if axis.grades:
-        return template.say("validated_grades", column=column, count=len(axis.grades), grades=", ".join(axis.grades))
-    if axis.is_pd:
-        return template.say("validated_pds", column=column)
-    return template.say("validated_score" if axis.higher_is_safer else "validated_risk_score", column=column)
-
-
-def _source_of_pds(scorer: Scorer, template: Template) -> Iterator[str]:
-    if isinstance(scorer, CardScorer) and scorer.card.base_points:
-        yield template.say("has_base_points", points=number_text(scorer.card.base_points))
-    if scorer.scaling is not None:
-        yield template.say("pds_from_scaling")
-        yield _scaled(scorer.scaling, template)
-    elif not scorer.has_pd:
-        yield template.say("pds_not_tested")
-    elif scorer.axis.grades:
-        yield template.say("pds_of_grades")
-
-
-def _baseline(validation: Measurements, template: Template) -> Iterator[str]:
-    total, name = validation.baseline.counts.total, validation.baseline_sample
-    size = {"rows": int(total.rows), "bads": int(total.bad_rows)}
-    if name is None:
-        yield template.say("baseline_is_stored", **size)
-        return
-    yield template.say("baseline_is_sample", sample=template.name(name).lower(), **size)
-    if not math.isclose(total.bad_rate, validation.performance["bad_rate"][name], rel_tol=1e-6):
-        yield template.say("baseline_is_reweighted", bad_rate=float(total.bad_rate))
-
-
-def _unscored(unscored: pd.DataFrame, template: Template) -> str:
-    if unscored.empty:  # a card scores every row
-        return ""
-    counts = [
-        template.say("unscored_in", rows=figures["rows"], share=figures["share"], sample=template.name(name).lower())
-        for name, figures in rows_by_name(unscored).items()
-        if figures["rows"]
+def _top_findings(findings: pd.DataFrame, template: Template) -> list[Block]:
+    """A row for each check that failed or warns, then one for all that is inconclusive and one for all not tested."""
+    is_first = (findings["check"] == "outcome_window") & findings["status"].isin(OPEN)
+    is_serious = findings["status"].isin([FAIL, WARN]) | is_first
+    by_check = [alike for _, alike in findings[is_serious].groupby("check", sort=False)]
+    rows = [_of_one_check(alike, template) for alike in by_check[:_TOP_FINDINGS]]
+    for status in (INCONCLUSIVE, NOT_TESTED):
+        if not (alike := findings[~is_serious & (findings["status"] == status)]).empty:
+            rows.append(_of_one_check(alike, template) if len(alike) == 1 else _of_one_status(alike, template))
+    if not rows:
+        return [template.in_place_of("top_findings", template.say("no_open_findings"))]
+    others = [template.name(alike["check"].iloc[0]) for alike in by_check[_TOP_FINDINGS:]]
+    note = template.say("summary_other_checks", checks=some_names(others, _NAMES_SHOWN, template)) if others else ""
+    return [
+        template.table("top_findings", pd.DataFrame(rows, dtype=object), fill={"others": note}, widest={"check": 24})
     ]
-    return template.say("unscored", counts=template.listed(counts)) if counts else template.say("all_scored")
 
 
-def _figures_by_sample(validation: Measurements, template: Template) -> Iterator[str]:
-    by_sample, has_pd = rows_by_name(validation.performance), validation.baseline.scorer.has_pd
-    for name, figures in by_sample.items():
-        sentences = [
-            template.say("ranking_on_sample", sample=template.name(name).lower(), **figures),
-            template.say("bad_rate_against_pd" if has_pd else "bad_rate_is", **figures),
-        ]
-        if name != validation.baseline_sample:
-            baseline_gini = validation.baseline.discrimination["gini"]
-            sentences.append(template.say("beside_baseline", gini=baseline_gini, psi=figures["psi"]))
-        yield _sentences(*sentences)
-    if list(by_sample) == [validation.fitted_on]:
-        yield template.say("no_hold_out", gini=validation.performance["gini"].iloc[0])
-    elif list(by_sample) == [validation.baseline_sample]:
-        yield template.say("one_sample")
+def _of_one_check(alike: pd.DataFrame, template: Template) -> Figures:
+    first, *others = rows_of(alike)
+    message = _opening(template.translated(first["message"]))
+    if first["variable"]:
+        message = f"{first['variable']}: {message}"
+    more = template.say("summary_more_alike", count=len(others)) if others else ""
+    return _row(first["status"], template.name(first["check"]), sentences(message, more), template)
+
+
+def _of_one_status(alike: pd.DataFrame, template: Template) -> Figures:
+    status, checks = alike["status"].iloc[0], [template.name(check) for check in alike["check"].unique()]
+    key = "summary_inconclusive" if status == INCONCLUSIVE else "summary_not_tested"
+    message = template.say(key, checks=some_names(checks, _NAMES_SHOWN, template))
+    return _row(status, template.say("summary_count", count=len(alike)), message, template)
+
+
+def _row(status: str, subject: str, message: str, template: Template) -> Figures:
+    label = template.say("summary_finding", status=template.name(status), subject=subject)
+    return {"check": Styled(label, shade=status), "message": message}
+
+
+def _opening(message: str) -> str:
+    """As many whole sentences as a Summary has room for. The Findings sheet has the rest."""
+    if len(message) <= _LONGEST_FINDING:
+        return message
+    opening, stop, _ = message[:_LONGEST_FINDING].rpartition(". ")
+    return f"{opening}." if stop else textwrap.wrap(message, _LONGEST_FINDING)[0] + " …"
+
+
+def _for_programs(validation: Measurements, findings: pd.DataFrame, template: Template) -> list[Table]:
+    """Tables that programs read by name. Other sheets print their figures."""
+    ranking = with_out_of_fold_row(validation.performance).reset_index()
+    blocks = [
+        template.table("summary_discrimination", ranking[_DISCRIMINATION], named=["sample"]),
+        template.table("summary_calibration", tests_by_sample(validation, _CALIBRATION), named=["sample"]),
+        *open_findings(findings, template),
+    ]
+    return [replace(block, printed=False) for block in blocks if isinstance(block, Table)]

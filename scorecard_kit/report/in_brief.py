@@ -1,0 +1,171 @@
+"""What the Summary and the committee paper both show: the verdict, the gain, the cut-off, and bad rate by score."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from scorecard_kit.core.findings import FAIL, NOT_TESTED, PASS, WARN, WORST_FIRST
+from scorecard_kit.core.tables import Figures, rows_by_name
+from scorecard_kit.core.values import number_text
+from scorecard_kit.core.wording import say
+from scorecard_kit.report.document import Chart, Charts, Paragraph, Series, Table
+from scorecard_kit.report.template import Template
+from scorecard_kit.validation.measurements import Measurements
+from scorecard_kit.validation.scorer import CardScorer, cutoff_of
+
+_INTERVAL = re.compile(r"([\[(])(-inf|-?\d\S*), (inf|-?\d\S*)[\])]")
+_NEAR_THE_RATE = 1.1  # a sample within this multiple of the default rate is a real one
+
+
+def lead_sample(validation: Measurements) -> str:
+    """The hardest test that there is: out of time, or else the test sample, or else the only one."""
+    return str(validation.performance.index[-1])
+
+
+def has_hold_out(validation: Measurements) -> bool:
+    return list(validation.performance.index) != [validation.fitted_on]
+
+
+def worst(statuses: Sequence[str]) -> str:
+    return min(statuses, key=list(WORST_FIRST).index, default=NOT_TESTED)
+
+
+def standing(findings: pd.DataFrame, validation: Measurements, template: Template) -> tuple[str, str]:
+    """The worst status, and what it means. Without a hold-out it is never a pass."""
+    if has_hold_out(validation):
+        status, caution = worst(findings["status"].tolist()), ""
+    else:
+        status, caution = worst([*findings["status"], NOT_TESTED]), template.say("standing_no_hold_out")
+    return status, sentences(template.say(f"standing_{status.replace(' ', '_')}"), caution)
+
+
+def sentences(*texts: str) -> str:
+    return " ".join(filter(None, texts))
+
+
+def some_names(names: Sequence[str], most: int, template: Template) -> str:
+    shown = list(names[:most])
+    if len(names) > len(shown):
+        shown.append(template.say("more", count=len(names) - len(shown)))
+    return template.listed(shown)
+
+
+def interval_in_words(label: str, template: Template) -> str:
+    """The tables of a result name a score band or a group as `[25, 62)`. Any other label is left as it is."""
+    found = _INTERVAL.fullmatch(label)
+    if found is None or "grade_column" in template.situations:
+        return label
+    bracket, low, high = found.groups()
+    if high == "inf":
+        words = say("bins.any_amount") if low == "-inf" else say("bins.or_more", low=low)
+    elif low == "-inf":
+        words = say("bins.under", high=high)
+    elif bracket == "[":
+        words = say("bins.to_under", start=low, high=high)
+    else:
+        words = say("bins.up_to", start=say("bins.over", low=low), high=high)
+    return str(template.translated(words))
+
+
+def _band_on_an_axis(label: str, template: Template) -> str:
+    """By the end that it includes, since its neighbour shows the other."""
+    found = _INTERVAL.fullmatch(label)
+    if found is None or found[2] == "-inf" or "grade_column" in template.situations:
+        return interval_in_words(label, template)
+    bracket, low, high = found.groups()
+    return template.say("brief_band_from", low=low) if bracket == "[" else template.say("brief_band_up_to", high=high)
+
+
+def bad_rate_by_score(validation: Measurements, template: Template) -> Charts:
+    name = lead_sample(validation)
+    bands = validation.gains[validation.gains["sample"] == name]
+    labels = [_band_on_an_axis(band, template) for band in bands["band"]]
+    table = Table.of_data({"band": labels, "bad_rate": bands["bad_rate"]})
+    bars = Series(template.name(name), "band", "bad_rate", table, "bar", meaning=name, labelled=True)
+    title = template.say("brief_chart_of_sample", title=template.say("band_chart"), sample=template.name(name).lower())
+    return Charts(
+        [Chart(title, template.heading("band"), template.heading("bad_rate"), [bars], y_format="0.0%")], "low"
+    )
+
+
+def gain_shown(validation: Measurements, findings: pd.DataFrame, sample: str) -> str:
+    """Whether it ranks "better" or "worse" than the score in use, or that is "unclear" or "untested".
+
+    A loss is judged as in the findings. The rows that a card was fitted on flatter it, so they show no gain.
+    """
+    about_it = findings[(findings["check"] == "existing_score") & (findings["sample"] == sample)]
+    if about_it["status"].isin([FAIL, WARN]).any():
+        return "worse"
+    if sample == validation.fitted_on:
+        return "untested"
+    has_passed = (about_it["status"] == PASS).all()
+    return "better" if has_passed and rows_by_name(validation.existing)[sample]["ci_low"] > 0 else "unclear"
+
+
+def against_score_in_use(
+    validation: Measurements, findings: pd.DataFrame, columns: Sequence[str], template: Template
+) -> Table | Paragraph:
+    """On each hold-out. The `columns` are among those of `at_equal_approval`, and the two Ginis."""
+    if validation.existing.empty:
+        return template.in_place_of("brief_gain", template.say("brief_no_existing"))
+    names = [name for name in validation.existing.index if name != validation.fitted_on] or [lead_sample(validation)]
+    rows = validation.at_equal_approval.join(validation.existing[["gini", "other_gini"]]).loc[names, list(columns)]
+    rows["ranking"] = [template.say(f"brief_ranks_{gain_shown(validation, findings, name)}") for name in names]
+    headings = {key: template.heading(f"brief_{key}") for key in rows.columns}
+    fill = {"answer": _gain_in_words(validation, findings, template)}
+    return template.table(
+        "brief_gain", rows.reset_index(), fill=fill, headings=headings, kinds={"ranking": "text"}, named=["sample"]
+    )
+
+
+def _gain_in_words(validation: Measurements, findings: pd.DataFrame, template: Template) -> str:
+    name = lead_sample(validation)
+    figures, shown = rows_by_name(validation.at_equal_approval)[name], gain_shown(validation, findings, name)
+    sample, change, rate = template.name(name).lower(), figures["change_in_bads"], figures["approval_rate"]
+    effect = ""
+    if not math.isnan(change):
+        key = "same" if round(change, 3) == 0 else "fewer" if change < 0 else "more"
+        effect = template.say(f"brief_{key}_bads", rate=rate, sample=sample, change=abs(change))
+    left_out = rows_by_name(validation.existing)[name]["rows_left_out"]
+    return sentences(
+        effect,
+        template.say("brief_gain_elsewhere" if shown == "better" and change >= 0 else f"brief_gain_{shown}"),
+        template.say("brief_rate_is_an_example") if validation.at_cutoff.empty else "",
+        template.say("brief_without_both", rows=int(left_out)) if left_out else "",
+    )
+
+
+def at_cutoff(validation: Measurements) -> Figures:
+    """On the lead sample, for a card with a cut-off."""
+    return rows_by_name(validation.at_cutoff.set_index("sample"))[lead_sample(validation)]
+
+
+def cutoff_and_effect(validation: Measurements, is_inferred: bool, template: Template) -> Paragraph:
+    scorer, name = validation.baseline.scorer, lead_sample(validation)
+    if (cutoff := cutoff_of(scorer)) is None:
+        return Paragraph(template.say("brief_no_cutoff"), template.say("brief_cutoff"))
+    rule = "brief_from_cutoff" if scorer.axis.higher_is_safer else "brief_up_to_cutoff"
+    figures, of_all = at_cutoff(validation), validation.performance["bad_rate"][name]
+    effect = "brief_effect" if figures["approval_rate"] > 0 else "brief_approves_none"
+    text = sentences(
+        template.say(rule, cutoff=number_text(cutoff)),
+        template.say(effect, **figures | {"sample": template.name(name).lower(), "of_all": of_all}),
+        template.say("brief_partly_assumed" if is_inferred else "brief_booked_only"),
+    )
+    return Paragraph(text, template.say("brief_cutoff"))
+
+
+def if_oversampled(validation: Measurements, template: Template) -> str:
+    """A caution for the samples that still hold too many bads."""
+    scorer = validation.baseline.scorer
+    shift = scorer.card.calibration if isinstance(scorer, CardScorer) else None
+    if shift is None or shift.bad_weight == 1:
+        return ""
+    names = [
+        template.name(name).lower()
+        for name, figures in rows_by_name(validation.performance).items()
+        if name not in validation.reweighted and figures["bad_rate"] > _NEAR_THE_RATE * shift.default_rate
+    ]
+    return template.say("brief_as_sampled", samples=template.listed(names), rate=shift.default_rate) if names else ""
