@@ -10,7 +10,7 @@ from scorecard_kit.core.findings import FAIL, NOT_TESTED, PASS, WARN, WORST_FIRS
 from scorecard_kit.core.tables import Figures, rows_by_name
 from scorecard_kit.core.values import number_text
 from scorecard_kit.core.wording import say
-from scorecard_kit.report.document import Chart, Charts, Paragraph, Series, Table
+from scorecard_kit.report.document import Chart, Charts, Paragraph, Series, Styled, Table
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.validation.scorer import CardScorer, cutoff_of
@@ -41,6 +41,11 @@ def standing(findings: pd.DataFrame, validation: Measurements, template: Templat
     return status, sentences(template.say(f"standing_{status.replace(' ', '_')}"), caution)
 
 
+def with_status(status: str, subject: str, template: Template) -> Styled:
+    """In one cell, which leaves the rest of the row to the text."""
+    return Styled(template.say("summary_finding", status=template.name(status), subject=subject), shade=status)
+
+
 def sentences(*texts: str) -> str:
     return " ".join(filter(None, texts))
 
@@ -67,6 +72,10 @@ def interval_in_words(label: str, template: Template) -> str:
     else:
         words = say("bins.up_to", start=say("bins.over", low=low), high=high)
     return str(template.translated(words))
+
+
+def with_intervals_in_words(sentence: str, template: Template) -> str:
+    return _INTERVAL.sub(lambda found: f"“{interval_in_words(found[0], template)}”", sentence)
 
 
 def _band_on_an_axis(label: str, template: Template) -> str:

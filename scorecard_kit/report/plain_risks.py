@@ -5,7 +5,7 @@ import pandas as pd
 from scorecard_kit.core.findings import NOT_TESTED, open_or_inconclusive
 from scorecard_kit.core.tables import Figures, rows_by_name
 from scorecard_kit.report.document import Block
-from scorecard_kit.report.in_brief import has_hold_out, sentences, some_names, worst
+from scorecard_kit.report.in_brief import has_hold_out, sentences, some_names, with_status, worst
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
 
@@ -52,8 +52,9 @@ def main_risks(findings: pd.DataFrame, validation: Measurements, template: Templ
         rows.append(_row("gaps", NOT_TESTED, template.say("risk_gaps", risks=names), template))
     if not rows:
         return template.in_place_of("committee_risks", template.say("committee_no_risks"))
+    labelled = [{"risk": with_status(row["status"], row["risk"], template), "message": row["message"]} for row in rows]
     headings = {"risk": template.heading("committee_risk"), "message": template.heading("committee_meaning")}
-    return template.table("committee_risks", pd.DataFrame(rows, dtype=object), headings=headings, widest={"risk": 24})
+    return template.table("committee_risks", pd.DataFrame(labelled, dtype=object), headings=headings)
 
 
 def _row(risk: str, status: str, message: str, template: Template) -> Figures:

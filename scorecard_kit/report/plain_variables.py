@@ -39,7 +39,7 @@ def variables_table(card: Scorecard, model: Model | None, about: About, template
         fill={"others": more if others else ""},
         kinds={key: kind, "committee_meaning": "text"},
         bars=[key],
-        widest={"variable": 32},
+        widest={"variable": 30},
     )
 
 

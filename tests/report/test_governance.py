@@ -38,7 +38,7 @@ def paragraphs(section):
 @pytest.mark.slow
 def test_it_is_written_and_replays_with_its_dates(stored_result, tmp_path):
     (tmp_path / "own.toml").write_text(
-        'sheets = ["cover", "governance"]\n[governance]\nchange_history = [{ date = 2024-01-31T09:00:00, change = "A" }]'
+        'sheets = ["cover", "governance"]\ngovernance.change_history = [{ date = 2024-01-31T09:00:00, change = "A" }]'
     )
     for about, row in ((FULL, ["2", "2025-06-30", "Rebuilt"]), (FULL | {"change_history": []}, ["2024-01-31", "A"])):
         stored_result.to_excel(tmp_path / "pack.xlsx", template=tmp_path / "own.toml", **about)

@@ -130,8 +130,9 @@ def test_alike_findings_do_not_crowd_the_summary(checked):
 def test_every_check_has_plain_words(checked):
     checks = [key[len("next_steps.") : -len("_unit")] for key in catalogue() if re.fullmatch("next_steps.*_unit", key)]
     for check in checks:
-        ((_, status, meaning),) = table(sheet(having(checked, (check, WARN, "")), "committee"), "committee_risks")
-        assert status == "Warn"
+        ((risk, meaning),) = table(sheet(having(checked, (check, WARN, "")), "committee"), "committee_risks")
+        assert risk.startswith("Warn: ")
+        assert "Other checks" not in risk or check in ("chosen_again", "challenger", "left_out")  # a review's
         assert not JARGON.search(meaning)
     paper = sheet(having(checked, *((check, WARN, "x") for check in checks)), "committee")
     assert len(table(paper, "committee_risks")) == 7

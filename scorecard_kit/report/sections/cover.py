@@ -32,7 +32,7 @@ def sign_offs(template: Template) -> Table:
     roles = [template.name(role) for role in ("developer", "validator", "approver")]
     rows = pd.DataFrame({"role": roles, **dict.fromkeys(_TO_SIGN)})
     return template.table(
-        "sign_offs", rows, kinds=dict.fromkeys(_TO_SIGN, "entry"), widest=dict.fromkeys(_TO_SIGN, 24), least_lines=2
+        "sign_offs", rows, kinds=dict.fromkeys(_TO_SIGN, "entry"), widest=dict.fromkeys(_TO_SIGN, 22), least_lines=2
     )
 
 

@@ -17,7 +17,7 @@ from scorecard_kit.discovery.result import Discovery
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.options.about import About, entries
 from scorecard_kit.report import basis, in_brief
-from scorecard_kit.report.document import Answer, Block, Headlines, Paragraph, Section, Styled, Table
+from scorecard_kit.report.document import Answer, Block, Headlines, Paragraph, Section, Table
 from scorecard_kit.report.in_brief import sentences, some_names
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.calibration import tests_by_sample
@@ -167,6 +167,8 @@ def _top_findings(findings: pd.DataFrame, template: Template) -> list[Block]:
 def _of_one_check(alike: pd.DataFrame, template: Template) -> Figures:
     first, *others = rows_of(alike)
     message = _opening(template.translated(first["message"]))
+    if first["check"] == "impact_ratio":  # it names groups as the result's table does
+        message = in_brief.with_intervals_in_words(message, template)
     if first["variable"]:
         message = f"{first['variable']}: {message}"
     more = template.say("summary_more_alike", count=len(others)) if others else ""
@@ -181,8 +183,7 @@ def _of_one_status(alike: pd.DataFrame, template: Template) -> Figures:
 
 
 def _row(status: str, subject: str, message: str, template: Template) -> Figures:
-    label = template.say("summary_finding", status=template.name(status), subject=subject)
-    return {"check": Styled(label, shade=status), "message": message}
+    return {"check": in_brief.with_status(status, subject, template), "message": message}
 
 
 def _opening(message: str) -> str:
