@@ -101,7 +101,7 @@ def test_a_bad_shape_is_named(text, message):
 
 
 def test_a_settings_file_takes_it(tmp_path):
-    sk.simulate_portfolio(1000)[["status", "utilisation"]].to_csv(tmp_path / "loans.csv", index=False)
+    sk.simulate_portfolio(4000)[["status", "utilisation"]].to_csv(tmp_path / "loans.csv", index=False)
     (tmp_path / "own.toml").write_text('sheets = ["cover"]')
     lines = ['data.file = "loans.csv"', 'sample = { target = "status", bad = ["Bad"], good = ["Good"] }']
     lines += ['binning.solver = "exact"', "[pack]", 'template = "own.toml"', 'model_id = "PL-1"']
