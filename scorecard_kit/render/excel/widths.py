@@ -18,6 +18,7 @@ _WIDEST_NAME = 40  # a name has no spaces to wrap at
 _WIDEST_HEADING = _ENTRY_WIDTH = 26
 _WIDEST_WORD = 22  # in a squeezed column
 _ROOM_FOR_BARS = 6
+_DATE_WIDTH = 11  # a typed date in less would show as ####
 _SQUEEZES = (0, 0.2, 0.4, 0.6, 0.8, 1)
 # Arial's, against the width of a digit.
 _CHARACTER_WIDTHS = {
@@ -163,7 +164,7 @@ def _need(table: Table, column: Column, rows: ResolvedRows, has_filter: bool) ->
     heading = _heading_need(column.heading if table.header else "", has_filter, column.kind in TEXT_KINDS)
     if column.kind == "entry":
         wanted = column.widest or _ENTRY_WIDTH
-        least = wanted / 2
+        least = min(wanted, max(wanted / 2, _DATE_WIDTH))
     elif column.kind in TEXT_KINDS:
         widest = column.widest or (_WIDEST_NAME if column.key == "variable" else _WIDEST[column.kind])
         wanted = min(content, widest)
