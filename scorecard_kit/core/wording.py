@@ -4,15 +4,19 @@ The English is in templates/wording, in a file for each part of the package. A k
 name in that file.
 """
 
+import math
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from functools import cache
 from importlib import resources
 from typing import Any
 
 _PLACEHOLDER = re.compile(r"\{[^{}]+\}")
 _JOINED = "(joined)"
+_SMALLEST_P_VALUE = 0.0001
+_LONGEST_FIGURE = 24
 
 
 class Text(str):
@@ -42,7 +46,31 @@ def catalogue() -> dict[str, str]:
 
 def say(key: str, /, **values: Any) -> Text:
     """The sentence or phrase with this key. A value may be another `Text`."""
-    return Text(catalogue()[key].format_map(values), key, values)
+    return Text(_filled(catalogue()[key], values), key, values)
+
+
+class _Figure(float):
+    """A number that is written without an exponent."""
+
+    def __format__(self, spec: str) -> str:
+        if math.isinf(self):
+            return catalogue()["findings.infinite" if self > 0 else "findings.minus_infinite"]
+        text = format(float(self), spec)
+        plain = format(Decimal(text), "f") if "e" in text and "," not in text else text
+        return plain if len(plain) <= _LONGEST_FIGURE else text
+
+
+class _TinyPValue(float):
+    def __format__(self, spec: str) -> str:
+        return f"<{_SMALLEST_P_VALUE}"
+
+
+def _filled(pattern: str, values: Mapping[str, Any]) -> str:
+    """A tiny p-value reads as it does in a table, unless the sentence holds it against a level."""
+    shown = {name: _Figure(value) if isinstance(value, float) else value for name, value in values.items()}
+    if not shown.keys() & {"level", "limit", "p_enter", "p_stay"}:
+        shown |= {name: _TinyPValue() for name in ("p_value", "p") if shown.get(name, 1) < _SMALLEST_P_VALUE}
+    return pattern.format_map(shown)
 
 
 def joined(parts: Iterable[str], separator: str = " ") -> Text:
@@ -81,7 +109,7 @@ class Translations:
         if text.key == _JOINED:
             return text.values["separator"].join(map(self.apply, text.values["parts"]))
         pattern = self._patterns.get(text.key, catalogue()[text.key])
-        return pattern.format_map({name: self.apply(value) for name, value in text.values.items()})
+        return _filled(pattern, {name: self.apply(value) for name, value in text.values.items()})
 
 
 def shape_of(pattern: str) -> str:
