@@ -24,7 +24,8 @@ from scorecard_kit.report.document import (
 )
 
 # What is typed after the pack is written, or says where and with what it was made.
-_NOT_COMPARED = ("about", "sign_offs", "contents", "versions", "formulas", "fingerprints")
+# The defaults repeat the tables of settings, and a later version has more of them.
+_NOT_COMPARED = ("about", "sign_offs", "contents", "versions", "formulas", "fingerprints", "defaults_of_")
 # What a later version words differently, or has more rows of.
 _TABLES_THAT_GROW = ("sample_settings", "settings", "thresholds", "findings", "open_findings", "applicants", "lookup")
 _LED_BY_THE_OUT_OF_FOLD_ROW = ("summary_discrimination", "performance")
