@@ -14,6 +14,7 @@ from scorecard_kit.binning.trend import ObservedTrend, follows, observed_trend
 from scorecard_kit.core.bins import THIN_ROWS, Bins
 from scorecard_kit.core.counts import Counts, gini, information_values, ks, merge_ties, share_gap, weight_of_evidence
 from scorecard_kit.core.findings import WARN, Finding
+from scorecard_kit.core.named_bins import named_bins
 from scorecard_kit.core.names import column_of
 from scorecard_kit.core.storage import counts_from_dict, counts_to_dict
 from scorecard_kit.core.threads import in_parallel
@@ -218,10 +219,12 @@ class BinnedVariable:
 
     def _finding_on_bin(self, bin_number: int) -> Finding | None:
         name = self.bins.variable
-        label = self.bins.labels[bin_number]
         counts = self.counts[bin_number]
         rows = float(counts.rows)
         flag = _flag(float(counts.good_rows), float(counts.bad_rows))
+        if not flag and not self.thin[bin_number]:
+            return None
+        label = named_bins(self.bins, [bin_number])
         if flag == "empty":
             return Finding("empty_bin", name, 0, 1, WARN, say("bins.empty", bin=label))
         if self.thin[bin_number]:

@@ -22,6 +22,7 @@ from scorecard_kit.checks.strength import iv_by_chance
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, information_values
 from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, Finding, Status, not_tested
+from scorecard_kit.core.named_bins import named_bins
 from scorecard_kit.core.tables import rows_by_name
 from scorecard_kit.core.wording import Text, joined, say
 from scorecard_kit.data.sample import Sample
@@ -101,7 +102,7 @@ def turning_trend(
         if variable.solver not in SOLVERS or variable.constraints.trend != "auto":
             p_value = max(_p_value_of_gap(known[name], turn, end) for end in filled[[0, -1]]) / 2
             _, status = judged_beyond_chance(1, 0, math.inf, p_value, policy["significance"] / len(numeric))
-        found = say("variables.turning_trend", shape=trend_name(variable.trend), bin=variable.bins.labels[turn])
+        found = say("variables.turning_trend", shape=trend_name(variable.trend), bin=named_bins(variable.bins, [turn]))
         advice = say("variables.mend_the_turn") if status == WARN else say("variables.within_chance")
         yield Finding("turning_trend", name, 1, 0, status, joined([found, advice]), DEVELOPMENT)
 
@@ -131,7 +132,7 @@ def blank_rewarded(
             continue
         # The points are a fact about the card. A lead that could be chance makes them no better.
         rates = {"blank_rate": variable.counts.bad_rate[blank], "best_rate": variable.counts.bad_rate[best]}
-        rewarded = say("variables.blank_rewarded", **rates, best=variable.bins.labels[best])
+        rewarded = say("variables.blank_rewarded", **rates, best=named_bins(variable.bins, [best]))
         yield Finding(
             "blank_rewarded", name, lead, 0, WARN, joined([rewarded, say("variables.mend_the_blank")]), DEVELOPMENT
         )

@@ -14,6 +14,7 @@ from scorecard_kit.checks.evidence import SelectionRecord, ShortlistFigures
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.counts import Counts, count_by_value
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding
+from scorecard_kit.core.named_bins import named_bins
 from scorecard_kit.core.values import as_numbers
 from scorecard_kit.core.wording import Text, joined, say
 from scorecard_kit.data.sample import Sample
@@ -72,7 +73,7 @@ def _mostly_bads(variable: BinnedVariable, policy: Policy, sample: Sample | None
     ratio = limits["bads_to_goods"]
     marked = _is_lopsided(counts, total, ratio)
     parts = [(rows, counts[bins].total, total) for rows, bins in _missing_and_present(variable)]
-    in_those_bins = say("findings.rows_in_bins", bins="; ".join(np.array(variable.bins.labels)[marked]))
+    in_those_bins = say("findings.rows_in_bins", bins=named_bins(variable.bins, np.flatnonzero(marked)))
     parts.append((in_those_bins, counts[marked].total, total))
     # Even in a wider bin, such rows make a large IV. That spares most variables the sort.
     if sample is not None and variable.bins.kind == "numeric" and variable.iv > limits["suspicious_iv"]:
@@ -130,7 +131,7 @@ def _all_but_pure(variable: BinnedVariable, policy: Policy) -> Finding:
             return Finding("giveaway", name, float(1 - side.bad_rate), limit, FAIL, message)
 
     all_but_bad = np.nan_to_num(counts.bad_rate) >= limit
-    in_those_bins = say("findings.rows_in_bins", bins="; ".join(np.array(variable.bins.labels)[all_but_bad]))
+    in_those_bins = say("findings.rows_in_bins", bins=named_bins(variable.bins, np.flatnonzero(all_but_bad)))
     worst = 0.0
     for rows, bins in [*missing_or_not, (in_those_bins, all_but_bad)]:
         side = counts[bins].total

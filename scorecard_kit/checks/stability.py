@@ -21,6 +21,7 @@ from scorecard_kit.checks.psi import psi_finding
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.dates import period_unit, periods
 from scorecard_kit.core.findings import FAIL, PASS, WARN, Finding, not_tested
+from scorecard_kit.core.named_bins import named_bins
 from scorecard_kit.core.tables import rows_by_name
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.effective_size import Repeats, customer_inflation
@@ -144,7 +145,7 @@ def _reversal_finding(
         return Finding(check_name, name, worst.z, math.nan, FAIL if p_value < level / FAILURE_MARGIN else WARN, message)
     worst, p_value = _worst(of_pairs)
     if p_value < level:
-        safer, riskier = variable.bins.labels[worst.safer_bin], variable.bins.labels[worst.riskier_bin]
+        safer, riskier = named_bins(variable.bins, [worst.safer_bin]), named_bins(variable.bins, [worst.riskier_bin])
         message = say("findings.bins_reversed", safer=safer, riskier=riskier, where=worst.where, p_value=p_value)
         return Finding(check_name, name, worst.z, math.nan, WARN, message)
     return Finding(check_name, name, worst.z, math.nan, PASS, say("findings.no_reversal"))

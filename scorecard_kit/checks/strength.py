@@ -15,6 +15,7 @@ from scorecard_kit.checks.leakage import giveaway_finding, is_too_strong
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.counts import information_values
 from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, Finding
+from scorecard_kit.core.named_bins import named_bins
 from scorecard_kit.core.wording import joined, say
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import DEVELOPMENT
@@ -34,7 +35,8 @@ def _source_of_strength(variable: BinnedVariable) -> str:
     is_one_of_two = variable.shown.sum() < 3 and largest < variable.bins.regular
     if by_bin[largest] < 0.45 * by_bin.sum() or is_one_of_two:
         return ""
-    return say("findings.source_of_iv", bin=variable.bins.labels[largest], bad_rate=variable.counts.bad_rate[largest])
+    named = named_bins(variable.bins, [largest])
+    return say("findings.source_of_iv", bin=named, bad_rate=variable.counts.bad_rate[largest])
 
 
 def leaks(binning: Binning, names: Sequence[str], policy: Policy) -> dict[str, str]:

@@ -11,6 +11,7 @@ from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.core.progress import progress
 from scorecard_kit.report import sections
 from scorecard_kit.report.document import Document, DocumentKind, Section
+from scorecard_kit.report.evidence_links import with_evidence_links
 from scorecard_kit.report.inputs import Inputs
 from scorecard_kit.report.section import DECLARED, Builder
 from scorecard_kit.report.template_checks import warn_of_unknown_patterns
@@ -25,6 +26,7 @@ def build_document(inputs: Inputs) -> Document:
     warn_of_unknown_patterns(template.translations)
     keys = template["sheets_of"].get(inputs.kind, template["sheets"])
     built = _sections([builder_of(key, inputs.kind) for key in keys], inputs)
+    built = with_evidence_links(built, template)
     if not built:
         raise ScorecardError(
             f"This result has nothing for the template's sheets, which are {listing(keys)}. List others, or leave out "

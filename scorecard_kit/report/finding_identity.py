@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from scorecard_kit.core.named_bins import intervals_of
 from scorecard_kit.core.wording import Text, key_of
 
 # Every word that a message is filled with names its subject, apart from these, which are results as figures are.
@@ -38,7 +39,9 @@ def _subject(message: str) -> Iterator[str]:
             yield sentence  # a name or a label; or text without a key, which must then be the same to the letter
         elif sentence.key not in _SENTENCES_OF_RESULTS:
             for name, value in sentence.values.items():
-                if isinstance(value, Text) and not value.values and name not in _RESULTS:
+                if intervals := intervals_of(value):
+                    yield intervals
+                elif isinstance(value, Text) and not value.values and name not in _RESULTS:
                     yield value.key
                 elif isinstance(value, str) and name not in _RESULTS:
                     yield from _subject(value)

@@ -4,8 +4,10 @@ A key that is not here is a label. "one" to "four" are numbers of decimals, and 
 calls for.
 """
 
+import math
 from typing import Any
 
+from scorecard_kit.core.wording import say
 from scorecard_kit.report.document import Styled
 
 TEXT_KINDS = ("label", "id", "text", "word", "status", "entry")
@@ -57,3 +59,16 @@ KIND_OF_UNIT = {
 def in_unit(figure: Any, unit: str) -> Styled:
     """A finding's value or threshold."""
     return Styled(figure, KIND_OF_UNIT.get(unit, "four"))
+
+
+def in_unit_as_text(figure: float, unit: str) -> str:
+    """As a cell from `in_unit` shows it. Blank where there is no figure."""
+    kind = KIND_OF_UNIT.get(unit, "four")
+    if math.isnan(figure):
+        return ""
+    if math.isinf(figure):
+        return say("findings.infinite" if figure > 0 else "findings.minus_infinite")
+    if kind == "p_value" and figure < 0.0001:
+        return "<0.0001"
+    formats = {"percent": ".1%", "integer": ",.0f", "one": ",.1f", "two": ",.2f", "three": ".3f"}
+    return format(figure, formats.get(kind, ".4f"))

@@ -43,7 +43,7 @@ def test_a_weak_regular_bin_is_flagged_and_explained(rows, bads, flag, check, en
     variable = sk.fit_binning(sample, solver="exact").override(sample, "x", cuts=[2])["x"]
     (finding,) = variable.findings()
     assert variable.flags[:2].tolist() == ["", flag]
-    assert (finding.check, finding.message) == (check, f"Bin [2, inf) has {ending}")
+    assert (finding.check, finding.message) == (check, f"Bin “2 or more” has {ending}")
     assert key_of(finding.message)
 
 
@@ -59,7 +59,7 @@ def test_a_thin_missing_bin_is_said_to_count_as_unseen(customers, rows_each, end
     frame = counted((1, 500, 50), (2, 500, 150), (np.nan, customers, 1)).reset_index(names="customer")
     sample = sk.Sample(frame.loc[frame.index.repeat(rows_each)], "bad", id="customer")
     (finding,) = sk.fit_binning(sample, solver="exact")["x"].findings()
-    assert finding.message == f"Bin Missing has {ending}"
+    assert finding.message == f"Bin “Missing” has {ending}"
     assert key_of(finding.message)
 
 

@@ -11,7 +11,11 @@ from scorecard_kit.data.samples import Samples
     ("later_bads", "status", "message"),
     [
         ((60, 140, 410), "pass", "No two bins change"),
-        ((150, 50, 400), "warn", "Bin (-inf, 2) is safer than [2, 3) in development, but riskier on the test sample"),
+        (
+            (150, 50, 400),
+            "warn",
+            "Bin “Under 2” is safer than “2 to under 3” in development, but riskier on the test sample",
+        ),
         ((400, 150, 50), "fail", "Its WoE points the wrong way on the test sample"),
     ],
 )

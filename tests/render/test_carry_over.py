@@ -6,11 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import pytest
 from helpers import STORED, as_frame, libreoffice, read_tables
 
 import scorecard_kit as sk
-from scorecard_kit.core.findings import WARN, Finding, findings_table
+from scorecard_kit.core.findings import PASS, WARN, Finding, findings_table
+from scorecard_kit.core.named_bins import named_bins
 from scorecard_kit.core.wording import joined, say
 
 SIGNED = ["Validator", "Ann Lee", datetime.datetime(2026, 3, 2), "AL"]
@@ -31,10 +33,20 @@ def type_in(table, row, *values):
     book.save(PACK)
 
 
+def entries(table):
+    """The owner, the due date and the response in each row that has any, by the finding's own sentence."""
+    tables = read_tables(PACK)
+    if table not in tables:
+        return {}
+    typed = [row for row in tables[table] if row != tables[table][0] and row[-3:] != [None] * 3]
+    if table == "earlier_responses":
+        return {row[tables[table][0].index("Finding")]: row[-3:] for row in typed}
+    sentence_of = as_frame(tables["findings_all"]).set_index("Id")["Finding"]
+    return {sentence_of[row[0]]: row[-3:] for row in typed}
+
+
 def responses(table="findings"):
-    """By the finding's sentence."""
-    rows = read_tables(PACK).get(table, [[]])
-    return {row[rows[0].index("Finding")]: row[-1] for row in rows[1:] if row[-1] is not None}
+    return {sentence: typed[-1] for sentence, typed in entries(table).items()}
 
 
 def cover_text():
@@ -111,13 +123,34 @@ def test_no_response_of_an_earlier_pack_is_lost_or_put_on_another_check(stored_r
     for _ in range(2):
         stored_result.to_excel(PACK)
     tables = read_tables(PACK)
-    placed = as_frame(tables["findings"]).dropna(subset="Owner's response").astype(object).fillna("")
+    typed = pd.concat(as_frame(tables[name]) for name in ("findings", "findings_answered"))
+    typed = typed[["Id", "Owner's response"]].dropna()
+    placed = typed.merge(as_frame(tables["findings_all"]), on="Id").astype(object).fillna("")
     earlier = tables.get("earlier_responses", [])
     set_aside = [row[-1] for row in earlier if row != earlier[0]]  # a long table repeats its header
     assert len(placed) + len(set_aside) == len(before) > 2 * len(set_aside)
     answered = before.iloc[[int(text.split()[1]) for text in placed["Owner's response"]]]
     assert answered[["Check", "Variable"]].to_numpy().tolist() == placed[["Check", "Variable"]].to_numpy().tolist()
     assert not placed["Finding"][answered["Finding"].str.contains("test sample").to_numpy()].any()
+
+
+@pytest.mark.slow
+def test_every_response_of_the_last_layout_stays_with_its_id_beside_a_pass_too():
+    shutil.copyfile(STORED / "pack_v4.xlsx", PACK)
+    result = sk.replay(PACK, STORED / "loans.csv").result
+    book = openpyxl.load_workbook(PACK)
+    ((sheet, cells),) = book.defined_names["findings"].destinations
+    for row in book[sheet][cells][1:]:
+        row[-1].value = row[0].value
+    ids = {row[0].value for row in book[sheet][cells][1:]}
+    book.save(PACK)
+    result.to_excel(PACK)
+    tables = read_tables(PACK)
+    kept = [as_frame(tables[name]) for name in ("findings", "findings_answered", "earlier_responses") if name in tables]
+    typed = pd.concat(kept)[["Id", "Owner's response"]].dropna()
+    assert typed["Id"].tolist() == typed["Owner's response"].tolist()
+    assert sorted(typed["Id"]) == sorted(ids)
+    assert ids & set(result.findings["id"]) <= {*kept[0]["Id"], *kept[1]["Id"]}
 
 
 def test_a_response_keeps_to_its_sample_and_its_figures_keep_their_unit(stored_result):
@@ -276,3 +309,65 @@ def test_sign_offs_of_another_card_are_marked_until_they_are_renewed(stored_resu
     type_in("sign_offs", 2, datetime.date(2026, 4, 1), "AL")
     rescaled.to_excel(PACK)
     assert "different scorecard" not in cover_text()
+
+
+TYPED = ["Ann Lee", datetime.datetime(2027, 3, 31), "A campaign"]
+
+
+def with_status(stored_result, status, period="2024-03"):
+    found = Finding("score_psi", "", 0.2, 0.1, status, psi(0.2, period), group=period)
+    Path("own.toml").write_text('sheets = ["findings"]')
+    replace(stored_result, findings=findings_table([found])).to_excel(PACK, template="own.toml")
+
+
+@pytest.mark.parametrize("typed", [TYPED, [TYPED[0], None, None], [None, TYPED[1], None], ["=Risk", "End of Q2", 0]])
+def test_owner_and_due_date_last_through_a_pass_and_through_earlier_entries(stored_result, typed):
+    with_status(stored_result, WARN)
+    type_in("findings", 1, *typed)
+    for status, period, table in [
+        (WARN, "2024-03", "findings"),
+        (PASS, "2024-03", "findings_answered"),
+        (PASS, "2024-03", "findings_answered"),
+        (WARN, "2024-04", "earlier_responses"),
+        (WARN, "2024-04", "earlier_responses"),
+        (WARN, "2024-03", "findings"),
+    ]:
+        with_status(stored_result, status, period)
+        held = {name: entries(name) for name in ("findings", "findings_answered", "earlier_responses") if entries(name)}
+        assert held == {table: {"PSI is 0.200 in 2024-03.": typed}}
+
+
+def test_an_entry_beside_a_pass_can_be_changed_and_cleared(stored_result):
+    with_status(stored_result, WARN)
+    type_in("findings", 1, *TYPED)
+    with_status(stored_result, PASS)
+    type_in("findings_answered", 1, "Closed")
+    with_status(stored_result, PASS)
+    assert list(entries("findings_answered").values()) == [[*TYPED[:2], "Closed"]]
+    type_in("findings_answered", 1, None, None, None)
+    with_status(stored_result, PASS)
+    assert "findings_answered" not in read_tables(PACK)
+
+
+def test_an_entry_beside_an_id_that_was_typed_over_is_set_aside(stored_result):
+    stored_result.to_excel(PACK)
+    row = read_tables(PACK)["findings"][1]
+    type_in("findings", 1, "F-001", *row[1:-3], *TYPED)
+    stored_result.to_excel(PACK, overwrite=True)
+    assert list(entries("earlier_responses").values()) == [TYPED]
+
+
+@pytest.mark.parametrize("earlier_release", [False, True])
+def test_a_response_finds_its_bin_that_was_named_by_its_interval(stored_result, earlier_release):
+    bins = stored_result.binning["age"].bins
+    before = [say("bins.thin", bin=bins.labels[number], rows=12) for number in (0, 1)]
+    after = [say("bins.thin", bin=named_bins(bins, [number]), rows=14) for number in (1, 0)]
+    assert "inf" in before[0]
+    assert after[1].startswith("Bin “Under ")
+    Path("own.toml").write_text('sheets = ["findings"]')
+    saying(stored_result, *before).to_excel(PACK, template="own.toml")
+    if earlier_release:
+        as_an_earlier_release_wrote_it()
+    type_in("findings", 1, "Too few")
+    saying(stored_result, *after).to_excel(PACK, template="own.toml")
+    assert responses() == {after[1]: "Too few"}

@@ -134,15 +134,17 @@ def test_the_sheet_shows_each_figure_in_its_unit_and_fits_the_page(stored_result
     ]
     having(stored_result, *found).to_excel(tmp_path / "pack.xlsx")
     rows = as_frame(read_tables(tmp_path / "pack.xlsx")["findings"])
-    assert rows.iloc[0][["Sample", "Unit"]].tolist() == ["Out-of-time, 2024-03", "Relative gap"]
-    assert rows["Next step"][0] == say("next_steps.calibration")
+    assert rows.iloc[0][["Sample", "Value"]].tolist() == ["Out-of-time, 2024-03", "25.0%\nRelative gap\nLimit 10.0%"]
+    assert rows["Value"][1] == "<0.0001\np-value\nLimit 0.1000"
+    assert rows["Finding"][0].startswith("Calibration, months_since_last_arrears: It moved")
+    assert rows["Finding"][0].endswith(f"\nNext step: {say('next_steps.calibration')}")
     sheet = openpyxl.load_workbook(tmp_path / "pack.xlsx")["Findings"]
     cells = [cell for row in sheet.iter_rows() for cell in row]
     formats = [cell.number_format for cell in cells if cell.value in (0.25, 3.9e-124)]
     assert formats == ["0.0%", '[<0.0001]"<0.0001";0.0000', "0.0000"]
     assert len({cell.fill.fgColor.rgb for cell in cells if cell.value in ("Fail", "Warn", "Inconclusive")}) == 3
-    # A page holds 135, so that 10 points are printed as about 7.
-    assert sum(dimension.width for dimension in sheet.column_dimensions.values()) < 195
+    # A page holds 139, so that 9 points are printed as over 7.6.
+    assert sum(dimension.width for dimension in sheet.column_dimensions.values()) < 162
 
 
 @pytest.mark.parametrize(("status", "comes_first"), [(FAIL, True), (WARN, True), (INCONCLUSIVE, True), (PASS, False)])
@@ -155,7 +157,7 @@ def test_no_recalibration_is_advised_while_the_outcomes_look_unfinished(stored_r
 
 def test_a_pack_without_its_purpose_or_rationales_has_one_warning(stored_result):
     def said(result=stored_result, kind="pack", **about):
-        table = document(result, kind, **about).tables["findings"]
+        table = document(result, kind, **about).tables["findings_all"]
         rows = zip(*(column(table, key) for key in ("finding_id", "status", "message")), strict=True)
         return [(status, message) for name, status, message in rows if name == "documentation"]
 

@@ -72,7 +72,7 @@ def test_the_tables_hold_the_results(pack, developed):
     for name in ("performance", "summary_discrimination"):
         ginis = [developed.scorecard.gini_out_of_fold, *developed.validation.performance["gini"]]
         np.testing.assert_allclose(as_frame(tables[name])["Gini"], ginis)
-    findings = as_frame(tables["findings"]).query("Id != 'documentation'")
+    findings = as_frame(tables["findings_all"]).query("Id != 'documentation'")
     assert findings[["Id", "Finding"]].to_numpy().tolist() == developed.findings[["id", "message"]].to_numpy().tolist()
     assert as_frame(tables["steps_forward"])["Variable"][1:].tolist() == developed.selections["forward"].selected
     funnel = as_frame(tables["funnel"]).set_index("Variable")

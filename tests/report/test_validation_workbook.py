@@ -172,7 +172,8 @@ def test_a_template_with_no_sheet_for_the_input_is_an_error(samples, path, tmp_p
 
 def test_a_run_knows_a_validation_with_responses_from_a_pack(samples, path):
     book = written(sk.validate(sk.ScoreColumn("grade"), samples[0]), path)
-    book["Findings"].cell(book["Findings"].max_row, len(read_tables(path)["findings"][0]), "Noted")
+    ((sheet, cells),) = book.defined_names["findings"].destinations
+    book[sheet][cells][-1][-1].value = "Noted"
     book.save(path)
     check_run([], path, "validation", overwrite=False)
     with pytest.raises(sk.ScorecardError, match="another kind of workbook"):

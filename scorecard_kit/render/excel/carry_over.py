@@ -1,14 +1,16 @@
-"""Putting the responses and sign-offs of an earlier workbook into the document that replaces it."""
+"""Putting what was typed in an earlier workbook into the document that replaces it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from scorecard_kit.render.excel.earlier_findings import likenesses_of_text
 from scorecard_kit.render.excel.manifest import signed_for
 from scorecard_kit.render.excel.typed_entries import (
+    ANSWERED_COLUMNS,
     SIGNED_PROPERTY,
     FindingRow,
     ListedFinding,
@@ -17,9 +19,13 @@ from scorecard_kit.render.excel.typed_entries import (
     signatures_digest,
 )
 from scorecard_kit.render.formats import values_of
-from scorecard_kit.report.document import Document, Section, Table
+from scorecard_kit.report.document import Block, Document, Section, Table
 from scorecard_kit.report.kinds import KIND_OF_UNIT, in_unit
+from scorecard_kit.report.sections.findings import LISTED_COLUMNS, TYPED_COLUMNS, table_of_findings
 from scorecard_kit.report.template import Template
+
+_EARLIER_WIDTHS = {"finding_id": 13, "check": 14, "variable": 13, "message": 44, "response": 26}
+_LONG_RESPONSE, _ROOM_FOR_RESPONSES = 40, 28  # in characters
 
 # Two findings are alike if it gives them the same value.
 Likeness = Callable[[ListedFinding], Hashable]
@@ -29,12 +35,16 @@ def carry_over(typed: TypedEntries, document: Document, template: Template) -> D
     """The document with what was typed. Whatever has no place in it any more gets a section of its own."""
     if not typed.has_any:
         return document
-    findings, left_responses = _place_responses(typed, document.tables.get("findings"), template)
+    entries, left_responses = _place_responses(typed, document.tables.get("findings_all"), template)
     sign_offs, left_sign_offs = _place_sign_offs(typed.sign_offs, document.tables.get("sign_offs"))
     if sign_offs and typed.sign_offs and typed.signed_for != signed_for(document):
         sign_offs = replace(sign_offs, note=f"{sign_offs.note} {template.say('signed_another_card')}".strip())
 
-    filled = {table.name: table for table in (findings, sign_offs) if table}
+    filled = {"sign_offs": [sign_offs]} if sign_offs else {}
+    if entries:
+        filled["findings"] = _with_entries(
+            document.tables["findings"], document.tables["findings_all"], entries, template
+        )
     sections = [_with_tables(section, filled) for section in document.sections]
     if left_responses or left_sign_offs:
         sections = _with_earlier_entries(sections, _earlier_entries(left_responses, left_sign_offs, template), template)
@@ -67,27 +77,56 @@ def _anywhere(likeness: Likeness) -> Likeness:
 
 
 def _place_responses(
-    typed: TypedEntries, table: Table | None, template: Template
-) -> tuple[Table | None, list[ListedFinding]]:
-    """The findings with their responses, and the responses that are left."""
-    unanswered: dict[int, ListedFinding] = {}
-    if table:
-        rows = [FindingRow(*row) for row in values_of(table)]
-        unanswered = dict(enumerate(map(ListedFinding, rows, table.identities)))
-    responses, left = {}, []
+    typed: TypedEntries, listed: Table | None, template: Template
+) -> tuple[dict[str, dict[str, Any]], list[ListedFinding]]:
+    """What was typed by the id of its finding today, and the answered findings that have no place."""
+    unanswered = dict(enumerate(_findings_in(listed))) if listed else {}
+    entries, left = {}, []
     for findings, likenesses in _rounds_of_matching(typed, is_in_english=not template["translations"]):
         new_place_of = _pairs(findings, unanswered, likenesses)
         for place, finding in enumerate(findings):
-            if finding.row.response is None:
+            if not finding.row.is_answered:
                 continue
             if place in new_place_of:
-                responses[new_place_of[place]] = finding.row.response
-                del unanswered[new_place_of[place]]
+                entries[unanswered.pop(new_place_of[place]).row.finding_id] = finding.row.entries
             else:
                 left.append(finding)
-    if table:
-        table = replace(table, rows=[(*row[:-1], responses.get(place)) for place, row in enumerate(table.rows)])
-    return table, left
+    return entries, left
+
+
+def _findings_in(listed: Table) -> list[ListedFinding]:
+    findings = []
+    for row, values, identity in zip(listed.rows, values_of(listed), listed.identities, strict=True):
+        cells, message = dict(zip(LISTED_COLUMNS, values, strict=True)), row[listed.position("message")]
+        if message == cells["message"]:  # as a `Text` it still knows its bins
+            cells["message"] = message
+        findings.append(ListedFinding(FindingRow.of(cells), identity))
+    return findings
+
+
+def _with_entries(
+    not_passed: Table, listed: Table, entries: Mapping[str, Mapping[str, Any]], template: Template
+) -> list[Table]:
+    """The open findings with what was typed; and then a table of the passes that were typed beside, if any were."""
+    rows, of_passes = [], dict(entries)
+    for row in not_passed.rows:
+        typed = of_passes.pop(row[not_passed.position("finding_id")], {})
+        rows.append((*row[: -len(TYPED_COLUMNS)], *map(typed.get, TYPED_COLUMNS)))
+    widest = [column.widest for column in not_passed.columns]
+    if any(len(str(typed["response"])) > _LONG_RESPONSE for typed in entries.values()):
+        widest[-1] = _ROOM_FOR_RESPONSES
+    tables = [replace(not_passed, rows=rows)]
+    if of_passes:
+        every = (dict(zip(LISTED_COLUMNS, row, strict=True)) for row in listed.rows)
+        answered = [{**row, **of_passes[row["finding_id"]]} for row in every if row["finding_id"] in of_passes]
+        table = table_of_findings("findings_answered", [], ANSWERED_COLUMNS, template)
+        tables.append(replace(table, rows=[[row[key] for key in ANSWERED_COLUMNS] for row in answered]))
+    return [_no_wider_than(table, widest) for table in tables]
+
+
+def _no_wider_than(table: Table, widest: Sequence[float | None]) -> Table:
+    columns = [replace(column, widest=width) for column, width in zip(table.columns, widest, strict=True)]
+    return replace(table, columns=columns)
 
 
 def _rounds_of_matching(typed: TypedEntries, is_in_english: bool) -> list[tuple[list[ListedFinding], list[Likeness]]]:
@@ -152,16 +191,19 @@ def _place_sign_offs(sign_offs: Sequence[SignOff], table: Table | None) -> tuple
     return replace(table, rows=rows), left
 
 
-def _with_tables(section: Section, tables: Mapping[str, Table]) -> Section:
-    blocks = [tables.get(block.name, block) if isinstance(block, Table) else block for block in section.blocks]
-    return replace(section, blocks=blocks, main=section.main and tables.get(section.main.name, section.main))
+def _with_tables(section: Section, in_place_of: Mapping[str, Sequence[Table]]) -> Section:
+    blocks: list[Block] = []
+    for block in section.blocks:
+        blocks += in_place_of.get(block.name, [block]) if isinstance(block, Table) else [block]
+    return replace(section, blocks=blocks, main=section.main and in_place_of.get(section.main.name, [section.main])[0])
 
 
 def _earlier_entries(responses: Sequence[ListedFinding], sign_offs: Sequence[SignOff], template: Template) -> Section:
     """The rows are in the reader's words already, so the template gives only the headings."""
     tables = []
     if responses:
-        table = template.table("earlier_responses", pd.DataFrame(columns=FindingRow._fields), kinds={"status": "word"})
+        table = table_of_findings("earlier_responses", [], FindingRow._fields, template)
+        table = _no_wider_than(table, [_EARLIER_WIDTHS.get(column.key, column.widest) for column in table.columns])
         unit_called = {template.name(unit): unit for unit in KIND_OF_UNIT}
         rows = [_in_unit(row, unit_called.get(row.unit, "")) for row, _ in responses]
         identities = [finding.identity for finding in responses]

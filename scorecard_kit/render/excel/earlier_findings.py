@@ -6,6 +6,7 @@ Their findings can only be told apart by their English sentences, so this is the
 import re
 from collections.abc import Callable, Hashable
 
+from scorecard_kit.core.named_bins import with_intervals
 from scorecard_kit.render.excel.typed_entries import ListedFinding
 
 _SUBJECT = re.compile(
@@ -20,7 +21,7 @@ _SUBJECT = re.compile(
         ]
     )
 )
-_FIGURE = re.compile(r"[-+]?\d[\d,.]*(?:e[-+]?\d+)?")
+_FIGURE = re.compile(r"[-+<]?\d[\d,.]*(?:e[-+]?\d+)?")
 
 
 def _same_words(finding: ListedFinding) -> Hashable:
@@ -40,4 +41,9 @@ def likenesses_of_text(may_be_reworded: bool) -> list[Callable[[ListedFinding], 
     likenesses: list[Callable[[ListedFinding], Hashable]] = [_same_words, _same_but_for_figures]
     if may_be_reworded:
         likenesses.append(_same_subject)
-    return likenesses
+    return [way for likeness in likenesses for way in (likeness, _with_intervals(likeness))]
+
+
+def _with_intervals(likeness: Callable[[ListedFinding], Hashable]) -> Callable[[ListedFinding], Hashable]:
+    """Those releases named a bin by its interval."""
+    return lambda found: likeness(found._replace(row=found.row._replace(message=with_intervals(found.row.message))))

@@ -16,7 +16,7 @@ from scorecard_kit.render.formats import resolve, values_of
 from scorecard_kit.report.document import Document
 from scorecard_kit.report.finding_identity import FindingIdentity
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # up to 2, a finding was known by its row in the table findings; now by that in findings_all
 _PREFIX = "scorecard_kit.manifest."
 
 
@@ -32,9 +32,10 @@ class Manifest:
     def of(cls, document: Document) -> "Manifest":
         by_row: dict[str, set[FindingIdentity | None]] = defaultdict(set)
         for table in document.tables.values():
-            if table.identities:
+            if table.identities and table.name != "findings":  # whose rows are in findings_all too
+                written = [place for place, column in enumerate(table.columns) if column.kind != "entry"]
                 for row, identity in zip(values_of(table), table.identities, strict=True):
-                    by_row[_row_digest(row)].add(identity)
+                    by_row[digest([[row[place] for place in written]])].add(identity)
         # Two findings that read the same to the letter cannot be told apart afterwards.
         identities = {row: identity for row, (identity, *others) in by_row.items() if identity and not others}
         return cls(document.kind, signed_for(document), identities)
@@ -51,8 +52,9 @@ class Manifest:
     def as_properties(self) -> dict[str, str]:
         return packed(_PREFIX, {"version": FORMAT_VERSION, **vars(self)})
 
-    def identity_of(self, row: Sequence[Any]) -> FindingIdentity | None:
-        return self.identities.get(_row_digest(row))
+    def identity_of(self, written: Sequence[Any]) -> FindingIdentity | None:
+        """`written` is a finding's row without the cells for typing."""
+        return self.identities.get(digest([written]))
 
 
 def _identity(
@@ -60,11 +62,6 @@ def _identity(
 ) -> FindingIdentity:
     """Version 1 stored no place."""
     return FindingIdentity(check, variable, message_key, tuple(subject), (place[0], place[1]) if place else None)
-
-
-def _row_digest(row: Sequence[Any]) -> str:
-    """Of a row of findings, without the response in its last cell."""
-    return digest([row[:-1]])
 
 
 def signed_for(document: Document) -> str:

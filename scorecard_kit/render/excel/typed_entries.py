@@ -1,7 +1,7 @@
-"""The responses and sign-offs that people have typed into a workbook."""
+"""The owners, due dates, responses and sign-offs that people have typed into a workbook."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,14 +12,23 @@ from scorecard_kit.render.excel.record import read_record
 from scorecard_kit.render.excel.stamp import digest, named_cells
 from scorecard_kit.render.formats import unescaped
 from scorecard_kit.report.finding_identity import FindingIdentity
+from scorecard_kit.report.sections.findings import LISTED_COLUMNS, OPEN_COLUMNS, TYPED_COLUMNS
 
 SIGNED_PROPERTY = "scorecard_kit.signed"
 _CARD_COLUMNS = ("variable", "bin", "points")
 _SIGN_OFFS = ("sign_offs", "earlier_sign_offs")
-_EARLIER_COLUMNS = ("check", "variable", "value", "threshold", "status", "message", "response")
+_COLUMNS_UP_TO_0_2 = ("check", "variable", "value", "threshold", "status", "message", "response")
+_COLUMNS_UP_TO_0_4 = (
+    *("finding_id", "check", "variable", "sample", "value", "threshold", "unit", "status", "message"),
+    *("next_step", "response"),
+)
+# A pass that was typed beside has its check where an open finding has its evidence.
+ANSWERED_COLUMNS = tuple("check" if key == "evidence" else key for key in OPEN_COLUMNS)
 
 
 class FindingRow(NamedTuple):
+    """A finding with what was typed beside it, as the sheet Earlier entries lists it."""
+
     finding_id: Any
     check: Any
     variable: Any
@@ -29,15 +38,21 @@ class FindingRow(NamedTuple):
     unit: Any
     status: Any
     message: Any
-    next_step: Any
+    finding_owner: Any
+    due_date: Any
     response: Any
 
     @classmethod
-    def of(cls, cells: Sequence[Any]) -> "FindingRow":
-        """From a row of today's sheet, or of one with the earlier columns."""
-        if len(cells) == len(cls._fields):
-            return cls(*cells)
-        return cls(**dict.fromkeys(cls._fields) | dict(zip(_EARLIER_COLUMNS, cells, strict=True)))
+    def of(cls, cells: Mapping[str, Any]) -> "FindingRow":
+        return cls(*map(cells.get, cls._fields))
+
+    @property
+    def entries(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in TYPED_COLUMNS}
+
+    @property
+    def is_answered(self) -> bool:
+        return any(value is not None for value in self.entries.values())
 
 
 class ListedFinding(NamedTuple):
@@ -58,8 +73,9 @@ class SignOff(NamedTuple):
 
 # The tables that people type in, each with the numbers of columns that it has had.
 WIDTHS = {
-    "findings": (len(FindingRow._fields), len(_EARLIER_COLUMNS)),
-    "earlier_responses": (len(FindingRow._fields), len(_EARLIER_COLUMNS)),
+    "findings": (len(OPEN_COLUMNS), len(_COLUMNS_UP_TO_0_4), len(_COLUMNS_UP_TO_0_2)),
+    "findings_answered": (len(ANSWERED_COLUMNS),),
+    "earlier_responses": (len(FindingRow._fields), len(_COLUMNS_UP_TO_0_4), len(_COLUMNS_UP_TO_0_2)),
     "sign_offs": (len(SignOff._fields),),
     "earlier_sign_offs": (len(SignOff._fields),),
 }
@@ -84,21 +100,46 @@ class TypedEntries:
     @property
     def has_any(self) -> bool:
         findings = (*self.findings, *self.earlier_responses)
-        return bool(self.sign_offs) or any(finding.row.response is not None for finding in findings)
+        return bool(self.sign_offs) or any(finding.row.is_answered for finding in findings)
 
 
 def read_typed_entries(book: Workbook) -> TypedEntries:
     manifest = Manifest.read(book)
-
-    def findings(table: str) -> list[ListedFinding]:
-        rows = _rows(book, table)
-        return [ListedFinding(FindingRow.of(row), manifest.identity_of(row) if manifest else None) for row in rows]
-
-    all_roles = [SignOff(*row) for table in _SIGN_OFFS for row in _rows(book, table)]
+    findings = _findings_of_today(book, manifest)
+    findings += _findings(book, "findings", manifest, _COLUMNS_UP_TO_0_4, _COLUMNS_UP_TO_0_2)
+    earlier = _findings(book, "earlier_responses", manifest, FindingRow._fields, _COLUMNS_UP_TO_0_4, _COLUMNS_UP_TO_0_2)
+    all_roles = [SignOff(*row) for table in _SIGN_OFFS for row in _body(book, table) if len(row) in WIDTHS[table]]
     signed = [row for row in all_roles if row.is_signed]
-    return TypedEntries(
-        findings("findings"), findings("earlier_responses"), signed, _signed_for(book, signed, manifest)
-    )
+    return TypedEntries(findings, earlier, signed, _signed_for(book, signed, manifest))
+
+
+def _findings(book: Workbook, table: str, manifest: Manifest | None, *layouts: Sequence[str]) -> list[ListedFinding]:
+    """The rows of a table, read by the layout that has as many columns."""
+    rows = named_cells(book, table)
+    keys = next((layout for layout in layouts if rows and len(layout) == len(rows[0])), None)
+    if keys is None:
+        return []
+    findings = []
+    for row in _body(book, table, entries=[place for place, key in enumerate(keys) if key in TYPED_COLUMNS]):
+        cells = dict(zip(keys, row, strict=True))
+        written = [value for key, value in cells.items() if key not in TYPED_COLUMNS]
+        findings.append(ListedFinding(FindingRow.of(cells), manifest.identity_of(written) if manifest else None))
+    return findings
+
+
+def _findings_of_today(book: Workbook, manifest: Manifest | None) -> list[ListedFinding]:
+    """The list of every check, with what was typed beside each id. An entry beside no known id keeps its own row."""
+    findings = _findings(book, "findings_all", manifest, LISTED_COLUMNS)
+    place_of = {finding.row.finding_id: place for place, finding in enumerate(findings)}
+    for table, keys in (("findings", OPEN_COLUMNS), ("findings_answered", ANSWERED_COLUMNS)):
+        for typed in _findings(book, table, None, keys):
+            if not typed.row.is_answered:
+                continue
+            if (place := place_of.pop(typed.row.finding_id, None)) is None:
+                findings.append(typed)
+            else:
+                findings[place] = findings[place]._replace(row=findings[place].row._replace(**typed.row.entries))
+    return findings
 
 
 def signatures_digest(sign_offs: Sequence[SignOff]) -> str:
@@ -119,17 +160,13 @@ def _signed_for(book: Workbook, sign_offs: Sequence[SignOff], manifest: Manifest
     )
 
 
-def _body(book: Workbook, name: str) -> list[list[Any]]:
-    """Without the header, which repeats after a page break."""
+def _body(book: Workbook, name: str, entries: Collection[int] = ()) -> list[list[Any]]:
+    """Without the header, which repeats after a page break. `entries` are the places of the columns for typing."""
     rows = [
-        [_typed(cell, is_entry=name in _SIGN_OFFS or cell is row[-1]) for cell in row]
+        [_typed(cell, is_entry=name in _SIGN_OFFS or place in entries) for place, cell in enumerate(row)]
         for row in named_cells(book, name)
     ]
     return [row for row in rows if row != rows[0]]
-
-
-def _rows(book: Workbook, name: str) -> list[list[Any]]:
-    return [row for row in _body(book, name) if len(row) in WIDTHS[name]]
 
 
 def _typed(cell: Any, is_entry: bool) -> Any:

@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from scorecard_kit.core.tables import Figures, rows_of
 from scorecard_kit.core.values import level_text
+from scorecard_kit.data.outcome_window import IMMATURE
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.options.about import About
-from scorecard_kit.report.document import Block, Chart, Charts, Paragraph, Section, Series, Styled, Table
+from scorecard_kit.report.document import Answer, Block, Chart, Charts, Paragraph, Section, Series, Styled, Table
 from scorecard_kit.report.kinds import KINDS
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.cover import provided
@@ -32,6 +34,7 @@ def data(
     overlap: pd.DataFrame | None = None,
     validation: Measurements | None = None,
     score_column: ScoreColumn | None = None,
+    findings: pd.DataFrame | None = None,
 ) -> Section:
     if score_column is None:
         columns = _columns(profile[_PROFILE], samples.first.special_codes, template)
@@ -40,23 +43,42 @@ def data(
         of_score = profile.loc[list(alone.columns), _PROFILE].dropna(axis="columns")
         columns = _columns(of_score, alone.special_codes, template)
     blocks = [
+        _answer(samples, template),
         _definitions(samples.first, about, template),
         _what_was_drawn(samples, overlap, template),
         _sizes(samples, template),
-        _waterfall(samples, template),
         *_exclusions(samples, template),
+        _waterfall(samples, template) if _some_are_elsewhere(samples) else None,
         _unscored(validation, template),
         _overlap(overlap, template),
+        *_maturity(samples.first, findings, template),
         *_bad_rate_by_period(validation, template),
-        columns,
         derived_variables(samples.first.derivations, template),
+        columns,
+        None if _some_are_elsewhere(samples) else replace(_waterfall(samples, template), printed=False),
     ]
     return template.section("data", blocks, portrait=True, main=None if score_column else columns)
 
 
+def _answer(samples: Samples, template: Template) -> Answer:
+    name, sample = next(iter(samples.items()))
+    figures = {"rows": sample.rows, "bads": sample.bads, "bad_rate": sample.bad_rate}
+    key = "data_in_brief_weighted" if sample.roles.weight else "data_in_brief"
+    sentences = [template.say(key, sample=template.name(name).lower(), **figures)]
+    if excluded := sum(sample.exclusions.values()):
+        sentences.append(template.say("data_excluded", rows=excluded, supplied=sample.rows_supplied))
+    else:
+        sentences.append(template.say("data_none_excluded", supplied=sample.rows_supplied))
+    if sample.history.inference:
+        sentences.append(template.say("data_partly_inferred"))
+    return Answer(" ".join(sentences))
+
+
 def _definitions(sample: Sample, about: About, template: Template) -> Table:
     none = template.name("none declared")
+    given = {"data_population": about.population, "data_outcome_window": about.outcome_window}
     facts = {
+        **{key: text for key, text in given.items() if text.strip()},
         "bad_definition": provided(about.bad_definition, template),
         "target": sample.target,
         "bad_labels": "; ".join(sample.outcome.bad_labels),
@@ -112,6 +134,22 @@ def _origin(sample: Sample, template: Template) -> str:
     return " ".join(steps) or template.say("all_rows")
 
 
+def _by_origin(samples: Samples) -> list[list[str]]:
+    """The names of the samples that were cut from each table that was supplied."""
+    names_by_origin = defaultdict(list)
+    for name, sample in samples.items():
+        names_by_origin[tuple(sample.waterfall["rows"]), tuple(sample.rules)].append(name)
+    return list(names_by_origin.values())
+
+
+def _some_are_elsewhere(samples: Samples) -> bool:
+    """Whether the samples do not add up to the rows that the exclusions left, so that a reader needs the difference."""
+    return any(
+        sum(samples[name].rows for name in names) != samples[names[0]].waterfall["rows_left"].iloc[-1]
+        for names in _by_origin(samples)
+    )
+
+
 def _waterfall(samples: Samples, template: Template) -> Table:
     has_rules = any(sample.rules for sample in samples.values())
     steps = {
@@ -129,20 +167,18 @@ def _waterfall(samples: Samples, template: Template) -> Table:
 
 
 def _exclusions(samples: Samples, template: Template) -> Iterator[Table]:
-    """A waterfall for each table that was supplied, if it has rules or indeterminates to tell apart."""
-    names_by_origin = defaultdict(list)
-    for name, sample in samples.items():
-        names_by_origin[tuple(sample.waterfall["rows"]), tuple(sample.rules)].append(name)
-    for names in names_by_origin.values():
+    """A waterfall for each table that was supplied, if it has rules or lost rows."""
+    for names in _by_origin(samples):
         sample = samples[names[0]]
-        if not sample.rules and not sample.outcome.indeterminate_labels:
+        if not sample.rules and not any(sample.exclusions.values()):
             continue
         steps = sample.waterfall
         steps = steps[(steps["rows"] > 0) | steps["step"].isin(list(sample.rules))]
         in_words = [_step_in_words(step, sample, template) for step in rows_of(steps)]
         frame = pd.DataFrame(in_words, steps.index, ["item", "condition"]).join(steps.drop(columns=["step", "label"]))
         fill = {"samples": template.listed([template.name(name).lower() for name in names])}
-        kinds = {"item": "text", "condition": "text", "rows_left": "integer", "bad_rate_left": KINDS["bad_rate"]}
+        frame["condition"] = frame.pop("condition")  # long text goes last
+        kinds = {"condition": "text", "rows_left": "integer", "bad_rate_left": KINDS["bad_rate"]}
         yield template.table("exclusions", frame, fill=fill, kinds=kinds, suffix=f"_{names[0]}")
 
 
@@ -168,9 +204,23 @@ def _overlap(overlap: pd.DataFrame | None, template: Template) -> Table | None:
     return template.table("overlap", shared.reset_index(), named=["sample"])
 
 
+def _maturity(sample: Sample, findings: pd.DataFrame | None, template: Template) -> Iterator[Block]:
+    """What was declared, and then what the check of the outcome window found."""
+    if window := sample.roles.window:
+        immature = sample.exclusions.get(IMMATURE, 0)
+        declared = template.say("maturity_declared", months=window.months, day=window.observed_on, rows=immature)
+    else:
+        declared = template.say("maturity_not_declared")
+    yield Paragraph(declared, template.say("maturity_question"))
+    if findings is not None:
+        for found in rows_of(findings[findings["check"] == "outcome_window"]):
+            status, message = template.name(found["status"]), template.translated(found["message"])
+            yield Answer(f"{status}: {message}", found["status"])
+
+
 def _bad_rate_by_period(validation: Measurements | None, template: Template) -> list[Block]:
     if validation is None or validation.periods.empty:
-        return [template.in_place_of("bad_rate_by_period", template.say("no_dates"))]
+        return [template.in_place_of("bad_rate_by_period", template.say("no_dates"))] if validation else []
     names = list(validation.periods["sample"].unique())
     by_sample = validation.periods.pivot(index="period", columns="sample", values=["rows", "bad_rate"]).sort_index()
     columns, headings, kinds = {}, {}, {}
@@ -180,9 +230,11 @@ def _bad_rate_by_period(validation: Measurements | None, template: Template) -> 
             columns[key] = by_sample[figure][name]
             headings[key] = f"{template.name(name)}: {template.heading(figure).lower()}"
             kinds[key] = kind
-    table = template.table("bad_rate_by_period", pd.DataFrame(columns).reset_index(), headings=headings, kinds=kinds)
-    series = [Series(template.name(name), "period", f"bad_rate_{name}", table) for name in names]
-    return [table, Charts([Chart(table.title, template.heading("period"), template.heading("bad_rate"), series)])]
+    frame = pd.DataFrame(columns).reset_index()
+    table = template.table("bad_rate_by_period", frame, headings=headings, kinds=kinds)
+    series = [Series(template.name(name), "period", f"bad_rate_{name}", table, meaning=name) for name in names]
+    chart = Chart(table.title, template.heading("period"), template.heading("bad_rate"), series, y_format="0.0%")
+    return [Charts([chart]), table]
 
 
 def _columns(profile: pd.DataFrame, special_codes: Mapping[str, Any], template: Template) -> Table:

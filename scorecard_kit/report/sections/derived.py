@@ -14,11 +14,11 @@ def derived_variables(derivations: Mapping[str, Derivation], template: Template,
     if not derivations:
         return None
     rows = [
-        {"variable": name, "expression": derivation.text, "codes_of_inputs": _codes(derivation)}
+        {"variable": name, "codes_of_inputs": _codes(derivation), "expression": derivation.text}
         for name, derivation in derivations.items()
     ]
     frame = pd.DataFrame(rows).dropna(axis="columns", how="all")
-    return template.table(key, frame, kinds={"expression": "text", "codes_of_inputs": "text"})
+    return template.table(key, frame, kinds={"expression": "text"}, widest={"codes_of_inputs": 16})
 
 
 def _codes(derivation: Derivation) -> str | None:

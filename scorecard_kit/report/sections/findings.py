@@ -1,42 +1,140 @@
 """The Findings sheet, and the findings in brief for a summary."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
 import pandas as pd
 
-from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, NOT_TESTED, PASS, WARN, outcomes_look_unfinished
+from scorecard_kit.core.findings import (
+    FAIL,
+    INCONCLUSIVE,
+    NOT_TESTED,
+    PASS,
+    WARN,
+    WORST_FIRST,
+    outcomes_look_unfinished,
+)
 from scorecard_kit.core.tables import Figures, rows_of
-from scorecard_kit.report.document import Block, Paragraph, Section
-from scorecard_kit.report.finding_identity import identity_of
-from scorecard_kit.report.kinds import in_unit
+from scorecard_kit.core.wording import key_of, say
+from scorecard_kit.report.document import Answer, Block, Paragraph, Section, Table
+from scorecard_kit.report.finding_identity import FindingIdentity, identity_of
+from scorecard_kit.report.kinds import in_unit, in_unit_as_text
 from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template
 
 _FINDINGS_IN_SUMMARY = 12
+_USUAL_STEP = "next_steps.when_inconclusive"  # said once, above the table
+
+# The tables share the sheet's columns, so they start alike.
+TYPED_COLUMNS = ("finding_owner", "due_date", "response")
+OPEN_COLUMNS = ("finding_id", "sample", "value", "status", "message", "evidence", *TYPED_COLUMNS)
+LISTED_COLUMNS = (*OPEN_COLUMNS[:5], "check", "threshold", "unit", "variable")
+_PASSED_COLUMNS = ("check", "sample", "value", "threshold", "message")
+_WIDEST = {"finding_id": 20, "check": 20, "sample": 13.5, "value": 14.5, "unit": 13, "message": 53, "evidence": 14}
+_WIDEST |= {"finding_owner": 8, "due_date": 11, "response": 12}
+_FEWEST_IN_ONE_ROW = 3  # passes of one check, each for another variable
 
 
 @section("findings")
 def all_findings(template: Template, findings: pd.DataFrame) -> Section:
     found = rows_of(findings)
-    rows = pd.DataFrame([_on_the_sheet(row, template) for row in found], dtype=object)
-    identities = [
-        identity_of(row["check"], row["variable"], row["message"], row["sample"], row["group"]) for row in found
+    blocks = [
+        Answer(verdict(findings, template), worst_status(findings)),
+        _not_passed([row for row in found if row["status"] != PASS], template),
+        _passed([row for row in found if row["status"] == PASS], template),
+        _listed(found, template),
     ]
-    table = template.table("findings", rows, named=["check", "unit"], identities=identities)
-    return template.section("findings", [table], main=table)
+    return template.section("findings", blocks, frozen_columns=1)
+
+
+def worst_status(findings: pd.DataFrame) -> str:
+    """Blank if there are no findings."""
+    return str(min(findings["status"], key=WORST_FIRST.index, default=""))
+
+
+def table_of_findings(key: str, rows: Sequence[Figures], columns: Sequence[str], template: Template) -> Table:
+    """With the kinds and widths at which a sheet of findings prints legibly. A row may lack some of the columns."""
+    frame = pd.DataFrame([[row.get(column) for column in columns] for row in rows], columns=columns, dtype=object)
+    kinds = dict.fromkeys(TYPED_COLUMNS, "entry") | {"variable": "text"}
+    if "threshold" not in columns:  # the value is then in words, with its unit and limit
+        kinds["value"] = "label"
+    headings = {"threshold": template.heading("finding_limit")}
+    return template.table(key, frame, kinds=kinds, headings=headings, widest=_WIDEST)
+
+
+def _not_passed(found: Sequence[Figures], template: Template) -> Table:
+    rows = [
+        {**_on_the_sheet(row, template), "value": _with_unit(row, template), "message": _in_full(row, template)}
+        for row in found
+    ]
+    # Programs look for this table, so it has a row even when there is nothing to list.
+    table = table_of_findings("findings", rows or [{"message": template.say("none_to_answer")}], OPEN_COLUMNS, template)
+    if any(key_of(finding["next_step"]) == _USUAL_STEP for finding in found):
+        usual_step = template.say("step_if_inconclusive", step=template.translated(say(_USUAL_STEP)))
+        table = replace(table, note=f"{table.note} {usual_step}".strip())
+    return replace(table, identities=list(map(_identity, found)))
+
+
+def _with_unit(finding: Figures, template: Template) -> str:
+    """The value, its unit and its limit, a line each, which leaves the sentence room on the page."""
+    value, limit = (in_unit_as_text(finding[key], finding["unit"]) for key in ("value", "threshold"))
+    lines = [value, template.name(finding["unit"]), limit and template.say("limit_is", limit=limit)]
+    return "\n".join(filter(None, lines))
+
+
+def _in_full(finding: Figures, template: Template) -> str:
+    """Led by its check, unless the sentence names that anyway, and by its variable."""
+    check, message = template.name(finding["check"]), template.translated(finding["message"])
+    subject = ", ".join(filter(None, ["" if check.lower() in message.lower() else check, finding["variable"]]))
+    text = ": ".join(filter(None, [subject, message]))
+    if not finding["next_step"] or key_of(finding["next_step"]) == _USUAL_STEP:
+        return text
+    return f"{text}\n{template.heading('next_step')}: {template.translated(finding['next_step'])}"
+
+
+def _passed(found: Sequence[Figures], template: Template) -> Table | None:
+    """A review's passes of one check for many variables share a row."""
+    alike = defaultdict(list)
+    for row in (_on_the_sheet(finding, template) for finding in found):
+        alike[row["check"], row["sample"], bool(row["variable"])].append(row)
+    rows: list[Figures] = []
+    for (check, sample, is_of_a_variable), group in alike.items():
+        if is_of_a_variable and len(group) >= _FEWEST_IN_ONE_ROW:
+            names = template.listed([row["variable"] for row in group])
+            rows.append({"check": check, "sample": sample, "message": template.say("passed_for", variables=names)})
+        else:
+            rows += [{**row, "message": _with_variable(row, template)} for row in group]
+    return table_of_findings("findings_passed", rows, _PASSED_COLUMNS, template) if rows else None
+
+
+def _with_variable(finding: Figures, template: Template) -> str:
+    return ": ".join(filter(None, [finding["variable"], template.translated(finding["message"])]))
+
+
+def _listed(found: Sequence[Figures], template: Template) -> Table:
+    """Every finding with one fact to a cell, for programs and for the next run."""
+    rows = [_on_the_sheet(finding, template) for finding in found]
+    table = table_of_findings("findings_all", rows, LISTED_COLUMNS, template)
+    return replace(table, printed=False, identities=list(map(_identity, found)))
+
+
+def _identity(row: Figures) -> FindingIdentity:
+    return identity_of(row["check"], row["variable"], row["message"], row["sample"], row["group"])
 
 
 def _on_the_sheet(finding: Figures, template: Template) -> Figures:
+    place = ", ".join(filter(None, [template.name(finding["sample"]), template.translated(finding["group"])]))
     return {
         "finding_id": finding["id"],
-        "check": finding["check"],
+        "check": template.name(finding["check"]),
         "variable": finding["variable"],
-        "sample": ", ".join(filter(None, [template.name(finding["sample"]), template.translated(finding["group"])])),
+        "sample": place[:1].upper() + place[1:],
         "value": in_unit(finding["value"], finding["unit"]),
         "threshold": in_unit(finding["threshold"], finding["unit"]),
-        "unit": finding["unit"],
+        "unit": template.name(finding["unit"]),
         "status": finding["status"],
         "message": finding["message"],
-        "next_step": finding["next_step"],
-        "response": None,
     }
 
 

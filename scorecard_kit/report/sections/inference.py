@@ -3,7 +3,7 @@
 import pandas as pd
 
 from scorecard_kit.data.samples import Samples
-from scorecard_kit.report.document import Block, Chart, Charts, Section, Series
+from scorecard_kit.report.document import Answer, Block, Chart, Charts, Section, Series
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.reproduction import in_words
 from scorecard_kit.report.template import Template
@@ -24,9 +24,20 @@ def inference(
     rates = template.table("inferred_bad_rates", with_total, total=True)
     bars = [Series(template.heading(key), "band", key, rates, "bar") for key in ("known_bad_rate", "inferred_bad_rate")]
     blocks: list[Block] = [
-        template.facts("assumptions", facts),
-        template.table("known_performance", known_validation.performance[_FIGURES].reset_index(), named=["sample"]),
+        _answer(method, inferred_bad_rates, known_validation.performance, template),
+        Charts([Chart(rates.title, template.heading("band"), template.heading("bad_rate"), bars)], "low"),
         rates,
-        Charts([Chart(rates.title, template.heading("band"), template.heading("bad_rate"), bars)]),
+        template.table("known_performance", known_validation.performance[_FIGURES].reset_index(), named=["sample"]),
+        template.facts("assumptions", facts),
     ]
     return template.section("inference", blocks, portrait=True)
+
+
+def _answer(method: str, bad_rates: pd.DataFrame, performance: pd.DataFrame, template: Template) -> Answer:
+    total, last_sample = bad_rates.iloc[-1], template.name(performance.index[-1]).lower()
+    sentences = [template.say("inference_method", method=template.name(method).lower())]
+    if total[["known_bad_rate", "inferred_bad_rate"]].notna().all():
+        rates = {"known": total["known_bad_rate"], "inferred": total["inferred_bad_rate"]}
+        sentences.append(template.say("inference_rates", **rates))
+    sentences.append(template.say("inference_known_gini", gini=performance["gini"].iloc[-1], sample=last_sample))
+    return Answer(" ".join(sentences))

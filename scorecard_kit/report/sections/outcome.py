@@ -9,17 +9,18 @@ from scorecard_kit.core.wording import joined, say
 from scorecard_kit.outcomes import BadFlag, RollRates, Vintages
 from scorecard_kit.outcomes.panel import count_labels
 from scorecard_kit.report.charts import outcomes as charts
-from scorecard_kit.report.document import Block, Charts, Paragraph, Section, Table
+from scorecard_kit.report.document import Answer, Block, Charts, Paragraph, Section, Table
 from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template
 
 TABLE_PREFIX = "arrears_"  # of every table here, by which a replay knows those that it cannot make again
 _MONTHS_ACROSS = 8
+_QUESTIONS = {BadFlag: "flag_question", RollRates: "roll_question", Vintages: "vintage_question"}
 
 
 @section("outcome")
 def outcome(template: Template, outcomes: Sequence[BadFlag | RollRates | Vintages]) -> Section:
-    blocks: list[Block] = []
+    blocks: list[Block] = [_answer(result, template) for result in outcomes]
     for number, result in enumerate(outcomes, start=1):
         suffix = f"_{number}"
         if isinstance(result, BadFlag):
@@ -32,16 +33,24 @@ def outcome(template: Template, outcomes: Sequence[BadFlag | RollRates | Vintage
     return template.section("outcome", blocks, portrait=True)
 
 
-def _answer(sentences: Sequence[str], question: str, template: Template) -> Paragraph:
-    return Paragraph(template.translated(joined(sentences)), template.say(question))
+def _answer(result: BadFlag | RollRates | Vintages, template: Template) -> Answer:
+    return Answer(f"{template.say(_QUESTIONS[type(result)])} {template.translated(result.answer)}")
+
+
+def _definition(sentences: Sequence[str], heading: str, template: Template) -> Paragraph:
+    return Paragraph(template.translated(joined(sentences)), template.say(heading))
 
 
 def _flag(flag: BadFlag, template: Template, suffix: str) -> list[Block]:
-    sentences = [flag.definition, flag.answer]
+    sentences = [flag.definition]
     if flag.withheld:
         sentences.append(say("outcomes.withheld", columns=listing(flag.withheld, 30)))
     table = charts.label_table(flag, template, suffix)
-    return [_answer(sentences, "flag_question", template), table, Charts([charts.label_chart(table, template)])]
+    return [
+        _definition(sentences, "flag_heading", template),
+        table,
+        Charts([charts.label_chart(table, template)], "low"),
+    ]
 
 
 def _rolls(rolls: RollRates, template: Template, suffix: str) -> list[Block]:
@@ -54,18 +63,18 @@ def _rolls(rolls: RollRates, template: Template, suffix: str) -> list[Block]:
         kinds=dict.fromkeys(keys, "percent"),
         suffix=suffix,
     )
-    chart = Charts([charts.roll_chart(table, template)])
-    return [_answer([rolls.answer], "roll_question", template), table, chart, matrix]
+    chart = Charts([charts.roll_chart(table, template)], "low")
+    return [table, chart, matrix]
 
 
 def _vintages(vintages: Vintages, template: Template, suffix: str) -> list[Block]:
     cohorts = charts.cohorts_to_draw(vintages, most=len(template["colours"]["series"]))
     table = charts.cohort_table(vintages, cohorts, template, suffix)
     chart = Charts([charts.vintage_chart(vintages, table, template)])
-    answer = _answer([vintages.definition, vintages.answer], "vintage_question", template)
+    definition = _definition([vintages.definition], "vintage_heading", template)
     if len(vintages.rates.columns) == 1:
-        return [answer, chart, table]
-    return [answer, chart, _every_cohort(vintages, template, suffix), table]
+        return [definition, chart, table]
+    return [definition, chart, _every_cohort(vintages, template, suffix), table]
 
 
 def _every_cohort(vintages: Vintages, template: Template, suffix: str) -> Table:

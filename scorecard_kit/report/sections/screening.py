@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from scorecard_kit.report.document import Section
+from scorecard_kit.report.document import Answer, Section
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.selection import agreement_table, methods_table
 from scorecard_kit.report.template import Template, continued
 from scorecard_kit.selection import Selection
 
-_METHODS_ACROSS = 11
+_METHODS_ACROSS = 8
 _DETAIL = ["variable", "rank", "statistic", "p_value", "selected", "reason"]
 
 
@@ -24,7 +24,17 @@ def agreement(template: Template, selections: Mapping[str, Selection], set_aside
     if set_aside:
         reasons = pd.DataFrame(list(set_aside.items()), columns=["variable", "reason"], dtype=object)
         tables.append(template.table("set_aside", reasons))
-    return template.section("agreement", tables)
+    return template.section("agreement", [_answer(selections, template), *tables], portrait=True)
+
+
+def _answer(selections: Mapping[str, Selection], template: Template) -> Answer:
+    kept = [set(run.selected) for run in selections.values()]
+    candidates = {name for run in selections.values() for name in run.table.index}
+    by_all, by_any = set.intersection(*kept), set.union(*kept)
+    if len(kept) == 1:
+        return Answer(template.say("screened_by_one", candidates=len(candidates), kept=len(by_all)))
+    counts = {"by_all": len(by_all), "by_some": len(by_any - by_all), "by_none": len(candidates - by_any)}
+    return Answer(template.say("screened_by_several", candidates=len(candidates), methods=len(kept), **counts))
 
 
 @section("screening_detail")
@@ -37,4 +47,4 @@ def detail(template: Template, selections: Mapping[str, Selection]) -> Section:
 
 @section("methods")
 def methods(template: Template, selections: Mapping[str, Selection]) -> Section:
-    return template.section("methods", [methods_table(selections, template)])
+    return template.section("methods", [methods_table(selections, template)], portrait=True)
