@@ -36,7 +36,9 @@ def test_the_pack_shows_the_outcome_and_its_replay_says_what_it_left_out(results
     developed = sk.develop(flag.sample(), variables=["risk"], solver="exact")
     developed.to_excel(path, outcomes=results, rationales={"risk": "Why"}, limitations=["One", "Two"])
     assert flag.definition in texts(path, "Data")
-    assert {rolls.answer, f"{vintages.definition} {vintages.answer}", "Immature"} <= texts(path, "Outcome")
+    assert {vintages.definition, "Immature"} <= texts(path, "Outcome")
+    answers = {f"Which state seldom cures? {rolls.answer}", f"When does the bad rate level off? {vintages.answer}"}
+    assert answers <= texts(path, "Outcome")
     replayed = sk.replay(path, flag.frame)
     assert replayed.same
     assert "Outcome sheet and the making of the bad flag were not checked" in repr(replayed)

@@ -1,5 +1,6 @@
 """The Data and Reproduction sheets, and the shading of a review."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -86,3 +87,17 @@ def test_a_review_shades_a_figure_by_its_finding_alone(stored_sample):
     shades = {each.key: resolve(value, "four").shade for each, value in zip(table.columns, table.rows[0], strict=True)}
     assert {key: shade for key, shade in shades.items() if shade} == {"noise_p_value": FAIL, "status": FAIL}
     assert (answer(built, "Power").text, answer(built, "Power").status) == ("Fail: Noise (age).", FAIL)
+
+
+@pytest.mark.parametrize("higher_is_safer", [True, False])
+def test_reject_inference_names_its_bands_in_words(frame, stored_result, higher_is_safer):
+    accepts, rejects = sk.Sample(frame[:1000], **OUTCOME), frame[1000:].drop(columns="status")
+    sample = sk.reject_inference.fuzzy_augmentation(accepts, rejects, stored_result.scorecard)
+    built = document(sk.develop(sample, solver="exact", higher_is_safer=higher_is_safer))
+    exact, plain = (column(built.tables[f"inferred_bad_rates{suffix}"], "band") for suffix in ("", "_in_words"))
+    assert [re.findall(r"\d+", label) for label in plain] == [re.findall(r"\d+", label) for label in exact]
+    assert plain[0].startswith("Under " if higher_is_safer else "Over ")
+    assert (
+        f"{column(built.tables['inferred_bad_rates'], 'inferred_bad_rate')[-1]:.2%}"
+        in answer(built, "Reject inference").text
+    )

@@ -132,7 +132,7 @@ def test_sentences_are_translated_wherever_they_stand(stored_result, stored_samp
     runs = {"forward": replace(run, table=with_reason(run.table), steps=with_reason(run.steps), note=reason)}
     findings, funnel = with_reason(stored_result.findings, "message"), with_reason(stored_result.funnel)
     pack = replace(stored_result, findings=findings, funnel=funnel, selections=runs)
-    assert sheets_translated(pack) == {"Summary", "Findings", "Variables", "Stepwise"}
+    assert sheets_translated(pack) == {"Summary", "Findings", "Data", "Variables", "Stepwise"}
     assert sheets_translated(sk.Screening(runs, {"currency": reason})) == {"Agreement", "Detail", "Methods"}
     review = sk.review_shortlist(stored_sample, ["age"], resamples=0, solver="exact")
     review = replace(review, verdicts=with_reason(review.verdicts, "reasons"))

@@ -62,6 +62,8 @@ def data(
 
 def _answer(samples: Samples, template: Template) -> Answer:
     name, sample = next(iter(samples.items()))
+    if sample.history.inference:  # its rows are no longer those that were supplied
+        return Answer(template.say("data_inferred", sample=template.name(name).lower(), bad_rate=sample.bad_rate))
     figures = {"rows": sample.rows, "bads": sample.bads, "bad_rate": sample.bad_rate}
     key = "data_in_brief_weighted" if sample.roles.weight else "data_in_brief"
     sentences = [template.say(key, sample=template.name(name).lower(), **figures)]
@@ -69,8 +71,6 @@ def _answer(samples: Samples, template: Template) -> Answer:
         sentences.append(template.say("data_excluded", rows=excluded, supplied=sample.rows_supplied))
     else:
         sentences.append(template.say("data_none_excluded", supplied=sample.rows_supplied))
-    if sample.history.inference:
-        sentences.append(template.say("data_partly_inferred"))
     return Answer(" ".join(sentences))
 
 

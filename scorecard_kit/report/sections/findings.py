@@ -39,7 +39,7 @@ _FEWEST_IN_ONE_ROW = 3  # passes of one check, each for another variable
 @section("findings")
 def all_findings(template: Template, findings: pd.DataFrame) -> Section:
     found = rows_of(findings)
-    blocks = [
+    blocks: list[Block | None] = [
         Answer(verdict(findings, template), worst_status(findings)),
         _not_passed([row for row in found if row["status"] != PASS], template),
         _passed([row for row in found if row["status"] == PASS], template),
@@ -55,7 +55,7 @@ def worst_status(findings: pd.DataFrame) -> str:
 
 def table_of_findings(key: str, rows: Sequence[Figures], columns: Sequence[str], template: Template) -> Table:
     """With the kinds and widths at which a sheet of findings prints legibly. A row may lack some of the columns."""
-    frame = pd.DataFrame([[row.get(column) for column in columns] for row in rows], columns=columns, dtype=object)
+    frame = pd.DataFrame([[row.get(column) for column in columns] for row in rows], columns=list(columns), dtype=object)
     kinds = dict.fromkeys(TYPED_COLUMNS, "entry") | {"variable": "text"}
     if "threshold" not in columns:  # the value is then in words, with its unit and limit
         kinds["value"] = "label"

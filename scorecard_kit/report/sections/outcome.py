@@ -45,12 +45,7 @@ def _flag(flag: BadFlag, template: Template, suffix: str) -> list[Block]:
     sentences = [flag.definition]
     if flag.withheld:
         sentences.append(say("outcomes.withheld", columns=listing(flag.withheld, 30)))
-    table = charts.label_table(flag, template, suffix)
-    return [
-        _definition(sentences, "flag_heading", template),
-        table,
-        Charts([charts.label_chart(table, template)], "low"),
-    ]
+    return [_definition(sentences, "flag_heading", template), charts.label_table(flag, template, suffix)]
 
 
 def _rolls(rolls: RollRates, template: Template, suffix: str) -> list[Block]:

@@ -19,7 +19,7 @@ from scorecard_kit.data.samples import Samples
 from scorecard_kit.options.develop import DevelopOptions
 from scorecard_kit.options.labels import automatic_settings
 from scorecard_kit.options.validation import MeasuringOptions, ReviewOptions, ScoreOptions
-from scorecard_kit.report.document import Answer, DocumentKind, Section, Table
+from scorecard_kit.report.document import Answer, Block, DocumentKind, Section, Table
 from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template
 from scorecard_kit.report.thresholds import applied_thresholds
@@ -66,7 +66,7 @@ def reproduction(
     }
     versions = library_versions()
     in_a_line = ", ".join(f"{library} {version}" for library, version in versions.items() if version)
-    blocks = [
+    blocks: list[Block | None] = [
         _answer(listed["settings"], listed["thresholds"], template),
         _chosen([setting for each in listed.values() for setting in each if not setting.is_default], template),
         template.facts("fingerprints", {template.name(name): fingerprint(sample) for name, sample in samples.items()}),

@@ -200,5 +200,5 @@ def _challenge(
     headings = {"gini": template.heading("challenger_gini"), "other_gini": template.heading("shortlist_gini")}
     fill = {"names": template.listed(challenger.variables)}
     status_of = {row["sample"]: row["status"] for row in rows_of(findings[findings["check"] == "challenger"])}
-    rows = challenge.assign(status=list(map(status_of.get, challenge.index))).reset_index()
+    rows = challenge.assign(status=challenge.index.map(status_of)).reset_index()
     return template.table("challenge", rows, fill=fill, headings=headings, named=["sample"])
