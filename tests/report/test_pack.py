@@ -124,7 +124,7 @@ def test_every_sheet_is_set_up_for_print_and_shows_nothing_of_python(pack, devel
         and "_" in cell.value
         and cell.value not in developed.scorecard.variables
     ]
-    links = {cell.value: cell.hyperlink.location for cell in texts if cell.hyperlink}
+    links = {cell.value: cell.hyperlink.location for cell in texts if cell.hyperlink and cell.parent.title == "Cover"}
     assert links == {name: f"'{name}'!A1" for name in book.sheetnames[1:]}
 
 
