@@ -14,7 +14,8 @@ from scorecard_kit.workflows.outputs import check_run
 FRONT = ["Cover", "Summary", "Findings", "Data"]
 PERFORMANCE = ["Discrimination", "Calibration", "Stability", "Cut-off"]
 CARD = ["Scorecard", "Calculator", *PERFORMANCE, "Implementation", "Reproduction"]
-OF_SOME_FINDINGS = ["Sample", "Next step"]
+OF_SOME_FINDINGS = ["Sample", "Value"]
+TYPED = ["Owner", "Due date", "Owner's response"]
 PDS = {"A": 0.05, "B": 0.15, "C": 0.25, "D": 0.45}
 COLUMNS = {
     "score": (sk.ScoreColumn("bureau"), "A higher score is read as safer. PDs were not tested"),
@@ -60,7 +61,7 @@ def written(validation, path):
         if name not in ("about", "definitions", "fingerprints", "versions", "formulas", "fit", "sign_offs"):
             assert not [heading for heading in rows[0] if "_" in heading and heading not in validation.profile.index]
             blank = {heading for heading, *cells in zip(*rows, strict=True) if not set(cells) - {None}}
-            assert blank <= {"Owner's response", "Column", "Variable", "Special codes", "Note", *OF_SOME_FINDINGS}, name
+            assert blank <= {*TYPED, "Column", "Variable", "Special codes", "Note", *OF_SOME_FINDINGS}, name
     return book
 
 

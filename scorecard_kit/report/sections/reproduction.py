@@ -70,7 +70,7 @@ def reproduction(
         _answer(listed["settings"], listed["thresholds"], template),
         _chosen([setting for each in listed.values() for setting in each if not setting.is_default], template),
         template.facts("fingerprints", {template.name(name): fingerprint(sample) for name, sample in samples.items()}),
-        _across("versions_in_brief", in_a_line, template),
+        _across("versions_in_brief", template.heading("libraries"), in_a_line, template),
         _at_their_defaults("run", [*listed["sample_settings"], *listed["settings"]], template),
         _not_set([*listed["sample_settings"], *listed["settings"]], template),
         _at_their_defaults("thresholds", listed["thresholds"], template),
@@ -133,12 +133,12 @@ def _defaults_in_words(settings: Sequence[_Setting], template: Template) -> list
 def _not_set(settings: Sequence[_Setting], template: Template) -> Table | None:
     not_set = template.name("not set")
     meanings = dict.fromkeys(meaning for meaning, value in _defaults_in_words(settings, template) if value == not_set)
-    return _across("defaults_of_none", "; ".join(meanings), template) if meanings else None
+    return _across("defaults_of_none", not_set, "; ".join(meanings), template) if meanings else None
 
 
-def _across(key: str, text: str, template: Template) -> Table:
+def _across(key: str, heading: str, text: str, template: Template) -> Table:
     """One cell as wide as the page. Unlike a paragraph it has a name, by which a replay passes over it."""
-    return template.table(key, pd.DataFrame({"fact": [text]}), kinds={"fact": "text"}, header=False)
+    return template.table(key, pd.DataFrame({"fact": [text]}), kinds={"fact": "text"}, headings={"fact": heading})
 
 
 def _at_their_defaults(key: str, settings: Sequence[_Setting], template: Template) -> Table | None:
