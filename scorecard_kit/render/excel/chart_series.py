@@ -33,6 +33,13 @@ class _Labels(DataLabelList):  # type: ignore[misc]
     __nested__ = tuple(name for name in DataLabelList.__nested__ if name != "numFmt")
 
 
+class _ErrorBars(ErrorBars):  # type: ignore[misc]
+    """openpyxl's own writes minus before plus, against the schema."""
+
+    __elements__ = ("errDir", "errBarType", "errValType", "noEndCap", "plus", "minus", "val", "spPr")
+    __nested__ = ErrorBars.__nested__
+
+
 class Drawn(NamedTuple):
     native: Any
     is_bar: bool
@@ -85,8 +92,8 @@ class SeriesDrawer:
         if self.chart.y_range:
             lowest = np.maximum(lowest, self.chart.y_range[0])
         colour = self.colours["muted"] if series.style == "bar" else self._colour(series)
-        return ErrorBars(
-            errDir="y" if self.chart.x_range else None,
+        return _ErrorBars(
+            errDir=None if series.style == "bar" else "y",
             errBarType="both",
             errValType="cust",
             noEndCap=True,

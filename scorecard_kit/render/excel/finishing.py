@@ -1,16 +1,19 @@
 """What openpyxl cannot write, added to the saved workbook: the formulas' results, and the charts' alt text."""
 
 import io
+import math
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from lxml import etree
 
 from scorecard_kit.render.formats import safe_text
 
 _SHEET = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/spreadsheetDrawing}"
 
 
@@ -49,11 +52,13 @@ def _with_results(part: bytes, results: Mapping[str, float | str | bool]) -> byt
         if isinstance(result, str):
             cell.set("t", "str")
             stored.text = safe_text(result)
-        elif isinstance(result, bool):
+            if result != result.strip():
+                stored.set(_SPACE, "preserve")
+        elif isinstance(result, bool | np.bool_):
             cell.set("t", "b")
             stored.text = str(int(result))
-        elif result is not None:
-            stored.text = repr(float(result))
+        elif result is not None and math.isfinite(result):  # Excel refuses a file that holds any other number
+            stored.text = repr(float(result) + 0.0)
     return bytes(etree.tostring(sheet, encoding="UTF-8"))
 
 
