@@ -1,12 +1,14 @@
 import os
 import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from lxml import etree
 
 import scorecard_kit as sk
 from scorecard_kit.binning.cross_fit import Folds, encode
@@ -35,12 +37,14 @@ def read_shared(name):
 
 
 def libreoffice(source, to, folder):
-    """Convert a workbook, which also recalculates it."""
+    """Convert a file. A workbook that is saved again is recalculated: LibreOffice would keep the stored results."""
     program = shutil.which("soffice")
     if not program:
         unavailable("needs LibreOffice")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     out = folder / "converted"
+    if source.suffix == ".xlsx" and to == "xlsx":
+        source = without_results(source, folder / "without_results" / source.name)
     subprocess.run(
         [program, profile, "--headless", "--convert-to", to, "--outdir", out, source],
         check=True,
@@ -48,6 +52,22 @@ def libreoffice(source, to, folder):
         timeout=300,
     )
     return out / f"{source.stem}.{to}"
+
+
+def without_results(source, path):
+    """A copy in which no formula has a stored result."""
+    path.parent.mkdir(exist_ok=True)
+    with zipfile.ZipFile(source) as package, zipfile.ZipFile(path, "w") as copy:
+        for name in package.namelist():
+            part = package.read(name)
+            if name.startswith("xl/worksheets/sheet"):
+                sheet = etree.fromstring(part)
+                for result in sheet.xpath("//*[local-name()='f']/../*[local-name()='v']"):
+                    result.getparent().attrib.pop("t", None)
+                    result.getparent().remove(result)
+                part = etree.tostring(sheet)
+            copy.writestr(name, part)
+    return path
 
 
 def counted(*groups):
