@@ -1,6 +1,7 @@
-"""The table in which the analyst types the raw columns of a card that has derived variables."""
+"""The cells in which the analyst types an applicant, and their own table for a card that has derived variables."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,33 +15,47 @@ from scorecard_kit.core.values import as_code, level_key
 from scorecard_kit.report.document import Cells, Entry, Table
 from scorecard_kit.report.lookup import Lookup
 from scorecard_kit.report.template import Template
+from scorecard_kit.report.typical_applicant import typical_bins, value_in
 
 _USUAL_DAYS = ("1950-01-01", "2024-12-31")
 
 
-def raw_columns(card: Scorecard, lookups: Mapping[str, Lookup], template: Template) -> tuple[Table, list[Table]]:
-    """That table, and the table of the levels that its drop-downs offer, if it needs one."""
-    kinds = {each.name: each.kind for derivation in card.derivations.values() for each in derivation.inputs}
-    entries = {name: lookups[name].entry() for name in card.variables if name not in card.derivations}
+def entries_for(card: Scorecard, lookups: Mapping[str, Lookup]) -> dict[str, Entry]:
+    """The cell of each raw column, with the value of a typical applicant."""
+    kinds, wanted = _kinds_of_inputs(card), typical_bins(card)
+    entries = {
+        name: lookups[name].entry(value_in(characteristic.bins, wanted[name]))
+        for name, characteristic in card.characteristics.items()
+        if not characteristic.bins.derivation
+    }
     for name, entry in entries.items():
         if entry.as_text and kinds.get(name) == "numeric":  # a category whose levels an expression adds up
             entries[name] = Entry(as_code(entry.value, "numeric"), False, entry.choices)
     levels = {name: _levels_of(name, card) for name, kind in kinds.items() if kind == "categorical"}
     start = {name: entry.value for name, entry in entries.items()}
     for name in card.derivations:
-        start = _usual_inputs(card.characteristics[name], start, levels) | start
+        start = _usual_inputs(card.characteristics[name], wanted[name], start, levels) | start
+    return {name: entries.get(name) or Entry(start[name], kinds[name] == "categorical") for name in card.columns}
 
+
+def raw_columns(card: Scorecard, entries: Mapping[str, Entry], template: Template) -> tuple[Table, list[Table]]:
+    """Their table, and the table of the levels that its drop-downs offer, if it needs one."""
     choices: list[dict[str, str]] = []
-    for name in (name for name in kinds if name not in entries):
-        offered = levels.get(name, [])
-        span = partial(_choices, len(choices), len(offered)) if offered else None
-        entries[name] = Entry(start[name], kinds[name] == "categorical", span)
-        choices += [{"raw_column": name, "level": level} for level in offered]
-    rows = [{"raw_column": name, "value": entries[name], "used_for": _uses(name, card)} for name in card.columns]
-    typed = template.table("calculator", pd.DataFrame(rows), kinds={"value": "entry", "used_for": "text"})
+    rows = []
+    for name, entry in entries.items():
+        if entry.as_text and name not in card.characteristics and (offered := _levels_of(name, card)):
+            entry = replace(entry, choices=partial(_choices, len(choices), len(offered)))
+            choices += [{"raw_column": name, "level": level} for level in offered]
+        rows.append({"raw_column": name, "value": entry, "used_for": _uses(name, card)})
+    kinds = {"value": "entry", "used_for": "text"}
+    typed = template.table("calculator", pd.DataFrame(rows), kinds=kinds, widest={"value": 20})
     if not choices:
         return typed, []
     return typed, [template.table("calculator_choices", pd.DataFrame(choices), grouped=True, printed=False)]
+
+
+def _kinds_of_inputs(card: Scorecard) -> dict[str, str]:
+    return {each.name: each.kind for derivation in card.derivations.values() for each in derivation.inputs}
 
 
 def _choices(first: int, count: int, cells: Cells) -> str:
@@ -67,9 +82,9 @@ def _levels_of(column: str, card: Scorecard) -> list[str]:
 
 
 def _usual_inputs(
-    characteristic: Characteristic, settled: Mapping[str, Any], levels: Mapping[str, list[str]]
+    characteristic: Characteristic, wanted: int, settled: Mapping[str, Any], levels: Mapping[str, list[str]]
 ) -> dict[str, Any]:
-    """Plain made-up values that, beside those already settled, give the commonest bin that they can."""
+    """Plain made-up values that, beside those already settled, give the wanted bin, or else the commonest."""
     bins = characteristic.bins
     assert bins.derivation is not None
     rows, _ = trial_rows(bins.derivation, bins.cuts)
@@ -90,6 +105,6 @@ def _usual_inputs(
     bin_numbers = bins.assign(bins.values_in(rows))
     commonness = np.where(bin_numbers < bins.regular, characteristic.counts.count[bin_numbers], -1)
     spread = np.ptp(sizes, axis=0) if sizes else 0  # amounts of like size look more like an applicant's
-    ranked = pd.DataFrame({"plain": is_plain, "common": commonness, "alike": -spread})
-    best = int(ranked.sort_values(["plain", "common", "alike"], ascending=False).index[0])
+    ranked = pd.DataFrame({"plain": is_plain, "wanted": bin_numbers == wanted, "common": commonness, "alike": -spread})
+    best = int(ranked.sort_values(list(ranked.columns), ascending=False).index[0])
     return {column.name: rows[column.name].iloc[best] for column in bins.inputs}

@@ -5,7 +5,7 @@ part of a formula, so each text of an expression has a cell too.
 """
 
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from scorecard_kit.core.expressions.tree import Operation
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.values import DERIVED_CODES, level_text
 from scorecard_kit.export.working import BLANK, NOT_LISTED, SYMBOLS, Reading, Step, Working
+from scorecard_kit.report.calculator_values import DAY_ZERO, CellValue, in_a_cell, step_results
 from scorecard_kit.report.document import Cells, Formula, Styled, Table
 from scorecard_kit.report.exact_formulas import exact_difference, exact_number, exactly_compared
 from scorecard_kit.report.formulas import quoted
@@ -22,7 +23,6 @@ from scorecard_kit.report.lookup import Lookup
 from scorecard_kit.report.template import Template
 
 _READINGS, _STEPS, _LOOKUP = "calculator_readings", "calculator_steps", "input_lookup"
-_DAY_ZERO = datetime.date(1899, 12, 30)
 _FIRST_DAY, _LAST_DAY = 61, 2_958_465  # 1 March 1900, before which spreadsheets disagree, and the end of 9999
 _DAYS_IN_400_YEARS = 146_097  # after which the calendar repeats
 _KINDS = {"date": "date", "text": "label", "categorical": "label"}  # by a step's type, or an input's kind
@@ -30,19 +30,31 @@ _MOST_LISTED = 5  # in a step's description
 
 
 class WorkingTables:
-    def __init__(self, card: Scorecard, template: Template) -> None:
-        self._card, self._template = card, template
+    def __init__(self, card: Scorecard, applicant: Mapping[str, Any], template: Template) -> None:
+        self._card, self._applicant, self._template = card, applicant, template
         self._workings = {name: Working(derivation) for name, derivation in card.derivations.items()}
         readings = [(name, reading) for name, working in self._workings.items() for reading in working.readings]
         self._reading_rows = {key: row for row, key in enumerate(readings)}
         steps = [(name, step) for name, working in self._workings.items() for step in _with_texts(working.steps)]
         self._step_rows = {key: row for row, key in enumerate(steps)}
+        self._results = {name: step_results(working, applicant) for name, working in self._workings.items()}
 
-    def typed(self, column: str, cells: Cells) -> str:
+    def result(self, variable: str) -> CellValue:
+        """A derived variable's value for the applicant."""
+        return self._results[variable][self._workings[variable].value]
+
+    def variable(self, name: str, lookup: Lookup) -> Formula:
+        """The value of any variable of the card."""
+        longest = max(["0.00000000000", *lookup.characteristic.bins.rules.texts], key=len)
+        if name in self._workings:
+            return Formula(partial(self._value, name), longest, result=self.result(name))
+        return Formula(partial(self._typed, name), longest, result=in_a_cell(self._applicant[name]))
+
+    def _typed(self, column: str, cells: Cells) -> str:
         cell = cells.at("value", self._card.columns.index(column), "calculator")
         return f'IF(ISBLANK({cell}),"",{cell})'
 
-    def value(self, variable: str, cells: Cells) -> str:
+    def _value(self, variable: str, cells: Cells) -> str:
         """The variable's value, or else the name of a column that is refused."""
         columns = cells.span("raw_column", 0, len(self._reading_rows) - 1, _READINGS)
         refused_row = f"SUMPRODUCT(MAX({self._refusals(variable, cells)}*{self._span(variable, 'number', cells)}))"
@@ -90,14 +102,17 @@ class WorkingTables:
         rows = []
         for _, reading in self._reading_rows:
             lookup = lookups[reading.column, reading.listed]
-            typed = Formula(partial(self.typed, reading.column.name), "0000-00-00")
+            value = in_a_cell(self._applicant[reading.column.name])
+            typed = Formula(partial(self._typed, reading.column.name), "0000-00-00", result=value)
+            number = lookup.row_of(value)
+            outcome, found = partial(self._outcome, reading, len(lookup_rows)), lookup_rows[number - 1]
             rows.append(
                 {
                     "raw_column": reading.column.name,
                     "value": Styled(typed, _KINDS.get(reading.column.kind, "plain")),
-                    "as_read": Formula(lookup.tidied_text),
-                    "reading_outcome": Formula(partial(self._outcome, reading, len(lookup_rows)), "Refused"),
-                    "lookup_row": Formula(lookup.row_number, "000"),
+                    "as_read": Formula(lookup.tidied_text, result=lookup.as_read(value)),
+                    "reading_outcome": Formula(outcome, "Refused", result=found["reading_outcome"]),
+                    "lookup_row": Formula(lookup.row_number, "000", result=number),
                 }
             )
         return _numbered(rows), _numbered(lookup_rows)
@@ -117,7 +132,9 @@ class WorkingTables:
         if step.constant is not None:
             result = Styled(step.constant, "label")
         else:
-            formula = Formula(partial(self._formula, variable, step), "0000-00-00")
+            formula = Formula(
+                partial(self._formula, variable, step), "0000-00-00", result=self._results[variable][step]
+            )
             result = Styled(formula, _KINDS.get(step.type, "plain"))
         return {"variable": variable, "step_result": result, "formula": _described(step)}
 
@@ -162,8 +179,8 @@ class WorkingTables:
             return f"IF({outcome}={BLANK},1,0)"
         if operation is Operation.HOLDS:
             return f'IF({outcome}<{BLANK},{outcome},"")'
-        as_read = {"numeric": f"{value}*1", "date": f"INT({value})", "categorical": text}[reading.column.kind]
-        return f'IF({outcome}={NOT_LISTED},{as_read},"")'
+        read = {"numeric": f"{value}*1", "date": f"INT({value})", "categorical": text}[reading.column.kind]
+        return f'IF({outcome}={NOT_LISTED},{read},"")'
 
 
 def _numbered(rows: list[dict[str, Any]]) -> pd.DataFrame:
@@ -177,7 +194,7 @@ def _with_texts(steps: list[Step]) -> list[Step]:
 
 
 def _serial_number(date: Step) -> int:
-    return (datetime.date.fromisoformat(str(date.constant)) - _DAY_ZERO).days
+    return (datetime.date.fromisoformat(str(date.constant)) - DAY_ZERO).days
 
 
 def _of_known_values(operation: Operation, operands: list[str]) -> str:

@@ -264,6 +264,7 @@ class Section:
     portrait: bool = False  # unless its tables would then print too small
     one_page: bool = False  # likewise
     logo: bool = False
+    locked: bool = False  # against a slip, without a password: only its entries can be typed in
     frozen_columns: int = 0
     main: Table | None = None  # the last printed table, whose header is frozen and repeats on every page
 

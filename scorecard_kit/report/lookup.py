@@ -9,8 +9,10 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-import numpy as np
+import pandas as pd
 
+from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.numbers import parse_numbers
 from scorecard_kit.core.rules import Test
 from scorecard_kit.core.scorecard import Characteristic
 from scorecard_kit.core.values import level_key, level_text
@@ -54,16 +56,30 @@ class Lookup:
                 rows.append(LookupRow(test, None, place))
         return rows
 
-    def entry(self) -> Entry:
-        """A value of the commonest bin, as a start."""
-        bins = self.characteristic.bins
-        commonest = int(np.argmax(self.characteristic.counts.count[: bins.regular])) if bins.regular else None
-        if bins.kind == "categorical":
-            choices = partial(self._span, test=Test.TEXT) if self._places(Test.TEXT) else None
-            return Entry(None if commonest is None else bins.groups[commonest][0], True, choices)
-        if commonest:
-            return Entry(bins.cuts[commonest - 1], as_text=False)
-        return Entry(bins.cuts[0] - 1 if bins.cuts else 0, as_text=False)
+    def entry(self, value: Any) -> Entry:
+        if self.characteristic.bins.kind == "numeric":
+            return Entry(value, as_text=False)
+        return Entry(value, True, partial(self._span, test=Test.TEXT) if self._places(Test.TEXT) else None)
+
+    def row_of(self, value: float | str) -> int:
+        """What `row_number` gives for a value that can be read. Its bin is the one that Python gives it."""
+        bins, column = self.characteristic.bins, pd.Series([value], dtype=object)
+        if bins.rules.missing_rows(column)[0]:
+            return self._missing_row
+        try:
+            place = int(bins.assign(column)[0])
+        except ScorecardError:  # a number that two levels spell
+            place = None
+        key, (number,) = level_key(level_text(value), bins.case_sensitive), parse_numbers([level_text(value)]).numbers
+
+        def holds(row: LookupRow) -> bool:
+            if row.test is Test.TEXT:
+                return level_key(row.key, bins.case_sensitive) == key
+            if row.test in (Test.NUMBER, Test.HELD_NUMBER):
+                return bool(row.key == (number if row.test is Test.NUMBER else value))
+            return row.test is not Test.MISSING
+
+        return next(at for at, row in enumerate(self.rows, start=self.first + 1) if row.bin == place and holds(row))
 
     def tidied_text(self, cells: Cells) -> str:
         """The typed value with plain spaces and with accented letters composed, as pasted text may not have them."""
@@ -75,7 +91,14 @@ class Lookup:
             text = f"SUBSTITUTE({text},{decomposed},_xlfn.UNICHAR({ord(letter)}))"
         for space in COMMON_SPACES:
             text = f'SUBSTITUTE({text},_xlfn.UNICHAR({ord(space)})," ")'
+        if self.characteristic.bins.rules.is_numeric:  # each program would spell a number in its own way
+            return f"IF(ISNUMBER({cells.at('value')}),{cells.at('value')},TRIM({text}))"
         return f"TRIM({text})"
+
+    def as_read(self, value: float | str) -> float | str:
+        """What `tidied_text` gives."""
+        is_amount = self.characteristic.bins.rules.is_numeric and not isinstance(value, str)
+        return value if is_amount else level_text(value)
 
     def row_number(self, cells: Cells) -> str:
         """The number of the lookup row that the typed value falls in, or 0 if it cannot be read."""

@@ -20,6 +20,7 @@ from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.properties import PageSetupProperties
+from openpyxl.worksheet.protection import SheetProtection
 from openpyxl.worksheet.worksheet import Worksheet
 
 from scorecard_kit.core.storage import FilePath, atomic_write
@@ -72,6 +73,8 @@ def write_workbook(
         for place in layout.charts:
             drawer.draw(place)
         _set_up_page(worksheet, section, layout, template)
+        if section.locked:
+            worksheet.protection = SheetProtection(sheet=True, formatColumns=False, formatRows=False)
         _add_header_and_footer(worksheet, title, template)
         finishes.append(Finish(worksheet, results, [template.described(place.chart) for place in layout.charts]))
     for key, text in {**(properties or {}), **stamp_properties(workbook, _entry_columns(sections))}.items():
