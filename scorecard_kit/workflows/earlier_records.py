@@ -9,7 +9,8 @@ from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.undeclared_weights import undeclared_weights
 from scorecard_kit.render.excel.record import StoredPack
-from scorecard_kit.report.template import template_with
+
+_ENTRY_RULE = "The best candidate enters if its score test has a p-value of {p_enter:g} or less."  # in release 0.1.0
 
 
 def from_version_1(stored: StoredPack, development: Sample) -> dict[str, Any]:
@@ -35,7 +36,7 @@ def from_version_1(stored: StoredPack, development: Sample) -> dict[str, Any]:
 
 def _printed_entry_level(stored: StoredPack) -> float | None:
     """The automatic level, which could be as high as 0.2, stands only on the Stepwise sheet."""
-    sentence = template_with(stored.record["template"], "The pack's template")["text"]["rule_enter"]
+    sentence = stored.record["template"].get("text", {}).get("rule_enter", _ENTRY_RULE)
     around_level = re.split(r"\{p_enter.*?\}", sentence, maxsplit=1)
     pattern = r"([\d.e-]*\d)".join(map(re.escape, around_level))
     levels = {float(level) for text in stored.texts for match in re.finditer(pattern, text) for level in match.groups()}

@@ -18,7 +18,7 @@ from scorecard_kit.data.sample import Sample
 from scorecard_kit.io.reading import read_table
 from scorecard_kit.options.about import About
 from scorecard_kit.render.excel.differences import differences
-from scorecard_kit.render.excel.record import StoredPack, read_pack
+from scorecard_kit.render.excel.record import read_pack
 from scorecard_kit.report.build import build_document
 from scorecard_kit.report.inputs import Inputs
 from scorecard_kit.report.sections.outcome import TABLE_PREFIX
@@ -32,6 +32,7 @@ from scorecard_kit.workflows.settings import Settings
 
 Data: TypeAlias = FilePath | pd.DataFrame
 _SHOWN = 40
+_OURS = "scorecard-kit"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -46,6 +47,7 @@ class Replay:
         result: The development as it is now.
         earlier_format: The pack is of an earlier format, so only its figures were compared, and not its tests.
         outcome_unchecked: The pack has an Outcome sheet, which was not compared, since the arrears are not replayed.
+        written_by: The version of scorecard_kit that wrote the pack. Blank if the pack does not say.
     """
 
     differences: pd.DataFrame
@@ -55,6 +57,7 @@ class Replay:
     result: Development
     earlier_format: bool = False
     outcome_unchecked: bool = False
+    written_by: str = ""
 
     @property
     def same(self) -> bool:
@@ -63,16 +66,12 @@ class Replay:
 
     def report(self, limit: int | None = None) -> str:
         """What differs, in words, with the first `limit` of the figures."""
-        lines = [
+        lines = self._of_another_version()
+        lines += [
             f"The {name.replace('_', '-')} sample is not the pack's: its fingerprint differs."
             for name in self.other_data
         ]
-        lines += [f"Made with another version: {text}." for text in self.other_versions]
-        if self.earlier_format:
-            lines.append(
-                "The pack has an earlier format, so its sentences, findings, p-values, formulas and settings are not "
-                "compared. The changelog lists the corrections since, which can move its figures."
-            )
+        lines += [f"Made with another version: {text}." for text in self.other_versions if not text.startswith(_OURS)]
         if self.outcome_unchecked:
             lines.append("The Outcome sheet and the making of the bad flag were not checked: they need the arrears.")
         for row in rows_of(self.differences.iloc[:limit]):
@@ -81,6 +80,19 @@ class Replay:
         count = len(self.differences)
         lines.append(f"{count:,} figures differ." if count else f"None of the {self.compared:,} figures differs.")
         return "\n".join(lines)
+
+    def _of_another_version(self) -> list[str]:
+        now, lines = library_versions()[_OURS], []
+        if self.written_by not in ("", now):
+            lines.append(f"Another version of scorecard_kit wrote this pack: {self.written_by}. This is {now}.")
+        elif self.earlier_format:
+            lines.append("Another version of scorecard_kit wrote this pack.")
+        if self.earlier_format:
+            lines.append(
+                "The pack has an earlier format, so its sentences, findings, p-values, formulas and settings are not "
+                "compared. The changelog lists the corrections since, which can move its figures."
+            )
+        return lines
 
     def _repr_html_(self) -> str:
         return as_html(self.report(0), self.differences)
@@ -149,15 +161,15 @@ def replay(
     has_outcome = any(name.startswith(TABLE_PREFIX) for name in record["columns"])
     stored = replace(stored, tables=tables)
     different, compared = differences(stored, build_document(Inputs.of("pack", result, template, about)))
-    return Replay(different, compared, other_data, _other_versions(stored), result, stored.is_earlier, has_outcome)
+    versions = {str(row[0]): row[-1] for row in stored.tables.get("versions", ())}
+    other_versions, written_by = _other_versions(versions), str(versions.get(_OURS) or "")
+    return Replay(different, compared, other_data, other_versions, result, stored.is_earlier, has_outcome, written_by)
 
 
-def _other_versions(stored: StoredPack) -> list[str]:
+def _other_versions(versions: Mapping[str, Any]) -> list[str]:
     now = library_versions()
     return [
-        f"{library} {then}, now {now.get(library)}"
-        for library, then in stored.tables.get("versions", ())
-        if then != now.get(library)
+        f"{library} {then}, now {now.get(library)}" for library, then in versions.items() if then != now.get(library)
     ]
 
 

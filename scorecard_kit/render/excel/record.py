@@ -14,7 +14,7 @@ from scorecard_kit.core.storage import FilePath
 from scorecard_kit.io.workbooks import check_unpacked_size
 from scorecard_kit.render.excel.manifest import Manifest
 from scorecard_kit.render.excel.properties import packed, unpacked
-from scorecard_kit.render.excel.stamp import named_cells
+from scorecard_kit.render.excel.stamp import filled_cells, named_cells
 from scorecard_kit.render.formats import unescaped
 
 FORMAT_VERSION = 5
@@ -25,8 +25,13 @@ _PREFIX = "scorecard_kit.replay."
 class StoredPack:
     record: dict[str, Any]
     tables: dict[str, list[list[Any]]]  # the cells of each defined name
-    addresses: dict[str, list[list[str]]]  # of those cells, without the header and its repeats
-    texts: set[str]  # of every cell
+    addresses: dict[str, list[list[str]]]  # of those cells
+    above_tables: dict[str, list[Any]]  # the row above each, where the headings of its groups of columns stand
+    texts_by_sheet: dict[str, set[str]]  # of every cell
+
+    @property
+    def texts(self) -> set[str]:
+        return set().union(*self.texts_by_sheet.values())
 
     @property
     def is_earlier(self) -> bool:
@@ -52,14 +57,13 @@ def read_pack(path: FilePath) -> StoredPack:
     record = _record_to_replay(book, name)
     cells = {key: named_cells(book, key) for key in book.defined_names if key in record["columns"]}
     tables = {key: [list(map(_content, row)) for row in rows] for key, rows in cells.items() if rows}
-    addresses = {
-        key: [
-            [cell.coordinate for cell in row] for row, values in zip(cells[key], rows, strict=True) if values != rows[0]
-        ]
-        for key, rows in tables.items()
+    addresses = {key: [[cell.coordinate for cell in row] for row in cells[key]] for key in tables}
+    above = {key: [_content(cell.offset(row=-1)) for cell in cells[key][0] if cell.row > 1] for key in tables}
+    texts = {
+        sheet.title: {unescaped(cell.value) for cell in filled_cells(sheet) if isinstance(cell.value, str)}
+        for sheet in book.worksheets
     }
-    texts = {unescaped(value) for sheet in book for row in sheet.values for value in row if isinstance(value, str)}
-    return StoredPack(record, tables, addresses, texts)
+    return StoredPack(record, tables, addresses, above, texts)
 
 
 def _content(cell: Any) -> Any:
