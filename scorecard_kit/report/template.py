@@ -19,6 +19,7 @@ from scorecard_kit.options.labels import setting_labels
 from scorecard_kit.report.document import Block, Chart, Column, Paragraph, Section, Styled, Subheading, Table
 from scorecard_kit.report.kinds import KINDS
 from scorecard_kit.report.template_checks import check_template, checked_governance
+from scorecard_kit.report.retired_keys import without_retired
 
 SHIPPED = ("pack", "committee")
 _WHOLE_COUNTS_FROM = 100_000  # weighted counts this large are shown without decimals
@@ -230,6 +231,7 @@ def template_with(changes: dict[str, Any], source: str) -> Template:
     """`source` is how an error refers to the changes."""
     standard = shipped_template("pack")
     standard["settings"] = setting_labels()
+    changes = without_retired(changes, standard, source)
     translations = changes.get("translations", {})
     if isinstance(translations, dict):  # its keys are the bank's to choose
         standard["translations"] = {sentence: sentence for sentence in translations}
