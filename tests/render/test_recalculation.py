@@ -6,33 +6,12 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from helpers import as_frame, libreoffice, logistic_frame, read_tables
+from helpers import as_frame, libreoffice, read_tables
+from workbooks import awkward_development
 
 import scorecard_kit as sk
 from scorecard_kit.core.applicants import edge_applicants, expected_scores
 from scorecard_kit.render.excel.stored_formulas import is_same_formula
-
-LEVELS = ["own", "Own", "o*", "o?n", "01", "007", "=1+1", "two  spaces"]
-
-
-def awkward_development(**options):
-    frame, rng = logistic_frame(5000, {"x": 1, "kind": 0.8, "coded": 0.7}), np.random.default_rng(0)
-    frame["coded"] = (
-        (frame["coded"] / 1000)
-        .round(5)
-        .astype(object)
-        .mask(rng.random(5000) < 0.05, -9)
-        .mask(rng.random(5000) < 0.05, "X")
-    )
-    frame["kind"] = np.array(LEVELS)[pd.qcut(frame["kind"], 8, labels=False)]
-    frame.loc[frame.index[frame["bad"] == 0][:12], "x"] = np.nan  # a bin without bads
-    frame.loc[frame.index[frame["bad"] == 1][:6], "coded"] = np.nan  # a thin one with the bads to be below neutral
-    frame["town"] = np.where(frame["bad"] + rng.normal(size=5000) > 0.5, "São Paulo", "Großenhain")
-    frame["branch"] = np.where(frame["bad"] + rng.normal(size=5000) > 0.5, 10, 0.5)
-    roles = {"weight": "w", "categorical": ["branch"], "special_codes": {"coded": [-9, "X", 99]}}
-    sample = sk.Sample(frame.assign(w=rng.uniform(1, 3, 5000)), "bad", **roles)
-    binning = sk.fit_binning(sample, solver="exact").override(sample, "kind", groups=[[level] for level in LEVELS])
-    return sk.develop(sample, binning=binning.override(sample, "x", cuts=[-1, 0.1, 0.3, 50]), **options)
 
 
 def typed_in(path, applicants):
