@@ -13,13 +13,13 @@ _REASONS = 3
 
 
 def typical_bins(card: Scorecard) -> dict[str, int]:
-    """Each variable's commonest regular bin. If that gives too few reasons, the commonest bins that do give one."""
+    """Each variable's commonest bin, codes apart. If that gives too few reasons, the commonest that do give one."""
     chosen, losing, baselines = {}, {}, card.ranking_baselines()
     for name, characteristic in card.characteristics.items():
-        regular = characteristic.bins.regular
-        share = np.nan_to_num(characteristic.counts.share[:regular])
-        loses = card.scaling.sign * (baselines[name] - np.array(characteristic.points[:regular])) > 0
-        chosen[name] = int(np.argmax(share)) if regular else characteristic.bins.missing_bin
+        bins, places = characteristic.bins, np.arange(len(characteristic.bins))
+        share = np.nan_to_num(characteristic.counts.share) * ((places < bins.regular) | (places == bins.missing_bin))
+        loses = card.scaling.sign * (baselines[name] - np.array(characteristic.points)) > 0
+        chosen[name] = int(np.argmax(share))
         if (loses & (share > 0)).any():
             place = int(np.argmax(share * loses))
             losing[name] = (place == chosen[name], share[place], place)
@@ -30,9 +30,11 @@ def typical_bins(card: Scorecard) -> dict[str, int]:
 
 
 def value_in(bins: Bins, place: int) -> Any:
-    """A level of that group, or a round number in that interval."""
+    """A level of that group, or a round number in that interval. None for the bin of missing values."""
+    if place >= bins.regular:
+        return None
     if bins.kind == "categorical":
-        return next(iter(bins.groups[place]), None) if place < bins.regular else None
+        return next(iter(bins.groups[place]), None)
     numbers = [number for number in _round_numbers(bins.cuts, place) if number not in bins.special_codes]
     is_inside = bins.assign(pd.Series(numbers, dtype=float)) == place
     return numbers[int(np.argmax(is_inside))] if numbers else None

@@ -219,7 +219,7 @@ def test_every_page_prints_legibly(kind, tmp_path_factory, tmp_path):
             if not sizes or sizes[0][0] < 7.5 or "###" in text:
                 faults.append((page.page_number, sizes, "###" in text, text[:60]))
             page.close()
-    assert not faults, faults
+    assert not faults, "\n".join(map(str, faults))
 
 
 def test_the_sheets_and_names_of_the_first_release_are_still_there(tmp_path):

@@ -47,6 +47,16 @@ def test_it_opens_on_an_applicant_with_the_result_and_reasons_that_python_gives(
     assert [row[1] for row in tables["calculator_reasons"][1:] if row[1]] == reasons
 
 
+def test_a_variable_that_is_mostly_missing_starts_empty(tmp_path):
+    frame = logistic_frame(2000, {"rare": 1, "x": 1})
+    frame["rare"] = frame["rare"].mask(frame.index >= 400)
+    card = card_of(sk.Sample(frame, "bad", derive={"gap": "x - COALESCE(rare, 0)"}))
+    tables = written(calculator, card, tmp_path / "sheet.xlsx")
+    applicant = dict(row[:2] for row in tables["calculator"][1:])
+    assert applicant["rare"] is None
+    assert tables["calculated"][1][0] == card.score(pd.DataFrame([applicant]))["score"][0]
+
+
 def test_only_the_entries_can_be_typed_in(card, tmp_path):
     written(calculator, card, tmp_path / "sheet.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "sheet.xlsx").active
