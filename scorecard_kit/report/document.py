@@ -59,7 +59,7 @@ class Formula:
 
     text: Callable[[Cells], str]
     looks_like: str = "00.0000"  # for measuring
-    result: float | str | bool | None = None  # what it gives as it is written
+    result: float | str | bool = field(kw_only=True)  # what it gives as it is written
 
 
 @dataclass(frozen=True)

@@ -150,8 +150,7 @@ def _write_formulas_and_entries(worksheet: Worksheet, layout: Layout) -> dict[st
                 if isinstance(cell.value, Formula):
                     target = worksheet.cell(number + 1, cell.column + 1)
                     target.value = safe_text(f"={cell.value.text(addresses)}")
-                    if cell.value.result is not None:
-                        results[target.coordinate] = cell.value.result
+                    results[target.coordinate] = cell.value.result
                 elif isinstance(cell.value, Entry):
                     _write_entry(worksheet.cell(number + 1, cell.column + 1), cell.value, addresses)
     return results
