@@ -204,6 +204,7 @@ class Table:
     printed: bool = True  # unprinted tables hold workings or chart data, and come last
     marked: Collection[int] = ()  # the rows that stand out, such as the chosen cut-off
     chart: Chart | None = None  # stands between the note and the header
+    lists_sections: bool = False  # in Word, the table of contents takes its place
     identities: Sequence[FindingIdentity | None] = ()  # where each row is a finding
 
     @classmethod
@@ -266,6 +267,7 @@ class Section:
     logo: bool = False
     locked: bool = False  # against a slip, without a password: only its entries can be typed in
     frozen_columns: int = 0
+    workbook_only: bool = False  # it makes no sense on paper
     main: Table | None = None  # the last printed table, whose header is frozen and repeats on every page
 
     @property

@@ -4,12 +4,14 @@ The standard wording is that of a card that `develop` made. Each table under [wh
 differs in one situation.
 """
 
+import re
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from scorecard_kit.core.scorecard import Scorecard
+from scorecard_kit.core.templates import shipped_template
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation import calibration
 from scorecard_kit.validation.axis import ScoreAxis
@@ -56,6 +58,21 @@ def for_development(template: Template, card: Scorecard) -> Template:
     for situation in filter(applies.__getitem__, applies):
         settings = _merged(settings, template["when"][situation])
     return replace(template, settings=settings)
+
+
+def for_word(template: Template) -> Template:
+    """The standard sentences speak of sections, where a workbook's speak of sheets."""
+    standard, terms = shipped_template("pack"), template["word"]["terms"]
+    reworded = {key: _reworded(template[key], standard[key], terms) for key in ("sheet", "table", "text", "when")}
+    return replace(template, settings=template.settings | reworded)
+
+
+def _reworded(wording: Any, standard: Any, terms: dict[str, str]) -> Any:
+    if isinstance(wording, dict):
+        return {key: _reworded(value, standard[key], terms) for key, value in wording.items()}
+    if wording != standard:  # a bank may well write of a balance sheet
+        return wording
+    return re.sub(r"\{.*?\}|\w+", lambda word: terms.get(word[0], word[0]), wording)
 
 
 def with_whole_numbers(template: Template, profile: pd.DataFrame) -> Template:

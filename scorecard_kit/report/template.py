@@ -31,6 +31,7 @@ class Template:
 
     Attributes:
         changes: To the standard template.
+        styles: The bank's own Word document.
         situations: The tables under [when] whose wording is in force.
         terms: Placeholders that any text may use, such as the name of the baseline.
         kinds: Of the figures whose format depends on the kind of score.
@@ -41,6 +42,7 @@ class Template:
     settings: dict[str, Any]
     changes: dict[str, Any]
     logo: Path | None = None
+    styles: Path | None = None
     situations: Collection[str] = ()
     terms: Mapping[str, str] = field(default_factory=dict)
     kinds: Mapping[str, str] = field(default_factory=dict)
@@ -209,6 +211,8 @@ def load_template(path: FilePath | None = None) -> Template:
     if path in SHIPPED:
         return template_with(shipped_template(str(path)), "The template")
     template = template_with(read_toml(path), repr(str(path)))
+    if styles := template["word"]["styles"]:
+        template = replace(template, styles=Path(path).expanduser().parent / Path(styles).expanduser())
     if not template["page"]["logo"]:
         return template
     return replace(template, logo=_readable_logo(template["page"]["logo"], path))
