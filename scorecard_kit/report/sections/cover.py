@@ -51,7 +51,7 @@ def cover(template: Template, about: About, contents: Sequence[Section], samples
         template.facts("about", particulars),
         Paragraph(template.say("cover_lacks", lacking=", ".join(lacking))) if lacking else None,
         sign_offs(template),
-        template.table("contents", links),
+        template.table("contents", links, lists_sections=True),
         *for_the_cover(about, template),
     ]
     fill = {"name": about.name or template.say("unnamed")}
