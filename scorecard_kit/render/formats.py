@@ -33,11 +33,19 @@ NUMBER_FORMATS = {
     "signed_percent": "+0.0%;-0.0%;0.0%",
     "right": "General",  # a word that stands in for a number
 }
+# Against Arial, in which the layout measures text.
+_FONT_WIDTHS = dict.fromkeys(["arial", "helvetica", "liberation sans", "calibri", "carlito", "times new roman"], 1.0)
+_FONT_WIDTHS |= {"aptos": 1.0, "tahoma": 1.02, "segoe ui": 1.04}
+_WIDTH_OF_OTHER_FONTS = 1.16  # Verdana's, the widest in common use
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _CELL_LIMIT = 32_767
 # A spreadsheet reads _x000D_ as the character of that number, unless its underscore is itself written as _x005F_.
 _STARTS_A_CODE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 _ESCAPED_UNDERSCORE = re.compile("_x005F_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def width_of_font(name: str) -> float:
+    return _FONT_WIDTHS.get(name.lower(), _WIDTH_OF_OTHER_FONTS)
 
 
 def legible(text: str) -> str:

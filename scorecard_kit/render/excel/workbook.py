@@ -32,14 +32,10 @@ from scorecard_kit.render.excel.layout import LOGO_HEIGHT, filtered_table, lay_o
 from scorecard_kit.render.excel.stamp import CREATOR, stamp_properties
 from scorecard_kit.render.excel.styles import Styles
 from scorecard_kit.render.excel.typed_entries import WIDTHS
-from scorecard_kit.render.formats import NUMBER_FORMATS, resolve, safe_text
+from scorecard_kit.render.formats import NUMBER_FORMATS, resolve, safe_text, width_of_font
 from scorecard_kit.report.document import Entry, Formula, Link, Section, Table
 from scorecard_kit.report.template import Template
 
-# Against Arial, in which the layout measures text.
-_FONT_WIDTHS = dict.fromkeys(["arial", "helvetica", "liberation sans", "calibri", "carlito", "times new roman"], 1.0)
-_FONT_WIDTHS |= {"aptos": 1.0, "tahoma": 1.02, "segoe ui": 1.04}
-_WIDTH_OF_OTHER_FONTS = 1.16  # Verdana's, the widest in common use
 # Column widths are in digits of the workbook's default font. Every system has Arial, or a font of the same widths.
 _DEFAULT_FONT = Font(name="Arial", size=10, family=2)
 _MOST_PAGE_BREAKS = 1026  # Excel's limit
@@ -55,7 +51,7 @@ def write_workbook(
 ) -> None:
     """Replaces whatever is at `path`. `save_workbook` checks that first."""
     workbook, styles, page = _new_workbook(title), Styles(template), template["page"]
-    stretch = _FONT_WIDTHS.get(page["font"].lower(), _WIDTH_OF_OTHER_FONTS)
+    stretch = width_of_font(page["font"])
     layouts = {
         section.name: lay_out(section, PAPERS[page["paper"]], stretch, section.logo and template.logo is not None)
         for section in sections
