@@ -1,7 +1,8 @@
 """A chart as a Matplotlib figure."""
 
 import math
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -10,25 +11,30 @@ from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
 from scorecard_kit.render.colours import colour_of_series, series_coloured_in_turn
+from scorecard_kit.render.formats import number_in_format
 from scorecard_kit.report.document import Chart, HeatMap, Mark, Series
 from scorecard_kit.report.template import Template
 
-__all__ = ["Axes", "draw_chart", "draw_heat_map"]
+__all__ = ["Axes", "Drawing", "draw_chart", "draw_heat_map"]
 
 _LONGEST_LABEL, _LONGEST_TITLE = 32, 70
-_CHARACTERS_ACROSS = 45  # labels that have more between them are slanted
+_CHARACTERS_ACROSS = 70  # an axis has room for; longer labels are wrapped or slanted
 _NUMBERS_ACROSS = 15
 _LEGEND_ENTRIES_INSIDE = 4
+_FEWEST_LABELS = 15  # that are kept, where there is no room for all
+_MARKERS = "os^D"  # so that lines differ in black and white too
 
 
 def draw_chart(chart: Chart, template: Template, ax: Axes | None = None) -> Axes:
     """On `ax`, or on a new figure."""
     title = f"{chart.title}: {chart.detail}" if chart.detail else chart.title
     ax = _titled(ax, title, _size_of(chart))
-    _Drawing(chart, template, ax).draw()
+    drawing = Drawing(chart, template, ax)
+    drawing.draw()
+    drawing.draw_legend()
     return ax
 
 
@@ -36,7 +42,7 @@ def draw_heat_map(heat_map: HeatMap, ax: Axes | None = None) -> Axes:
     matrix = heat_map.matrix
     ax = _titled(ax, heat_map.title, (7.5, 6.5))
     ax.figure.colorbar(ax.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1), ax=ax, shrink=0.7)
-    _label_categories(ax, list(matrix.columns))
+    ax.set_xticks(range(len(matrix)), map(_literal, matrix.columns), rotation=40, ha="right", rotation_mode="anchor")
     ax.set_yticks(range(len(matrix)), map(_literal, matrix.index))
     if len(matrix) <= _NUMBERS_ACROSS:
         for (row, column), value in np.ndenumerate(matrix.to_numpy()):
@@ -45,9 +51,11 @@ def draw_heat_map(heat_map: HeatMap, ax: Axes | None = None) -> Axes:
     return ax
 
 
-class _Drawing:
-    def __init__(self, chart: Chart, template: Template, ax: Axes) -> None:
-        self.chart, self.template, self.ax = chart, template, ax
+class Drawing:
+    """A chart without its title. `lettered` gives a text as it can be drawn."""
+
+    def __init__(self, chart: Chart, template: Template, ax: Axes, lettered: Callable[[str], str] = str) -> None:
+        self.chart, self.template, self.ax, self.lettered = chart, template, ax, lettered
         self.line_ax: Any = ax.twinx() if chart.second_title else ax  # for all but the bars
         self.pale, self.grey = (f"#{template['colours'][name]}" for name in ("bars", "muted"))
         self.dashed: dict[str, Any] = {"color": self.grey, "linestyle": "--", "linewidth": 0.8}
@@ -64,107 +72,170 @@ class _Drawing:
             return ours
         return {**ours, **dict(zip(in_turn, cycle(colormaps["tab10"](range(10))), strict=False))}
 
-    def draw(self) -> None:
+    def draw(self, characters_across: float = _CHARACTERS_ACROSS) -> None:
         for series in self.chart.series:
             drawn = self._draw_bars(series) if series.style == "bar" else self._draw_line_or_points(series)
             if series.interval:
-                ends = [series.numbers(end) for end in series.interval]
-                self.line_ax.vlines(self._x(series), *ends, color=self.colours[series], linewidth=0.8)
+                self._draw_interval(series, series.interval)
+            if series.labelled:
+                self._write_values(series)
             if series.name:
-                self.legend.append((drawn, f"{series.name}: {series.detail}" if series.detail else series.name))
+                name = f"{series.name}: {series.detail}" if series.detail else series.name
+                self.legend.append((drawn, self._text(name)))
         for mark in self.chart.marks:
             drawn = self._draw_mark(mark)
             if mark.label:
-                self.legend.append((drawn, mark.label))
+                self.legend.append((drawn, self._text(mark.label)))
         if self.chart.horizontal:
             self._set_up_horizontal_axes()
         else:
-            self._set_up_axes()
-        self._draw_legend()
+            self._set_up_x_axis(characters_across)
+            self._set_up_y_axes()
+        self.ax.set_axisbelow(True)
+        rule = f"#{self.template['colours']['rule']}"
+        self.ax.grid(axis="x" if self.chart.horizontal else "y", color=rule, linewidth=0.4)
+
+    def _text(self, text: str) -> str:
+        return _literal(self.lettered(text), _LONGEST_TITLE)
+
+    def _axes_of(self, series: Series) -> Any:
+        return self.ax if series.style == "bar" else self.line_ax
 
     def _x(self, series: Series) -> np.ndarray:
-        values = series.values(series.x)
-        return np.array(values, dtype=float) if self.chart.x_range else np.arange(len(values))
+        """Bars stand side by side, where there are several series of them."""
+        x = series.numbers(series.x) if self.chart.x_range else np.arange(len(series.values(series.x)))
+        if series.style != "bar":
+            return x
+        return x + self._bar_width(series) * (self.bars.index(series) - (len(self.bars) - 1) / 2)
+
+    def _bar_width(self, series: Series) -> float:
+        steps = np.diff(np.unique(series.numbers(series.x))) if self.chart.x_range else []
+        return float(0.72 * min(steps, default=1) / len(self.bars))
+
+    def _placed(self, x: Any, y: Any) -> tuple[Any, Any]:
+        return (y, x) if self.chart.horizontal else (x, y)
+
+    def _y(self, series: Series) -> np.ndarray:
+        y = series.numbers(series.y)
+        can_be_shown = np.isfinite(y) & (y > 0) if self.chart.y_logarithmic else np.isfinite(y)
+        return np.where(can_be_shown, y, np.nan)
+
+    def _colour_of_each(self, series: Series) -> Any:
+        colour = self.colours[series]
+        if not series.emphasis:
+            return colour
+        return [colour if stands_out else self.pale for stands_out in series.values(series.emphasis)]
 
     def _draw_bars(self, series: Series) -> Any:
-        """Side by side, where there are several series of them."""
-        width = 0.8 / len(self.bars)
-        positions = self._x(series) + width * (self.bars.index(series) - (len(self.bars) - 1) / 2)
-        colour = self.colours[series]
-        if series.emphasis:
-            colour = [colour if stands_out else self.pale for stands_out in series.values(series.emphasis)]
         draw = self.ax.barh if self.chart.horizontal else self.ax.bar
-        bars = draw(positions, series.numbers(series.y), width, color=colour)
-        if series.labelled:
-            self.ax.bar_label(bars, fmt="{:.1%}" if self.chart.y_format.endswith("%") else "{:.3g}", padding=2)
-        return bars
+        return draw(self._x(series), self._y(series), self._bar_width(series), color=self._colour_of_each(series))
 
     def _draw_line_or_points(self, series: Series) -> Any:
-        ax, colour = self.line_ax, self.colours.get(series)
-        x, y = self._x(series), series.numbers(series.y)
+        ax, colour = self.line_ax, self.colours[series]
+        x, y = self._x(series), self._y(series)
+        turn = [other for other in self.chart.series if other.style == series.style].index(series)
+        marker = _MARKERS[turn % len(_MARKERS)]
         if series.style == "points":
-            areas = 12 + 250 * np.array(series.values(series.size)) if series.size else None
-            return ax.scatter(x, y, areas, color=colour, alpha=0.75, clip_on=False)
+            areas = 12 + 250 * series.numbers(series.size) if series.size else 18
+            look = {"color": self._colour_of_each(series), "marker": marker, "alpha": 0.8, "linewidths": 0}
+            return ax.scatter(*self._placed(x, y), areas, zorder=3, **look)
         if series.style == "reference":
-            return ax.plot(x, y, **self.dashed)[0]
+            return ax.plot(*self._placed(x, y), **self.dashed | {"color": colour})[0]
         if series.style == "faint":
-            return ax.plot(x, y, color=self.pale, linewidth=0.8)[0]
+            return ax.plot(*self._placed(x, y), color=self.pale, linewidth=0.8)[0]
+        look = {"color": colour, "linewidth": 1.4, "markersize": 3.5}
         if series.joined is not None:
-            ax.plot(x[: series.joined], y[: series.joined], color=colour)
-            return ax.plot(x, y, "o", color=colour)[0]
+            ax.plot(*self._placed(x[: series.joined], y[: series.joined]), **look)
+            return ax.plot(*self._placed(x, y), marker, **look)[0]
         is_known = ~np.isnan(y)
-        return ax.plot(x[is_known], y[is_known], "-" if self.chart.x_range else "o-", color=colour, markersize=4)[0]
+        return ax.plot(*self._placed(x[is_known], y[is_known]), "-" if self.chart.x_range else f"{marker}-", **look)[0]
+
+    def _draw_interval(self, series: Series, ends: tuple[str, str]) -> None:
+        ax, colour = self._axes_of(series), self.grey if series.style == "bar" else self.colours[series]
+        draw = ax.hlines if self.chart.horizontal else ax.vlines
+        draw(self._x(series), *map(series.numbers, ends), color=colour, linewidth=0.8)
+
+    def _write_values(self, series: Series) -> None:
+        ax, pattern = self._axes_of(series), self.chart.y_format
+        if pattern.endswith("%") or ax is not self.ax:
+            pattern = "0.0%"
+        ax.margins(*self._placed(ax.margins()[self.chart.horizontal], 0.14))
+        for x, y in zip(self._x(series), self._y(series), strict=True):
+            if np.isnan(y):
+                continue
+            is_below = y < 0 and series.style == "bar"
+            beside = {"ha": "right" if is_below else "left", "va": "center"}
+            above = {"ha": "center", "va": "top" if is_below else "bottom"}
+            text = f"{y:,.4g}" if pattern == "General" and abs(y) < 1000 else number_in_format(y, pattern)
+            offset, alignment = self._placed(0, -3 if is_below else 3), beside if self.chart.horizontal else above
+            ax.annotate(text, self._placed(x, y), offset, textcoords="offset points", **alignment)
 
     def _draw_mark(self, mark: Mark) -> Any:
+        ax = self.line_ax
+        at_x, at_y = self._placed(ax.axvline, ax.axhline)
+        turn = [other for other in self.chart.marks if other.label or other is mark].index(mark)
+        look = self.dashed | {"linestyle": ("--", ":", "-.")[turn % 3]}  # so that the legend tells them apart
         if mark.y is not None:
-            return self.line_ax.axhline(mark.y, **self.dashed)
+            return at_y(mark.y, **look)
         x = mark.x if self.chart.x_range else self.categories.index(mark.x)
         if mark.between is None:
-            return self.line_ax.axvline(x, **self.dashed)
-        return self.line_ax.plot([x, x], mark.between, **self.dashed)[0]
+            return at_x(x, **look)
+        return ax.plot(*self._placed([x, x], mark.between), **look)[0]
 
-    def _set_up_axes(self) -> None:
+    def _set_up_x_axis(self, characters_across: float) -> None:
         chart, ax = self.chart, self.ax
-        ax.set(xlabel=chart.x_title, ylabel=chart.y_title)
-        if chart.y_logarithmic:
-            ax.set_yscale("log")
-        _format(ax.yaxis, chart.y_format)
-        if chart.square:
-            ax.set_box_aspect(1)
+        ax.set_xlabel(self._text(chart.x_title))
         if chart.x_logarithmic:
             ax.set_xscale("log")
         if chart.x_range:
             ax.set_xlim(chart.x_range)
             _format(ax.xaxis, chart.x_format)
         else:
-            _label_categories(ax, self.categories)
+            labels = [label if isinstance(label, int) else self.lettered(str(label)) for label in self.categories]
+            _label_categories(ax, labels, characters_across)
         if chart.x_reversed:
             ax.invert_xaxis()
+        if chart.top_labels:
+            values = chart.series[0].numbers(chart.top_labels)
+            top = ax.secondary_xaxis("top")
+            labels = ["" if np.isnan(value) else number_in_format(value, "0.00") for value in values]
+            top.set_xticks(range(len(values)), labels, fontsize=8)
+            top.set_xlabel(self._text(self.template.heading(chart.top_labels)))
 
+    def _set_up_y_axes(self) -> None:
+        chart, ax = self.chart, self.ax
+        ax.set_ylabel(self._text(chart.y_title))
+        if chart.y_logarithmic:
+            ax.set_yscale("log")
+        if chart.square:
+            ax.set_box_aspect(1)
         if chart.y_range:
             ax.set_ylim(chart.y_range[0], chart.y_range[1] * 1.01)  # so that a line along the top is whole
-        elif levels := [mark.y for mark in chart.marks if mark.y is not None]:
-            self.line_ax.set_ylim(0, max(self.line_ax.get_ylim()[1], 1.3 * max(levels)))
+        elif not chart.y_logarithmic and (levels := [mark.y for mark in chart.marks if mark.y is not None]):
+            low, high = self.line_ax.get_ylim()
+            self.line_ax.set_ylim(low if self.line_ax.dataLim.ymin < 0 else 0, max(high, 1.3 * max(levels)))
+        _format(ax.yaxis, chart.y_format)
         if chart.second_title:
-            self.line_ax.set(ylabel=chart.second_title, ylim=chart.second_range or (0, None))
+            self.line_ax.set(ylabel=self._text(chart.second_title), ylim=chart.second_range or (0, None))
             _format(self.line_ax.yaxis, "0%")
-        if chart.top_labels:
-            values = chart.series[0].values(chart.top_labels)
-            top = ax.secondary_xaxis("top")
-            top.set_xticks(range(len(values)), [f"{value:.2f}" for value in values], fontsize=8)
-            top.set_xlabel(self.template.heading(chart.top_labels))
 
     def _set_up_horizontal_axes(self) -> None:
-        self.ax.set(xlabel=self.chart.y_title, ylabel=self.chart.x_title)
-        self.ax.set_yticks(range(len(self.categories)), map(_literal, self.categories))
-        self.ax.invert_yaxis()
-        _format(self.ax.xaxis, self.chart.y_format)
+        chart, ax = self.chart, self.ax
+        ax.set(xlabel=self._text(chart.y_title), ylabel=self._text(chart.x_title))
+        ax.set_yticks(range(len(self.categories)), [_literal(self.lettered(str(name))) for name in self.categories])
+        if not chart.x_reversed:
+            ax.invert_yaxis()
+        if chart.y_logarithmic:
+            ax.set_xscale("log")
+        if chart.y_range:
+            ax.set_xlim(chart.y_range)
+        _format(ax.xaxis, chart.y_format)
 
-    def _draw_legend(self) -> None:
+    def draw_legend(self) -> None:
         if not self.legend:
             return
         handles: list[Artist] = [drawn for drawn, _ in self.legend]
-        labels = [_literal(label) for _, label in self.legend]
+        labels = [label for _, label in self.legend]
         place: dict[str, Any] = {}
         if self.chart.second_title:  # Matplotlib's own choice of a place would not heed the other axis
             place = {"loc": "center left", "bbox_to_anchor": (1.14, 0.5)}
@@ -193,20 +264,40 @@ def _titled(ax: Axes | None, title: str, size: tuple[float, float]) -> Axes:
 
 
 def _format(axis: Axis, number_format: str) -> None:
-    if number_format.endswith("%"):
+    is_percent = number_format.endswith("%")
+    if axis.get_scale() == "log":
+        low, high = sorted(axis.get_view_interval())
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 150 * low else (1,)))
+        axis.set_minor_formatter(NullFormatter())
+        axis.set_major_formatter(FuncFormatter(lambda tick, _: f"{100 * tick:g}%" if is_percent else f"{tick:g}"))
+    elif is_percent:
         axis.set_major_formatter(PercentFormatter(1))
+    else:  # never with an offset or a power of ten in the corner
+        pattern = "{:,.10g}" if "," in number_format else "{:.10g}"
+        axis.set_major_formatter(FuncFormatter(lambda tick, _: _tick_text(tick, number_format, pattern)))
 
 
-def _label_categories(ax: Axes, categories: Sequence[object]) -> None:
+def _tick_text(tick: float, number_format: str, finer: str) -> str:
+    """In the chart's format, unless that would round it."""
+    tick = round(tick, 12) + 0.0
+    text = number_in_format(tick, number_format)
+    return text if float(text.replace(",", "")) == tick else finer.format(tick)
+
+
+def _label_categories(ax: Axes, categories: Sequence[object], across: float = _CHARACTERS_ACROSS) -> None:
     if categories and all(isinstance(category, int) for category in categories):
         step = math.ceil(len(categories) / _NUMBERS_ACROSS)
         ax.set_xticks(range(0, len(categories), step), map(str, categories[::step]))
         return
     labels = [_literal(category) for category in categories]
-    slant: dict[str, Any] = {}
-    if sum(map(len, labels)) > _CHARACTERS_ACROSS:
-        slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    ax.set_xticks(range(len(labels)), labels, **slant)
+    room = across / max(len(labels), 1) - 1
+    if all(len(word) <= room for label in labels for word in label.split()):
+        wrapped = [textwrap.wrap(label, max(int(room), 1), break_on_hyphens=False) for label in labels]
+        if all(len(lines) <= 3 for lines in wrapped):
+            ax.set_xticks(range(len(labels)), ["\n".join(lines) for lines in wrapped])
+            return
+    step = math.ceil(len(labels) / max(across / 3, _FEWEST_LABELS))
+    ax.set_xticks(range(0, len(labels), step), labels[::step], rotation=40, ha="right", rotation_mode="anchor")
 
 
 def _literal(value: object, longest: int = _LONGEST_LABEL) -> str:

@@ -3,6 +3,7 @@
 import datetime
 import math
 import re
+from decimal import ROUND_HALF_UP, Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -127,9 +128,53 @@ def shown(value: Any, kind: str) -> str:
         return "0" * len("<0.0001")
     if kind == "scientific" or not isinstance(value, int | float):
         return "0" * len("yyyy-mm-dd")
-    pattern = "General" if kind == "entry" else NUMBER_FORMATS[kind]
+    return displayed(value, kind)
+
+
+def displayed(value: Any, kind: str) -> str:
+    """A resolved value exactly as its cell shows it."""
+    if isinstance(value, Formula):
+        value = value.result
+    elif isinstance(value, Entry):
+        value, kind = resolve(value.value, "entry").value, "entry"
+    if value is None:
+        return ""
+    if isinstance(value, Link | Subheading):
+        return value.text
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.date):
+        return f"{value:%Y-%m-%d}"
+    return (
+        number_in_format(value, NUMBER_FORMATS.get(kind, "General")) if isinstance(value, int | float) else str(value)
+    )
+
+
+def number_in_format(value: float, pattern: str) -> str:
+    """As a spreadsheet shows it, which keeps 15 digits and rounds a half away from zero."""
+    size = abs(Decimal(f"{value:.15g}"))
+    if pattern == NUMBER_FORMATS["p_value"]:
+        return "<0.0001" if value < 0.0001 else number_in_format(value, "0.0000")
     if pattern == "General":
-        return f"{value:.10g}"
-    decimals = len(pattern.partition(";")[0].rstrip("%").partition(".")[2])
-    sign = "+" if pattern.startswith("+") else ""
-    return f"{value:{sign},.{decimals}%}" if pattern.endswith("%") else f"{value:{sign},.{decimals}f}"
+        digits = _in_general_format(size)
+    elif pattern == NUMBER_FORMATS["scientific"]:
+        digits = f"{float(_rounded(size, 3 - size.adjusted())):.3E}"
+    else:
+        positive = pattern.partition(";")[0]
+        decimals, comma = len(positive.rstrip("%").partition(".")[2]), "," if "," in positive else ""
+        scale, unit = (100, "%") if positive.endswith("%") else (1, "")
+        digits = f"{_rounded(size * scale, decimals):{comma}f}{unit}"
+    if pattern.startswith("+") and value:
+        return f"{'+' if value > 0 else '-'}{digits}"
+    return f"-{digits}" if value < 0 and digits.strip("0.%") else digits
+
+
+def _in_general_format(size: Decimal) -> str:
+    """Up to ten digits, or all of a whole number's."""
+    if size and not -10 < size.adjusted() < 15:
+        return f"{float(size):.6G}"
+    return f"{_rounded(size, max(9 - size.adjusted(), 0)).normalize():f}"
+
+
+def _rounded(size: Decimal, decimals: int) -> Decimal:
+    return size.scaleb(decimals).to_integral_value(ROUND_HALF_UP).scaleb(-decimals) + Decimal(0).scaleb(-decimals)
