@@ -7,6 +7,7 @@ from typing import Any
 
 from scorecard_kit.cli.flags import add_flags, names
 from scorecard_kit.cli.outputs import add_oversampled, add_workbook
+from scorecard_kit.cli.reports import check_out, write_out
 from scorecard_kit.cli.samples import add_sample_arguments, split_options
 from scorecard_kit.cli.scored_loans import read_scored_loans
 from scorecard_kit.core.errors import ScorecardError
@@ -16,7 +17,6 @@ from scorecard_kit.data.draws import hold_outs
 from scorecard_kit.options.tables import SplitOptions
 from scorecard_kit.validation.score_column import ScoreColumn
 from scorecard_kit.workflows.compare import APPROVAL_RATES, compare_scores
-from scorecard_kit.workflows.outputs import check_run
 
 
 class _AddScore(argparse.Action):
@@ -60,7 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     cards = [given for kind, given in arguments.scores if kind == "card"]
-    check_run([arguments.file, *cards], arguments.out, "comparison", arguments.template, overwrite=arguments.overwrite)
+    check_out(arguments, "comparison", [arguments.file, *cards])
     scores = _scores(arguments.scores)
     arguments.score = [score.name for score in scores.values() if isinstance(score, ScoreColumn)]
     split = split_options(arguments)
@@ -73,7 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
         approval_rates=arguments.approval_rates,
         oversampled=arguments.oversampled,
     )
-    result.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite)
+    write_out(result, arguments)
     print(f"{result}\nWrote {arguments.out}")
 
 

@@ -4,10 +4,10 @@ import argparse
 
 from scorecard_kit.cli.develop import add_output_arguments, write_results
 from scorecard_kit.core.templates import shipped_template
+from scorecard_kit.cli.reports import check_out
 from scorecard_kit.data.draws import hold_outs
 from scorecard_kit.data.simulate import simulated_sample
 from scorecard_kit.workflows.develop import develop
-from scorecard_kit.workflows.outputs import check_run
 
 _PACK = "demo_pack.xlsx"
 
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     out = arguments.out or _PACK
-    check_run([], out, "pack", arguments.template, arguments.card, overwrite=arguments.overwrite)
+    check_out(arguments, "pack", [], out)
     print("The demo's loans are simulated.")
     demo = shipped_template("demo")
     samples = hold_outs(simulated_sample(), **demo["split"])

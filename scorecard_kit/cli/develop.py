@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from scorecard_kit.cli.flags import Flags, add_flags, given
-from scorecard_kit.cli.outputs import add_overwrite, add_policy
+from scorecard_kit.cli.outputs import add_overwrite, add_policy, add_styles
+from scorecard_kit.cli.reports import check_out, check_styles_are_used, write_out
 from scorecard_kit.cli.samples import (
     add_sample_arguments,
     add_split_arguments,
@@ -22,7 +23,6 @@ from scorecard_kit.options.develop import DevelopOptions
 from scorecard_kit.options.tables import MODEL_TABLES, SplitOptions, model_fields
 from scorecard_kit.workflows.develop import develop
 from scorecard_kit.workflows.development import Development
-from scorecard_kit.workflows.outputs import check_run
 from scorecard_kit.workflows.project import Project
 from scorecard_kit.workflows.settings import Settings
 
@@ -45,11 +45,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_output_arguments(flags: Flags, default: str) -> None:
-    flags.add_argument("--out", metavar="XLSX", help=f"The pack. (default: {default})")
+    flags.add_argument("--out", metavar="FILE", help=f"The pack: .xlsx or .docx. (default: {default})")
+    flags.add_argument("--word", metavar="DOCX", help="Also write the pack in Word.")
     flags.add_argument("--card", metavar="JSON", help="Also save the scorecard.")
     flags.add_argument(
         "--template", metavar="TOML", help="Your own layout and wording, or 'committee' for the committee paper."
     )
+    add_styles(flags)
     add_overwrite(flags)
 
 
@@ -63,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _run_loan_file(arguments: argparse.Namespace) -> None:
     out = arguments.out or "pack.xlsx"
     inputs = [arguments.file, arguments.policy]
-    check_run(inputs, out, "pack", arguments.template, arguments.card, overwrite=arguments.overwrite)
+    check_out(arguments, "pack", inputs, out)
     options = given(arguments, fields_of(DevelopOptions)) | {"seed": split_options(arguments)["seed"]}
     Settings.from_options(options)  # so that a slip does not cost the reading of a large file
     result = develop(*read_samples(arguments), policy=arguments.policy, **options)
@@ -76,8 +78,13 @@ def _run_settings_file(arguments: argparse.Namespace) -> None:
     if "special_codes" in arguments:
         codes = special_codes(arguments.special_codes, project.opened().columns)
         project = project.changed(sample={"special_codes": codes})
-    result = project.run(arguments.out, arguments.card, arguments.template, overwrite=arguments.overwrite)
-    _report(result, *project.outputs(arguments.out, arguments.card))
+    out, card = project.outputs(arguments.out, arguments.card)
+    word = arguments.word or project.file("pack", "word")
+    check_styles_are_used(arguments, out, word)
+    result = project.run(
+        out, card, arguments.template, overwrite=arguments.overwrite, word=word, styles=arguments.styles
+    )
+    _report(result, out, word, card)
 
 
 def _tables_of_flags(arguments: argparse.Namespace) -> dict[str, dict[str, Any]]:
@@ -97,10 +104,10 @@ def _tables_of_flags(arguments: argparse.Namespace) -> dict[str, dict[str, Any]]
 
 
 def write_results(result: Development, out: str, arguments: argparse.Namespace, about: dict[str, Any]) -> None:
-    result.to_excel(out, template=arguments.template, overwrite=arguments.overwrite, **about)
+    write_out(result, arguments, about, out)
     if arguments.card:
         result.scorecard.save(arguments.card, overwrite=arguments.overwrite)
-    _report(result, out, arguments.card)
+    _report(result, out, arguments.word, arguments.card)
 
 
 def _report(result: Development, *written: FilePath | None) -> None:

@@ -4,13 +4,13 @@ import argparse
 
 from scorecard_kit.cli.flags import add_flags, names
 from scorecard_kit.cli.outputs import add_oversampled, add_policy, add_workbook
+from scorecard_kit.cli.reports import check_out, write_out
 from scorecard_kit.cli.samples import add_sample_arguments
 from scorecard_kit.cli.scored_loans import read_scored_loans
 from scorecard_kit.cli.validate import chosen_score
 from scorecard_kit.core.option import fields_of
 from scorecard_kit.options.validation import ScoreOptions
 from scorecard_kit.workflows.fairness import fairness
-from scorecard_kit.workflows.outputs import check_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     inputs = [arguments.file, arguments.card, arguments.policy]
-    check_run(inputs, arguments.out, "fairness", arguments.template, overwrite=arguments.overwrite)
+    check_out(arguments, "fairness", inputs)
     score = chosen_score(arguments)
     result = fairness(
         score,
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
         oversampled=arguments.oversampled,
         policy=arguments.policy,
     )
-    result.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite)
+    write_out(result, arguments)
     print(f"{result}\nWrote {arguments.out}")
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from scorecard_kit.cli.flags import add_flags, given
 from scorecard_kit.cli.outputs import FAILED, add_policy, add_strict, add_workbook
 from scorecard_kit.cli.reading import add_reading_arguments, reading_options
+from scorecard_kit.cli.reports import check_out, write_out
 from scorecard_kit.cli.samples import special_codes
 from scorecard_kit.core.names import match_names
 from scorecard_kit.core.option import fields_of
@@ -22,7 +23,6 @@ from scorecard_kit.options.about import AboutOptions
 from scorecard_kit.options.validation import MeasuringOptions
 from scorecard_kit.workflows.monitor import monitor
 from scorecard_kit.workflows.monitored_rows import MonitoredRoles
-from scorecard_kit.workflows.outputs import check_run
 
 _KIND_OF_ROLE = {"target": "categorical", "date": "categorical", "weight": "numeric", "id": "categorical"}
 
@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     inputs = [arguments.file, arguments.card, arguments.policy]
-    check_run(inputs, arguments.out, "monitoring", arguments.template, overwrite=arguments.overwrite)
+    check_out(arguments, "monitoring", inputs)
     card = Scorecard.load(arguments.card)
     roles = given(arguments, fields_of(Roles))
     other_columns = {roles[role]: kind for role, kind in _KIND_OF_ROLE.items() if role in roles}
@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     named = replace(result.monitored, card_file=Path(arguments.card).name, data_file=Path(arguments.file).name)
     result = replace(result, monitored=named)
     about = given(arguments, fields_of(AboutOptions))
-    result.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite, **about)
+    write_out(result, arguments, about)
     print(f"{result}\nWrote {arguments.out}")
     return FAILED if arguments.strict and result.failed else 0
 

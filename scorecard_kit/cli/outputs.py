@@ -15,13 +15,20 @@ def add_overwrite(flags: Flags) -> None:
 
 
 def add_workbook(flags: Flags, default: str) -> None:
-    flags.add_argument("--out", default=default, metavar="XLSX", help=f"The workbook. (default: {default})")
+    flags.add_argument(
+        "--out", default=default, metavar="FILE", help=f"The report: .xlsx or .docx. (default: {default})"
+    )
     add_template(flags)
     add_overwrite(flags)
 
 
 def add_template(flags: Flags) -> None:
     flags.add_argument("--template", metavar="TOML", help="Your own layout and wording.")
+    add_styles(flags)
+
+
+def add_styles(flags: Flags) -> None:
+    flags.add_argument("--styles", metavar="DOCX", help="Your own Word document, for a .docx report's styles.")
 
 
 def add_policy(flags: Flags) -> None:

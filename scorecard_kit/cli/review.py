@@ -7,12 +7,12 @@ from typing import Any
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.cli.flags import add_flags, add_list, given
 from scorecard_kit.cli.outputs import FAILED, add_policy, add_strict, add_workbook
+from scorecard_kit.cli.reports import check_out, write_out
 from scorecard_kit.cli.samples import add_sample_arguments, add_split_arguments, read_samples, split_options
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.option import fields_of
 from scorecard_kit.options.about import AboutOptions
 from scorecard_kit.options.validation import ReviewOptions
-from scorecard_kit.workflows.outputs import check_run
 from scorecard_kit.workflows.review.shortlist import review_shortlist
 
 
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     listing_files = [name for name in arguments.shortlist if Path(name).suffix]
     inputs = [arguments.file, arguments.bins, arguments.policy, *listing_files]
-    check_run(inputs, arguments.out, "review", arguments.template, overwrite=arguments.overwrite)
+    check_out(arguments, "review", inputs)
     expected = _expected_directions(arguments)
     sample, test, out_of_time = read_samples(arguments)
     review = review_shortlist(
@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
         **given(arguments, fields_of(ReviewOptions)),
     )
     about: dict[str, Any] = {"data_source": Path(arguments.file).name} | given(arguments, fields_of(AboutOptions))
-    review.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite, **about)
+    write_out(review, arguments, about)
     print(f"{review}\nWrote {arguments.out}")
     return FAILED if arguments.strict and review.failed else 0
 

@@ -4,6 +4,7 @@ import argparse
 
 from scorecard_kit.cli.flags import add_flags, given, number_or_name
 from scorecard_kit.cli.outputs import add_oversampled, add_workbook
+from scorecard_kit.cli.reports import check_out, write_out
 from scorecard_kit.cli.samples import add_sample_arguments
 from scorecard_kit.cli.scored_loans import read_scored_loans
 from scorecard_kit.cli.validate import chosen_score
@@ -11,7 +12,6 @@ from scorecard_kit.core.option import fields_of
 from scorecard_kit.options.about import AboutOptions
 from scorecard_kit.options.tables import model_fields
 from scorecard_kit.options.validation import ScoreOptions
-from scorecard_kit.workflows.outputs import check_run
 from scorecard_kit.workflows.strategy import strategy
 
 _TERMS = model_fields("strategy")
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     inputs = [arguments.file, arguments.card]
-    check_run(inputs, arguments.out, "strategy", arguments.template, overwrite=arguments.overwrite)
+    check_out(arguments, "strategy", inputs)
     score, cutoff = chosen_score(arguments), arguments.cutoff
     lists_grades = "order" in arguments or "pds" in arguments  # of which 1.10 is not 1.1
     if cutoff is not None and not lists_grades:
@@ -55,5 +55,5 @@ def run(arguments: argparse.Namespace) -> None:
         seed=arguments.seed,
     )
     about = given(arguments, fields_of(AboutOptions))
-    result.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite, **about)
+    write_out(result, arguments, about)
     print(f"{result}\nWrote {arguments.out}")

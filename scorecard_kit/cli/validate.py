@@ -7,6 +7,7 @@ from typing import Any
 
 from scorecard_kit.cli.flags import add_flags, given
 from scorecard_kit.cli.outputs import FAILED, add_policy, add_strict, add_workbook
+from scorecard_kit.cli.reports import check_out, write_out
 from scorecard_kit.cli.samples import add_sample_arguments, split_options
 from scorecard_kit.cli.scored_loans import read_scored_loans
 from scorecard_kit.core.errors import ScorecardError
@@ -17,7 +18,6 @@ from scorecard_kit.options.about import AboutOptions
 from scorecard_kit.options.tables import SplitOptions, model_fields
 from scorecard_kit.options.validation import MeasuringOptions, ScoreOptions
 from scorecard_kit.validation.score_column import ScoreColumn
-from scorecard_kit.workflows.outputs import check_run
 from scorecard_kit.workflows.validate import validate
 
 _MEASURING = model_fields("validation") | fields_of(MeasuringOptions)
@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     inputs = [arguments.file, arguments.card, arguments.policy]
-    check_run(inputs, arguments.out, "validation", arguments.template, overwrite=arguments.overwrite)
+    check_out(arguments, "validation", inputs)
     score = chosen_score(arguments)
     split = split_options(arguments)
     split["test"] = getattr(arguments, "test", 0)
@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         result = validate(score, first, test, out_of_time, **options)
     about: dict[str, Any] = {"data_source": Path(arguments.file).name} | given(arguments, fields_of(AboutOptions))
-    result.to_excel(arguments.out, template=arguments.template, overwrite=arguments.overwrite, **about)
+    write_out(result, arguments, about)
     print(f"{result}\nWrote {arguments.out}")
     return FAILED if arguments.strict and result.failed else 0
 

@@ -37,7 +37,8 @@ def check_destination(path: FilePath) -> Path:
 def check_workbook_path(path: FilePath) -> Path:
     destination = check_destination(path)
     if destination.suffix.lower() != ".xlsx":
-        raise ScorecardError(f"Cannot write the workbook to {str(path)!r}. Give a name that ends in .xlsx.")
+        remedy = ", or write a report in Word with to_word" if destination.suffix.lower() == ".docx" else ""
+        raise ScorecardError(f"Cannot write the workbook to {str(path)!r}. Give a name that ends in .xlsx{remedy}.")
     return destination
 
 

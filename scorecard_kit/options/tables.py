@@ -52,5 +52,5 @@ TABLES = {
     "validation": model_fields("validation") | _keys(policy=str | Mapping[str, Any]),
     "strategy": model_fields("strategy"),
     "fairness": model_fields("fairness"),
-    "pack": _keys(out=str, template=str) | fields_of(AboutOptions),
+    "pack": _keys(out=str, word=str, styles=str, template=str) | fields_of(AboutOptions),
 }

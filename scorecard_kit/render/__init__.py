@@ -1,1 +1,1 @@
-"""A Document as a workbook or as figures."""
+"""A Document as a workbook, as a Word document or as figures."""

@@ -14,21 +14,21 @@ from scorecard_kit.core.tables import rows_by_name
 from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.data.samples import Samples
-from scorecard_kit.options.about import About
+from scorecard_kit.options.about import About, AboutOptions
 from scorecard_kit.validation.card_differences import card_differences
 from scorecard_kit.validation.oversampling import real_mix_for
 from scorecard_kit.validation.score_column import ScoreColumn
 from scorecard_kit.validation.scorer import CardScorer, Scorer
 from scorecard_kit.validation.side_by_side import ComparedScores, SideBySide
 from scorecard_kit.workflows.measuring import check_direction
-from scorecard_kit.workflows.outputs import write_result
+from scorecard_kit.workflows.outputs import Report, Reported
 
 APPROVAL_RATES = (0.5, 0.6, 0.7, 0.8, 0.9)
 _SHOWN = ["gini", "gini_low", "gini_high", "difference", "p_value", "mean_pd", "bad_rate", "unscored_rows"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class ScoreComparison(ComparedScores):
+class ScoreComparison(ComparedScores, Reported):
     """What `compare_scores` returns.
 
     Attributes:
@@ -62,7 +62,10 @@ class ScoreComparison(ComparedScores):
             >>> pd.ExcelFile("comparison.xlsx").sheet_names[0]
             'Comparison'
         """
-        write_result("comparison", self, path, template, overwrite, About())
+        self._report({}).to_excel(path, template, overwrite)
+
+    def _report(self, about: AboutOptions) -> Report:
+        return Report("comparison", self, About.from_options(about, []))
 
     def _heading(self) -> str:
         rows = self.table["rows"].iloc[0]

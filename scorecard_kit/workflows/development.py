@@ -22,7 +22,7 @@ from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.workflows.fairness_result import Fairness
 from scorecard_kit.workflows.measuring import without_inferred_outcomes
-from scorecard_kit.workflows.outputs import write_result
+from scorecard_kit.workflows.outputs import Report, Reported
 from scorecard_kit.workflows.pack_outcomes import OutcomeResult, checked_outcomes, with_bad_definition
 from scorecard_kit.workflows.recipe import Recipe
 from scorecard_kit.workflows.searching import usable_variables
@@ -32,7 +32,7 @@ from scorecard_kit.workflows.validation import Validation
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Development:
+class Development(Reported):
     """A scorecard with everything that led to it.
 
     Attributes:
@@ -141,9 +141,37 @@ class Development:
             >>> pd.ExcelFile("pack.xlsx").sheet_names[:3]
             ['Cover', 'Summary', 'Findings']
         """
+        self._report(about, outcomes).to_excel(path, template, overwrite)
+
+    def to_word(
+        self,
+        path: FilePath,
+        *,
+        template: FilePath | None = None,
+        styles: FilePath | None = None,
+        overwrite: bool = False,
+        outcomes: OutcomeResult | Sequence[OutcomeResult] = (),
+        **about: Unpack[AboutOptions],
+    ) -> None:
+        """Write the pack as a Word document, without the Calculator. The file appears whole or not at all.
+
+        Args:
+            path: Ends in .docx.
+            styles: Your own .docx or .dotx file, whose styles, page set-up, headers and footers are used.
+            overwrite: Replace the file even if it is read-only, is not ours, or has been edited. Nothing is carried
+                over from it.
+            template, outcomes, about: As in `to_excel`.
+
+        Examples:
+            >>> result = sk.develop(sk.simulated_sample(1000), variables=["utilisation"], solver="exact")
+            >>> result.to_word("paper.docx", template="committee", name="Personal loans")
+        """
+        self._report(about, outcomes).to_word(path, template, styles, overwrite)
+
+    def _report(self, about: AboutOptions, outcomes: OutcomeResult | Sequence[OutcomeResult] = ()) -> Report:
         sample, shown = self.samples.first, checked_outcomes(outcomes)
         text = with_bad_definition(About.from_options(about, sample.columns), shown, sample)
-        write_result("pack", self, path, template, overwrite, text, shown)
+        return Report("pack", self, text, shown)
 
     def _variable_table(self) -> str:
         by_variable = self.scorecard.points.groupby("variable", sort=False)["points"]

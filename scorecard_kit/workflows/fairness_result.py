@@ -23,7 +23,7 @@ from scorecard_kit.validation.scorer import CardScorer
 from scorecard_kit.workflows.alternatives import Refits
 from scorecard_kit.workflows.funnel import IN_MODEL, Funnel
 from scorecard_kit.workflows.group_figures import Population
-from scorecard_kit.workflows.outputs import write_result
+from scorecard_kit.workflows.outputs import Report, Reported
 from scorecard_kit.workflows.searching import usable_variables
 from scorecard_kit.workflows.settings import Settings
 
@@ -32,7 +32,7 @@ _ALTERNATIVES_SHOWN = ["column", "removed", "added", "impact_ratio", "impact_cha
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Fairness(FairnessFigures):
+class Fairness(FairnessFigures, Reported):
     """What a cut-off does to groups of applicants. It does not say whether a score is fair or lawful.
 
     Attributes:
@@ -74,9 +74,11 @@ class Fairness(FairnessFigures):
         **about: Unpack[AboutOptions],
     ) -> None:
         """Write the Fairness sheet and the findings. The arguments are as in `Development.to_excel`."""
+        self._report(about).to_excel(path, template, overwrite)
+
+    def _report(self, about: AboutOptions) -> Report:
         shown = SimpleNamespace(fairness=self, findings=self.findings, policy=self.policy)
-        text = About.from_options(about, list(self.gaps["variable"].unique()))
-        write_result("fairness", shown, path, template, overwrite, text)
+        return Report("fairness", shown, About.from_options(about, list(self.gaps["variable"].unique())))
 
     def _blocks(self) -> list[str | pd.DataFrame]:
         heading = say("fairness.heading", cutoff=self.cutoff, approval_rate=self.approval_rate)

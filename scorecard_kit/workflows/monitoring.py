@@ -13,11 +13,11 @@ from scorecard_kit.core.storage import FilePath
 from scorecard_kit.options.about import About, AboutOptions
 from scorecard_kit.validation.measurements import labelled
 from scorecard_kit.validation.monitored import Monitored
-from scorecard_kit.workflows.outputs import write_result
+from scorecard_kit.workflows.outputs import Report, Reported
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Monitoring:
+class Monitoring(Reported):
     """A card on new rows.
 
     Attributes:
@@ -64,8 +64,10 @@ class Monitoring:
         **about: Unpack[AboutOptions],
     ) -> None:
         """Write the monitoring workbook. The arguments are those of `Development.to_excel`."""
-        text = About.from_options(about, list(self.stability["variable"]))
-        write_result("monitoring", self, path, template, overwrite, text)
+        self._report(about).to_excel(path, template, overwrite)
+
+    def _report(self, about: AboutOptions) -> Report:
+        return Report("monitoring", self, About.from_options(about, list(self.stability["variable"])))
 
     def _table(self) -> pd.DataFrame:
         table = pd.concat([self.periods, labelled(dict(self.overall), period="All")]).set_index("period")

@@ -25,7 +25,7 @@ from scorecard_kit.workflows.bin_edits import as_overrides, edited_rows, edited_
 from scorecard_kit.workflows.develop import develop
 from scorecard_kit.workflows.development import Development
 from scorecard_kit.workflows.funnel import NothingQualifiesError
-from scorecard_kit.workflows.outputs import check_run
+from scorecard_kit.workflows.outputs import check_run, write_report
 from scorecard_kit.workflows.project_file import check_settings, read_project_file
 from scorecard_kit.workflows.settings import Settings
 
@@ -185,23 +185,28 @@ class Project:
         template: FilePath | None = None,
         *,
         overwrite: bool = False,
+        word: FilePath | None = None,
+        styles: FilePath | None = None,
     ) -> Development:
         """Develop, and write the pack and the card.
 
         Args:
-            out, card, template: The pack, the saved card and the template, in place of the file's own.
+            out, card, template: The pack, the saved card and the template, in place of the file's own. A pack
+                whose name ends in .docx is written in Word.
+            word, styles: Likewise a Word document beside the pack, and your own document for its styles.
             overwrite: As in `Development.to_excel`. It also allows an output to replace an input.
         """
         out, card = self.outputs(out, card)
         template = template or self._template
-        check_run(self.inputs, out, "pack", template, card, overwrite=overwrite)
+        word, styles = word or self.file("pack", "word"), styles or self.file("pack", "styles")
+        check_run(self.inputs, out, "pack", template, card, overwrite=overwrite, word=word, styles=styles)
         self._checked_options()
         about: dict[str, Any] = {"data_source": Path(self.settings["data"]["file"]).name} | self._table(
-            "pack", "out", "template"
+            "pack", "out", "word", "styles", "template"
         )
         About.from_options(about, self.samples.development.columns)
         result = self.develop()
-        result.to_excel(out, template=template, overwrite=overwrite, **about)
+        write_report(result, out, template, about, overwrite=overwrite, word=word, styles=styles)
         if card:
             result.scorecard.save(card, overwrite=overwrite)
         return result

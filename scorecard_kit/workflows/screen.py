@@ -16,19 +16,19 @@ from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import candidates
-from scorecard_kit.options.about import About
+from scorecard_kit.options.about import About, AboutOptions
 from scorecard_kit.selection import METHODS, Selection, compare
 from scorecard_kit.selection.agreement import FILTERS, by_label, voters
 from scorecard_kit.selection.inputs import Fitting
 from scorecard_kit.selection.stepwise_search import TooManyCandidatesError
-from scorecard_kit.workflows.outputs import write_result
+from scorecard_kit.workflows.outputs import Report, Reported
 from scorecard_kit.workflows.stages import read_stages
 
 USUAL_METHODS = ("information_value", "ks", "discriminating_power", "forward", "backward", "bidirectional", "lasso")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Screening:
+class Screening(Reported):
     """What several selection methods made of the same candidates.
 
     Attributes:
@@ -50,7 +50,10 @@ class Screening:
 
     def to_excel(self, path: FilePath, *, template: FilePath | None = None, overwrite: bool = False) -> None:
         """Write the matrix, and a sheet with every method's figure and reason for every variable."""
-        write_result("screening", self, path, template, overwrite, About())
+        self._report({}).to_excel(path, template, overwrite)
+
+    def _report(self, about: AboutOptions) -> Report:
+        return Report("screening", self, About.from_options(about, []))
 
     def _repr_html_(self) -> str:
         return as_html(self.matrix)

@@ -27,11 +27,11 @@ from scorecard_kit.validation.score_column import ScoreColumn
 from scorecard_kit.validation.scorer import CardScorer
 from scorecard_kit.validation.strategy import Cutoff, StrategyFigures
 from scorecard_kit.workflows.measuring import measure_score
-from scorecard_kit.workflows.outputs import write_result
+from scorecard_kit.workflows.outputs import Report, Reported
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Strategy(StrategyFigures):
+class Strategy(StrategyFigures, Reported):
     """What each cut-off approves and earns.
 
     Attributes:
@@ -71,7 +71,10 @@ class Strategy(StrategyFigures):
             >>> pd.ExcelFile("strategy.xlsx").sheet_names
             ['Strategy']
         """
-        write_result("strategy", self, path, template, overwrite, About.from_options(about, []))
+        self._report(about).to_excel(path, template, overwrite)
+
+    def _report(self, about: AboutOptions) -> Report:
+        return Report("strategy", self, About.from_options(about, []))
 
     def _brief(self) -> pd.DataFrame:
         shown: dict[str, Any] = {"cutoff": words.cutoff_text, "approval_rate": "{:.1%}".format}

@@ -18,11 +18,11 @@ from scorecard_kit.options.about import About, AboutOptions
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.validation.score_column import ScoreColumn
-from scorecard_kit.workflows.outputs import write_result
+from scorecard_kit.workflows.outputs import Report, Reported
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Validation(Measurements):
+class Validation(Measurements, Reported):
     """A score's tables, which `Measurements` lists, with its findings and what they were made from.
 
     Attributes:
@@ -81,8 +81,10 @@ class Validation(Measurements):
             >>> pd.ExcelFile("validation.xlsx").sheet_names[3:7]
             ['Data', 'Discrimination', 'Calibration', 'Stability']
         """
-        text = About.from_options(about, self.samples.first.columns)
-        write_result("validation", self, path, template, overwrite, text)
+        self._report(about).to_excel(path, template, overwrite)
+
+    def _report(self, about: AboutOptions) -> Report:
+        return Report("validation", self, About.from_options(about, self.samples.first.columns))
 
     def _repr_html_(self) -> str:
         return as_html("Validation", self.performance.T, "Open findings", open_or_inconclusive(self.findings))

@@ -77,7 +77,17 @@ print(*sys.modules)
 
 
 def test_scoring_imports_no_heavy_library():
-    heavy = {"statsmodels", "sklearn", "optbinning", "openpyxl", "matplotlib", "pydantic", "cyclopts", "sqlglot"}
+    heavy = {
+        "statsmodels",
+        "sklearn",
+        "optbinning",
+        "openpyxl",
+        "matplotlib",
+        "pydantic",
+        "cyclopts",
+        "sqlglot",
+        "docx",
+    }
     imported = subprocess.check_output([sys.executable, "-W", "ignore", "-c", SCORING_PROGRAM], text=True).split()
     assert len(pd.read_csv("out.csv", sep=";")) == 3000
     assert not heavy & set(imported)

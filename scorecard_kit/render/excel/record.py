@@ -49,6 +49,8 @@ def read_record(book: Workbook) -> dict[str, Any] | None:
 
 def read_pack(path: FilePath) -> StoredPack:
     name, file = repr(str(path)), Path(path).expanduser()
+    if file.suffix.lower() == ".docx":
+        raise ScorecardError(f"{name} is a Word document, which cannot be replayed. Give the pack's .xlsx workbook.")
     try:
         check_unpacked_size(file)
         book = load_workbook(file)

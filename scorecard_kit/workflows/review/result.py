@@ -17,11 +17,11 @@ from scorecard_kit.model.fitting import Model
 from scorecard_kit.options.about import About, AboutOptions
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
-from scorecard_kit.workflows.outputs import write_result
+from scorecard_kit.workflows.outputs import Report, Reported
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Review:
+class Review(Reported):
     """What a review found.
 
     Attributes:
@@ -77,7 +77,10 @@ class Review:
         **about: Unpack[AboutOptions],
     ) -> None:
         """Write the review. The arguments are those of `Development.to_excel`."""
-        write_result("review", self, path, template, overwrite, About.from_options(about, self.samples.first.columns))
+        self._report(about).to_excel(path, template, overwrite)
+
+    def _report(self, about: AboutOptions) -> Report:
+        return Report("review", self, About.from_options(about, self.samples.first.columns))
 
     def _repr_html_(self) -> str:
         return as_html(self.verdicts, "Open findings", open_or_inconclusive(self.findings))

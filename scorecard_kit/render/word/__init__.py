@@ -1,0 +1,1 @@
+"""A Document as a Word document."""
