@@ -65,7 +65,7 @@ def calculator(template: Template, scorecard: Scorecard) -> Section:
         *steps,
         template.table("lookup", pd.DataFrame(lookup_rows).drop(columns="place"), grouped=True, printed=False),
     ]
-    return template.section("calculator", blocks, portrait=True, locked=True)
+    return template.section("calculator", blocks, portrait=True, locked=True, workbook_only=True)
 
 
 def _lookups(card: Scorecard, template: Template) -> tuple[dict[str, Lookup], list[dict[str, Any]]]:
