@@ -11,7 +11,7 @@ from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from scorecard_kit.render.colours import colour_of_series, series_coloured_in_turn
 from scorecard_kit.render.formats import number_in_format
@@ -97,6 +97,10 @@ class Drawing:
 
     def _text(self, text: str) -> str:
         return _literal(self.lettered(text), _LONGEST_TITLE)
+
+    def _category(self, value: Any) -> int | str:
+        is_whole = isinstance(value, int | float | np.number) and value % 1 == 0
+        return int(value) if is_whole else self.lettered("" if value is None else str(value))
 
     def _axes_of(self, series: Series) -> Any:
         return self.ax if series.style == "bar" else self.line_ax
@@ -191,7 +195,7 @@ class Drawing:
             ax.set_xlim(chart.x_range)
             _format(ax.xaxis, chart.x_format)
         else:
-            labels = [label if isinstance(label, int) else self.lettered(str(label)) for label in self.categories]
+            labels = list(map(self._category, self.categories))
             _label_categories(ax, labels, characters_across)
         if chart.x_reversed:
             ax.invert_xaxis()
@@ -222,7 +226,7 @@ class Drawing:
     def _set_up_horizontal_axes(self) -> None:
         chart, ax = self.chart, self.ax
         ax.set(xlabel=self._text(chart.y_title), ylabel=self._text(chart.x_title))
-        ax.set_yticks(range(len(self.categories)), [_literal(self.lettered(str(name))) for name in self.categories])
+        ax.set_yticks(range(len(self.categories)), [_literal(self._category(name)) for name in self.categories])
         if not chart.x_reversed:
             ax.invert_yaxis()
         if chart.y_logarithmic:
@@ -264,24 +268,24 @@ def _titled(ax: Axes | None, title: str, size: tuple[float, float]) -> Axes:
 
 
 def _format(axis: Axis, number_format: str) -> None:
-    is_percent = number_format.endswith("%")
-    if axis.get_scale() == "log":
+    is_logarithmic = axis.get_scale() == "log"
+    if is_logarithmic:
         low, high = sorted(axis.get_view_interval())
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 150 * low else (1,)))
         axis.set_minor_formatter(NullFormatter())
-        axis.set_major_formatter(FuncFormatter(lambda tick, _: f"{100 * tick:g}%" if is_percent else f"{tick:g}"))
-    elif is_percent:
-        axis.set_major_formatter(PercentFormatter(1))
-    else:  # never with an offset or a power of ten in the corner
-        pattern = "{:,.10g}" if "," in number_format else "{:.10g}"
-        axis.set_major_formatter(FuncFormatter(lambda tick, _: _tick_text(tick, number_format, pattern)))
+    else:
+        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=3))
+    pattern = "General" if is_logarithmic and not number_format.endswith("%") else number_format
+    axis.set_major_formatter(FuncFormatter(lambda tick, _: _tick_text(tick, pattern)))
 
 
-def _tick_text(tick: float, number_format: str, finer: str) -> str:
-    """In the chart's format, unless that would round it."""
-    tick = round(tick, 12) + 0.0
+def _tick_text(tick: float, number_format: str) -> str:
+    """In the chart's format unless that would round it, and never with a power of ten."""
+    tick = round(tick, 12)
+    if number_format.endswith("%"):
+        return f"{number_in_format(100 * tick, 'General')}%"
     text = number_in_format(tick, number_format)
-    return text if float(text.replace(",", "")) == tick else finer.format(tick)
+    return text if float(text.replace(",", "")) == tick else number_in_format(tick, "General")
 
 
 def _label_categories(ax: Axes, categories: Sequence[object], across: float = _CHARACTERS_ACROSS) -> None:

@@ -100,13 +100,16 @@ class Body:
         is_text = [not isinstance(block, Table | Charts) for block in blocks]
         first = 0 if all(is_text[: wide[0]]) else wide[0]
         last = len(blocks) if all(is_text[wide[-1] + 1 :]) else wide[-1]
+        for block in blocks[last + 1 :]:  # remarks on that table
+            if not isinstance(block, Paragraph) or block.heading:
+                break
+            last += 1
         return [first <= place <= last for place in range(len(blocks))]
 
     def _add_section(self, section: Section) -> None:
         blocks = _printed(section)
         orientations = self._orientations(blocks)
-        has_own_page = section.one_page or section is self.cover
-        self.starts_page |= has_own_page and section is not self.sections[0]
+        self.starts_page |= (section.one_page or section is self.cover) and section is not self.sections[0]
         self._turn_page(orientations[0])
         if section.logo and self.template.logo:
             self._add_logo(self.template.logo)
@@ -118,7 +121,7 @@ class Body:
         for block, landscape in zip(blocks, orientations, strict=False):
             self._turn_page(landscape)
             self._add_block(block, section)
-        self.starts_page |= has_own_page
+        self.starts_page |= section is self.cover
 
     def _add_block(self, block: Block, section: Section) -> None:
         if isinstance(block, NewPage):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from scorecard_kit.render.excel.rows import resolved_rows
 from scorecard_kit.render.excel.widths import BOLD, text_width
-from scorecard_kit.render.formats import Resolved, displayed, width_of_font
+from scorecard_kit.render.formats import Resolved, displayed, shown, width_of_font
 from scorecard_kit.render.word.styles import CELL_MARGIN
 from scorecard_kit.report.document import Column, Subheading, Table
 from scorecard_kit.report.kinds import TEXT_KINDS
@@ -15,7 +15,7 @@ _DIGIT = 0.59  # of the font's size, for a unit of `text_width`
 _PADDING = 2 * CELL_MARGIN + 1.5
 _INDENT = 5  # of text that follows a number
 # In digits.
-_WIDEST = {"text": 70, "label": 40}
+_WIDEST = {"text": 70, "label": 40, "id": 22}
 _LONGEST_WORD, _READABLE_TEXT, _READABLE_LABEL, _ENTRY = 26, 26, 14, 22
 
 
@@ -59,7 +59,7 @@ class MeasuredTable:
             width = max(map(text_width, text.split("\n"))) * weight
             whole = max(whole, width)
             wraps = cell.kind in TEXT_KINDS or cell.kind == "right"
-            unbroken = max(unbroken, _longest_word(text) * weight if wraps else width)
+            unbroken = max(unbroken, _longest_word(shown(text, cell.kind)) * weight if wraps else width)
         least, wanted = unbroken, whole
         if column.kind == "entry":
             wanted = column.widest or _ENTRY

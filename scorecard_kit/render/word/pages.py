@@ -15,6 +15,7 @@ from scorecard_kit.report.template import Template
 # Those that the schema puts after updateFields, as far as documents have them.
 _LATER_SETTINGS = {"hdrShapeDefaults", "compat", "docVars", "rsids", "mathPr", "attachedSchema", "themeFontLang"}
 _LATER_SETTINGS |= {"clrSchemeMapping", "shapeDefaults", "decimalSymbol", "listSeparator"}
+_OUR_HEADER = "_ReportTitle"
 
 
 class Pages:
@@ -46,15 +47,18 @@ class Pages:
         return page
 
     def add_header_and_footer(self, title: str, template: Template, markup: Markup) -> None:
-        """Where the bank's document has none."""
+        """Where the bank's document has none, or is an earlier report with our header."""
         words = re.split("(\0[A-Z]+\0)", template.say("page", page="\0PAGE\0", pages="\0NUMPAGES\0"))
         numbers = "".join(whole_field(word.strip("\0"), "") if "\0" in word else run(word) for word in words)
-        header = markup.paragraph(styles.HEADER, run(" ".join(title.split())[:120]))
+        mark = f'<w:bookmarkStart w:id="99999" w:name="{_OUR_HEADER}"/><w:bookmarkEnd w:id="99999"/>'
+        header = markup.paragraph(styles.HEADER, mark + run(" ".join(title.split())[:120]))
         footer = markup.paragraph(styles.FOOTER, numbers, '<w:jc w:val="right"/>')
         page = self.document.sections[0]
         for margin, content in ((page.header, header), (page.footer, footer)):
             if not margin._element.xpath(".//w:r | .//w:fldSimple"):
                 margin._element[:] = elements(content)
+        for earlier in page.header._element.xpath(f".//w:p[w:bookmarkStart/@w:name='{_OUR_HEADER}']"):
+            earlier.getparent().replace(earlier, *elements(header))  # which named another model
 
     def ask_for_page_numbers(self) -> None:
         """Only a word processor knows where pages break. Word offers to update the contents when it opens the file."""

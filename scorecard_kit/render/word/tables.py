@@ -14,7 +14,7 @@ from scorecard_kit.render.word.markup import KEEP_WITH_NEXT, Markup, border, cel
 from scorecard_kit.report.document import Formula, Headlines, Link, Subheading
 from scorecard_kit.report.kinds import TEXT_KINDS
 
-_KEPT_WHOLE = 14  # rows; a longer table may go on over the page
+_KEPT_WHOLE = 12  # rows; a longer table may go on over the page
 _LONG_ROW = 200  # characters
 _LINE = 12
 _CENTRED = '<w:vAlign w:val="center"/>'
