@@ -64,7 +64,7 @@ def for_word(template: Template) -> Template:
     """The standard sentences speak of sections, where a workbook's speak of sheets."""
     standard, terms = shipped_template("pack"), template["word"]["terms"]
     reworded = {key: _reworded(template[key], standard[key], terms) for key in ("sheet", "table", "text", "when")}
-    return replace(template, settings=template.settings | reworded)
+    return replace(template, settings=_merged(template.settings | reworded, reworded["when"]["word"]))
 
 
 def _reworded(wording: Any, standard: Any, terms: dict[str, str]) -> Any:

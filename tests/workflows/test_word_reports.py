@@ -75,7 +75,7 @@ def test_every_printed_cell_is_the_workbooks(kind, developed, loans, tmp_path):
 @pytest.mark.engine
 def test_numbers_are_rounded_as_a_spreadsheet_rounds_them(tmp_path):
     random = np.random.default_rng(0)
-    halves = [(number + 0.5) / 10**decimals for number in (0, 2, 12, 100, 267, 99_999) for decimals in range(7)]
+    halves = [whole + 0.5**power for whole in (0, 2, 99_999) for power in range(1, 8)]
     anything = (random.random(100) * 10.0 ** random.integers(-3, 9, 100)).round(9).tolist()
     values = [0, 1, 1200, 0.0001, *halves, *anything]
     values += [-value for value in values]
@@ -87,6 +87,21 @@ def test_numbers_are_rounded_as_a_spreadsheet_rounds_them(tmp_path):
     book.save(tmp_path / "numbers.xlsx")
     for value, row in zip(values, shown_sheets(tmp_path / "numbers.xlsx")["Sheet"], strict=True):
         assert [displayed(value, kind) for kind in kinds] == row, value
+
+
+@pytest.mark.parametrize(
+    ("value", "kind", "text"),
+    [
+        (2.675, "two", "2.68"),
+        (-1.005, "two", "-1.01"),
+        (0.002675, "finest_percent", "0.268%"),
+        (0.1 + 0.2, "plain", "0.3"),
+        (0.00003, "plain", "0.00003"),
+        (1e12, "plain", "1000000000000"),
+    ],
+)
+def test_a_number_is_taken_in_decimals_although_binary_cannot_hold_it(value, kind, text):
+    assert displayed(value, kind) == text
 
 
 @pytest.fixture(scope="module")
@@ -157,8 +172,8 @@ def test_a_command_refuses_before_it_reads_the_loans(folder, capsys, flags, mess
     [
         "validate --score old_score",
         "strategy --score old_score --margin 0.08 --lgd 0.6",
-        "fairness --score old_score --cutoff 600 --group housing",
-        "screen --methods iv",
+        "fairness --score old_score --cutoff 500 --group housing",
+        "screen --methods ks",
     ],
 )
 def test_commands_write_word(folder, command):
@@ -171,9 +186,10 @@ def test_commands_write_word(folder, command):
 
 @pytest.mark.slow
 def test_a_settings_file_gives_both_files(folder, capsys):
-    sk.simulate_portfolio(1000)[["status", "utilisation"]].to_csv("loans.csv", index=False)
+    sk.simulate_portfolio(3000)[["status", "utilisation"]].to_csv("loans.csv", index=False)
     Path("model.toml").write_text(
-        'data.file = "loans.csv"\nsample = { target = "status", bad = "Bad", good = "Good" }\nbinning.solver = "exact"\n'
+        'data.file = "loans.csv"\nsample = { target = "status", bad = "Bad", good = "Good" }\n'
+        'binning.solver = "exact"\n'
         'pack = { word = "model.docx", styles = "bank.docx", name = "Loans" }'
     )
     assert main(["develop", "model.toml"]) == 0
