@@ -108,6 +108,9 @@ class Drawing:
     def _x(self, series: Series) -> np.ndarray:
         """Bars stand side by side, where there are several series of them."""
         x = series.numbers(series.x) if self.chart.x_range else np.arange(len(series.values(series.x)))
+        if series.style == "points" and series.interval and not self.chart.x_range:  # or the intervals would overlap
+            alike = [other for other in self.chart.series if other.style == "points" and other.interval]
+            return x + 0.15 * (alike.index(series) - (len(alike) - 1) / 2)
         if series.style != "bar":
             return x
         return x + self._bar_width(series) * (self.bars.index(series) - (len(self.bars) - 1) / 2)

@@ -72,7 +72,11 @@ def _reworded(wording: Any, standard: Any, terms: dict[str, str]) -> Any:
         return {key: _reworded(value, standard[key], terms) for key, value in wording.items()}
     if wording != standard:  # a bank may well write of a balance sheet
         return wording
-    return re.sub(r"\{.*?\}|\w+", lambda word: terms.get(word[0], word[0]), wording)
+    for term, in_word in terms.items():
+        pattern = re.escape(term).replace(r"\*", r"(\S+)")
+        replacement = in_word.replace("\\", r"\\").replace("*", r"\1" if "*" in term else "*")
+        wording = re.sub(rf"(?<![\w{{]){pattern}(?![\w}}])", replacement, wording)  # and never a placeholder
+    return wording
 
 
 def with_whole_numbers(template: Template, profile: pd.DataFrame) -> Template:

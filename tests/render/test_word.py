@@ -69,7 +69,7 @@ def every_block():
         Headlines([TEMPLATE.headline(key, "Gini", 0.4625, "three", "Fine") for key in "ab"]),
         Table("cells", "Cells", "A note", columns, rows, total=True, marked=[2], chart=own_chart),
         NewPage(),
-        Paragraph("Words", "A heading"),
+        Paragraph("Words\n• One\n• Two", "A heading"),
         Charts([flat, flat]),
         Table.of_data({"hidden": ["unprinted"]}),
     ]
@@ -131,6 +131,7 @@ def test_contents_captions_and_links(report):
     fields = [instruction.split()[:2] for instruction in find(body, ".//w:instrText/text()")]
     assert (fields[0][0], fields.count(["SEQ", "Table"]), fields.count(["SEQ", "Figure"])) == ("TOC", 5, 3)
     assert paragraphs_in(body, "Caption")[:3] == ["Figure 1. Points", "Table 1. Cells", f"Figure 2. {AWKWARD}"]
+    assert paragraphs_in(body, "ListBullet") == ["One", "Two"]
     targets = {
         text_of(link): text_of(*find(body, f"w:p[w:bookmarkStart/@w:name='{find(link, '@w:anchor')[0]}']"))
         for link in find(body, ".//w:hyperlink")
@@ -230,4 +231,5 @@ def test_our_sentences_speak_of_sections_and_the_banks_are_left():
     template = for_word(template_with({"sheet": {"data": {"intro": "From the balance sheet."}}}, "It"))
     assert template["sheet"]["data"]["intro"] == "From the balance sheet."
     assert not [text for text in template["text"].values() if re.search(r"(?<!\{)\bsheets?\b", text)]
+    assert template["table"]["sample_settings"]["note"] == "The splits are in the Data section."
     assert any("{sheet}" in text for text in template["text"].values())

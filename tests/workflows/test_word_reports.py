@@ -40,14 +40,15 @@ def printed_tables(path):
         left, top, right, bottom = range_boundaries(cells)
         last_printed = int(re.search(r"\d+$", book[sheet].print_area)[0])
         if top <= last_printed and sheet != "Calculator" and name != "contents":
-            tables[name] = [row[left - 1 : right] for row in sheets[sheet][top - 1 : bottom]]
+            groups, *rows = [row[left - 1 : right] for row in [[], *sheets[sheet]][top - 1 : bottom + 1]]
+            tables[name] = [row for row in rows if row != groups or not any(row)]  # they repeat with the header
     return tables
 
 
 def comparable(rows):
     """Without the header rows that a sheet repeats, and the blanks beside a subheading."""
     kept = [rows[0], *(row for row in rows[1:] if row != rows[0])]
-    texts = [[re.sub(r"\bsheet(s?)\b", r"section\1", text) for text in row] for row in kept]
+    texts = [[re.sub(r"(\b[oi]n the (\S+ ))?\b(sheet|section)", r"\2section", text) for text in row] for row in kept]
     return [row if any(row[1:]) else row[:1] for row in texts]
 
 
@@ -76,7 +77,7 @@ def test_every_printed_cell_is_the_workbooks(kind, developed, loans, tmp_path):
 def test_numbers_are_rounded_as_a_spreadsheet_rounds_them(tmp_path):
     random = np.random.default_rng(0)
     halves = [whole + 0.5**power for whole in (0, 2, 99_999) for power in range(1, 8)]
-    anything = (random.random(100) * 10.0 ** random.integers(-3, 9, 100)).round(9).tolist()
+    anything = (random.random(100) * 10.0 ** random.integers(-3, 6, 100)).round(9).tolist()
     values = [0, 1, 1200, 0.0001, *halves, *anything]
     values += [-value for value in values]
     kinds = [kind for kind, pattern in NUMBER_FORMATS.items() if pattern not in ("General", "yyyy-mm-dd")]

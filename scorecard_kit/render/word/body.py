@@ -24,8 +24,9 @@ from scorecard_kit.report.document import Answer, Block, Chart, Charts, Headline
 from scorecard_kit.report.template import Template
 
 _FIRST_ID = 100_000  # of our bookmarks and pictures, clear of those in the bank's headers
+_ROWS_FOR_A_CAPTION = 6
 # In points.
-_CHART_HEIGHTS = {"low": 140, "usual": 180, "tall": 230}
+_CHART_HEIGHTS = {"low": 146, "usual": 180, "tall": 230}
 _NARROWEST_CHART, _WIDEST_CHART = 150, 520
 _LOGO_WIDTH, _LOGO_HEIGHT = 300, 48
 
@@ -40,7 +41,7 @@ class Body:
         for section in sections:
             tables = [block for block in _printed(section) if isinstance(block, Table) and not block.lists_sections]
             self.measured |= {table: MeasuredTable(table, self.font, size) for table in tables}
-            for name in ["", *(table.name for table in tables if table.title)]:
+            for name in ["", *(table.name for table in tables if _title_of(table, section))]:
                 self.markup.bookmarks[section.name, name] = _FIRST_ID + len(self.markup.bookmarks)
         self.cover = next((section for section in sections if any(t.lists_sections for t in section.tables)), None)
         self.written: list[Any] = []
@@ -130,9 +131,10 @@ class Body:
             if block.heading:
                 self._add_paragraph(styles.SUBHEADING, run(block.heading))
             for line in filter(None, block.text.splitlines()):
-                self._add_paragraph(styles.BODY, run(line))
+                style = styles.BULLET if line.startswith("• ") else styles.BODY
+                self._add_paragraph(style, run(line.removeprefix("• ")))
         elif isinstance(block, Answer):
-            self._add_answer(block)
+            self._add_answer(block, KEEP_WITH_NEXT if block is section.blocks[0] and section.blocks[1:] else "")
         elif isinstance(block, Headlines):
             self._add_grid(headline_panels(block, self._room, self.markup, self.colours))
         elif isinstance(block, Charts):
@@ -142,10 +144,10 @@ class Body:
         else:
             self._add_table(block, section)
 
-    def _add_answer(self, answer: Answer) -> None:
+    def _add_answer(self, answer: Answer, keep: str) -> None:
         fill = colour_of_shade(answer.status, self.colours) if answer.status else self.colours["panel"]
         edges = "".join(xml.border(side, fill, 0.5, 4) for side in ("top", "left", "bottom", "right"))
-        self._add_paragraph(styles.ANSWER, run(answer.text), f"<w:pBdr>{edges}</w:pBdr>{xml.shading(fill)}")
+        self._add_paragraph(styles.ANSWER, run(answer.text), f"{keep}<w:pBdr>{edges}</w:pBdr>{xml.shading(fill)}")
 
     def _add_contents(self) -> None:
         """Its entries are links. They have no page numbers until a word processor has laid out the pages."""
@@ -170,22 +172,24 @@ class Body:
         measured = self.measured[table]
         if table.chart:
             series = [replace(series, table=series.table or table) for series in table.chart.series]
-            self._add_charts([replace(table.chart, series=series)], _CHART_HEIGHTS["low"] + 20, KEEP_WITH_NEXT)
-        if table.title:
-            caption = self.markup.bookmarked(self._caption("table", table.title), section.name, table.name)
+            self._add_charts([replace(table.chart, series=series)], _CHART_HEIGHTS["low"], KEEP_WITH_NEXT)
+        if title := _title_of(table, section):
+            caption = self.markup.bookmarked(self._caption("table", title), section.name, table.name)
             self._add_paragraph(styles.CAPTION, caption, KEEP_WITH_NEXT)
         for line in table.note.splitlines():
             self._add_paragraph(styles.NOTE, run(line))
         if not (table.columns and (table.rows or table.header)):
             return
         for number, places in enumerate(measured.parts(self._room)):
-            if number and table.title:
+            if number and title:
                 label = f"{self.words['table']} {self.counts['table']}, {self.words['continued']}"
                 self._add_paragraph(styles.CAPTION, run(label), KEEP_WITH_NEXT)
             self._add_grid(TableWriter(measured, places, self._room, self.markup, self.colours).written())
 
     def _add_charts(self, charts: Sequence[Chart], height: float, keep: str = "") -> None:
         across = max(int(self._room // _NARROWEST_CHART), 1)
+        if len(charts) <= across and any(chart.square for chart in charts):
+            height = min(self._room / len(charts), height + 50)
         if len(charts) > across:
             step = min(across, 2)
             for start in range(0, len(charts), step):
@@ -209,7 +213,6 @@ class Body:
             bars = len(chart.series[0].values(chart.series[0].x)) * len(chart.series)
             height = min(max(height, 45 + 11 * bars), self.pages.least_height - 40)
         elif chart.square:
-            height = min(width + 15, height + 50)
             width = min(width, height + 110)
         content = picture_of(chart, self.template, self.font, width, height)
         return self._picture(content, "png", self.template.described(chart), width, height)
@@ -227,6 +230,11 @@ class Body:
         kind = CONTENT_TYPE.PNG if ending == "png" else CONTENT_TYPE.JPEG
         part = Part(PackURI(f"/word/media/report{number}.{ending}"), kind, content, main.package)
         return xml.picture(main.relate_to(part, RELATIONSHIP_TYPE.IMAGE), number, description, width, height)
+
+
+def _title_of(table: Table, section: Section) -> str:
+    """A long table without a title is what its section is about."""
+    return table.title or (section.title if table.header and len(table.rows) >= _ROWS_FOR_A_CAPTION else "")
 
 
 def _printed(section: Section) -> list[Block]:

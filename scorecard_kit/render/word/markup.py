@@ -70,7 +70,8 @@ def picture(relationship: str, number: int, description: str, width: float, heig
     size = f'cx="{round(width * 12_700)}" cy="{round(height * 12_700)}"'
     named = f'id="{number}" name="Picture {number}" descr={quoted(description)}'
     return (
-        f"<w:r><w:drawing><wp:inline><wp:extent {size}/><wp:docPr {named}/>"
+        '<w:r><w:drawing><wp:inline distT="0" distB="0" distL="0" distR="0">'
+        f"<wp:extent {size}/><wp:docPr {named}/>"
         '<wp:cNvGraphicFramePr><a:graphicFrameLocks noChangeAspect="1"/></wp:cNvGraphicFramePr>'
         '<a:graphic><a:graphicData uri="http://schemas.openxmlformats.org/drawingml/2006/picture"><pic:pic>'
         f"<pic:nvPicPr><pic:cNvPr {named}/><pic:cNvPicPr/></pic:nvPicPr>"

@@ -4,14 +4,16 @@ import re
 from typing import Any, NamedTuple
 
 from docx.document import Document as WordDocument
-from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.parts.numbering import NumberingPart
 
 from scorecard_kit.render.word.markup import KEEP_WITH_NEXT, border, elements, quoted, twips
 from scorecard_kit.report.template import Template
 
 BODY, TITLE, SUBTITLE, CAPTION = "Body Text", "Title", "Subtitle", "caption"
 HEADING, SUBHEADING, CONTENTS_HEADING, CONTENTS_ENTRY = "heading 1", "heading 2", "TOC Heading", "toc 1"
-HEADER, FOOTER, LINK = "header", "footer", "Hyperlink"
+HEADER, FOOTER, LINK, BULLET = "header", "footer", "Hyperlink", "List Bullet"
 NOTE, ANSWER, PICTURE, GAP = "Report Note", "Report Answer", "Report Picture", "Report Gap"
 CELL, NUMBER, COLUMN_HEADING, BAR = "Report Cell", "Report Number", "Report Column Heading", "Report Bar"
 HEADLINE, HEADLINE_LABEL = "Report Headline", "Report Headline Label"
@@ -55,6 +57,7 @@ def _ours(colours: dict[str, Any]) -> dict[str, _Style]:
     return {
         "Normal": _Style(based_on=""),
         BODY: _Style(_spaced(5, 4)),
+        BULLET: _Style(_spaced(2, 2), based_on=BODY),
         TITLE: _Style(kept + _spaced(0, 4), _letters(20, accent, True)),
         SUBTITLE: _Style(_spaced(0, 8), _letters(11, muted)),
         HEADING: _Style(f'{kept}{ruled}{_spaced(20, 6)}<w:outlineLvl w:val="0"/>', _letters(15, accent, True)),
@@ -97,7 +100,8 @@ def supply_styles(document: WordDocument, template: Template) -> dict[str, str]:
         parent = f"<w:basedOn w:val={quoted(ids[style.based_on.lower()])}/>" if style.based_on else ""
         if name in (TITLE, HEADING, SUBHEADING, CAPTION):
             parent += f"<w:next w:val={quoted(ids[BODY.lower()])}/>"
-        paragraph = f"<w:pPr>{style.paragraph}</w:pPr>" if style.paragraph else ""
+        bullets = _new_bullets(document) if name == BULLET else ""
+        paragraph = f"<w:pPr>{bullets}{style.paragraph}</w:pPr>" if style.paragraph else ""
         styles.extend(
             elements(
                 f'<w:style w:type="{style.kind}"{marks} w:styleId="{identifier}"><w:name w:val="{name}"/>{parent}'
@@ -105,6 +109,23 @@ def supply_styles(document: WordDocument, template: Template) -> dict[str, str]:
             )
         )
     return {name: quoted(ids[name.lower()]) for name in ours}
+
+
+def _new_bullets(document: WordDocument) -> str:
+    """Defines a list, and gives the property by which a paragraph joins it."""
+    main = document.part
+    if all(relationship.reltype != RELATIONSHIP_TYPE.NUMBERING for relationship in main.rels.values()):
+        empty = elements("<w:numbering/>")[0]
+        part = NumberingPart(PackURI("/word/numbering.xml"), CONTENT_TYPE.WML_NUMBERING, empty, main.package)
+        main.relate_to(part, RELATIONSHIP_TYPE.NUMBERING)
+    lists = main.numbering_part.element
+    number = 1 + max(map(int, lists.xpath("w:abstractNum/@w:abstractNumId")), default=0)
+    place = len(lists.xpath("w:numPicBullet | w:abstractNum"))
+    lists[place:place] = elements(
+        f'<w:abstractNum w:abstractNumId="{number}"><w:lvl w:ilvl="0"><w:start w:val="1"/><w:numFmt w:val="bullet"/>'
+        '<w:lvlText w:val="•"/><w:pPr><w:ind w:left="240" w:hanging="240"/></w:pPr></w:lvl></w:abstractNum>'
+    )
+    return f'<w:numPr><w:numId w:val="{lists.add_num(number).numId}"/></w:numPr>'
 
 
 def cell_font(document: WordDocument) -> tuple[str, float]:

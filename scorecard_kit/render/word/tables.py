@@ -47,7 +47,7 @@ class TableWriter:
         for place, width in self.widths.items():
             alignment = self._indent(place) if is_text(columns[place]) else '<w:jc w:val="right"/>'
             if place in self.bars:
-                alignment = f'<w:ind w:right="{twips(BAR_WIDTH)}"/><w:jc w:val="right"/>'
+                alignment = '<w:jc w:val="center"/>'
             text = self.markup.paragraph(styles.COLUMN_HEADING, run(columns[place].heading), alignment)
             headings.append(cell(text, width, 1 + (place in self.bars), f'{fill}<w:vAlign w:val="bottom"/>'))
         if not any(columns[place].group for place in self.widths):
