@@ -99,7 +99,7 @@ class Drawing:
         return _literal(self.lettered(text), _LONGEST_TITLE)
 
     def _category(self, value: Any) -> int | str:
-        is_whole = isinstance(value, int | float | np.number) and value % 1 == 0
+        is_whole = isinstance(value, int | float | np.number) and float(value).is_integer()
         return int(value) if is_whole else self.lettered("" if value is None else str(value))
 
     def _axes_of(self, series: Series) -> Any:
@@ -116,7 +116,7 @@ class Drawing:
         return x + self._bar_width(series) * (self.bars.index(series) - (len(self.bars) - 1) / 2)
 
     def _bar_width(self, series: Series) -> float:
-        steps = np.diff(np.unique(series.numbers(series.x))) if self.chart.x_range else []
+        steps = np.diff(np.unique(series.numbers(series.x))).tolist() if self.chart.x_range else [1]
         return float(0.72 * min(steps, default=1) / len(self.bars))
 
     def _placed(self, x: Any, y: Any) -> tuple[Any, Any]:
@@ -205,8 +205,8 @@ class Drawing:
         if chart.top_labels:
             values = chart.series[0].numbers(chart.top_labels)
             top = ax.secondary_xaxis("top")
-            labels = ["" if np.isnan(value) else number_in_format(value, "0.00") for value in values]
-            top.set_xticks(range(len(values)), labels, fontsize=8)
+            texts = ["" if np.isnan(value) else number_in_format(value, "0.00") for value in values]
+            top.set_xticks(range(len(values)), texts, fontsize=8)
             top.set_xlabel(self._text(self.template.heading(chart.top_labels)))
 
     def _set_up_y_axes(self) -> None:

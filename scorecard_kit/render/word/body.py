@@ -10,6 +10,7 @@ from docx.document import Document as WordDocument
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
+from docx.shared import Pt
 from PIL import Image
 
 from scorecard_kit.render.colours import colour_of_shade
@@ -28,6 +29,7 @@ _ROWS_FOR_A_CAPTION = 6
 # In points.
 _CHART_HEIGHTS = {"low": 146, "usual": 180, "tall": 230}
 _NARROWEST_CHART, _WIDEST_CHART = 150, 520
+_SPACE_AFTER_A_TABLE = {styles.CAPTION: 10, styles.BODY: 5}  # which a bank's styles may not leave
 _LOGO_WIDTH, _LOGO_HEIGHT = 300, 48
 
 
@@ -44,7 +46,8 @@ class Body:
             for name in ["", *(table.name for table in tables if _title_of(table, section))]:
                 self.markup.bookmarks[section.name, name] = _FIRST_ID + len(self.markup.bookmarks)
         self.cover = next((section for section in sections if any(t.lists_sections for t in section.tables)), None)
-        self.written: list[Any] = []
+        self.written: list[Any] = []  # paragraphs, and an empty element in the place of each table
+        self.grids: list[str] = []
         self.counts: Counter[str] = Counter()
         self.is_landscape = self.starts_page = False
 
@@ -58,6 +61,7 @@ class Body:
             self._add_section(section)
         self._end_on_paragraph()
         self.document.element.body[:] = [*self.written, self.pages.set_up(self.is_landscape)]
+        self.document.part._element = xml.with_tables(self.document.element, self.grids)
 
     @property
     def _room(self) -> float:
@@ -67,6 +71,8 @@ class Body:
         (paragraph,) = xml.elements(self.markup.paragraph(style, content, properties))
         if self.starts_page and self.written:
             paragraph.pPr.pageBreakBefore_val = True
+        elif style in _SPACE_AFTER_A_TABLE and self.written and self.written[-1].tag.endswith("}tbl"):
+            paragraph.pPr.spacing_before = Pt(_SPACE_AFTER_A_TABLE[style])
         self.starts_page = False
         self.written.append(paragraph)
 
@@ -74,7 +80,8 @@ class Body:
         """Word joins two tables that have nothing between them."""
         if self.starts_page or (self.written and self.written[-1].tag.endswith("}tbl")):
             self._add_paragraph(styles.GAP, "")
-        self.written += xml.elements(table)
+        self.written += xml.elements("<w:tbl/>")
+        self.grids.append(table)
 
     def _end_on_paragraph(self) -> None:
         self.starts_page = False

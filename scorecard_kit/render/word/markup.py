@@ -11,16 +11,25 @@ from xml.sax.saxutils import escape, quoteattr
 
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from lxml import etree
 
 from scorecard_kit.render.formats import legible
 
 KEEP_WITH_NEXT = "<w:keepNext/>"
 FIELD_END = '<w:r><w:fldChar w:fldCharType="end"/></w:r>'
+_NAMESPACES = nsdecls("w", "r", "wp", "a", "pic")
 _BREAKS = {"\n": "<w:br/>", "\t": "<w:tab/>"}
 
 
 def elements(markup: str) -> list[Any]:
-    return list(parse_xml(f"<w:body {nsdecls('w', 'r', 'wp', 'a', 'pic')}>{markup}</w:body>"))
+    return list(parse_xml(f"<w:body {_NAMESPACES}>{markup}</w:body>"))
+
+
+def with_tables(root: Any, tables: list[str]) -> Any:
+    """In the places of its empty ones. Moving a large element from one tree to another takes lxml quadratic time."""
+    *before, end = re.split(r"<(?:\w+:)?tbl(?: [^>]*)?/>", etree.tostring(root, encoding="unicode"))
+    declared = (table.replace("<w:tbl>", f"<w:tbl {_NAMESPACES}>", 1) for table in tables)
+    return parse_xml("".join(text + table for text, table in zip(before, declared, strict=True)) + end)
 
 
 def twips(points: float) -> int:
