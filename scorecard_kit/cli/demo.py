@@ -3,8 +3,8 @@
 import argparse
 
 from scorecard_kit.cli.develop import add_output_arguments, write_results
-from scorecard_kit.core.templates import shipped_template
 from scorecard_kit.cli.reports import check_out
+from scorecard_kit.core.templates import shipped_template
 from scorecard_kit.data.draws import hold_outs
 from scorecard_kit.data.simulate import simulated_sample
 from scorecard_kit.workflows.develop import develop

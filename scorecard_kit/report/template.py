@@ -18,8 +18,8 @@ from scorecard_kit.core.wording import Translations
 from scorecard_kit.options.labels import setting_labels
 from scorecard_kit.report.document import Block, Chart, Column, Paragraph, Section, Styled, Subheading, Table
 from scorecard_kit.report.kinds import KINDS
-from scorecard_kit.report.template_checks import check_template, checked_governance
 from scorecard_kit.report.retired_keys import without_retired
+from scorecard_kit.report.template_checks import check_template, checked_governance
 
 SHIPPED = ("pack", "committee")
 _WHOLE_COUNTS_FROM = 100_000  # weighted counts this large are shown without decimals
