@@ -27,7 +27,7 @@ with tempfile.TemporaryDirectory() as scratch:
             "-png",
             "-singlefile",
             "-r",
-            130 if sheet == "Binning" else 90,
+            100,
             "-f",
             number,
             pdf,

@@ -63,6 +63,11 @@ def test_an_earlier_pack_replays_to_its_own_figures(name):
     assert replayed.compared > 500
 
 
+def test_a_version_5_pack_replays_whole():
+    replayed = sk.replay(STORED / "pack_v5.xlsx", STORED / "loans.csv")
+    assert (replayed.same, replayed.earlier_format) == (True, False), replayed
+
+
 def test_version_1_matches_levels_in_their_exact_case_and_version_2_in_any():
     spellings = pd.Series(["Owner", "OWNER"])
     for version, bins_reached in ((1, 2), (2, 1)):

@@ -8,6 +8,7 @@ from scorecard_kit.checks.chance import judged_beyond_chance, with_doubt
 from scorecard_kit.checks.check import check
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, NOT_TESTED, PASS, WARN, Finding, Status, not_tested
+from scorecard_kit.core.named_bins import named_groups
 from scorecard_kit.core.tables import Figures, rows_of
 from scorecard_kit.core.wording import joined, say
 from scorecard_kit.validation.fairness.figures import FairnessFigures
@@ -36,7 +37,7 @@ def _surely_below(row: Figures, table: pd.DataFrame, policy: Policy, level: floa
     for other in rows_of(others):
         figures = impact(own, Rate(other["approval_rate"], other["effective_decisions"]))
         if _judged(figures, policy, level) == WARN:
-            return say("fairness.surely_below", group=other["group"], ratio=figures["impact_ratio"])
+            return say("fairness.surely_below", group=named_groups(other["group"]), ratio=figures["impact_ratio"])
     return ""
 
 
@@ -86,7 +87,7 @@ def impact_ratio(fairness: FairnessFigures, policy: Policy) -> Iterator[Finding]
             value, limit = row["impact_ratio"], limits["min_impact_ratio"]
             yield Finding("impact_ratio", column, value, limit, status, message, sample, row["group"])
         if small := groups.loc[~groups["tested"], "group"].tolist():
-            message = say("fairness.small_groups", groups="; ".join(small), rows=limits["min_group_rows"])
+            message = say("fairness.small_groups", groups=named_groups(*small), rows=limits["min_group_rows"])
             yield not_tested("impact_ratio", message, column, sample)
 
 
@@ -95,7 +96,8 @@ def _reference_behind(groups: pd.DataFrame, policy: Policy, level: float, sample
     large = groups[groups["effective_decisions"] >= policy["fairness"]["min_group_rows"]].assign(tested=True)
     for row in rows_of(large[large["group"] == large["reference"]]):
         if gap := _surely_below(row, large, policy, level):
-            message = joined([say("fairness.reference_is_behind", group=row["group"], column=row["column"]), gap])
+            behind = say("fairness.reference_is_behind", group=named_groups(row["group"]), column=row["column"])
+            message = joined([behind, gap])
             ratio, limit = row["approval_rate"] / large["approval_rate"].max(), policy["fairness"]["min_impact_ratio"]
             yield Finding("impact_ratio", row["column"], ratio, limit, WARN, message, sample, row["group"])
 
@@ -108,7 +110,7 @@ def _unequally_scored(groups: pd.DataFrame, policy: Policy, level: float, sample
     for row in rows_of(scored[scored["unscored_rows"] > 0]):
         if _surely_below(row, scored, policy, level):
             own, best = row["approval_rate"], scored["approval_rate"].max()
-            names = {"group": row["group"], "column": row["column"]}
+            names = {"group": named_groups(row["group"]), "column": row["column"]}
             message = say("fairness.unequally_scored", **names, share=1 - own, other=1 - best)
             limit = policy["fairness"]["min_impact_ratio"]
             yield Finding("impact_ratio", row["column"], own / best, limit, WARN, message, sample, row["group"])
@@ -116,7 +118,7 @@ def _unequally_scored(groups: pd.DataFrame, policy: Policy, level: float, sample
 
 def _shown(row: Figures) -> Figures:
     keys = ("column", "group", "reference", "approval_rate", "impact_ratio", "impact_low", "impact_high")
-    return {key: row[key] for key in keys}
+    return {key: named_groups(row[key]) if key in ("group", "reference") else row[key] for key in keys}
 
 
 def _behind_the_gap(fairness: FairnessFigures, row: Figures) -> str:

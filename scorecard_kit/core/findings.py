@@ -11,6 +11,7 @@ from typing import Final, Literal, NamedTuple
 
 import pandas as pd
 
+from scorecard_kit.core.plain_labels import INTERVAL, plain_interval
 from scorecard_kit.core.tables import rows_of
 from scorecard_kit.core.wording import Text, catalogue, key_of, say
 
@@ -82,7 +83,9 @@ def _ids(findings: Sequence[Finding]) -> list[str]:
     ids: dict[str, None] = {}
     for finding in findings:
         check, sample = finding.check.replace("_", "-"), finding.sample.replace("_", "-")
-        stem = "-".join(part for part in (check, _short(finding.variable), sample, _short(finding.group)) if part)
+        is_range = INTERVAL.search(finding.group)
+        group = _short(plain_interval(finding.group).replace(" ", "_") if is_range else finding.group)
+        stem = "-".join(part for part in (check, _short(finding.variable), sample, group) if part)
         name, number = stem, 1
         while name in ids:
             number += 1

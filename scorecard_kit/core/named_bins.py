@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from scorecard_kit.core.bins import Bins
-from scorecard_kit.core.plain_labels import plain_labels
+from scorecard_kit.core.plain_labels import plain_interval, plain_labels
 from scorecard_kit.core.wording import Text, joined, say
 
 _INTERVALS = "intervals"
@@ -15,6 +15,15 @@ def named_bins(bins: Bins, numbers: Iterable[int]) -> Text:
     labels = plain_labels(bins) if chosen else []
     named = joined([say("bins.quoted", label=labels[number]) for number in chosen], "; ")
     return Text(named, named.key, {**named.values, _INTERVALS: "; ".join(bins.labels[number] for number in chosen)})
+
+
+def named_groups(*labels: str) -> Text:
+    """The same for groups of people, of which only the ranges are put in quotes."""
+    words = [
+        say("bins.quoted", label=plain) if (plain := plain_interval(label)) != label else label for label in labels
+    ]
+    named = joined(words, "; ")
+    return Text(named, named.key, {**named.values, _INTERVALS: "; ".join(labels)})
 
 
 def intervals_of(text: object) -> str | None:

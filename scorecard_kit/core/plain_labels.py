@@ -9,6 +9,8 @@ from scorecard_kit.core.rules import Edge
 from scorecard_kit.core.values import number_text
 from scorecard_kit.core.wording import joined, say
 
+_END = r"-?(?:inf|\d[\d.]*(?:e[+-]?\d+)?%?)"
+INTERVAL = re.compile(rf"([\[(])({_END}), ({_END})([\])])")
 _GROUPED_FROM = 10_000  # so that a year has no comma
 _MOST_DIGITS = 24
 _IN_BRACKETS = re.compile(r"([\[(])(-inf|-?\d[\d.e+-]*), (inf|-?\d[\d.e+-]*)([\])])")
@@ -35,19 +37,34 @@ def _listed(first: str, *others: str) -> str:
     return joined([first, *(say("bins.or_also", part=part) for part in others)], ", ")
 
 
+def plain_interval(label: str) -> str:
+    """The tables of a result name a score band or a group as "[25, 62)". Any other label is left as it is."""
+    found = INTERVAL.search(label)
+    if found is None:
+        return label
+    opening, low, high, closing = found.groups()
+    words = _in_words(None if low == "-inf" else low, opening == "[", None if high == "inf" else high, closing == "]")
+    return words if found[0] == label else joined([label[: found.start()], words, label[found.end() :]], "")
+
+
 def _interval(low: Edge | None, high: Edge | None, lowest: float | None) -> str:
+    if high and lowest is not None and (only := _only_whole_number(low, high, lowest)) is not None:
+        return _spelled_out(only)
+    has_low, has_high = bool(low and not low.closed_above), bool(high and high.closed_above)
+    return _in_words(
+        _spelled_out(low.cut) if low else None, has_low, _spelled_out(high.cut) if high else None, has_high
+    )
+
+
+def _in_words(low: str | None, includes_low: bool, high: str | None, includes_high: bool) -> str:
     if high is None:
         if low is None:
             return say("bins.any_amount")
-        return say("bins.over", low=_amount(low)) if low.closed_above else say("bins.or_more", low=_amount(low))
-    if lowest is not None and (only := _only_whole_number(low, high, lowest)) is not None:
-        return _spelled_out(only)
+        return say("bins.or_more", low=low) if includes_low else say("bins.over", low=low)
     if low is None:
-        return say("bins.or_less", high=_amount(high)) if high.closed_above else say("bins.under", high=_amount(high))
-    start = say("bins.over", low=_amount(low)) if low.closed_above else _amount(low)
-    if high.closed_above:
-        return say("bins.up_to", start=start, high=_amount(high))
-    return say("bins.to_under", start=start, high=_amount(high))
+        return say("bins.or_less", high=high) if includes_high else say("bins.under", high=high)
+    start = low if includes_low else say("bins.over", low=low)
+    return say("bins.up_to", start=start, high=high) if includes_high else say("bins.to_under", start=start, high=high)
 
 
 def _only_whole_number(low: Edge | None, high: Edge, lowest: float) -> int | None:
@@ -57,10 +74,6 @@ def _only_whole_number(low: Edge | None, high: Edge, lowest: float) -> int | Non
     first = 0 if low is None else int(low.cut // 1) + (low.closed_above or low.cut % 1 != 0)
     last = int(high.cut // 1) - (not high.closed_above and high.cut % 1 == 0)
     return first if first == last else None
-
-
-def _amount(edge: Edge) -> str:
-    return _spelled_out(edge.cut)
 
 
 def _spelled_out(number: float) -> str:

@@ -54,7 +54,7 @@ class _Figure(float):
 
     def __format__(self, spec: str) -> str:
         if math.isinf(self):
-            return catalogue()["findings.infinite" if self > 0 else "findings.minus_infinite"]
+            return say("findings.infinite") if self > 0 else say("findings.minus_infinite")
         text = format(float(self), spec)
         plain = format(Decimal(text), "f") if "e" in text and "," not in text else text
         return plain if len(plain) <= _LONGEST_FIGURE else text

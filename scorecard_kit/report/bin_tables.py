@@ -50,10 +50,9 @@ def bin_table(
     words = _words_of_note(variable, description, template)
     table = template.table(
         "bins",
-        rows[["number", "bin_label", *own, *beside]],
+        rows[["number", "bin", *own, *beside]],
         fill=words,
-        headings={"bin_label": template.heading("bin")}
-        | {key: template.heading(figure) for key, (_, figure) in beside.items()},
+        headings={key: template.heading(figure) for key, (_, figure) in beside.items()},
         kinds={key: KINDS[figure] for key, (_, figure) in beside.items()},
         groups=groups,
         total=True,
@@ -78,7 +77,7 @@ def rebuilding_table(
     figures = ["share", "bad_rate", "woe"] if len(hold_outs) == 1 else ["bad_rate", "woe"]
     beside = {f"{figure}_{sample}": (sample, figure) for sample in hold_outs for figure in figures}
     rows = _rows(variable, hold_outs, template.bin_labels(variable.bins, exact=True), template)
-    rows = rows[["number", "bin_label", *_FIGURES, *beside]].copy()
+    rows = rows[["number", "bin", *_FIGURES, *beside]].copy()
     stated = {key: rows[key].to_numpy() for key in ("woe", "iv")}
     for key, formulas in rebuilt_woe_and_iv(variable.counts[shown], stated, template).items():
         rows[key] = pd.Series(formulas, dtype=object)
@@ -93,7 +92,7 @@ def rebuilding_table(
         "bins_rebuilt",
         rows,
         fill={"variable": variable.bins.variable},
-        headings=headings | {"bin_label": template.heading("bin")},
+        headings=headings,
         kinds={key: KINDS[figure] for key, (_, figure) in beside.items()},
         named=["flag"],
         total=True,
@@ -122,7 +121,7 @@ def _rows(
         totals |= {f"count_{sample}": count, f"share_{sample}": 1.0, f"bad_rate_{sample}": bins["bads"].sum() / count}
     figures = {key: np.append(values[shown], totals.get(key, np.nan)).astype(float) for key, values in columns.items()}
     numbers = [*range(1, shown.sum() + 1), np.nan]
-    return pd.DataFrame({"number": numbers, "bin_label": [*compress(labels, shown), template.name("total")], **figures})
+    return pd.DataFrame({"number": numbers, "bin": [*compress(labels, shown), template.name("total")], **figures})
 
 
 def _fit_the_axis(labels: Sequence[str]) -> bool:

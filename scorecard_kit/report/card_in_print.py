@@ -11,7 +11,7 @@ from scorecard_kit.core.values import number_text
 from scorecard_kit.report.document import Answer, Subheading, Table
 from scorecard_kit.report.template import Template
 
-_WIDEST = {"bin_label": 40, "points": 24}
+_WIDEST = {"bin": 40, "points": 24}
 _KIND_OF_DECIMALS = {1: "one", 2: "two", 3: "three", 4: "four"}
 
 
@@ -43,11 +43,10 @@ def card_table(card: Scorecard, descriptions: Mapping[str, str], template: Templ
     rows: list[dict[str, Any]] = []
     for name, characteristic in card.characteristics.items():
         heading = f"{name}: {descriptions[name]}" if descriptions.get(name) else name
-        rows += [{"bin_label": Subheading(heading)}, *_rows_of_bins(characteristic, card, template)]
+        rows += [{"bin": Subheading(heading)}, *_rows_of_bins(characteristic, card, template)]
     return template.table(
         "card_in_print",
         pd.DataFrame(rows, dtype=object),
-        headings={"bin_label": template.heading("bin")},
         kinds=_kinds(card) | {"flag": "text"},
         named=["flag"],
         bars=["points"],
@@ -74,7 +73,7 @@ def _rows_of_bins(characteristic: Characteristic, card: Scorecard, template: Tem
     )
     for place, label in enumerate(template.bin_labels(characteristic.bins)):
         yield {
-            "bin_label": label,
+            "bin": label,
             "points": template.say("card_refuses") if refused[place] else points[place],
             "share": counts.share[place] if counts.rows[place] else None,
             "bad_rate": counts.bad_rate[place],

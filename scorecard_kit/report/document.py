@@ -202,6 +202,7 @@ class Table:
     grouped: bool = False  # rule a line where the first column changes
     least_lines: int = 1  # in each row
     printed: bool = True  # unprinted tables hold workings or chart data, and come last
+    filtered: bool = False  # has filter buttons, as a section's main table does
     marked: Collection[int] = ()  # the rows that stand out, such as the chosen cut-off
     chart: Chart | None = None  # stands between the note and the header
     lists_sections: bool = False  # in Word, the table of contents takes its place

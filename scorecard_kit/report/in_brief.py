@@ -1,21 +1,21 @@
 """What the Summary and the committee paper both show: the verdict, the gain, the cut-off, and bad rate by score."""
 
 import math
-import re
 from collections.abc import Sequence
 
 import pandas as pd
 
-from scorecard_kit.core.findings import FAIL, NOT_TESTED, PASS, WARN, WORST_FIRST
+from scorecard_kit.core.findings import FAIL, NOT_TESTED, PASS, WARN
+from scorecard_kit.core.plain_labels import INTERVAL
 from scorecard_kit.core.tables import Figures, rows_by_name
 from scorecard_kit.core.values import number_text
-from scorecard_kit.core.wording import say
 from scorecard_kit.report.document import Chart, Charts, Paragraph, Series, Styled, Table
+from scorecard_kit.report.score_tables import plain_band
+from scorecard_kit.report.statuses import worst
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.validation.scorer import CardScorer, cutoff_of
 
-_INTERVAL = re.compile(r"([\[(])(-inf|-?\d\S*), (inf|-?\d\S*)[\])]")
 _NEAR_THE_RATE = 1.1  # a sample within this multiple of the default rate is a real one
 
 
@@ -28,14 +28,10 @@ def has_hold_out(validation: Measurements) -> bool:
     return list(validation.performance.index) != [validation.fitted_on]
 
 
-def worst(statuses: Sequence[str]) -> str:
-    return min(statuses, key=list(WORST_FIRST).index, default=NOT_TESTED)
-
-
 def standing(findings: pd.DataFrame, validation: Measurements, template: Template) -> tuple[str, str]:
     """The worst status, and what it means. Without a hold-out it is never a pass."""
     if has_hold_out(validation):
-        status, caution = worst(findings["status"].tolist()), ""
+        status, caution = worst(findings["status"].tolist()) or NOT_TESTED, ""
     else:
         status, caution = worst([*findings["status"], NOT_TESTED]), template.say("standing_no_hold_out")
     return status, sentences(template.say(f"standing_{status.replace(' ', '_')}"), caution)
@@ -57,33 +53,12 @@ def some_names(names: Sequence[str], most: int, template: Template) -> str:
     return template.listed(shown)
 
 
-def interval_in_words(label: str, template: Template) -> str:
-    """The tables of a result name a score band or a group as `[25, 62)`. Any other label is left as it is."""
-    found = _INTERVAL.fullmatch(label)
-    if found is None or "grade_column" in template.situations:
-        return label
-    bracket, low, high = found.groups()
-    if high == "inf":
-        words = say("bins.any_amount") if low == "-inf" else say("bins.or_more", low=low)
-    elif low == "-inf":
-        words = say("bins.under", high=high)
-    elif bracket == "[":
-        words = say("bins.to_under", start=low, high=high)
-    else:
-        words = say("bins.up_to", start=say("bins.over", low=low), high=high)
-    return str(template.translated(words))
-
-
-def with_intervals_in_words(sentence: str, template: Template) -> str:
-    return _INTERVAL.sub(lambda found: f"“{interval_in_words(found[0], template)}”", sentence)
-
-
 def _band_on_an_axis(label: str, template: Template) -> str:
     """By the end that it includes, since its neighbour shows the other."""
-    found = _INTERVAL.fullmatch(label)
+    found = INTERVAL.fullmatch(label)
     if found is None or found[2] == "-inf" or "grade_column" in template.situations:
-        return interval_in_words(label, template)
-    bracket, low, high = found.groups()
+        return plain_band(label, template)
+    bracket, low, high, _ = found.groups()
     return template.say("brief_band_from", low=low) if bracket == "[" else template.say("brief_band_up_to", high=high)
 
 

@@ -5,7 +5,8 @@ import pandas as pd
 from scorecard_kit.core.findings import NOT_TESTED, open_or_inconclusive
 from scorecard_kit.core.tables import Figures, rows_by_name
 from scorecard_kit.report.document import Block
-from scorecard_kit.report.in_brief import has_hold_out, sentences, some_names, with_status, worst
+from scorecard_kit.report.in_brief import has_hold_out, sentences, some_names, with_status
+from scorecard_kit.report.statuses import worst
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
 

@@ -23,7 +23,7 @@ from scorecard_kit.report.document import Answer, Paragraph, Subheading
 from scorecard_kit.report.inputs import Inputs
 from scorecard_kit.report.sections.correlation import correlations
 from scorecard_kit.report.sections.discovery import benchmark_in_words
-from scorecard_kit.report.sections.variables import variables, without_exponents
+from scorecard_kit.report.sections.variables import variables
 from scorecard_kit.report.template import load_template
 
 
@@ -60,7 +60,10 @@ def test_500_candidates_and_40_variables_print_legibly(result):
     names, template = [f"months_since_last_delinquency_on_card_{number}" for number in range(500)], load_template()
     funnel = result.funnel.iloc[[0] * 500].set_axis(pd.Index(names, name="variable"))
     section = variables(template, funnel, {})
-    assert (len(section.main.rows), len(section.main.columns), section.frozen_columns) == (500, 6, 1)
+    in_brief, statistics, _ = section.tables
+    assert (len(in_brief.rows), len(in_brief.columns), section.frozen_columns) == (500, 6, 1)
+    assert statistics.printed
+    assert statistics.rows[0][statistics.position("bss")] == funnel["bss"].iloc[0]
     assert print_scale(section) >= SMALLEST_SCALE
     matrix = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 40)), columns=names[:40]).corr()
     section = correlations(template, matrix)
@@ -69,20 +72,18 @@ def test_500_candidates_and_40_variables_print_legibly(result):
     assert f"{first} and {second}, with a correlation of {matrix.at[first, second]:.2f}" in section.blocks[0].text
 
 
-def test_a_reason_has_no_exponent_but_an_analysts_text_is_left_alone():
-    reason = say("funnel.weak_in_final_fit", p_value=3.8e-05, limit=1e-30)
-    assert "0.000038 in the final fit, above <0.00000001." in without_exponents(reason, load_template())
-    assert without_exponents("Code 1e-05", load_template()) == "Code 1e-05"
+def test_a_reason_has_no_exponent():
+    assert "0.000038 in the final fit" in say("funnel.weak_in_final_fit", p_value=3.8e-05, limit=1e-5)
 
 
 def test_bins_have_plain_labels_hold_out_counts_and_missing_off_the_line(result):
     document = sheet(result, "binning")
     table = next(table for table in document.tables.values() if table.title == "a")
     rows, test = as_columns(table), result.samples["test"].frame["a"]
-    assert rows["bin_label"].tolist() == ["Under -1", "-1 to under 0.5", "0.5 or more", "Missing", "Total"]
+    assert rows["bin"].tolist() == ["Under -1", "-1 to under 0.5", "0.5 or more", "Missing", "Total"]
     counts = pd.cut(test, [-np.inf, -1, 0.5, np.inf], right=False).value_counts(sort=False)
     assert rows["count_test"].tolist() == [*counts, test.isna().sum(), len(test)]
-    assert {(series.x, series.joined) for series in table.chart.series[1:]} == {("bin_label", 3)}
+    assert {(series.x, series.joined) for series in table.chart.series[1:]} == {("bin", 3)}
     (story,) = as_columns(document.tables["overrides"])["reason"]
     assert re.fullmatch(r"Policy\.\nBefore: Under [^[(]+\nAfter: Under -1 \| -1 to under 0.5 \| 0.5 or more", story)
     assert "Changed by hand: a." in words(document)

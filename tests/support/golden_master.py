@@ -25,10 +25,12 @@ def cells_of(workbook):
         ((sheet, cells),) = book.defined_names["versions"].destinations
         for _, version in (row[:2] for row in book[sheet][cells]):
             version.value = None
-    lines = []
+    lines, today = [], datetime.date.today().isoformat()
     for sheet in book:
         for row in sheet.iter_rows():
-            values = [None if isinstance(cell.value, datetime.date) else cell.value for cell in row]
+            values = [
+                None if isinstance(cell.value, datetime.date) or cell.value == today else cell.value for cell in row
+            ]
             while values and values[-1] is None:
                 values.pop()
             if values:

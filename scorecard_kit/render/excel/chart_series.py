@@ -71,6 +71,8 @@ class SeriesDrawer:
 
     def _data(self, series: Series, first: int | None = None) -> Any:
         x_cells, y_cells = (reference(self.worksheet, self.layout, series, key, first) for key in (series.x, series.y))
+        if self.chart.x_range and self.chart.marks:  # LibreOffice would leave them out beside series of cells
+            x_cells = y_cells = None
         y = series.numbers(series.y)[:first]
         if self.chart.y_logarithmic and (y <= 0).any():  # which such an axis cannot show
             y, y_cells = np.where(y > 0, y, np.nan), None

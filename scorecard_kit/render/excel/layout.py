@@ -29,6 +29,7 @@ _CHART_HEIGHTS = {"low": 180, "usual": 210, "tall": 285}
 _LOWEST_CHART = 165
 _TALLEST_FROZEN = 240
 _FEWEST_ROWS_APART = 4  # of a table, at the foot or the head of a page
+_STUB, _FEW_PAGES = 0.45, 8  # a last page as empty as this is worth smaller print, on a sheet of few pages
 _LARGEST_BLANK = 0.22  # of a page, that is left so that a table stays whole
 
 
@@ -38,13 +39,16 @@ def lay_out(section: Section, paper: Paper, stretch: float, logo: bool) -> Layou
     if section.portrait and planner.scale < SMALLEST_SCALE:
         planner = _Planner(section, paper, stretch, portrait=False)
     layout = planner.plan(logo)
+    if 0 < len(layout.breaks) < _FEW_PAGES and planner.height_on_last_page < _STUB * planner.page_height:
+        smaller = _Planner(section, paper, stretch, layout.portrait, smallest=True).plan(logo)
+        layout = min(layout, smaller, key=lambda planned: len(planned.breaks))
     charts = [place._replace(left=place.left * stretch, right=place.right * stretch) for place in layout.charts]
     return replace(layout, widths=[round(width * stretch, 2) for width in layout.widths], charts=charts)
 
 
 def filtered_table(section: Section) -> Table | None:
     """The main table gets filter buttons, unless sorting it would do harm."""
-    main = section.main
+    main = next((table for table in section.tables if table.filtered), section.main)
     if main is None or any(isinstance(value, Formula | Subheading) for row in main.rows for value in row):
         return None
     return main
@@ -59,7 +63,7 @@ def _has_formulas(table: Table) -> bool:
 
 
 class _Planner:
-    def __init__(self, section: Section, paper: Paper, stretch: float, portrait: bool) -> None:
+    def __init__(self, section: Section, paper: Paper, stretch: float, portrait: bool, smallest: bool = False) -> None:
         self.section = section
         tables = [block for block in section.blocks if isinstance(block, Table)]
         self.cells = {table: resolved_rows(table) for table in tables}
@@ -71,7 +75,7 @@ class _Planner:
         unprinted = {table: rows for table, rows in self.cells.items() if not table.printed}
         limit = 0.985 * page_width / SMALLEST_SCALE
         for widest in (limit, 0.95 * limit, 0.9 * limit):  # the numbers of unprinted tables may widen the columns
-            widths = _split(printed_widths(printed, filtered, page_width, widest, tiles), tiles)
+            widths = _split(printed_widths(printed, filtered, widest if smallest else page_width, widest, tiles), tiles)
             columns = len(widths)
             widths = unprinted_widths(unprinted, widths)
             if sum(widths[:columns]) <= page_width / SMALLEST_SCALE:
@@ -84,7 +88,7 @@ class _Planner:
         # A wide sheet is shrunk to the page, which then holds more rows. Excel may shrink it less than we reckon.
         self.page_height = 0.98 * self.paper_height / min(1.04 * self.scale, 1)
         self.next_elastic = dict(pairwise(table for table in tables if table.chart and table.chart.elastic))
-        self.height_on_page = 0.0
+        self.height_on_page = self.height_on_last_page = 0.0
         self.repeated_height = 0.0  # of the rows at the top of every page
 
     def plan(self, logo: bool) -> Layout:
@@ -97,7 +101,7 @@ class _Planner:
         for block in self.section.blocks:
             self._place(block)
             if not isinstance(block, Table) or block.printed:
-                layout.printed_rows = len(layout.rows)
+                layout.printed_rows, self.height_on_last_page = len(layout.rows), self.height_on_page
         fits_one_page = _height(layout.rows[: layout.printed_rows]) * SMALLEST_SCALE <= 0.98 * self.paper_height
         # A last page of a few rows is not worth having.
         has_forced_break = any(isinstance(block, NewPage) for block in self.section.blocks)

@@ -29,7 +29,7 @@ def bin_chart(
     shown: np.ndarray | None = None,
 ) -> Chart:
     """Shares as bars and bad rates as lines, on the columns of `bin_table`. `numbered` puts numbers on the axis."""
-    x = "number" if numbered else "bin_label"
+    x = "number" if numbered else "bin"
     shown = variable.shown if shown is None else shown
     ordered = int(shown[: variable.bins.regular].sum()) if variable.bins.kind == "numeric" else 0
     series = [

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.core.findings import outcomes_look_unfinished
+from scorecard_kit.core.findings import FAIL, WARN, outcomes_look_unfinished
 from scorecard_kit.core.tables import rows_by_name, rows_of
 from scorecard_kit.report.charts.calibration import GradeCharts
 from scorecard_kit.report.charts.performance import bad_rate_bars, diagonal
@@ -95,7 +95,12 @@ def _answer(validation: Measurements, statuses: Statuses) -> Answer:
     sentences = [template.say("level_on_sample", sample=template.name(name).lower(), **rates)]
     if name in validation.level_built_in:
         sentences.append(template.say("level_must_match"))
-    sentences.append(widest_miss(validation.grades[validation.grades["sample"] == name], template))
+    of_grades = statuses.findings[statuses.findings["check"] == "grade_calibration"]
+    elsewhere = of_grades[of_grades["status"].isin([FAIL, WARN])].head(1).query("sample != @name")
+    if len(elsewhere):  # the miss that is named must be the one that gives the answer its colour
+        sentences.append(template.translated(elsewhere["message"].iloc[0]))
+    else:
+        sentences.append(widest_miss(validation.grades[validation.grades["sample"] == name], template))
     if outcomes_look_unfinished(statuses.findings):
         sentences.append(template.say("outcomes_first"))
     return statuses.answer(sentences, CHECKS)

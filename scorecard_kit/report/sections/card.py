@@ -93,7 +93,7 @@ def _points_table(card: Scorecard, model: Model | None, template: Template) -> T
     # Never translated, so that read_points_table can read them back.
     labels = [str(label) for characteristic in characteristics for label in plain_labels(characteristic.bins)]
     rows = points[["variable"]].assign(
-        bin_label=pd.Series(labels),
+        bin=pd.Series(labels),
         points=points["points"],
         goods=pd.Series(np.concatenate([characteristic.counts.goods for characteristic in characteristics])),
         bads=pd.Series(np.concatenate([characteristic.counts.bads for characteristic in characteristics])),
@@ -103,8 +103,7 @@ def _points_table(card: Scorecard, model: Model | None, template: Template) -> T
     if model is not None:
         rows = rows.join(_from_the_model(card, model, template))
     rows["flag"] = pd.Series([flag for each in characteristics for flag in policy_flags(each, card)], dtype=object)
-    headings = {"bin_label": template.heading("bin")}
-    return template.table("points", rows, named=["flag"], headings=headings, grouped=True, printed=False)
+    return template.table("points", rows, named=["flag"], grouped=True, printed=False)
 
 
 def _from_the_model(card: Scorecard, model: Model, template: Template) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from scorecard_kit.report.document import Answer, Block, Headlines, Paragraph, S
 from scorecard_kit.report.in_brief import sentences
 from scorecard_kit.report.plain_risks import main_risks
 from scorecard_kit.report.plain_variables import variables_table
+from scorecard_kit.report.score_tables import plain_band
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.cover import sign_offs
 from scorecard_kit.report.sections.governance import as_points
@@ -165,7 +166,7 @@ def _fairness(fairness: FairnessFigures, template: Template) -> Paragraph:
     texts = [template.say("committee_groups_of", sample=template.name(fairness.sample).lower())]
     for column in columns[:_COLUMNS_SHOWN]:
         groups = rows_of(tested[tested["column"] == column].sort_values("approval_rate", kind="stable"))
-        low, high = (in_brief.interval_in_words(str(group["group"]), template) for group in (groups[0], groups[-1]))
+        low, high = (plain_band(str(group["group"]), template) for group in (groups[0], groups[-1]))
         rates = {"low_rate": groups[0]["approval_rate"], "high_rate": groups[-1]["approval_rate"]}
         texts.append(template.say("committee_groups", column=column, low=low, high=high, **rates))
         if column in flagged:

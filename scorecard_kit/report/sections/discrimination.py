@@ -10,7 +10,7 @@ from scorecard_kit.core.tables import rows_by_name
 from scorecard_kit.report.charts.performance import Curves, bad_rate_bars, distribution_chart, distribution_table
 from scorecard_kit.report.charts.trends import gini_by_period
 from scorecard_kit.report.document import Answer, Block, Chart, Charts, Section, Table
-from scorecard_kit.report.score_tables import plain_band, repeats_development, side_by_side, unprinted, with_own_data
+from scorecard_kit.report.score_tables import plain_band, repeats_development, side_by_side, unprinted
 from scorecard_kit.report.section import section
 from scorecard_kit.report.statuses import Place, Statuses, places_of
 from scorecard_kit.report.template import Template
@@ -49,7 +49,7 @@ def discrimination(
     blocks = [
         _answer(validation, statuses),
         _by_sample(figures, validation, statuses),
-        Charts([_without_ginis(curves.roc()), with_own_data(curves.ks(last_sample))]),
+        Charts([_without_ginis(curves.roc()), curves.ks(last_sample)]),
         _over_time(validation, template),
         _against_existing(validation, settings["existing_score"], statuses),
         Charts([bad_rate_bars("band_chart", "band", gains, template)]),

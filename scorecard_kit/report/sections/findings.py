@@ -12,7 +12,6 @@ from scorecard_kit.core.findings import (
     NOT_TESTED,
     PASS,
     WARN,
-    WORST_FIRST,
     outcomes_look_unfinished,
 )
 from scorecard_kit.core.tables import Figures, rows_of
@@ -20,7 +19,9 @@ from scorecard_kit.core.wording import key_of, say
 from scorecard_kit.report.document import Answer, Block, Paragraph, Section, Table
 from scorecard_kit.report.finding_identity import FindingIdentity, identity_of
 from scorecard_kit.report.kinds import in_unit, in_unit_as_text
+from scorecard_kit.report.score_tables import plain_band
 from scorecard_kit.report.section import section
+from scorecard_kit.report.statuses import worst
 from scorecard_kit.report.template import Template
 
 _FINDINGS_IN_SUMMARY = 12
@@ -50,7 +51,7 @@ def all_findings(template: Template, findings: pd.DataFrame) -> Section:
 
 def worst_status(findings: pd.DataFrame) -> str:
     """Blank if there are no findings."""
-    return str(min(findings["status"], key=WORST_FIRST.index, default=""))
+    return worst(set(findings["status"]))
 
 
 def table_of_findings(key: str, rows: Sequence[Figures], columns: Sequence[str], template: Template) -> Table:
@@ -124,7 +125,9 @@ def _identity(row: Figures) -> FindingIdentity:
 
 
 def _on_the_sheet(finding: Figures, template: Template) -> Figures:
-    place = ", ".join(filter(None, [template.name(finding["sample"]), template.translated(finding["group"])]))
+    place = ", ".join(
+        filter(None, [template.name(finding["sample"]), plain_band(finding["group"], template, of_variable=True)])
+    )
     return {
         "finding_id": finding["id"],
         "check": template.name(finding["check"]),

@@ -12,7 +12,6 @@ from scorecard_kit.report.charts.variables import gini_by_step_chart
 from scorecard_kit.report.document import Answer, Block, Charts, Paragraph, Section, Styled, Table
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.reproduction import pairs_in_words
-from scorecard_kit.report.sections.variables import without_exponents
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection, compare
 from scorecard_kit.selection.agreement import voters
@@ -93,7 +92,7 @@ def _in_full(runs: Mapping[str, Selection], template: Template) -> list[Table]:
 
 
 def _why_it_stopped(run: Selection, template: Template) -> str:
-    return template.say("stopped", count=len(run.selected), why=without_exponents(run.note, template))
+    return template.say("stopped", count=len(run.selected), why=template.translated(run.note))
 
 
 @section("stepwise", only_in="validation")
@@ -146,7 +145,6 @@ def _steps(label: str, run: Selection, columns: list[str], title: str, template:
     criterion = run.settings["criterion"]
     start = run.details["start"].assign(step=0, action="start")
     rows = pd.DataFrame([*rows_of(start), *rows_of(run.steps.reset_index())], columns=_STEP_COLUMNS, dtype=object)
-    rows["reason"] = [without_exponents(reason, template) for reason in rows["reason"]]
     return template.table(
         "steps",
         rows[columns],

@@ -3,7 +3,6 @@
 from scorecard_kit.core.wording import joined
 from scorecard_kit.report.charts.strategy import choices_table, curve_table, profit_chart, steps_table
 from scorecard_kit.report.document import Answer, Block, Charts, Paragraph, Section, Table
-from scorecard_kit.report.score_tables import with_own_data
 from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.strategy import StrategyFigures
@@ -23,7 +22,7 @@ def strategy_blocks(template: Template, strategy: StrategyFigures, leads: bool =
         Answer(f"{heading}. {first}" if strategy.sample_name else first) if leads else Paragraph(first, heading),
         *map(Paragraph, others),
         choices,
-        Charts([with_own_data(profit_chart(strategy, template, curve, choices))]),
+        Charts([profit_chart(strategy, template, curve, choices)]),
         steps_table(strategy, template),
         Paragraph(template.translated(joined(strategy.notes)), template.say("strategy_notes")),
     ]

@@ -24,6 +24,7 @@ from scorecard_kit.report.sections.calibration import tests_by_sample
 from scorecard_kit.report.sections.discrimination import with_out_of_fold_row
 from scorecard_kit.report.sections.final_card import shift_in_words
 from scorecard_kit.report.sections.findings import open_findings, verdict
+from scorecard_kit.report.statuses import worst
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
@@ -115,7 +116,7 @@ def _headlines(validation: Measurements, findings: pd.DataFrame, template: Templ
     own = findings[(findings["sample"] == name) & (findings["group"] == "")]
 
     def headline(key: str, figure: float, kind: str, note: str, *checks: str) -> Table:
-        status = in_brief.worst([*own.loc[own["check"].isin(checks), "status"], PASS])
+        status = worst([*own.loc[own["check"].isin(checks), "status"], PASS])
         label = template.say("summary_figure", figure=template.heading(key), sample=template.name(name).lower())
         if status != PASS:
             note = template.say("summary_with_status", status=template.name(status), note=note)
@@ -167,8 +168,6 @@ def _top_findings(findings: pd.DataFrame, template: Template) -> list[Block]:
 def _of_one_check(alike: pd.DataFrame, template: Template) -> Figures:
     first, *others = rows_of(alike)
     message = _opening(template.translated(first["message"]))
-    if first["check"] == "impact_ratio":  # it names groups as the result's table does
-        message = in_brief.with_intervals_in_words(message, template)
     if first["variable"]:
         message = f"{first['variable']}: {message}"
     more = template.say("summary_more_alike", count=len(others)) if others else ""
