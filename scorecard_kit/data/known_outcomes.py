@@ -2,7 +2,10 @@
 
 from scorecard_kit.data.sample import Sample
 
+APPLICANT = "(applicant)"
+WEIGHT = "(weight)"
 KNOWN_WEIGHT = "(known weight)"  # an accept's weight before the inference, and 0 for a reject
+ADDED_COLUMNS = (APPLICANT, WEIGHT, KNOWN_WEIGHT)  # by reject inference
 
 
 def known_outcomes(sample: Sample) -> Sample:

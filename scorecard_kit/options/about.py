@@ -25,7 +25,7 @@ class Change(TypedDict, total=False):
     change: Required[str]
 
 
-class Monitored(TypedDict, total=False):
+class PlannedMeasure(TypedDict, total=False):
     """A row of the monitoring plan."""
 
     measure: Required[str]
@@ -69,7 +69,7 @@ class AboutOptions(TypedDict, total=False):
         Option("Each change, as a text or with version, date, change and by.", default="", flag=False),
     ]
     monitoring_plan: Annotated[
-        str | Sequence[Monitored | str] | None,
+        str | Sequence[PlannedMeasure | str] | None,
         Option("What is watched, as a text or with measure, frequency, trigger and action.", default="", flag=False),
     ]
     sections: Annotated[

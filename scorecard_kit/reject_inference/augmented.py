@@ -16,13 +16,9 @@ from scorecard_kit.core.names import as_pandas, column_of
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.values import distinct_texts, level_text
 from scorecard_kit.data.exclusions import not_excluded
-from scorecard_kit.data.known_outcomes import KNOWN_WEIGHT
+from scorecard_kit.data.known_outcomes import APPLICANT, KNOWN_WEIGHT, WEIGHT
 from scorecard_kit.data.row_reader import read_weights
 from scorecard_kit.data.sample import Sample, check_sample
-
-# The columns that inference adds.
-APPLICANT = "(applicant)"
-WEIGHT = "(weight)"
 
 
 @dataclass(frozen=True, eq=False)

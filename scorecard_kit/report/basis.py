@@ -13,7 +13,8 @@ from scorecard_kit.core.values import number_text
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import DEVELOPMENT, Samples
 from scorecard_kit.discovery.result import Discovery
-from scorecard_kit.report.in_brief import has_hold_out, sentences, some_names
+from scorecard_kit.report.in_brief import has_hold_out, lead_sample, sentences, some_names
+from scorecard_kit.report.inferred import development_ginis, real_size
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
@@ -38,7 +39,7 @@ def of_development(
         gini, fitted = validation.baseline.discrimination["gini"], validation.performance["gini"][DEVELOPMENT]
         honest_gini = template.say("honest_gini", gini=gini, fitted=fitted)
     return sentences(
-        _what_was_built(card, sample, candidates + len(found), template),
+        _what_was_built(card, sample, candidates, template),
         _how_chosen(selections, settings, template),
         template.say("discovered", names=some_names(found, _NAMES_IN_A_SENTENCE, template)) if found else "",
         _scaled(card.scaling, template),
@@ -57,22 +58,24 @@ def of_validation(
     return sentences(
         subject,
         *_source_of_pds(scorer, template),
-        *_baseline(validation, template),
+        *_baseline(validation, samples, template),
         _unscored(validation.unscored, template),
     )
 
 
 def _what_was_built(card: Scorecard, sample: Sample, candidates: int, template: Template) -> str:
     names = some_names(card.variables, _NAMES_IN_A_SENTENCE, template)
+    developed_on = "developed_with_declined" if sample.history.inference else "developed_on"
     return sentences(
         template.say("built", count=len(card.variables), candidates=candidates, names=names),
-        template.say("developed_on", rows=sample.rows, bads=sample.bads, bad_rate=sample.bad_rate),
+        template.say(developed_on, **real_size(sample), bad_rate=sample.bad_rate),
         _weighted(sample, template),
     )
 
 
 def _weighted(sample: Sample, template: Template) -> str:
-    return template.say("weighted", weight=sample.roles.weight) if sample.weighted else ""
+    has_own_weights = sample.weighted and not sample.history.inference
+    return template.say("weighted", weight=sample.roles.weight) if has_own_weights else ""
 
 
 def _how_chosen(selections: Mapping[str, Selection], settings: Mapping[str, Any], template: Template) -> str:
@@ -86,14 +89,22 @@ def _scaled(scaling: Scaling, template: Template) -> str:
     return template.say("scaled", base_score=scaling.base_score, base_odds=scaling.base_odds, pdo=scaling.pdo)
 
 
-def inference(sample: Sample, known_validation: Measurements | None, template: Template) -> str:
-    if not sample.history.inference:
+def inference(samples: Samples, validation: Measurements, known: Measurements | None, template: Template) -> str:
+    """Whether the figures of the lead sample include inferred outcomes, or only those of another sample do."""
+    name = lead_sample(validation)
+    if not (settings := samples[name].history.inference or samples.first.history.inference):
         return ""
-    method = template.name(sample.history.inference["method"]).lower()
-    if known_validation is None:
-        return template.say("partly_inferred", method=method)
-    ginis = known_validation.performance["gini"]
-    return template.say("inferred", method=method, gini=ginis.iloc[-1], sample=template.name(ginis.index[-1]).lower())
+    method, sample = template.name(settings["method"]).lower(), template.name(name).lower()
+    if not samples[name].history.inference:
+        first = template.name(next(iter(samples))).lower()
+        text = template.say("inferred_elsewhere", method=method, sample=sample, first=first)
+    elif known is None:
+        text = template.say("partly_inferred", method=method)
+    else:
+        text = template.say("inferred", method=method, gini=known.performance["gini"][name], sample=sample)
+    if known is None:
+        return text
+    return sentences(text, template.say("findings_on_known_outcomes"), development_ginis(validation, known, template))
 
 
 def _what_was_validated(scorer: Scorer, template: Template) -> str:
@@ -119,13 +130,16 @@ def _source_of_pds(scorer: Scorer, template: Template) -> Iterator[str]:
         yield template.say("pds_of_grades")
 
 
-def _baseline(validation: Measurements, template: Template) -> Iterator[str]:
+def _baseline(validation: Measurements, samples: Samples, template: Template) -> Iterator[str]:
     total, name = validation.baseline.counts.total, validation.baseline_sample
     size = {"rows": int(total.rows), "bads": int(total.bad_rows)}
     if name is None:
         yield template.say("baseline_is_stored", **size)
         return
-    yield template.say("baseline_is_sample", sample=template.name(name).lower(), **size)
+    if samples[name].history.inference:
+        yield template.say("baseline_has_declined", sample=template.name(name).lower(), **real_size(samples[name]))
+    else:
+        yield template.say("baseline_is_sample", sample=template.name(name).lower(), **size)
     if not math.isclose(total.bad_rate, validation.performance["bad_rate"][name], rel_tol=1e-6):
         yield template.say("baseline_is_reweighted", bad_rate=float(total.bad_rate))
 

@@ -9,7 +9,9 @@ from scorecard_kit.core.findings import FAIL, NOT_TESTED, PASS, WARN
 from scorecard_kit.core.plain_labels import INTERVAL
 from scorecard_kit.core.tables import Figures, rows_by_name
 from scorecard_kit.core.values import number_text
+from scorecard_kit.data.samples import Samples
 from scorecard_kit.report.document import Chart, Charts, Paragraph, Series, Styled, Table
+from scorecard_kit.report.inferred import real_size
 from scorecard_kit.report.score_tables import plain_band
 from scorecard_kit.report.statuses import worst
 from scorecard_kit.report.template import Template
@@ -28,10 +30,38 @@ def has_hold_out(validation: Measurements) -> bool:
     return list(validation.performance.index) != [validation.fitted_on]
 
 
+def loans_measured(validation: Measurements, samples: Samples) -> dict[str, int]:
+    """The lead sample's `rows` and `bads`, as plain counts of real loans."""
+    name = lead_sample(validation)
+    if samples[name].history.inference:
+        return real_size(samples[name])
+    figures = rows_by_name(validation.performance)[name]
+    return {"rows": figures["rows"], "bads": figures["bad_rows"]}
+
+
+def is_weighted(validation: Measurements, samples: Samples) -> bool:
+    """Whether the lead sample's rates differ from those that its plain counts give."""
+    name = lead_sample(validation)
+    return bool(samples[name].weighted or samples[name].history.inference or name in validation.reweighted)
+
+
+def may_have_been_seen(validation: Measurements, findings: pd.DataFrame, sample: str) -> bool:
+    """Whether the score may have been built on some of a sample that is not the very one that it was fitted on.
+
+    Only its development rows can show that it was not, and only if the sample has no copies of them.
+    """
+    if sample == validation.fitted_on:
+        return False
+    copies = findings[(findings["check"] == "copied_rows") & (findings["sample"] == sample)]
+    return validation.fitted_on is None or bool(copies["status"].isin([FAIL, WARN]).any())
+
+
 def standing(findings: pd.DataFrame, validation: Measurements, template: Template) -> tuple[str, str]:
     """The worst status, and what it means. Without a hold-out it is never a pass."""
     if has_hold_out(validation):
-        status, caution = worst(findings["status"].tolist()) or NOT_TESTED, ""
+        status = worst(findings["status"].tolist()) or NOT_TESTED
+        is_in_doubt = may_have_been_seen(validation, findings, lead_sample(validation))
+        caution = template.say("standing_may_have_been_seen") if is_in_doubt else ""
     else:
         status, caution = worst([*findings["status"], NOT_TESTED]), template.say("standing_no_hold_out")
     return status, sentences(template.say(f"standing_{status.replace(' ', '_')}"), caution)
@@ -75,7 +105,7 @@ def bad_rate_by_score(validation: Measurements, template: Template) -> Charts:
 
 
 def gain_shown(validation: Measurements, findings: pd.DataFrame, sample: str) -> str:
-    """Whether it ranks "better" or "worse" than the score in use, or that is "unclear" or "untested".
+    """Whether it ranks "better", "better_if_new" or "worse" than the score in use, or that is "unclear" or "untested".
 
     A loss is judged as in the findings. The rows that a card was fitted on flatter it, so they show no gain.
     """
@@ -85,11 +115,13 @@ def gain_shown(validation: Measurements, findings: pd.DataFrame, sample: str) ->
     if sample == validation.fitted_on:
         return "untested"
     has_passed = (about_it["status"] == PASS).all()
-    return "better" if has_passed and rows_by_name(validation.existing)[sample]["ci_low"] > 0 else "unclear"
+    if not (has_passed and rows_by_name(validation.existing)[sample]["ci_low"] > 0):
+        return "unclear"
+    return "better_if_new" if may_have_been_seen(validation, findings, sample) else "better"
 
 
 def against_score_in_use(
-    validation: Measurements, findings: pd.DataFrame, columns: Sequence[str], template: Template
+    validation: Measurements, findings: pd.DataFrame, samples: Samples, columns: Sequence[str], template: Template
 ) -> Table | Paragraph:
     """On each hold-out. The `columns` are among those of `at_equal_approval`, and the two Ginis."""
     if validation.existing.empty:
@@ -98,13 +130,13 @@ def against_score_in_use(
     rows = validation.at_equal_approval.join(validation.existing[["gini", "other_gini"]]).loc[names, list(columns)]
     rows["ranking"] = [template.say(f"brief_ranks_{gain_shown(validation, findings, name)}") for name in names]
     headings = {key: template.heading(f"brief_{key}") for key in rows.columns}
-    fill = {"answer": _gain_in_words(validation, findings, template)}
+    fill = {"answer": _gain_in_words(validation, findings, samples, template)}
     return template.table(
         "brief_gain", rows.reset_index(), fill=fill, headings=headings, kinds={"ranking": "text"}, named=["sample"]
     )
 
 
-def _gain_in_words(validation: Measurements, findings: pd.DataFrame, template: Template) -> str:
+def _gain_in_words(validation: Measurements, findings: pd.DataFrame, samples: Samples, template: Template) -> str:
     name = lead_sample(validation)
     figures, shown = rows_by_name(validation.at_equal_approval)[name], gain_shown(validation, findings, name)
     sample, change, rate = template.name(name).lower(), figures["change_in_bads"], figures["approval_rate"]
@@ -113,11 +145,13 @@ def _gain_in_words(validation: Measurements, findings: pd.DataFrame, template: T
         key = "same" if round(change, 3) == 0 else "fewer" if change < 0 else "more"
         effect = template.say(f"brief_{key}_bads", rate=rate, sample=sample, change=abs(change))
     left_out = rows_by_name(validation.existing)[name]["rows_left_out"]
+    without_both = "brief_applicants_without_both" if samples[name].history.inference else "brief_without_both"
+    brings_none = shown in ("better", "better_if_new") and change >= 0
     return sentences(
         effect,
-        template.say("brief_gain_elsewhere" if shown == "better" and change >= 0 else f"brief_gain_{shown}"),
+        template.say("brief_gain_elsewhere" if brings_none else f"brief_gain_{shown}"),
         template.say("brief_rate_is_an_example") if validation.at_cutoff.empty else "",
-        template.say("brief_without_both", rows=int(left_out)) if left_out else "",
+        template.say(without_both, rows=int(left_out)) if left_out else "",
     )
 
 
@@ -126,7 +160,7 @@ def at_cutoff(validation: Measurements) -> Figures:
     return rows_by_name(validation.at_cutoff.set_index("sample"))[lead_sample(validation)]
 
 
-def cutoff_and_effect(validation: Measurements, is_inferred: bool, template: Template) -> Paragraph:
+def cutoff_and_effect(validation: Measurements, samples: Samples, template: Template) -> Paragraph:
     scorer, name = validation.baseline.scorer, lead_sample(validation)
     if (cutoff := cutoff_of(scorer)) is None:
         return Paragraph(template.say("brief_no_cutoff"), template.say("brief_cutoff"))
@@ -136,7 +170,7 @@ def cutoff_and_effect(validation: Measurements, is_inferred: bool, template: Tem
     text = sentences(
         template.say(rule, cutoff=number_text(cutoff)),
         template.say(effect, **figures | {"sample": template.name(name).lower(), "of_all": of_all}),
-        template.say("brief_partly_assumed" if is_inferred else "brief_booked_only"),
+        template.say("brief_partly_assumed" if samples[name].history.inference else "brief_booked_only"),
     )
     return Paragraph(text, template.say("brief_cutoff"))
 

@@ -16,7 +16,7 @@ from scorecard_kit.options.about import About
 from scorecard_kit.outcomes import BadFlag, RollRates, Vintages
 from scorecard_kit.report.document import DocumentKind, Section
 from scorecard_kit.report.documentation import governance_lacking, warn_of_text_without_a_sheet, with_missing_text
-from scorecard_kit.report.situations import for_development, for_validation, with_whole_numbers
+from scorecard_kit.report.situations import after_inference, for_development, for_validation, with_whole_numbers
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.fairness.figures import FairnessFigures
@@ -95,6 +95,8 @@ class Inputs:
             template = for_validation(template, result, has_model=available["model"] is not None)
         elif available["scorecard"] is not None:
             template = for_development(template, available["scorecard"])
+        if available["known_validation"] is not None:
+            template = after_inference(template)
         if kind in ("pack", "validation"):
             about = about.over(template["governance"])
             warn_of_text_without_a_sheet(about, template)

@@ -49,8 +49,8 @@ def main_risks(findings: pd.DataFrame, validation: Measurements, template: Templ
     if not has_hold_out(validation):
         rows.insert(0, _row("untried", NOT_TESTED, template.say("risk_untried"), template))
     if untested := findings.loc[findings["status"] == NOT_TESTED, "risk"].unique().tolist():
-        names = template.listed([template.name(f"risk_{risk}") for risk in untested])
-        rows.append(_row("gaps", NOT_TESTED, template.say("risk_gaps", risks=names), template))
+        questions = "; ".join(template.say(f"risk_{risk}_untested") for risk in untested)
+        rows.append(_row("gaps", NOT_TESTED, template.say("risk_gaps", risks=questions), template))
     if not rows:
         return template.in_place_of("committee_risks", template.say("committee_no_risks"))
     labelled = [{"risk": with_status(row["status"], row["risk"], template), "message": row["message"]} for row in rows]

@@ -23,6 +23,10 @@ _OMITTED_COLUMNS = {
     "grade_column": ["mean_score", "divergence"],  # the steps between grades have no size
     "without_pds": [*calibration.COLUMNS, "pd", "jeffreys_p_value", "binomial_p_value", "offset", "factor"],
 }
+_SHEETS_BY_OUTCOMES = {
+    "sheet_on_known_outcomes": ("findings", "variables", "stepwise", "discovery"),
+    "sheet_with_inferred_outcomes": ("binning", "correlation", "scorecard"),
+}
 
 
 def for_validation(template: Template, validation: Measurements, has_model: bool = False) -> Template:
@@ -58,6 +62,16 @@ def for_development(template: Template, card: Scorecard) -> Template:
     for situation in filter(applies.__getitem__, applies):
         settings = _merged(settings, template["when"][situation])
     return replace(template, settings=settings)
+
+
+def after_inference(template: Template) -> Template:
+    """Each of these sheets says under its title whether its figures include inferred outcomes."""
+    sheets = {
+        key: {"intro": f"{template['sheet'][key]['intro']} {template['text'][label]}".strip()}
+        for label, keys in _SHEETS_BY_OUTCOMES.items()
+        for key in keys
+    }
+    return replace(template, settings=_merged(template.settings, {"sheet": sheets}))
 
 
 def for_word(template: Template) -> Template:

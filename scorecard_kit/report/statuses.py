@@ -12,8 +12,11 @@ from scorecard_kit.core.tables import Figures, rows_of
 from scorecard_kit.core.wording import Text, key_of
 from scorecard_kit.report.document import Answer, Column, Styled, Table
 from scorecard_kit.report.template import Template
+from scorecard_kit.validation.measurements import Measurements
 
 _ALSO_SHOWS = "findings.also_shows"
+# The figures that these judge do not depend on the baseline's rows, so inference in another sample leaves them alone.
+_OF_ONE_SAMPLE = ("gini", "gini_drop", "segment_gini", "existing_score", "calibration", "calibration_slope")
 
 
 class Place(NamedTuple):
@@ -43,17 +46,17 @@ class Statuses:
     """The findings, by the figure that each is about.
 
     Attributes:
-        of_other_rows: After reject inference the findings are on known outcomes alone, and the sheets are not.
+        inferred: The samples whose figures include inferred outcomes, which the findings leave out.
     """
 
     findings: pd.DataFrame
     template: Template
-    open_by_place: Mapping[tuple[str, Place], str]
+    by_place: Mapping[tuple[str, Place], str]
     by_check: Mapping[str, set[str]]
-    of_other_rows: bool = False
+    inferred: Sequence[str] = ()
 
     @classmethod
-    def of(cls, findings: pd.DataFrame, template: Template, of_other_rows: bool = False) -> "Statuses":
+    def of(cls, findings: pd.DataFrame, template: Template) -> "Statuses":
         by_place: dict[tuple[str, Place], str] = {}
         by_check: dict[str, set[str]] = defaultdict(set)
         for row in rows_of(findings):
@@ -63,13 +66,39 @@ class Statuses:
                 of_row[each["check"], Place(each["sample"], each["group"], each["variable"])] = each["status"]
                 by_check[each["check"]].add(each["status"])
             for key, status in of_row.items():
-                if status in OPEN and not of_other_rows:
-                    by_place[key] = worst([status, by_place.get(key, "")])
-        return cls(findings, template, by_place, by_check, of_other_rows)
+                by_place[key] = worst([status, by_place.get(key, "")])
+        return cls(findings, template, by_place, by_check)
+
+    def beside(self, shown: Measurements, known: Measurements | None) -> "Statuses":
+        """For the figures `shown`. After reject inference the findings are on `known`, and judge only what is alike."""
+        if known is None:
+            return self
+        counts = shown.performance["count"]
+        inferred = [str(name) for name in counts.index[counts != known.performance["count"]]]
+        has_own_grades = shown.grade_origin == "master_scale"
+        checks = (*_OF_ONE_SAMPLE, "grade_calibration") if has_own_grades else _OF_ONE_SAMPLE
+        by_place = {
+            (check, place): status
+            for (check, place), status in self.by_place.items()
+            if check in checks and place.sample not in inferred
+        }
+        return replace(self, by_place=by_place, inferred=inferred)
 
     def at(self, checks: Sequence[str], place: Place) -> str:
         """The worst of these checks' open findings on a figure; blank if there is none."""
-        return worst([self.open_by_place.get((check, place), "") for check in checks])
+        status = self._worst_at(checks, place)
+        return status if status in OPEN else ""
+
+    def _worst_at(self, checks: Sequence[str], place: Place) -> str:
+        return worst([self.by_place.get((check, place), "") for check in checks])
+
+    def headline(
+        self, key: str, label: str, figure: float, kind: str, note: str, checks: Sequence[str], place: Place
+    ) -> Table:
+        """Its note starts with the status, if a check of the figure is open or was not tested."""
+        if (status := self._worst_at(checks, place)) not in ("", PASS):
+            note = self.template.say("summary_with_status", status=self.template.name(status), note=note)
+        return self.template.headline(key, label, figure, kind, note, self.at(checks, place))
 
     def shade(self, table: Table, places: Sequence[Place], checks: Mapping[str, Sequence[str]]) -> Table:
         """`checks` has those that judge each column."""
@@ -110,8 +139,9 @@ class Statuses:
         for outcome in (*OPEN, NOT_TESTED, *((PASS, "partly") if with_passes else ())):
             if names := [template.name(check) for check in checks if outcomes[check] == outcome]:
                 said.append(template.say(f"checks_{outcome.replace(' ', '_')}", checks="; ".join(names)))
-        if self.of_other_rows:
-            said.append(template.say("checks_on_known_outcomes"))
+        if self.inferred:
+            samples = template.listed([template.name(name).lower() for name in self.inferred])
+            said.append(template.say("checks_on_known_outcomes", samples=samples))
         found = set(outcomes.values()) - {""}
         status = PASS if found == {PASS} and with_passes else worst(found & set(OPEN))
         return Answer(" ".join(said), status)

@@ -23,6 +23,7 @@ from scorecard_kit.report.template_checks import check_template, checked_governa
 
 SHIPPED = ("pack", "committee")
 _WHOLE_COUNTS_FROM = 100_000  # weighted counts this large are shown without decimals
+_FLOAT_NOISE = 1e-6  # what weighting a count and weighting it back may leave
 
 
 @dataclass(frozen=True)
@@ -194,7 +195,7 @@ def _exact_kind(values: pd.Series, kind: str) -> str:
         return "word"
     if kind == "count":
         counts = pd.Series([value.value if isinstance(value, Styled) else value for value in values], dtype=float)
-        are_whole = (counts.dropna() % 1 == 0).all()
+        are_whole = not ((counts - counts.round()).abs() > _FLOAT_NOISE).any()
         return "integer" if are_whole or counts.max() >= _WHOLE_COUNTS_FROM else "fraction_count"
     return kind
 

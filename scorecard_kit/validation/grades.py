@@ -118,7 +118,7 @@ def grade_table(scorer: Scorer, grades: Grades, scored: Scored) -> pd.DataFrame:
     return pd.DataFrame(table).iloc[::-1]
 
 
-def with_intervals(grades: pd.DataFrame) -> pd.DataFrame:
+def with_bad_rate_intervals(grades: pd.DataFrame) -> pd.DataFrame:
     """With each bad rate's exact 95% interval on the effective rows, and the bad rate as a multiple of the PD."""
     accounts, rates = grades["effective_rows"].to_numpy(), grades["bad_rate"].to_numpy()
     bads, goods = accounts * rates, accounts * (1 - rates)

@@ -22,7 +22,7 @@ from scorecard_kit.report.inputs import Inputs
 from scorecard_kit.report.score_tables import plain_band
 from scorecard_kit.report.statuses import Place, Statuses
 from scorecard_kit.report.template import load_template
-from scorecard_kit.validation.grades import with_intervals
+from scorecard_kit.validation.grades import with_bad_rate_intervals
 
 SHEETS = ("Discrimination", "Calibration", "Stability", "Cut-off")
 
@@ -135,7 +135,7 @@ def test_the_intervals_are_exact_and_a_grade_without_bads_is_drawn():
     grades = pd.DataFrame({"grade": list("ABCD"), "effective_rows": rows, "bad_rate": bads / rows, "share": 0.25})
     grades = grades.assign(sample="test", pd=[0.001, 0.01, 0.3, 0.9])
     low, high = proportion_confint(bads, rows, method="beta")
-    np.testing.assert_allclose(with_intervals(grades)[["bad_rate_low", "bad_rate_high"]].T, [low, high])
+    np.testing.assert_allclose(with_bad_rate_intervals(grades)[["bad_rate_low", "bad_rate_high"]].T, [low, high])
     charts = GradeCharts.of(grades, load_template())
     _, without_bads, _ = charts.against_pd().series
     assert (without_bads.name, without_bads.values("drawn")) == ("Test, no bads", [pytest.approx(high[0])])

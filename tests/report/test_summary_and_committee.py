@@ -9,51 +9,19 @@ import openpyxl
 import pandas as pd
 import pytest
 from helpers import read_tables
+from sheet_words import loans, sheet, table, words
 
 import scorecard_kit as sk
 from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, NOT_TESTED, PASS, WARN, Finding, findings_table
 from scorecard_kit.core.wording import catalogue
-from scorecard_kit.options.about import About
-from scorecard_kit.render.formats import values_of
-from scorecard_kit.report.build import build_document
-from scorecard_kit.report.document import Answer, Paragraph
-from scorecard_kit.report.inputs import Inputs
-from scorecard_kit.report.template import template_with
+from scorecard_kit.report.document import Answer
 
 JARGON = re.compile(r"out.of.fold|WoE|PSI|Hosmer|p-value|Gini|\binf\b|\bnan\b", re.IGNORECASE)
-
-
-def sheet(result, key, kind="validation", **about):
-    inputs = Inputs.of(kind, result, template_with({"sheets": [key]}, "It"), About(**about))
-    return build_document(inputs).sections[0]
-
-
-def table(section, name):
-    return values_of(next(each for each in section.tables if each.name == name))
-
-
-def words(section):
-    texts = [block.text for block in section.blocks if isinstance(block, Paragraph | Answer)]
-    for each in section.tables:
-        texts += [each.title, each.note, *(column.heading for column in each.columns)]
-        texts += [value for row in values_of(each) for value in row if isinstance(value, str)]
-    return "\n".join(texts)
 
 
 def having(result, *findings):
     found = [Finding(check, variable, 0.2, 0.1, status, "It moved.") for check, status, variable in findings]
     return replace(result, findings=findings_table(found))
-
-
-def loans(seed, noise=2.0):
-    rng = np.random.default_rng(seed)
-    frame = pd.DataFrame({"x": rng.integers(0, 4, 3000), "home": rng.choice(["own", "rent"], 3000)})
-    log_odds = -0.5 - 0.7 * frame["x"] + 0.6 * (frame["home"] == "rent") + rng.normal(0, 1, 3000)
-    return frame.assign(
-        bad=(rng.random(3000) < 1 / (1 + np.exp(-log_odds))).astype(int),
-        old=rng.normal(0, noise, 3000) - log_odds,
-        w=rng.integers(1, 4, 3000),
-    )
 
 
 def card_of(sign=1):
@@ -98,12 +66,12 @@ def test_the_bad_rates_at_equal_approval_are_those_of_pandas(sign):
 
 
 def test_a_gain_is_claimed_only_where_it_is_shown(checked):
-    assert re.search("fewer bad loans.*better, by more than chance", words(sheet(checked, "committee")))
+    assert re.search("fewer bad loans.*better. That is a gain only if", words(sheet(checked, "committee")))
     assert re.search("more bad loans.*worse than the score in use", words(sheet(validated(noise=0.01), "committee")))
     by_chance = replace(checked, existing=checked.existing.assign(ci_low=-0.01))
-    assert "A gain is not shown" in words(sheet(by_chance, "committee"))
+    assert "no clear gain" in words(sheet(by_chance, "committee"))
     alone = sk.develop(sk.Sample(loans(0, 6), "bad", ignore=["old", "w"]), existing_score="old", solver="exact")
-    assert "A gain is not shown: the score was built on those loans" in words(sheet(alone, "committee", "pack"))
+    assert "no evidence of a gain: the score was built on those loans" in words(sheet(alone, "committee", "pack"))
 
 
 @pytest.mark.parametrize("key", ["summary", "committee"])

@@ -8,7 +8,7 @@ import pandas as pd
 from scorecard_kit.report.charts.trends import colour_of
 from scorecard_kit.report.document import Chart, Mark, Series, Table
 from scorecard_kit.report.template import Template
-from scorecard_kit.validation.grades import with_intervals
+from scorecard_kit.validation.grades import with_bad_rate_intervals
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class GradeCharts:
 
     @classmethod
     def of(cls, grades: pd.DataFrame, template: Template) -> "GradeCharts":
-        rows = with_intervals(grades)
+        rows = with_bad_rate_intervals(grades)
         rows = rows[(rows["pd"] > 0) & rows["bad_rate"].notna()]
         drawn = rows.assign(drawn=rows["bad_rate"].where(rows["bad_rate"] > 0, rows["bad_rate_high"]))
         return cls(drawn, list(grades["grade"].unique()), template)

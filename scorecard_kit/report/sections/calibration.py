@@ -20,7 +20,7 @@ from scorecard_kit.report.sections.discrimination import shaded_groups
 from scorecard_kit.report.sections.final_card import before_and_after
 from scorecard_kit.report.statuses import Statuses, places_of
 from scorecard_kit.report.template import Template
-from scorecard_kit.validation.grades import with_intervals
+from scorecard_kit.validation.grades import with_bad_rate_intervals
 from scorecard_kit.validation.measurements import Measurements
 
 FIGURES = [
@@ -60,7 +60,7 @@ def calibration(
     findings: pd.DataFrame,
     known_validation: Measurements | None = None,
 ) -> Section:
-    statuses = Statuses.of(findings, template, of_other_rows=known_validation is not None)
+    statuses = Statuses.of(findings, template).beside(validation, known_validation)
     if validation.baseline.scorer.has_pd:
         blocks = _tests_of_pds(validation, settings["segment"], statuses)
     else:
@@ -94,7 +94,7 @@ def _answer(validation: Measurements, statuses: Statuses) -> Answer:
     rates = {key: figures[key] for key in ("bad_rate", "mean_pd")}
     sentences = [template.say("level_on_sample", sample=template.name(name).lower(), **rates)]
     if name in validation.level_built_in:
-        sentences.append(template.say("level_must_match"))
+        sentences.append(template.say("level_was_fitted" if name == validation.fitted_on else "level_set_by_split"))
     of_grades = statuses.findings[statuses.findings["check"] == "grade_calibration"]
     elsewhere = of_grades[of_grades["status"].isin([FAIL, WARN])].head(1).query("sample != @name")
     if len(elsewhere):  # the miss that is named must be the one that gives the answer its colour
@@ -108,7 +108,7 @@ def _answer(validation: Measurements, statuses: Statuses) -> Answer:
 
 def widest_miss(grades: pd.DataFrame, template: Template) -> str:
     """Of the grades whose PD is outside the interval of their bad rate, the one furthest outside. Blank if none is."""
-    rows = with_intervals(grades[grades["pd"] > 0])
+    rows = with_bad_rate_intervals(grades[grades["pd"] > 0])
     outside = np.asarray(np.maximum(rows["bad_rate_low"] / rows["pd"], rows["pd"] / rows["bad_rate_high"]))
     if not (outside > 1).any():
         return ""
@@ -150,7 +150,7 @@ def grade_blocks(grades: pd.DataFrame, statuses: Statuses) -> list[Block]:
     if at_zero := list(grades.loc[grades["pd"] == 0, "grade"].unique()):
         blocks.append(Paragraph(template.say("grades_not_drawn", grades=template.listed(at_zero))))
     for name in grades["sample"].unique()[::-1]:
-        rows = with_intervals(grades[grades["sample"] == name]).filter(_OF_GRADES)
+        rows = with_bad_rate_intervals(grades[grades["sample"] == name]).filter(_OF_GRADES)
         fill = {"sample": template.name(name).lower()}
         table = template.table("grade_tests", rows, fill=fill, kinds=_KINDS, suffix=f"_{name}")
         found = statuses.of_grades(name, rows["grade"].tolist())

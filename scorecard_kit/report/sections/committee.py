@@ -30,6 +30,7 @@ from scorecard_kit.validation.strategy import StrategyFigures, cutoff_text, mone
 
 _HEADLINES, _POINTS_SHOWN, _COLUMNS_SHOWN = 4, 5, 4
 _PARTICULARS = ("model_id", "version", "status", "owner", "date")
+_NOT_IN_THE_PAPER = ("outcome_window", "assumptions", "change_history")
 
 
 @section("committee")
@@ -44,17 +45,17 @@ def committee(
     strategy: StrategyFigures | None = None,
     fairness: FairnessFigures | None = None,
 ) -> Section:
-    name, is_inferred = about.name or template.say("unnamed"), bool(samples.first.history.inference)
+    name = about.name or template.say("unnamed")
     status, meaning = in_brief.standing(findings, validation, template)
     unfinished = template.say("committee_unfinished") if outcomes_look_unfinished(findings) else ""
     blocks = [
         Paragraph(_what_is_asked(validation, about, template), template.say("committee_asked")),
         Answer(sentences(meaning, unfinished), status),
-        Headlines(list(_headlines(validation, findings, template))[:_HEADLINES]),
-        Paragraph(_the_evidence(validation, samples, template)),
+        Headlines(list(_headlines(validation, findings, samples, template))[:_HEADLINES]),
+        Paragraph(_the_evidence(validation, findings, samples, template)),
         in_brief.bad_rate_by_score(validation, template),
-        *_gain(validation, findings, template),
-        in_brief.cutoff_and_effect(validation, is_inferred, template) if not validation.at_cutoff.empty else None,
+        *_gain(validation, findings, samples, template),
+        in_brief.cutoff_and_effect(validation, samples, template) if not validation.at_cutoff.empty else None,
         _profit(strategy, template) if strategy else None,
         _fairness(fairness, template) if fairness else None,
         main_risks(findings, validation, template),
@@ -83,7 +84,9 @@ def _what_is_asked(validation: Measurements, about: About, template: Template) -
     return "\n".join(lines)
 
 
-def _headlines(validation: Measurements, findings: pd.DataFrame, template: Template) -> Iterator[Table]:
+def _headlines(
+    validation: Measurements, findings: pd.DataFrame, samples: Samples, template: Template
+) -> Iterator[Table]:
     """In order of interest."""
     name = in_brief.lead_sample(validation)
     figures = rows_by_name(validation.performance)[name]
@@ -99,10 +102,11 @@ def _headlines(validation: Measurements, findings: pd.DataFrame, template: Templ
             note = template.say("committee_of_all", bad_rate=figures["bad_rate"])
             yield headline("bad_rate", decided["bad_rate"], "fine_percent", note)
     if not validation.existing.empty:
-        change = rows_by_name(validation.at_equal_approval)[name]["change_in_bads"]
-        if not math.isnan(change):
-            note = template.say(f"brief_ranks_{in_brief.gain_shown(validation, findings, name)}")
-            yield headline("change", change, "signed_percent", note)
+        alike = rows_by_name(validation.at_equal_approval)[name]
+        if not math.isnan(alike["change_in_bads"]):
+            ranking = template.say(f"brief_ranks_{in_brief.gain_shown(validation, findings, name)}")
+            note = template.say("committee_both_approve", rate=alike["approval_rate"], ranking=ranking)
+            yield headline("change", alike["change_in_bads"], "signed_percent", note)
     if cutoff is not None:
         note = template.say("committee_goods_declined", share=decided["goods_declined"])
         yield headline("declined", decided["bads_declined"], "percent", note)
@@ -110,32 +114,38 @@ def _headlines(validation: Measurements, findings: pd.DataFrame, template: Templ
     for key, band in (("riskiest", bands[0]), ("safest", bands[-1])):
         yield headline(key, band["bad_rate"], "fine_percent", template.say("committee_of_loans", share=band["share"]))
     yield headline("all", figures["bad_rate"], "fine_percent", template.say("committee_without_cutoff"))
-    yield headline("loans", figures["rows"], "integer", template.say("committee_went_bad", bads=figures["bad_rows"]))
+    size = in_brief.loans_measured(validation, samples)
+    key = "committee_went_bad_unweighted" if in_brief.is_weighted(validation, samples) else "committee_went_bad"
+    yield headline("loans", size["rows"], "integer", template.say(key, bads=size["bads"]))
 
 
-def _the_evidence(validation: Measurements, samples: Samples, template: Template) -> str:
+def _the_evidence(validation: Measurements, findings: pd.DataFrame, samples: Samples, template: Template) -> str:
     """Which loans the figures are of, and how the score is read."""
     name, scorer = in_brief.lead_sample(validation), validation.baseline.scorer
-    figures, sample = rows_by_name(validation.performance)[name], samples[name]
+    is_inferred, bad_rate = bool(samples[name].history.inference), validation.performance["bad_rate"][name]
     key = "fitted" if name == validation.fitted_on else "later" if name == "out_of_time" else "other"
-    size = {"sample": template.name(name).lower(), "rows": figures["rows"], "bads": figures["bad_rows"]}
-    texts = [template.say(f"committee_{key}_loans", **size)]
+    if in_brief.may_have_been_seen(validation, findings, name):
+        key = "supplied"
+    size = in_brief.loans_measured(validation, samples)
+    texts = [template.say(f"committee_{key}_loans", sample=template.name(name).lower(), **size)]
+    if is_inferred:
+        texts.append(template.say("committee_with_declined", bad_rate=bad_rate))
+    elif in_brief.is_weighted(validation, samples):
+        texts.append(template.say("committee_counts_and_weights", bad_rate=bad_rate))
+    if not validation.unscored.empty and (rows := rows_by_name(validation.unscored)[name]["rows"]):
+        texts.append(template.say("committee_some_unscored" if is_inferred else "committee_unscored", rows=rows))
+    if samples.first.history.inference and not is_inferred:
+        texts.append(template.say("committee_inferred_elsewhere", first=template.name(next(iter(samples))).lower()))
     if not scorer.axis.grades:
         texts.append(
             template.say("committee_higher_safer" if scorer.axis.higher_is_safer else "committee_higher_riskier")
         )
-    if sample.weighted or name in validation.reweighted:
-        texts.append(template.say("committee_weighted"))
-    if sample.history.inference:
-        texts.append(template.say("committee_inferred"))
-    if not validation.unscored.empty and (rows := rows_by_name(validation.unscored)[name]["rows"]):
-        texts.append(template.say("committee_unscored", rows=rows))
     return sentences(*texts, in_brief.if_oversampled(validation, template))
 
 
-def _gain(validation: Measurements, findings: pd.DataFrame, template: Template) -> list[Block]:
+def _gain(validation: Measurements, findings: pd.DataFrame, samples: Samples, template: Template) -> list[Block]:
     """Here the sentence is the answer, and no note to the table."""
-    gain = in_brief.against_score_in_use(validation, findings, ["bad_rate", "existing_bad_rate"], template)
+    gain = in_brief.against_score_in_use(validation, findings, samples, ["bad_rate", "existing_bad_rate"], template)
     if isinstance(gain, Paragraph):
         return [gain]
     return [Paragraph(gain.note, gain.title), replace(gain, title="", note="")]
@@ -184,6 +194,17 @@ def _conditions(about: About, template: Template) -> Iterator[Paragraph]:
     if watched := [_watched(item, template) for item in entries(about.monitoring_plan)]:
         text = "; ".join(each.rstrip(".") for each in _first_few(watched, template))
         yield Paragraph(f"{text}.", template.say("committee_monitoring"))
+    if parts := _only_in_the_pack(about, template):
+        yield Paragraph(template.say("committee_only_in_pack", parts="; ".join(parts)))
+
+
+def _only_in_the_pack(about: About, template: Template) -> list[str]:
+    """The headings of the governance text that the paper has no room for."""
+    parts = [template.heading(key) for key in _NOT_IN_THE_PAPER if about.has(key)]
+    plan = [item for item in entries(about.monitoring_plan) if not isinstance(item, str)]
+    if any(item.get("trigger") or item.get("action") for item in plan):
+        parts.append(template.say("committee_triggers"))
+    return parts + [heading for heading, text in about.sections.items() if entries(text)]
 
 
 def _first_few(texts: list[str], template: Template) -> list[str]:

@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.tables import rows_by_name, rows_of
+from scorecard_kit.data.samples import Samples
 from scorecard_kit.report.document import Answer, Block, Chart, Charts, Paragraph, Section, Series, Table
+from scorecard_kit.report.in_brief import if_oversampled
+from scorecard_kit.report.inferred import whether_declined_count
 from scorecard_kit.report.score_tables import side_by_side, unprinted
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.strategy import strategy_blocks
@@ -14,31 +16,31 @@ from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.validation.strategy import StrategyFigures, cutoff_text
 
 _FIGURES = ["approval_rate", "bad_rate", "bads_declined"]
-_NEAR_THE_RATE = 1.1  # a sample within this multiple of the default rate is weighted back, or is a real one
 
 
 @section("cutoff")
 def cutoff(
     template: Template,
     validation: Measurements,
+    samples: Samples,
     strategy: StrategyFigures | None = None,
-    scorecard: Scorecard | None = None,
 ) -> Section:
     tables = template.tables_by_sample("cutoffs", validation.cutoffs)
     swaps = list(template.tables_by_sample("swaps", validation.swaps).values())
+    caution, fill = if_oversampled(validation, template), {"declined": whether_declined_count(samples, template)}
     blocks: list[Block] = [
-        *_if_oversampled(template, validation, scorecard),
+        *([Paragraph(caution)] if caution else []),
         Charts([_chart(validation, tables, template)]),
         _samples_side_by_side(validation, template),
         swaps[-1] if swaps else Paragraph(template.say("no_existing"), template.name("swap_sets")),
     ]
     detail = unprinted([*tables.values(), *swaps[:-1]], template)
     if strategy is None:
-        return template.section("cutoff", [_answer(validation, template), *blocks, *detail], portrait=True)
+        return template.section("cutoff", [_answer(validation, template), *blocks, *detail], fill, portrait=True)
     leads = validation.at_cutoff.empty
     profit, curve = strategy_blocks(template, strategy, leads)
     blocks = [*profit, *blocks] if leads else [_answer(validation, template), *blocks, *profit]
-    return template.section("cutoff", [*blocks, *detail, curve], portrait=True)
+    return template.section("cutoff", [*blocks, *detail, curve], fill, portrait=True)
 
 
 def _answer(validation: Measurements, template: Template) -> Answer:
@@ -82,10 +84,3 @@ def _samples_side_by_side(validation: Measurements, template: Template) -> Table
     if marked:
         labels["choice"] = [template.say("chosen_row") if row in marked else None for row in range(len(by_sample[0]))]
     return side_by_side("cutoff_choices", labels, pd.concat(by_sample), _FIGURES, template, marked=marked)
-
-
-def _if_oversampled(template: Template, validation: Measurements, card: Scorecard | None) -> list[Paragraph]:
-    calibration, highest = card.calibration if card else None, validation.performance["bad_rate"].max()
-    if calibration is None or calibration.bad_weight == 1 or highest <= _NEAR_THE_RATE * calibration.default_rate:
-        return []
-    return [Paragraph(template.say("cutoffs_as_sampled", rate=calibration.default_rate, highest=highest))]

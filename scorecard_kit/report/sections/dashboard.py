@@ -11,6 +11,7 @@ from scorecard_kit.core.tables import rows_of
 from scorecard_kit.options.about import About
 from scorecard_kit.report.charts.trends import against_development, gini_by_period
 from scorecard_kit.report.document import Answer, Block, Chart, Charts, Headlines, Paragraph, Section, Table
+from scorecard_kit.report.in_brief import some_names
 from scorecard_kit.report.score_tables import unprinted
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.findings import open_findings, verdict
@@ -64,10 +65,7 @@ def _headlines(
     template = statuses.template
 
     def headline(key: str, kind: str, note: str, *checks: str) -> Table:
-        status = statuses.at(checks, Place("new"))
-        if status:
-            note = f"{template.name(status)}. {note}"
-        return template.headline(f"new_{key}", template.heading(key), overall[key], kind, note, status)
+        return statuses.headline(f"new_{key}", template.heading(key), overall[key], kind, note, checks, Place("new"))
 
     note = template.say("psi_of_all_rows")
     if len(periods) > 1 and periods["psi"].notna().any():
@@ -112,9 +110,6 @@ def _worst_findings(findings: pd.DataFrame, template: Template) -> Table | None:
 
 
 def _identity(monitored: Monitored, overall: pd.Series, development: Mapping[str, float], template: Template) -> Table:
-    names = list(monitored.variables[:_VARIABLES_NAMED])
-    if more := len(monitored.variables) - len(names):
-        names.append(template.say("more", count=more))
     rows = [template.say("monitored", rows=int(overall["rows"]), known=int(overall.get("known_rows", 0)))]
     if overall["immature_rows"]:
         rows.append(template.say("immature_rows", rows=int(overall["immature_rows"])))
@@ -126,7 +121,7 @@ def _identity(monitored: Monitored, overall: pd.Series, development: Mapping[str
     facts = {
         "card_file": monitored.card_file,
         "card_checksum": monitored.checksum,
-        "card_variables": template.listed(names),
+        "card_variables": some_names(monitored.variables, _VARIABLES_NAMED, template),
         "card_development": template.say("card_size", rows=development["rows"], bad_rate=development["bad_rate"]),
         "data_file": monitored.data_file,
         "data_rows": " ".join(rows),

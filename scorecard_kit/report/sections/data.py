@@ -14,6 +14,7 @@ from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.options.about import About
 from scorecard_kit.report.document import Answer, Block, Chart, Charts, Paragraph, Section, Series, Styled, Table
+from scorecard_kit.report.inferred import column_in_words, real_size
 from scorecard_kit.report.kinds import KINDS
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.cover import provided
@@ -63,7 +64,10 @@ def data(
 def _answer(samples: Samples, template: Template) -> Answer:
     name, sample = next(iter(samples.items()))
     if sample.history.inference:  # its rows are no longer those that were supplied
-        return Answer(template.say("data_inferred", sample=template.name(name).lower(), bad_rate=sample.bad_rate))
+        size = real_size(sample)
+        return Answer(
+            template.say("data_with_declined", sample=template.name(name).lower(), bad_rate=sample.bad_rate, **size)
+        )
     figures = {"rows": sample.rows, "bads": sample.bads, "bad_rate": sample.bad_rate}
     key = "data_in_brief_weighted" if sample.roles.weight else "data_in_brief"
     sentences = [template.say(key, sample=template.name(name).lower(), **figures)]
@@ -84,8 +88,8 @@ def _definitions(sample: Sample, about: About, template: Template) -> Table:
         "bad_labels": "; ".join(sample.outcome.bad_labels),
         "good_labels": "; ".join(sample.outcome.good_labels),
         "indeterminate_labels": "; ".join(sample.outcome.indeterminate_labels) or none,
-        "weight": sample.roles.weight or none,
-        "id": sample.roles.id or none,
+        "weight": column_in_words(sample.roles.weight or none, template),
+        "id": column_in_words(sample.roles.id or none, template),
         "date_column": sample.roles.date or none,
     }
     return template.facts("definitions", facts)

@@ -9,7 +9,8 @@ import pandas as pd
 from scorecard_kit.core.tables import rows_by_name
 from scorecard_kit.report.charts.performance import Curves, bad_rate_bars, distribution_chart, distribution_table
 from scorecard_kit.report.charts.trends import gini_by_period
-from scorecard_kit.report.document import Answer, Block, Chart, Charts, Section, Table
+from scorecard_kit.report.document import Answer, Block, Chart, Charts, Paragraph, Section, Table
+from scorecard_kit.report.inferred import development_ginis
 from scorecard_kit.report.score_tables import plain_band, repeats_development, side_by_side, unprinted
 from scorecard_kit.report.section import section
 from scorecard_kit.report.statuses import Place, Statuses, places_of
@@ -36,7 +37,7 @@ def discrimination(
     findings: pd.DataFrame,
     known_validation: Measurements | None = None,
 ) -> Section:
-    statuses = Statuses.of(findings, template, of_other_rows=known_validation is not None)
+    statuses = Statuses.of(findings, template).beside(validation, known_validation)
     curves = Curves.of(validation, template)
     gains = template.tables_by_sample("gains", validation.gains[_GAINS])
     histogram = distribution_table(validation, template)
@@ -48,6 +49,7 @@ def discrimination(
     last_sample = validation.performance.index[-1]
     blocks = [
         _answer(validation, statuses),
+        Paragraph(ginis) if (ginis := development_ginis(validation, known_validation, template)) else None,
         _by_sample(figures, validation, statuses),
         Charts([_without_ginis(curves.roc()), curves.ks(last_sample)]),
         _over_time(validation, template),

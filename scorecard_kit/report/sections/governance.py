@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from scorecard_kit.core.option import fields_of
-from scorecard_kit.options.about import About, Change, Monitored, entries
+from scorecard_kit.options.about import About, Change, PlannedMeasure, entries
 from scorecard_kit.report.document import Block, Paragraph, Section, Table
 from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template
@@ -41,7 +41,7 @@ def _blocks(about: About, template: Template) -> list[Block]:
         if about.has(name)
     ]
     if about.has("monitoring_plan"):
-        blocks.append(_listed("monitoring_plan", entries(about.monitoring_plan), Monitored, "measure", template))
+        blocks.append(_listed("monitoring_plan", entries(about.monitoring_plan), PlannedMeasure, "measure", template))
     if about.has("change_history"):
         blocks.append(_listed("change_history", entries(about.change_history), Change, "change", template))
     for heading, text in about.sections.items():

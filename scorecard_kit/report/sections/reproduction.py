@@ -20,6 +20,7 @@ from scorecard_kit.options.develop import DevelopOptions
 from scorecard_kit.options.labels import automatic_settings
 from scorecard_kit.options.validation import MeasuringOptions, ReviewOptions, ScoreOptions
 from scorecard_kit.report.document import Answer, Block, DocumentKind, Section, Table
+from scorecard_kit.report.inferred import column_in_words
 from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template
 from scorecard_kit.report.thresholds import applied_thresholds
@@ -117,12 +118,30 @@ def _answer(settings: Sequence[_Setting], thresholds: Sequence[_Setting], templa
 
 def _chosen(settings: Sequence[_Setting], template: Template) -> Table:
     rows = [
-        (_meaning(name, template), _shown(name, default, template), name, _shown(name, value, template))
+        (_meaning(name, template), _shown(name, default, template), name, _in_print(name, value, template))
         for name, value, default in settings
     ]
     frame = pd.DataFrame(rows, columns=["setting", "its_default", "setting_name", "value"], dtype=object)
     widest = {"setting": _WIDEST_MEANING, "its_default": _WIDEST_VALUE, "setting_name": _WIDEST_MEANING, "value": 24}
     return template.table("settings_chosen", frame, kinds={"value": "text"}, widest=widest)
+
+
+def _in_print(name: str, value: Any, template: Template) -> Any:
+    """The unprinted tables keep each value as a script gives it."""
+    if name == "grades" and isinstance(value, list | tuple):
+        return "; ".join(_grade_in_words(grade, template) for grade in value)
+    if name in ("weight", "id", "ignore"):
+        return "; ".join(column_in_words(str(column), template) for column in as_list(value))
+    return _shown(name, value, template)
+
+
+def _grade_in_words(grade: Mapping[str, Any], template: Template) -> str:
+    text = template.say("grade_up_to", grade=grade["grade"], max_pd=_percentage(grade["max_pd"]))
+    return text if grade.get("pd") is None else f"{text} {template.say('grade_own_pd', pd=_percentage(grade['pd']))}"
+
+
+def _percentage(share: float) -> str:
+    return f"{100 * share:.6g}%"
 
 
 def _defaults_in_words(settings: Sequence[_Setting], template: Template) -> list[tuple[str, Any]]:
@@ -165,7 +184,7 @@ def _as_declared(settings: Mapping[str, Any], column: ScoreColumn, template: Tem
     if column.order is not None:
         declared["order"] = as_list(column.order)
     if column.pds is not None:
-        declared["pds"] = pairs_in_words({grade: f"{100 * risk:.6g}%" for grade, risk in column.pds.items()}, template)
+        declared["pds"] = pairs_in_words({grade: _percentage(risk) for grade, risk in column.pds.items()}, template)
     return declared
 
 

@@ -9,6 +9,7 @@ from scorecard_kit.core.wording import joined
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.options.about import About
 from scorecard_kit.report.document import Block, Paragraph, Section, Styled, Table
+from scorecard_kit.report.in_brief import some_names
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.binning import bin_tables
 from scorecard_kit.report.sections.findings import open_findings, verdict
@@ -37,8 +38,8 @@ def conclusion(
         ginis = validation.performance["gini"]
         last_sample = template.name(ginis.index[-1]).lower()
         story += "\n" + template.say("shortlist_gini", gini=ginis.iloc[-1], sample=last_sample)
-    if names := _worth_adding(findings, template):
-        story += " " + template.say("left_on_the_table", names=template.listed(names))
+    if names := _worth_adding(findings):
+        story += " " + template.say("left_on_the_table", names=some_names(names, _LEFT_OUT_NAMED, template))
     story += "\n" + verdict(findings, template)
     if checks := _never_tested(findings, template):
         story += " " + template.say("not_tested_checks", checks=template.listed(checks))
@@ -55,12 +56,9 @@ def conclusion(
     return template.section("conclusion", blocks, fill, portrait=True, one_page=True)
 
 
-def _worth_adding(findings: pd.DataFrame, template: Template) -> list[str]:
+def _worth_adding(findings: pd.DataFrame) -> list[str]:
     missed = rows_of(findings[(findings["check"] == "left_out") & (findings["status"] == WARN)])
-    names = [f"{row['variable']} ({row['value']:.4f})" for row in missed[:_LEFT_OUT_NAMED]]
-    if more := len(missed) - len(names):
-        names.append(template.say("more", count=more))
-    return names
+    return [f"{row['variable']} ({row['value']:.4f})" for row in missed]
 
 
 def _never_tested(findings: pd.DataFrame, template: Template) -> list[str]:

@@ -11,6 +11,7 @@ from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.tables import rows_of
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.report.document import Answer, Block, Section, Styled, Table
+from scorecard_kit.report.in_brief import some_names
 from scorecard_kit.report.kinds import KINDS
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.correlation import correlation_tables
@@ -60,10 +61,8 @@ def _answer(findings: pd.DataFrame, checks: Collection[str], template: Template)
 
 def _check_in_words(check: str, findings: pd.DataFrame, template: Template) -> str:
     variables = [name for name in findings["variable"].unique() if name]
-    named = variables[:_NAMED_IN_AN_ANSWER]
-    if more := len(variables) - len(named):
-        named.append(template.say("more", count=more))
-    return f"{template.name(check)} ({template.listed(named)})" if named else template.name(check)
+    named = some_names(variables, _NAMED_IN_AN_ANSWER, template)
+    return f"{template.name(check)} ({named})" if named else template.name(check)
 
 
 def _shaded(figures: pd.DataFrame, findings: pd.DataFrame, judged_by: Mapping[str, tuple[str, str]]) -> pd.DataFrame:

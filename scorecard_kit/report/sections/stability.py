@@ -10,7 +10,7 @@ from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.tables import rows_of
 from scorecard_kit.report.charts.performance import psi_chart
 from scorecard_kit.report.charts.trends import lines_by_sample, with_psi_limits
-from scorecard_kit.report.document import Answer, Block, Chart, Charts, Section, Series, Table
+from scorecard_kit.report.document import Answer, Block, Chart, Charts, Paragraph, Section, Series, Table
 from scorecard_kit.report.psi_map import psi_limits, psi_maps, variable_grids
 from scorecard_kit.report.score_tables import repeats_development, side_by_side, unprinted
 from scorecard_kit.report.section import section
@@ -36,13 +36,17 @@ def stability(
     scorecard: Scorecard | None = None,
     known_validation: Measurements | None = None,
 ) -> Section:
-    statuses = Statuses.of(findings, template, of_other_rows=known_validation is not None)
+    statuses = Statuses.of(findings, template).beside(validation, known_validation)
     periods = validation.periods[~repeats_development(validation.periods)]
     scores, variables = (
         table[table["sample"] != validation.baseline_sample]
         for table in (validation.performance.reset_index(), validation.stability)
     )
     blocks: list[Block] = [stability_answer(scores, variables, periods, statuses)]
+    if known_validation is not None and len(scores):
+        name = scores["sample"].iloc[-1]
+        psi = known_validation.performance["psi"][name]
+        blocks.append(Paragraph(template.say("psi_on_known_outcomes", psi=psi, sample=template.name(name).lower())))
     if len(periods):
         blocks.append(Charts([score_psi_chart(periods, policy, template)]))
     elif len(variables):

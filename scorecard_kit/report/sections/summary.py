@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, NOT_TESTED, OPEN, PASS, WARN, outcomes_look_unfinished
+from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, NOT_TESTED, OPEN, WARN, outcomes_look_unfinished
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.tables import Figures, rows_by_name, rows_of
 from scorecard_kit.core.values import number_text
@@ -24,7 +24,8 @@ from scorecard_kit.report.sections.calibration import tests_by_sample
 from scorecard_kit.report.sections.discrimination import with_out_of_fold_row
 from scorecard_kit.report.sections.final_card import shift_in_words
 from scorecard_kit.report.sections.findings import open_findings, verdict
-from scorecard_kit.report.statuses import worst
+from scorecard_kit.report.sections.variables import count_candidates
+from scorecard_kit.report.statuses import Place, Statuses
 from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection
 from scorecard_kit.validation.measurements import Measurements
@@ -45,18 +46,16 @@ def development_summary(
     validation: Measurements,
     findings: pd.DataFrame,
     samples: Samples,
-    profile: pd.DataFrame,
+    funnel: pd.DataFrame,
     selections: Mapping[str, Selection],
     settings: Mapping[str, Any],
     known_validation: Measurements | None = None,
     discovery: Discovery | None = None,
 ) -> Section:
     subject = basis.of_development(
-        scorecard, validation, samples.development, len(profile), selections, settings, discovery, template
+        scorecard, validation, samples.development, count_candidates(funnel), selections, settings, discovery, template
     )
-    return _summary(
-        subject, validation, findings, basis.inference(samples.first, known_validation, template), about, template
-    )
+    return _summary(subject, validation, known_validation, findings, samples, about, template)
 
 
 @section("summary", only_in="validation")
@@ -68,29 +67,35 @@ def validation_summary(
     samples: Samples,
     profile: pd.DataFrame,
     model: Model | None = None,
+    funnel: pd.DataFrame | None = None,
     known_validation: Measurements | None = None,
 ) -> Section:
-    subject = basis.of_validation(validation, samples, len(profile), model is not None, template)
-    return _summary(
-        subject, validation, findings, basis.inference(samples.first, known_validation, template), about, template
-    )
+    candidates = len(profile) if funnel is None else count_candidates(funnel)
+    subject = basis.of_validation(validation, samples, candidates, model is not None, template)
+    return _summary(subject, validation, known_validation, findings, samples, about, template)
 
 
 def _summary(
-    subject: str, validation: Measurements, findings: pd.DataFrame, inference: str, about: About, template: Template
+    subject: str,
+    validation: Measurements,
+    known: Measurements | None,
+    findings: pd.DataFrame,
+    samples: Samples,
+    about: About,
+    template: Template,
 ) -> Section:
+    inference = basis.inference(samples, validation, known, template)
     rests_on = sentences(
         subject, shift_in_words(validation, template), in_brief.if_oversampled(validation, template), inference
     )
     limitations = "\n".join(entries(about.limitations))
-    # After reject inference the findings are on known outcomes alone, so they do not judge the headline figures.
     blocks = [
         _verdict(findings, validation, template),
-        Headlines(list(_headlines(validation, findings.iloc[:0] if inference else findings, template))[:_HEADLINES]),
+        Headlines(list(_headlines(validation, known, findings, samples, template))[:_HEADLINES]),
         in_brief.bad_rate_by_score(validation, template),
-        in_brief.against_score_in_use(validation, findings, _GAIN, template),
-        in_brief.cutoff_and_effect(validation, bool(inference), template),
-        *_top_findings(findings, template),
+        *_top_findings(findings, template),  # here they are on the first page, however long the rest is
+        in_brief.against_score_in_use(validation, findings, samples, _GAIN, template),
+        in_brief.cutoff_and_effect(validation, samples, template),
         Paragraph(rests_on, template.say("summary_basis")),
         Paragraph(limitations, template.say("limitations")) if limitations else None,
         *_for_programs(validation, findings, template),
@@ -109,18 +114,20 @@ def _verdict(findings: pd.DataFrame, validation: Measurements, template: Templat
     return Answer(sentences(*texts), status)
 
 
-def _headlines(validation: Measurements, findings: pd.DataFrame, template: Template) -> Iterator[Table]:
+def _headlines(
+    validation: Measurements, known: Measurements | None, findings: pd.DataFrame, samples: Samples, template: Template
+) -> Iterator[Table]:
     """In order of interest. Each is shaded by the findings about that figure."""
     name, scorer = in_brief.lead_sample(validation), validation.baseline.scorer
-    figures = rows_by_name(validation.performance)[name]
-    own = findings[(findings["sample"] == name) & (findings["group"] == "")]
+    statuses, psi_note = Statuses.of(findings, template), "summary_psi"
+    if known is not None and not samples[name].history.inference:
+        figures, psi_note = rows_by_name(known.performance)[name], "summary_psi_on_known"  # those of the findings
+    else:
+        figures, statuses = rows_by_name(validation.performance)[name], statuses.beside(validation, known)
 
     def headline(key: str, figure: float, kind: str, note: str, *checks: str) -> Table:
-        status = worst([*own.loc[own["check"].isin(checks), "status"], PASS])
         label = template.say("summary_figure", figure=template.heading(key), sample=template.name(name).lower())
-        if status != PASS:
-            note = template.say("summary_with_status", status=template.name(status), note=note)
-        return template.headline(f"summary_{key}", label, figure, kind, note, status if status in OPEN else "")
+        return statuses.headline(f"summary_{key}", label, figure, kind, note, checks, Place(name))
 
     yield headline("gini", figures["gini"], "three", _beside_the_gini(validation, name, template), "gini", "gini_drop")
     note = (
@@ -128,13 +135,15 @@ def _headlines(validation: Measurements, findings: pd.DataFrame, template: Templ
     )
     yield headline("bad_rate", figures["bad_rate"], "fine_percent", note, "calibration")
     if name != validation.baseline_sample and not math.isnan(figures["psi"]):
-        yield headline("psi", figures["psi"], "four", template.say("summary_psi"), "score_psi")
+        yield headline("psi", figures["psi"], "four", template.say(psi_note), "score_psi")
     if (cutoff := cutoff_of(scorer)) is not None:
         note = template.say("summary_at_cutoff", cutoff=number_text(cutoff))
         yield headline("approval_rate", figures["approval_rate"], "percent", note, "approval_rate")
     note = template.say("summary_interval", low=figures["ks_low"], high=figures["ks_high"])
     yield headline("ks", figures["ks"], "three", note)
-    yield headline("rows", figures["rows"], "integer", template.say("summary_bads", bads=figures["bad_rows"]))
+    size = in_brief.loans_measured(validation, samples)
+    key = "summary_bads_unweighted" if in_brief.is_weighted(validation, samples) else "summary_bads"
+    yield headline("rows", size["rows"], "integer", template.say(key, bads=size["bads"]))
 
 
 def _beside_the_gini(validation: Measurements, name: str, template: Template) -> str:

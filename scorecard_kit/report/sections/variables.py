@@ -7,6 +7,7 @@ import pandas as pd
 
 from scorecard_kit.binning.cross_fit import FOLDS
 from scorecard_kit.report.document import Answer, Section
+from scorecard_kit.report.inferred import column_in_words
 from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template
 
@@ -18,12 +19,16 @@ _FURTHER = [
 _IN_PRINT = ["variable", "strength", "ks", "bss", "wss", "power", "explained_variance"]
 
 
+def count_candidates(funnel: pd.DataFrame) -> int:
+    return int((funnel["stage"] != "declared").sum())
+
+
 @section("variables")
 def variables(template: Template, funnel: pd.DataFrame, settings: Mapping[str, Any]) -> Section:
     rows = funnel.reset_index()
     in_brief = template.table(
         "funnel_in_brief",
-        rows.filter([*_LEADING, "reason"]),
+        rows.filter([*_LEADING, "reason"]).assign(variable=[column_in_words(name, template) for name in funnel.index]),
         named=["stage"],
         bars=["iv"],
         widest={"iv": 14, "reason": 42},
@@ -41,7 +46,7 @@ def variables(template: Template, funnel: pd.DataFrame, settings: Mapping[str, A
     method = template.say("in_sample")
     if "iv_out_of_fold" in funnel:
         method = template.say("out_of_fold", folds=settings.get("folds", FOLDS))
-    candidates = int((funnel["stage"] != "declared").sum())
+    candidates = count_candidates(funnel)
     answer = Answer(template.say("variables_kept", kept=by_stage.get("in model", 0), candidates=candidates))
     fill = {"stages": stages, "method": method}
     return template.section("variables", [answer, in_brief, statistics, in_full], fill, portrait=True, frozen_columns=1)
