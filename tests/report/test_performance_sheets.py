@@ -39,8 +39,8 @@ def sheet(built, name):
     return next(section for section in built.sections if section.name == name)
 
 
-def statuses_of(*findings, **options):
-    return Statuses.of(findings_table(findings), load_template(), **options)
+def statuses_of(*findings):
+    return Statuses.of(findings_table(findings), load_template())
 
 
 def finding(check, status, sample="test"):
@@ -87,7 +87,6 @@ def test_a_fault_that_another_check_reports_is_no_pass():
     assert len(kept) == 2
     assert statuses_of(*kept).answer([], ["band_calibration"]).status == "warn"
     assert statuses_of(*kept).at(["band_calibration"], Place("test")) == "warn"
-    assert statuses_of(*kept, of_other_rows=True).at(["calibration"], Place("test")) == ""
 
 
 def test_every_period_of_one_fault_is_shaded(monitored):

@@ -1,12 +1,14 @@
 """What the Summary and the committee paper say is true of the rows that their figures are of."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 from sheet_words import loans, sheet, table, words
 
 import scorecard_kit as sk
+from scorecard_kit.core.findings import FAIL, Finding, findings_table
 from scorecard_kit.options.about import About
 from scorecard_kit.render.formats import values_of
 from scorecard_kit.report.build import build_document
@@ -98,6 +100,13 @@ def test_inferred_rows_are_not_counted_as_loans(augmented):
 def test_a_finding_on_a_booked_sample_shades_its_figure(inferred):
     assert tile(pack(inferred, "summary"), "summary_bad_rate")[1].startswith("Fail. ")
     assert [row[-1] for row in table(pack(inferred, "calibration"), "calibration")] == [None, "Fail"]
+
+
+def test_a_finding_on_known_outcomes_is_not_set_against_inferred_ones(inferred):
+    failed = Finding("calibration", "", 0.3, 0.2, FAIL, "It is off.", "development")
+    result = replace(inferred, findings=findings_table([failed]))
+    assert {row[-1] for row in table(pack(result, "calibration"), "calibration")}.isdisjoint(["Fail"])
+    assert f"development sample {loans(0)['bad'].mean():.2%} went bad" in words(pack(result, "committee"))
 
 
 def test_figures_on_known_outcomes_agree_or_are_labelled(inferred):

@@ -44,6 +44,7 @@ def committee(
     model: Model | None = None,
     strategy: StrategyFigures | None = None,
     fairness: FairnessFigures | None = None,
+    known_validation: Measurements | None = None,
 ) -> Section:
     name = about.name or template.say("unnamed")
     status, meaning = in_brief.standing(findings, validation, template)
@@ -58,7 +59,7 @@ def committee(
         in_brief.cutoff_and_effect(validation, samples, template) if not validation.at_cutoff.empty else None,
         _profit(strategy, template) if strategy else None,
         _fairness(fairness, template) if fairness else None,
-        main_risks(findings, validation, template),
+        main_risks(findings, known_validation or validation, template),
         variables_table(scorecard, model, about, template) if scorecard else None,
         *_conditions(about, template),
         sign_offs(template),
