@@ -47,10 +47,13 @@ class _RowsByRole:
 
 
 def read_characteristic(
-    name: str, rows: list[PointsRow], is_categorical: bool, higher_is_safer: bool
+    name: str, rows: list[PointsRow], is_categorical: bool, higher_is_safer: bool, is_from_a_pack: bool
 ) -> Characteristic:
     """A bin for which the table states no points gets the variable's worst, and is marked as set by policy."""
-    by_role = _sort_by_role(name, rows if is_categorical else _with_brackets(rows))
+    by_role = _sort_by_role(name, rows)
+    # Anyone's levels may read "Under 25". In a pack, only levels are followed by a row for any other value.
+    if is_from_a_pack and not is_categorical and by_role.all_else is None:
+        by_role = _sort_by_role(name, _with_brackets(rows))
     is_numeric = not is_categorical and _are_intervals([row.regular_label for row in by_role.regular])
     bins, bin_rows = _numeric_bins(name, by_role) if is_numeric else _categorical_bins(name, by_role)
     bins = bins.ignoring_case()

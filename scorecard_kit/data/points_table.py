@@ -2,8 +2,10 @@
 
 import os
 import re
+import zipfile
 from collections.abc import Sequence
 from decimal import Decimal
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -29,6 +31,7 @@ _HEADINGS = {
 }
 _BASE = ("base points", "basepoints", "base", "base score", "intercept", "constant")
 _MOST_DECIMALS = 9
+_PROPERTY_BYTES = 1_000_000
 
 
 def read_points_table(
@@ -78,6 +81,7 @@ def read_points_table(
         table = as_pandas(source)
         cells = pd.DataFrame([table.columns, *table.to_numpy(object)])
     rows_by_variable = _rows_by_variable(cells.map(level_text))
+    is_pack = isinstance(source, str | os.PathLike) and _is_a_pack(Path(source).expanduser())
 
     characteristics = {}
     base_rows = []
@@ -85,7 +89,7 @@ def read_points_table(
         if name.casefold() in _BASE:
             base_rows += rows
         else:
-            characteristics[name] = read_characteristic(name, rows, name in categorical, higher_is_safer)
+            characteristics[name] = read_characteristic(name, rows, name in categorical, higher_is_safer, is_pack)
     if not characteristics:
         raise ScorecardError("The points table has no variables. Give a row for each bin of each variable.")
 
@@ -97,6 +101,14 @@ def read_points_table(
         scaling.warn_if_upside_down()
     no_counts = Counts(np.zeros((len(FIELDS), 0)))
     return Scorecard(characteristics, scaling, unseen, (), no_counts, float(sum(row.points for row in base_rows)))
+
+
+def _is_a_pack(file: Path) -> bool:
+    try:
+        with zipfile.ZipFile(file) as package, package.open("docProps/custom.xml") as properties:
+            return b'name="scorecard_kit.' in properties.read(_PROPERTY_BYTES)
+    except (OSError, KeyError, zipfile.BadZipFile):
+        return False
 
 
 def _decimals_of(points: float) -> int:

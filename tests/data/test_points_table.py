@@ -92,3 +92,22 @@ def test_base_points_levels_and_what_the_table_lacks(loans):
     assert (performance["gini"] > 0.1).all()
     assert performance["mean_pd"].isna().all()
     assert sk.with_development(card, loans[0]).reasons(applicants)["reason_1"].tolist()[1] == "utilisation"
+
+
+def test_intervals_in_words_are_levels_in_anyone_elses_table(tmp_path):
+    levels = ["Under 25", "25 to under 40", "40 or more"]
+    table = pd.DataFrame({"variable": "band", "bin": levels, "points": [10, 20, 30]})
+    table.to_excel(tmp_path / "theirs.xlsx", index=False)
+    for source in (table, tmp_path / "theirs.xlsx"):
+        assert sk.read_points_table(source).score(pd.DataFrame({"band": levels}))["score"].tolist() == [10, 20, 30]
+
+
+@pytest.mark.slow
+def test_a_pack_tells_its_levels_from_its_intervals(tmp_path):
+    frame = pd.DataFrame({"band": ["Under 25", "25 or more"] * 600, "count": [0, 0, 1, 1, 2, 2] * 200})
+    frame["bad"] = np.random.default_rng(0).random(1200) < 0.1 + 0.1 * frame["count"] + 0.2 * (frame.index % 2)
+    result = sk.develop(sk.Sample(frame, "bad"), variables=["band", "count"], solver="exact")
+    result.to_excel(tmp_path / "pack.xlsx")
+    card = sk.read_points_table(tmp_path / "pack.xlsx", sheet="Scorecard")
+    assert [card.characteristics[name].bins.kind for name in ("band", "count")] == ["categorical", "numeric"]
+    assert card.score(frame)["score"].tolist() == result.scorecard.score(frame)["score"].tolist()

@@ -13,6 +13,7 @@ from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.plain_labels import in_plain_words, plain_labels
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.interval_words import in_brackets
+from scorecard_kit.data.points_bins import PointsRow, read_characteristic
 from scorecard_kit.options.about import About
 from scorecard_kit.render.excel.grid import PAPERS, POINTS_PER_UNIT, SIDE_MARGIN
 from scorecard_kit.render.excel.layout import SMALLEST_SCALE, lay_out
@@ -162,8 +163,8 @@ def test_intervals_go_into_words_and_back(seed):
     bins = Bins("x", "numeric", cuts=cuts, closed_above=closed, special_codes=(-9.0,), missing_and_special_bins=(0, 0))
     labels = plain_labels(bins)
     assert list(map(in_plain_words, bins.labels)) == labels
-    card = sk.read_points_table(pd.DataFrame({"variable": "x", "bin": labels, "points": range(len(labels))}))
-    assert card.characteristics["x"].bins.labels == bins.labels
+    rows = [PointsRow("", label, points) for points, label in enumerate(labels)]
+    assert read_characteristic("x", rows, False, True, is_from_a_pack=True).bins.labels == bins.labels
 
 
 def test_words_beside_other_levels_are_levels():
