@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from itertools import pairwise
+from typing import NamedTuple
 
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.rules import Edge
@@ -13,7 +14,12 @@ _END = r"-?(?:inf|\d[\d.]*(?:e[+-]?\d+)?%?)"
 INTERVAL = re.compile(rf"([\[(])({_END}), ({_END})([\])])")
 _GROUPED_FROM = 10_000  # so that a year has no comma
 _MOST_DIGITS = 24
-_IN_BRACKETS = re.compile(r"([\[(])(-inf|-?\d[\d.e+-]*), (inf|-?\d[\d.e+-]*)([\])])")
+
+
+class LeadingInterval(NamedTuple):
+    low: Edge | None
+    high: Edge | None
+    rest: str  # of the label
 
 
 def plain_labels(bins: Bins, lowest_whole_number: float | None = None) -> list[str]:
@@ -26,11 +32,19 @@ def plain_labels(bins: Bins, lowest_whole_number: float | None = None) -> list[s
 def in_plain_words(label: str) -> str:
     """A numeric variable's label as `Bins.labels` has it, for where the bins themselves are no longer at hand."""
     first, *others = label.split(" or ")
-    if found := _IN_BRACKETS.fullmatch(first):
-        opening, low, high, closing = found.groups()
-        start = None if low == "-inf" else Edge(float(low), opening == "(")
-        first = _interval(start, None if high == "inf" else Edge(float(high), closing == "]"), None)
+    if (found := leading_interval(first)) and not found.rest:
+        first = _interval(found.low, found.high, None)
     return _listed(first, *others)
+
+
+def leading_interval(label: str) -> LeadingInterval | None:
+    """The "[2, 9)" with which a numeric variable's label starts."""
+    found = INTERVAL.match(label)
+    if found is None or "%" in found[0]:
+        return None
+    opening, low, high, closing = found.groups()
+    start = None if low == "-inf" else Edge(float(low), opening == "(")
+    return LeadingInterval(start, None if high == "inf" else Edge(float(high), closing == "]"), label[found.end() :])
 
 
 def _listed(first: str, *others: str) -> str:
@@ -48,7 +62,7 @@ def plain_interval(label: str) -> str:
 
 
 def _interval(low: Edge | None, high: Edge | None, lowest: float | None) -> str:
-    if high and lowest is not None and (only := _only_whole_number(low, high, lowest)) is not None:
+    if high and lowest is not None and (only := only_whole_number(low, high, lowest)) is not None:
         return _spelled_out(only)
     has_low, has_high = bool(low and not low.closed_above), bool(high and high.closed_above)
     return _in_words(
@@ -67,7 +81,7 @@ def _in_words(low: str | None, includes_low: bool, high: str | None, includes_hi
     return say("bins.up_to", start=start, high=high) if includes_high else say("bins.to_under", start=start, high=high)
 
 
-def _only_whole_number(low: Edge | None, high: Edge, lowest: float) -> int | None:
+def only_whole_number(low: Edge | None, high: Edge, lowest: float) -> int | None:
     """The first bin is open below, so it is called 0 only for a count, which has nothing lower."""
     if low is None and lowest != 0:
         return None

@@ -1,12 +1,12 @@
 """Which cells of a pack of an earlier format stand for today's, although labels and sentences have been reworded."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
 from scorecard_kit.core.bins import MISSING, UNSEEN
+from scorecard_kit.core.plain_labels import leading_interval, only_whole_number
 from scorecard_kit.core.wording import say
 from scorecard_kit.report.document import Column
 
@@ -16,7 +16,6 @@ Row = Mapping[str, Any]
 TABLES_THAT_GROW = ("sample_settings", "settings", "thresholds", "findings", "open_findings", "applicants", "lookup")
 _LED_BY_THE_OUT_OF_FOLD_ROW = ("summary_discrimination", "performance")
 _USERS_NAMES = ("variable", "term", "raw_column", "level", "grade", "expression", "runner_up")
-_INTERVAL = re.compile(r"([\[(])(-inf|[-+\d.e]+), (inf|[-+\d.e]+)([\])])")
 _NUMBER = re.compile(r"(?<![\d.])-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-+]?\d+)?")
 
 
@@ -46,30 +45,21 @@ def is_wording(key: str, old: Any, new: Any) -> bool:
     """Whether the cell holds no figure, cut or name of the user's, but only our words or a formula."""
     if isinstance(old, int | float) or isinstance(new, int | float):
         return isinstance(old, str) and old.startswith("=")
-    return key not in (*_USERS_NAMES, "bin") and not _INTERVAL.match(str(old))
+    return key not in (*_USERS_NAMES, "bin") and not leading_interval(str(old))
 
 
 def says_the_same(key: str, old: str, new: str) -> bool:
-    if interval := _INTERVAL.match(old):
-        ends = [float(end) for end in interval.group(2, 3) if math.isfinite(float(end))]
-        codes = _numbers(old[interval.end() :])
-        has_the_cuts = _numbers(new) in (ends + codes, (_only_whole_number(interval) or ends) + codes)
+    if interval := leading_interval(old):
+        low, high, rest = interval
+        ends, codes = [edge.cut for edge in (low, high) if edge], _numbers(rest)
+        only = only_whole_number(low, high, 0) if high else None  # "[1, 2)" may now be called "1"
+        has_the_cuts = _numbers(new) == ends + codes or (only is not None and _numbers(new) == [only, *codes])
         return has_the_cuts and (MISSING in old) == (MISSING in new)
     return key == "bin" and _plain_label(old) == _plain_label(new)
 
 
 def _numbers(label: str) -> list[float]:
     return [float(number.replace(",", "")) for number in _NUMBER.findall(label)]
-
-
-def _only_whole_number(interval: re.Match[str]) -> list[float]:
-    """By which a bin may now be called: "[1, 2)" is "1", and "(-inf, 1)" of a count is "0"."""
-    low, high = float(interval[2]), float(interval[3])
-    if math.isinf(high):
-        return []
-    first = 0 if math.isinf(low) else math.ceil(low) if interval[1] == "[" else math.floor(low) + 1
-    last = math.floor(high) if interval[4] == "]" else math.ceil(high) - 1
-    return [float(first)] if first == last else []
 
 
 def _plain_label(label: str) -> str:
