@@ -1,8 +1,6 @@
 """A chart as a Matplotlib figure."""
 
-import math
-import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from itertools import cycle
 from typing import Any
 
@@ -10,21 +8,18 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from scorecard_kit.render.colours import colour_of_series, series_coloured_in_turn
 from scorecard_kit.render.formats import number_in_format
+from scorecard_kit.render.ticks import NUMBERS_ACROSS, format_numbers, label_categories, literal
 from scorecard_kit.report.document import Chart, HeatMap, Mark, Series
 from scorecard_kit.report.template import Template
 
 __all__ = ["Axes", "Drawing", "draw_chart", "draw_heat_map"]
 
-_LONGEST_LABEL, _LONGEST_TITLE = 32, 70
+_LONGEST_TITLE = 70
 _CHARACTERS_ACROSS = 70  # an axis has room for; longer labels are wrapped or slanted
-_NUMBERS_ACROSS = 15
 _LEGEND_ENTRIES_INSIDE = 4
-_FEWEST_LABELS = 15  # that are kept, where there is no room for all
 _MARKERS = "os^D"  # so that lines differ in black and white too
 
 
@@ -42,9 +37,9 @@ def draw_heat_map(heat_map: HeatMap, ax: Axes | None = None) -> Axes:
     matrix = heat_map.matrix
     ax = _titled(ax, heat_map.title, (7.5, 6.5))
     ax.figure.colorbar(ax.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1), ax=ax, shrink=0.7)
-    ax.set_xticks(range(len(matrix)), map(_literal, matrix.columns), rotation=40, ha="right", rotation_mode="anchor")
-    ax.set_yticks(range(len(matrix)), map(_literal, matrix.index))
-    if len(matrix) <= _NUMBERS_ACROSS:
+    ax.set_xticks(range(len(matrix)), map(literal, matrix.columns), rotation=40, ha="right", rotation_mode="anchor")
+    ax.set_yticks(range(len(matrix)), map(literal, matrix.index))
+    if len(matrix) <= NUMBERS_ACROSS:
         for (row, column), value in np.ndenumerate(matrix.to_numpy()):
             colour = "white" if abs(value) > 0.6 else "black"
             ax.text(column, row, f"{value:.2f}", ha="center", va="center", fontsize=7, color=colour)
@@ -96,7 +91,7 @@ class Drawing:
         self.ax.grid(axis="x" if self.chart.horizontal else "y", color=rule, linewidth=0.4)
 
     def _text(self, text: str) -> str:
-        return _literal(self.lettered(text), _LONGEST_TITLE)
+        return literal(self.lettered(text), _LONGEST_TITLE)
 
     def _category(self, value: Any) -> int | str:
         is_whole = isinstance(value, int | float | np.number) and float(value).is_integer()
@@ -196,10 +191,10 @@ class Drawing:
             ax.set_xscale("log")
         if chart.x_range:
             ax.set_xlim(chart.x_range)
-            _format(ax.xaxis, chart.x_format)
+            format_numbers(ax.xaxis, chart.x_format)
         else:
             labels = list(map(self._category, self.categories))
-            _label_categories(ax, labels, characters_across)
+            label_categories(ax, labels, characters_across)
         if chart.x_reversed:
             ax.invert_xaxis()
         if chart.top_labels:
@@ -221,22 +216,26 @@ class Drawing:
         elif not chart.y_logarithmic and (levels := [mark.y for mark in chart.marks if mark.y is not None]):
             low, high = self.line_ax.get_ylim()
             self.line_ax.set_ylim(low if self.line_ax.dataLim.ymin < 0 else 0, max(high, 1.3 * max(levels)))
-        _format(ax.yaxis, chart.y_format)
+        elif chart.starts_at_zero:
+            ax.update_datalim([(0, 0)], updatex=False)
+            ax.autoscale_view(scalex=False)
+            ax.set_ylim(bottom=0)
+        format_numbers(ax.yaxis, chart.y_format)
         if chart.second_title:
             self.line_ax.set(ylabel=self._text(chart.second_title), ylim=chart.second_range or (0, None))
-            _format(self.line_ax.yaxis, "0%")
+            format_numbers(self.line_ax.yaxis, "0%")
 
     def _set_up_horizontal_axes(self) -> None:
         chart, ax = self.chart, self.ax
         ax.set(xlabel=self._text(chart.y_title), ylabel=self._text(chart.x_title))
-        ax.set_yticks(range(len(self.categories)), [_literal(self._category(name)) for name in self.categories])
+        ax.set_yticks(range(len(self.categories)), [literal(self._category(name)) for name in self.categories])
         if not chart.x_reversed:
             ax.invert_yaxis()
         if chart.y_logarithmic:
             ax.set_xscale("log")
         if chart.y_range:
             ax.set_xlim(chart.y_range)
-        _format(ax.xaxis, chart.y_format)
+        format_numbers(ax.xaxis, chart.y_format)
 
     def draw_legend(self) -> None:
         if not self.legend:
@@ -265,51 +264,6 @@ def _titled(ax: Axes | None, title: str, size: tuple[float, float]) -> Axes:
         from matplotlib import pyplot  # it starts a backend, which a caller with an axis has no need of
 
         _, ax = pyplot.subplots(figsize=size, layout="constrained")
-    ax.set_title(_literal(title, _LONGEST_TITLE))
+    ax.set_title(literal(title, _LONGEST_TITLE))
     ax.spines[["top", "right"]].set_visible(False)
     return ax
-
-
-def _format(axis: Axis, number_format: str) -> None:
-    is_logarithmic = axis.get_scale() == "log"
-    if is_logarithmic:
-        low, high = sorted(axis.get_view_interval())
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 150 * low else (1,)))
-        axis.set_minor_formatter(NullFormatter())
-    else:
-        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=3))
-    pattern = "General" if is_logarithmic and not number_format.endswith("%") else number_format
-    axis.set_major_formatter(FuncFormatter(lambda tick, _: _tick_text(tick, pattern)))
-
-
-def _tick_text(tick: float, number_format: str) -> str:
-    """In the chart's format unless that would round it, and never with a power of ten."""
-    tick = round(tick, 12)
-    if number_format.endswith("%"):
-        return f"{number_in_format(100 * tick, 'General')}%"
-    text = number_in_format(tick, number_format)
-    return text if float(text.replace(",", "")) == tick else number_in_format(tick, "General")
-
-
-def _label_categories(ax: Axes, categories: Sequence[object], across: float = _CHARACTERS_ACROSS) -> None:
-    if categories and all(isinstance(category, int) for category in categories):
-        step = math.ceil(len(categories) / _NUMBERS_ACROSS)
-        ax.set_xticks(range(0, len(categories), step), map(str, categories[::step]))
-        return
-    labels = [_literal(category) for category in categories]
-    room = across / max(len(labels), 1) - 1
-    if all(len(word) <= room for label in labels for word in label.split()):
-        wrapped = [textwrap.wrap(label, max(int(room), 1), break_on_hyphens=False) for label in labels]
-        if all(len(lines) <= 3 for lines in wrapped):
-            ax.set_xticks(range(len(labels)), ["\n".join(lines) for lines in wrapped])
-            return
-    step = math.ceil(len(labels) / max(across / 3, _FEWEST_LABELS))
-    ax.set_xticks(range(0, len(labels), step), labels[::step], rotation=40, ha="right", rotation_mode="anchor")
-
-
-def _literal(value: object, longest: int = _LONGEST_LABEL) -> str:
-    """Short enough for a label, and safe from being read as mathematics."""
-    text = str(value)
-    if len(text) > longest:
-        text = text[: longest - 1] + "…"
-    return text.replace("$", r"\$")

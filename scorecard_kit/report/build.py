@@ -35,7 +35,8 @@ def build_document(inputs: Inputs) -> Document:
     title = str(inputs.about.name) or template.say("unnamed")
     if inputs.kind in ("screening", "comparison"):  # it is about no one scorecard
         title = built[0].title
-    return Document(title, inputs.kind, built, _what_is_signed_for(inputs))
+    cutoff = None if inputs.scorecard is None else inputs.scorecard.cutoff
+    return Document(title, inputs.kind, built, _what_is_signed_for(inputs), cutoff=cutoff)
 
 
 def builder_of(key: str, kind: DocumentKind) -> Builder:
@@ -61,8 +62,6 @@ def _what_is_signed_for(inputs: Inputs) -> list[list[Any]]:
     """A pack is signed for its card, and a validation for one score with its figures on one set of samples."""
     card = inputs.scorecard
     points = [] if card is None else card.points[["variable", "bin", "points"]].to_numpy().tolist()
-    if card is not None and card.cutoff is not None and "committee" in inputs.template["sheets"]:
-        points.append([card.cutoff])  # a committee decides on that too
     if inputs.kind != "validation" or inputs.validation is None:
         return points if inputs.kind == "pack" else []
     figures = inputs.validation.performance[["rows", "bad_rows", "gini", "mean_score", "mean_pd"]].reset_index()

@@ -177,6 +177,13 @@ class Chart:
     marks: Sequence[Mark] = ()
     top_labels: str = ""
 
+    @property
+    def starts_at_zero(self) -> bool:
+        """Rates by category do, so that a small change does not look large."""
+        if self.x_range or self.y_range or self.y_logarithmic or not self.y_format.endswith("%"):
+            return False
+        return not any((series.numbers(series.y) < 0).any() for series in self.series)
+
     def on(self, table: "Table") -> "Chart":
         """With every series taken from this table."""
         return replace(self, series=[replace(series, table=table) for series in self.series])
@@ -269,7 +276,7 @@ class Section:
     locked: bool = False  # against a slip, without a password: only its entries can be typed in
     frozen_columns: int = 0
     workbook_only: bool = False  # it makes no sense on paper
-    main: Table | None = None  # the last printed table, whose header is frozen and repeats on every page
+    main: Table | None = None  # its header is frozen and repeats on every later page, so it must suit later tables
 
     @property
     def tables(self) -> list[Table]:
@@ -289,6 +296,7 @@ class Document:
     Attributes:
         signed_for: The values that a sign-off approves.
         replay_record: All that a development pack was made with, as plain data.
+        cutoff: The card's, which a sign-off approves too.
     """
 
     title: str
@@ -296,6 +304,7 @@ class Document:
     sections: Sequence[Section]
     signed_for: Sequence[Sequence[Any]] = ()
     replay_record: Mapping[str, Any] | None = None
+    cutoff: float | None = None
 
     @property
     def tables(self) -> dict[str, Table]:

@@ -25,7 +25,12 @@ def with_evidence_links(sections: Sequence[Section], template: Template) -> list
         ]
         return replace(block, rows=rows)
 
-    return [replace(section, blocks=list(map(linked, section.blocks))) for section in sections]
+    def with_links(section: Section) -> Section:
+        blocks = list(map(linked, section.blocks))
+        main = next((new for old, new in zip(section.blocks, blocks, strict=True) if old is section.main), None)
+        return replace(section, blocks=blocks, main=main if isinstance(main, Table) else None)
+
+    return list(map(with_links, sections))
 
 
 class _Places:

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 import pandas as pd
 
 from scorecard_kit.core.findings import FAIL, NOT_TESTED, PASS, WARN
-from scorecard_kit.core.plain_labels import INTERVAL
 from scorecard_kit.core.tables import Figures, rows_by_name
 from scorecard_kit.core.values import number_text
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.report.document import Chart, Charts, Paragraph, Series, Styled, Table
 from scorecard_kit.report.inferred import real_size
-from scorecard_kit.report.score_tables import plain_band
+from scorecard_kit.report.score_tables import band_on_an_axis
 from scorecard_kit.report.statuses import worst
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
@@ -83,19 +82,10 @@ def some_names(names: Sequence[str], most: int, template: Template) -> str:
     return template.listed(shown)
 
 
-def _band_on_an_axis(label: str, template: Template) -> str:
-    """By the end that it includes, since its neighbour shows the other."""
-    found = INTERVAL.fullmatch(label)
-    if found is None or found[2] == "-inf" or "grade_column" in template.situations:
-        return plain_band(label, template)
-    bracket, low, high, _ = found.groups()
-    return template.say("brief_band_from", low=low) if bracket == "[" else template.say("brief_band_up_to", high=high)
-
-
 def bad_rate_by_score(validation: Measurements, template: Template) -> Charts:
     name = lead_sample(validation)
     bands = validation.gains[validation.gains["sample"] == name]
-    labels = [_band_on_an_axis(band, template) for band in bands["band"]]
+    labels = [band_on_an_axis(band, template) for band in bands["band"]]
     table = Table.of_data({"band": labels, "bad_rate": bands["bad_rate"]})
     bars = Series(template.name(name), "band", "bad_rate", table, "bar", meaning=name, labelled=True)
     title = template.say("brief_chart_of_sample", title=template.say("band_chart"), sample=template.name(name).lower())

@@ -46,7 +46,8 @@ def psi_maps(periods: pd.DataFrame, variables: pd.DataFrame, policy: Policy, sta
         if any(found):
             columns.append(Column("open_status", template.heading("open_status"), "status"))
             rows = [[*row, template.status(each) if each else None] for row, each in zip(rows, found, strict=True)]
-        title = template.say("psi_map_periods", first=shown[0].group, last=shown[-1].group)
+        first, last = shown[0].group, shown[-1].group
+        title = template.translated(first) if first == last else template.say("psi_map_periods", first=first, last=last)
         yield Table(f"psi_map{continued(start)}", title, "", columns, rows, marked=[0])
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from scorecard_kit.core.plain_labels import plain_interval
+from scorecard_kit.core.plain_labels import INTERVAL, plain_interval
 from scorecard_kit.data.samples import DEVELOPMENT, TEST
 from scorecard_kit.report.document import Table
 from scorecard_kit.report.kinds import KINDS
@@ -18,6 +18,15 @@ def plain_band(label: str, template: Template, of_variable: bool = False) -> str
     if "grade_column" in template.situations and not of_variable:
         return label
     return str(template.translated(plain_interval(label)))
+
+
+def band_on_an_axis(label: str, template: Template) -> str:
+    """By the end that it includes, since its neighbour shows the other."""
+    found = INTERVAL.fullmatch(label)
+    if found is None or "inf" in label or "grade_column" in template.situations:
+        return plain_band(label, template)
+    bracket, low, high, _ = found.groups()
+    return template.say("brief_band_from", low=low) if bracket == "[" else template.say("brief_band_up_to", high=high)
 
 
 def side_by_side(

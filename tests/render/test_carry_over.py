@@ -371,3 +371,37 @@ def test_a_response_finds_its_bin_that_was_named_by_its_interval(stored_result, 
     type_in("findings", 1, "Too few")
     saying(stored_result, *after).to_excel(PACK, template="own.toml")
     assert responses() == {after[1]: "Too few"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("signed_at", "then_at"), [(550, 540), (None, 550), (550, None)])
+def test_a_sign_off_is_marked_once_the_cutoff_differs_in_pack_or_paper(stored_result, signed_at, then_at):
+    def notes(cutoff, template=None):
+        result = stored_result if cutoff is None else stored_result.refit(cutoff=cutoff)
+        result.to_excel(PACK, template=template)
+        cells = [str(value) for sheet in openpyxl.load_workbook(PACK) for row in sheet.values for value in row]
+        return [text for text in cells if "until they are renewed" in text]
+
+    assert stored_result.scorecard.cutoff is None
+    notes(signed_at)
+    type_in("sign_offs", 2, *SIGNED[1:])
+    assert notes(signed_at, "committee") == []
+    for template in ("committee", None):
+        (note,) = notes(then_at, template)
+        assert "its cut-off" in note
+    assert notes(signed_at) == []
+
+
+def test_the_open_findings_have_a_filter_and_a_header_that_suits_every_page(stored_result):
+    stored_result.to_excel(PACK)
+    type_in("findings", 1, "Agreed with the owner of the data. " * 13)
+    stored_result.to_excel(PACK)
+    book, tables = openpyxl.load_workbook(PACK), read_tables(PACK)
+    ((_, cells),), sheet = book.defined_names["findings"].destinations, book["Findings"]
+    header = sheet[cells][0]
+    assert sheet.auto_filter.ref == cells.replace("$", "")
+    assert sheet.print_title_rows == f"${header[0].row}:${header[0].row}"
+    assert tables["findings"].count(tables["findings"][0]) == 1
+    assert tables["findings_passed"][0] == tables["findings"][0][:5]
+    assert sheet.column_dimensions[header[-1].column_letter].width >= 26
+    assert all(page.id > header[0].row for page in sheet.row_breaks.brk)

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from scorecard_kit.render.excel.earlier_findings import likenesses_of_text
-from scorecard_kit.render.excel.manifest import signed_for
+from scorecard_kit.render.excel.manifest import cutoff_text, signed_for
 from scorecard_kit.render.excel.typed_entries import (
     ANSWERED_COLUMNS,
     SIGNED_PROPERTY,
@@ -25,7 +25,7 @@ from scorecard_kit.report.sections.findings import LISTED_COLUMNS, TYPED_COLUMNS
 from scorecard_kit.report.template import Template
 
 _EARLIER_WIDTHS = {"finding_id": 13, "check": 14, "variable": 13, "message": 44, "response": 26}
-_LONG_RESPONSE, _ROOM_FOR_RESPONSES = 40, 28  # in characters
+_LONG_RESPONSE, _ROOM_FOR_RESPONSES = 40, 36  # in characters
 
 # Two findings are alike if it gives them the same value.
 Likeness = Callable[[ListedFinding], Hashable]
@@ -37,8 +37,9 @@ def carry_over(typed: TypedEntries, document: Document, template: Template) -> D
         return document
     entries, left_responses = _place_responses(typed, document.tables.get("findings_all"), template)
     sign_offs, left_sign_offs = _place_sign_offs(typed.sign_offs, document.tables.get("sign_offs"))
-    if sign_offs and typed.sign_offs and typed.signed_for != signed_for(document):
-        sign_offs = replace(sign_offs, note=f"{sign_offs.note} {template.say('signed_another_card')}".strip())
+    change = _change_since_signing(typed, document, template)
+    if sign_offs and len(left_sign_offs) < len(typed.sign_offs):
+        sign_offs = _with_note(sign_offs, change)
 
     filled = {"sign_offs": [sign_offs]} if sign_offs else {}
     if entries:
@@ -47,15 +48,27 @@ def carry_over(typed: TypedEntries, document: Document, template: Template) -> D
         )
     sections = [_with_tables(section, filled) for section in document.sections]
     if left_responses or left_sign_offs:
-        sections = _with_earlier_entries(sections, _earlier_entries(left_responses, left_sign_offs, template), template)
+        earlier = _earlier_entries(left_responses, left_sign_offs, change, template)
+        sections = _with_earlier_entries(sections, earlier, template)
     return replace(document, sections=sections)
 
 
-def signed_property(typed: TypedEntries) -> dict[str, str]:
+def _change_since_signing(typed: TypedEntries, document: Document, template: Template) -> str:
+    if typed.signed_for != signed_for(document):
+        return template.say("signed_another_card")
+    return template.say("signed_another_cutoff") if typed.cutoff not in ("", cutoff_text(document.cutoff)) else ""
+
+
+def _with_note(table: Table, note: str) -> Table:
+    return replace(table, note=f"{table.note} {note}".strip())
+
+
+def signed_property(typed: TypedEntries, document: Document) -> dict[str, str]:
     """The document property that remembers what the sign-offs carried over were typed beside."""
     if not typed.sign_offs:
         return {}
-    return {SIGNED_PROPERTY: f"{signatures_digest(typed.sign_offs)}:{typed.signed_for}"}
+    cutoff = typed.cutoff or cutoff_text(document.cutoff)  # so that the next change is noticed
+    return {SIGNED_PROPERTY: f"{signatures_digest(typed.sign_offs)}:{typed.signed_for}:{cutoff}"}
 
 
 def _unchanged(finding: ListedFinding) -> Hashable:
@@ -198,7 +211,9 @@ def _with_tables(section: Section, in_place_of: Mapping[str, Sequence[Table]]) -
     return replace(section, blocks=blocks, main=section.main and in_place_of.get(section.main.name, [section.main])[0])
 
 
-def _earlier_entries(responses: Sequence[ListedFinding], sign_offs: Sequence[SignOff], template: Template) -> Section:
+def _earlier_entries(
+    responses: Sequence[ListedFinding], sign_offs: Sequence[SignOff], change: str, template: Template
+) -> Section:
     """The rows are in the reader's words already, so the template gives only the headings."""
     tables = []
     if responses:
@@ -211,7 +226,7 @@ def _earlier_entries(responses: Sequence[ListedFinding], sign_offs: Sequence[Sig
     if sign_offs:
         kinds = dict.fromkeys(SignOff._fields[1:], "entry")
         table = template.table("earlier_sign_offs", pd.DataFrame(columns=SignOff._fields), kinds=kinds)
-        tables.append(replace(table, rows=sign_offs))
+        tables.append(_with_note(replace(table, rows=sign_offs), change))
     return template.section("earlier_entries", tables)
 
 

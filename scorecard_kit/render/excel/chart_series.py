@@ -156,6 +156,9 @@ class SeriesDrawer:
         native.graphicalProperties = GraphicalProperties(ln=line)
         native.smooth = False
         native.marker.symbol = "none"
+        if not chart.x_range and len(chart.series[0].values(chart.series[0].x)) == 1:  # one point makes no line
+            native.marker.symbol, native.marker.size = "dash", 20
+            native.marker.graphicalProperties = GraphicalProperties(solidFill=self.colours["muted"])
         return native
 
     def _heights(self) -> tuple[float, float]:

@@ -90,6 +90,8 @@ class ChartDrawer:
         x_axis, y_axis = native.x_axis, native.y_axis
         self._axis(x_axis, chart.x_title, chart.x_format if chart.x_range else None, chart.x_range)
         self._axis(y_axis, chart.y_title, chart.y_format, chart.y_range)
+        if chart.starts_at_zero:
+            y_axis.scaling.min = 0
         x_axis.majorGridlines = None
         x_axis.axPos, y_axis.axPos = ("l", "b") if chart.horizontal else ("b", "l")
         x_axis.tickLblPos = "low"

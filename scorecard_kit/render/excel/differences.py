@@ -10,6 +10,7 @@ import pandas as pd
 
 from scorecard_kit.render.excel import earlier_cells
 from scorecard_kit.render.excel.record import StoredPack
+from scorecard_kit.render.excel.rows import row_texts
 from scorecard_kit.render.excel.stored_formulas import StoredAddresses, is_same_formula
 from scorecard_kit.render.formats import legible, resolve
 from scorecard_kit.report.document import (
@@ -84,7 +85,7 @@ def _absent_sentences(stored: StoredPack, section: Section) -> Iterator[_Pair]:
     for block in section.blocks:
         if isinstance(block, Paragraph | Answer) and legible(block.text) not in texts:
             heading = block.heading if isinstance(block, Paragraph) else ""
-            for line in legible(block.text).split("\n"):
+            for line in row_texts(block.text):
                 if line and line not in texts:
                     yield _Pair(section.name, heading, "", "", None, line)
 

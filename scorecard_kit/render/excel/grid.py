@@ -49,6 +49,7 @@ class Cell(NamedTuple):
 class Row(NamedTuple):
     height: float
     cells: tuple[Cell, ...] = ()
+    cut_off: tuple[str, ...] = ()  # the texts for which no row is high enough
 
 
 class ChartPlace(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from scorecard_kit.render.excel.grid import POINTS_PER_UNIT, SIDE_MARGIN, TOP_MARGIN, ChartPlace, Layout, Paper, Row
 from scorecard_kit.render.excel.rows import RowMaker, resolved_rows
@@ -28,19 +28,23 @@ _BETWEEN_CHARTS = 0.8  # in column-width units
 _CHART_HEIGHTS = {"low": 180, "usual": 210, "tall": 285}
 _LOWEST_CHART = 165
 _TALLEST_FROZEN = 240
-_FEWEST_ROWS_APART = 4  # of a table, at the foot or the head of a page
+_LEAST_APART = 55  # of a table's rows at the foot of a page: four of one line each
+_SHORT_TABLE = 170  # which is never broken
 _STUB, _FEW_PAGES = 0.45, 8  # a last page as empty as this is worth smaller print, on a sheet of few pages
 _LARGEST_BLANK = 0.22  # of a page, that is left so that a table stays whole
 
 
-def lay_out(section: Section, paper: Paper, stretch: float, logo: bool) -> Layout:
-    """Text is measured in Arial. For a font `stretch` times as wide, a narrower page is planned and then widened."""
+def lay_out(section: Section, paper: Paper, stretch: float, logo: bool, in_full: str = "") -> Layout:
+    """Text is measured in Arial. For a font `stretch` times as wide, a narrower page is planned and then widened.
+
+    A text that is too long for any cell is printed again below its table, under the heading `in_full`.
+    """
     planner = _Planner(section, paper, stretch, section.portrait)
     if section.portrait and planner.scale < SMALLEST_SCALE:
         planner = _Planner(section, paper, stretch, portrait=False)
-    layout = planner.plan(logo)
+    layout = planner.plan(logo, in_full)
     if 0 < len(layout.breaks) < _FEW_PAGES and planner.height_on_last_page < _STUB * planner.page_height:
-        smaller = _Planner(section, paper, stretch, layout.portrait, smallest=True).plan(logo)
+        smaller = _Planner(section, paper, stretch, layout.portrait, smallest=True).plan(logo, in_full)
         layout = min(layout, smaller, key=lambda planned: len(planned.breaks))
     charts = [place._replace(left=place.left * stretch, right=place.right * stretch) for place in layout.charts]
     return replace(layout, widths=[round(width * stretch, 2) for width in layout.widths], charts=charts)
@@ -56,6 +60,11 @@ def filtered_table(section: Section) -> Table | None:
 
 def _height(rows: Sequence[Row]) -> float:
     return sum(row.height for row in rows)
+
+
+def _first_few(rows: list[Row]) -> list[Row]:
+    heights = accumulate(row.height for row in rows)
+    return rows[: 1 + sum(height < _LEAST_APART for height in heights)]
 
 
 def _has_formulas(table: Table) -> bool:
@@ -75,7 +84,8 @@ class _Planner:
         unprinted = {table: rows for table, rows in self.cells.items() if not table.printed}
         limit = 0.985 * page_width / SMALLEST_SCALE
         for widest in (limit, 0.95 * limit, 0.9 * limit):  # the numbers of unprinted tables may widen the columns
-            widths = _split(printed_widths(printed, filtered, widest if smallest else page_width, widest, tiles), tiles)
+            least = widest if smallest else page_width
+            widths = _split(printed_widths(printed, filtered, least, widest, tiles, may_cramp=not portrait), tiles)
             columns = len(widths)
             widths = unprinted_widths(unprinted, widths)
             if sum(widths[:columns]) <= page_width / SMALLEST_SCALE:
@@ -90,9 +100,19 @@ class _Planner:
         self.next_elastic = dict(pairwise(table for table in tables if table.chart and table.chart.elastic))
         self.height_on_page = self.height_on_last_page = 0.0
         self.repeated_height = 0.0  # of the rows at the top of every page
+        self.repeats_headers, self.in_full = True, ""
 
-    def plan(self, logo: bool) -> Layout:
-        layout = self.layout
+    def plan(self, logo: bool, in_full: str) -> Layout:
+        self.in_full = in_full
+        layout = self._planned(logo)
+        if layout.one_page and any(len(rows) <= rows[-1] - rows[0] for rows in layout.body_rows.values() if rows):
+            self.repeats_headers = False  # they were put in for breaks that have gone
+            layout = self._planned(logo)
+        return layout
+
+    def _planned(self, logo: bool) -> Layout:
+        layout = self.layout = Layout(self.layout.widths, self.layout.printed_columns, self.layout.portrait)
+        self.height_on_page = 0.0
         if logo:
             self._add([Row(LOGO_HEIGHT)])
         title = self.maker.across(" ".join(self.section.title.split("\n")), "title")
@@ -119,7 +139,7 @@ class _Planner:
         elif isinstance(block, Paragraph):
             self._place_paragraph(block)
         elif isinstance(block, Answer):
-            self._add_together([self.maker.answer(block)])
+            self._add_together(self.maker.answer(block))
         elif isinstance(block, Headlines):
             self._place_headlines(block)
         else:
@@ -164,12 +184,16 @@ class _Planner:
             layout.frozen_rows = len(layout.rows) if _height(layout.rows) <= _TALLEST_FROZEN else 1
 
         layout.body_rows[table] = []
-        repeats_header = not is_main and not _has_formulas(table)  # a formula takes the rows as one range
+        repeats_header = self.repeats_headers and not _has_formulas(table)  # a formula takes the rows as one range
+        repeats_header &= self.section.main not in layout.body_rows  # whose header is on every page from there on
         for place, row in enumerate(body):
             if table.printed and place and self._make_room(_height(self._kept_with(body, place))) and repeats_header:
                 self._add(header)
             layout.body_rows[table].append(len(layout.rows))
             self._add([row])
+        if table.printed:
+            for text in dict.fromkeys(text for row in body for text in row.cut_off):
+                self._place(Paragraph(text, self.in_full))
 
     def _elastic_height(self, table: Table) -> float:
         """Low enough for the next such table to share the page, if that can be; and else as high as there is room."""
@@ -191,16 +215,20 @@ class _Planner:
         fits_a_page = above + _height(body) <= self.page_height - self.repeated_height
         must_stay_whole = table.chart is not None or (_has_formulas(table) and table is not self.section.main)
         leaves_little = self.page_height - self.height_on_page <= _LARGEST_BLANK * self.page_height
-        if fits_a_page and (must_stay_whole or leaves_little or len(body) < 3 * _FEWEST_ROWS_APART):
+        if fits_a_page and (must_stay_whole or leaves_little or _height(body) <= _SHORT_TABLE):
             return body
-        return max(body[:_FEWEST_ROWS_APART], self._kept_with(body, 0) if body else [], key=len)
+        return max(_first_few(body), self._kept_with(body, 0) if body else [], key=len)
 
     def _kept_with(self, body: list[Row], place: int) -> list[Row]:
         """A row, with those after it that must be on its page: the rows under a subheading, or a table's last few."""
         if body[place].cells[0].role == "subheading":
             following = (end for end in range(place + 1, len(body)) if body[end].cells[0].role == "subheading")
             group = body[place : next(following, len(body))]
-            return group if _height(group) <= _LARGEST_BLANK * self.page_height else group[:_FEWEST_ROWS_APART]
+            return (
+                group
+                if _height(group) <= _LARGEST_BLANK * self.page_height
+                else group[: 1 + len(_first_few(group[1:]))]
+            )
         last_few = body[place:] if len(body) - place == 2 else []
         return last_few if 0 < _height(last_few) < 0.1 * self.page_height else [body[place]]
 

@@ -22,10 +22,14 @@ _PREFIX = "scorecard_kit.manifest."
 
 @dataclass(frozen=True)
 class Manifest:
-    """`identities` is by the digest of a finding's row, so that the rows may be sorted."""
+    """`identities` is by the digest of a finding's row, so that the rows may be sorted.
+
+    `cutoff` is as `cutoff_text` gives it, and blank up to version 2.
+    """
 
     kind: str
     signed_for: str
+    cutoff: str
     identities: Mapping[str, FindingIdentity]
 
     @classmethod
@@ -38,7 +42,7 @@ class Manifest:
                     by_row[digest([[row[place] for place in written]])].add(identity)
         # Two findings that read the same to the letter cannot be told apart afterwards.
         identities = {row: identity for row, (identity, *others) in by_row.items() if identity and not others}
-        return cls(document.kind, signed_for(document), identities)
+        return cls(document.kind, signed_for(document), cutoff_text(document.cutoff), identities)
 
     @classmethod
     def read(cls, book: Workbook) -> "Manifest | None":
@@ -47,7 +51,7 @@ class Manifest:
         if stored is None or stored["version"] not in range(1, FORMAT_VERSION + 1):
             return None
         identities = {row: _identity(*fields) for row, fields in stored["identities"].items()}
-        return cls(stored["kind"], stored["signed_for"], identities)
+        return cls(stored["kind"], stored["signed_for"], stored.get("cutoff", ""), identities)
 
     def as_properties(self) -> dict[str, str]:
         return packed(_PREFIX, {"version": FORMAT_VERSION, **vars(self)})
@@ -67,3 +71,7 @@ def _identity(
 def signed_for(document: Document) -> str:
     """A digest of what a sign-off on this document approves."""
     return digest([resolve(value, "label").value for value in row] for row in document.signed_for)
+
+
+def cutoff_text(cutoff: float | None) -> str:
+    return "none" if cutoff is None else f"{cutoff:.12g}"

@@ -1,11 +1,19 @@
 """The rows of cells that each block takes, each as high as its text needs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 
 from scorecard_kit.render.excel.grid import Cell, Role, Row
-from scorecard_kit.render.excel.widths import BOLD, FILTER_BUTTON, ResolvedRows, ends_in_long_text, lines_needed
+from scorecard_kit.render.excel.widths import (
+    BOLD,
+    FILTER_BUTTON,
+    ResolvedRows,
+    ends_in_long_text,
+    lines_needed,
+    text_width,
+)
 from scorecard_kit.render.formats import Resolved, legible, resolve, shown
 from scorecard_kit.report.document import Answer, Headlines, Subheading, Table
 from scorecard_kit.report.kinds import TEXT_KINDS
@@ -14,6 +22,7 @@ TEXT_SIZE = 9
 FONT_SIZES = {"title": 16, "heading": 11, "answer": 10.5, "headline": 20}
 BOLD_ROLES = ("title", "heading", "answer", "group", "header", "subheading", "marked", "total", "headline")
 _LINE_SPACING, _TALLEST_ROW = 1.3, 409.0
+_MOST_IN_A_ROW = 1400  # of running text, in column-width units: about 15 lines of a portrait page
 _PADDING = {"title": 6, "heading": 5, "answer": 12, "subheading": 5, "headline label": 8, "headline note": 7}
 
 
@@ -21,6 +30,26 @@ def resolved_rows(table: Table) -> list[list[Resolved]]:
     return [
         [resolve(value, column.kind) for value, column in zip(row, table.columns, strict=True)] for row in table.rows
     ]
+
+
+def row_texts(text: str) -> list[str]:
+    """Running text as the rows hold it: one for each paragraph, or several, since a row's height is limited."""
+    return [legible(piece) for paragraph in text.replace("\r\n", "\n").split("\n") for piece in _pieces(paragraph)]
+
+
+def _pieces(paragraph: str) -> list[str]:
+    """They end with a sentence if they can, and else with a word."""
+    pieces: list[str] = []
+    while True:
+        widths = accumulate(map(text_width, paragraph[: 3 * _MOST_IN_A_ROW]))
+        fitting = sum(width <= _MOST_IN_A_ROW for width in widths)
+        if fitting == len(paragraph):
+            return [*pieces, paragraph]
+        start = paragraph[:fitting]
+        ends = [found.end() for found in re.finditer("[.!?] |。", start) if found.end() > fitting / 2]
+        end = ends[-1] if ends else start.rfind(" ") + 1 or fitting
+        pieces.append(paragraph[:end].rstrip(" "))
+        paragraph = paragraph[end:]
 
 
 @dataclass(frozen=True)
@@ -31,11 +60,12 @@ class RowMaker:
 
     def across(self, text: str, role: Role) -> list[Row]:
         """A row for each paragraph, across the sheet."""
-        paragraphs = legible(text).split("\n") if text else []
+        paragraphs = row_texts(text) if text else []
         return [self._row([Cell(0, paragraph or None, "text", role, self.printed_columns)]) for paragraph in paragraphs]
 
-    def answer(self, answer: Answer) -> Row:
-        return self._row([Cell(0, legible(answer.text), "text", "answer", self.printed_columns, answer.status)])
+    def answer(self, answer: Answer) -> list[Row]:
+        cell = Cell(0, None, "text", "answer", self.printed_columns, answer.status)
+        return [self._row([cell._replace(value=text or None)]) for text in row_texts(answer.text)]
 
     def headlines(self, headlines: Headlines) -> list[Row]:
         """Their labels, their figures and their notes."""
@@ -90,14 +120,18 @@ class RowMaker:
     def _row(self, cells: Sequence[Cell], lines: int = 1, has_filter: bool = False) -> Row:
         role = cells[0].role
         size = FONT_SIZES.get(role, TEXT_SIZE)
+        line, padding, cut_off = size * _LINE_SPACING, _PADDING.get(role, 3), []
         for cell in cells:
             if cell.value is not None and (role == "header" or cell.kind in TEXT_KINDS):
                 room = sum(self.widths[cell.column : cell.column + cell.span]) - (FILTER_BUTTON if has_filter else 0)
                 if cell.kind in TEXT_KINDS and (cell.column or role == "answer"):  # it is indented
                     room -= 1
                 growth = size / TEXT_SIZE * (BOLD if role in BOLD_ROLES else 1)
-                lines = max(lines, lines_needed(shown(cell.value, cell.kind), (room - 1.5) / growth))
-        return Row(min(round(lines * size * _LINE_SPACING + _PADDING.get(role, 3)), _TALLEST_ROW), tuple(cells))
+                needed = lines_needed(shown(cell.value, cell.kind), (room - 1.5) / growth)
+                lines = max(lines, needed)
+                if needed * line + padding > _TALLEST_ROW and isinstance(cell.value, str):
+                    cut_off.append(cell.value)
+        return Row(min(round(lines * line + padding), _TALLEST_ROW), tuple(cells), tuple(cut_off))
 
 
 def _role(table: Table, rows: ResolvedRows, place: int) -> Role:

@@ -19,7 +19,7 @@ def save_workbook(
     typed = check_workbook(path, document.kind, template, overwrite, reasons)
     properties = _properties_of_kind(document)
     document = carry_over(typed, document, template)
-    properties |= signed_property(typed) | Manifest.of(document).as_properties()
+    properties |= signed_property(typed, document) | Manifest.of(document).as_properties()
     write_workbook(path, document.sections, template, document.title, properties)
 
 

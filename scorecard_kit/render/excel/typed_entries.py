@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from openpyxl import Workbook
 
-from scorecard_kit.render.excel.manifest import Manifest
+from scorecard_kit.render.excel.manifest import Manifest, cutoff_text
 from scorecard_kit.render.excel.record import read_record
 from scorecard_kit.render.excel.stamp import digest, named_cells
 from scorecard_kit.render.formats import unescaped
@@ -90,12 +90,14 @@ class TypedEntries:
         earlier_responses: Those that had lost their place already.
         sign_offs: Those that are signed, in place or not.
         signed_for: A digest of the card, or of the validation, that they were typed beside.
+        cutoff: That card's; blank if the workbook does not record it.
     """
 
     findings: Sequence[ListedFinding] = ()
     earlier_responses: Sequence[ListedFinding] = ()
     sign_offs: Sequence[SignOff] = ()
     signed_for: str = ""
+    cutoff: str = ""
 
     @property
     def has_any(self) -> bool:
@@ -110,7 +112,7 @@ def read_typed_entries(book: Workbook) -> TypedEntries:
     earlier = _findings(book, "earlier_responses", manifest, FindingRow._fields, _COLUMNS_UP_TO_0_4, _COLUMNS_UP_TO_0_2)
     all_roles = [SignOff(*row) for table in _SIGN_OFFS for row in _body(book, table) if len(row) in WIDTHS[table]]
     signed = [row for row in all_roles if row.is_signed]
-    return TypedEntries(findings, earlier, signed, _signed_for(book, signed, manifest))
+    return TypedEntries(findings, earlier, signed, *_signed_for(book, signed, manifest))
 
 
 def _findings(book: Workbook, table: str, manifest: Manifest | None, *layouts: Sequence[str]) -> list[ListedFinding]:
@@ -146,18 +148,28 @@ def signatures_digest(sign_offs: Sequence[SignOff]) -> str:
     return digest((row.signer, row.signed_on, row.signature) for row in sign_offs)
 
 
-def _signed_for(book: Workbook, sign_offs: Sequence[SignOff], manifest: Manifest | None) -> str:
-    """The workbook's own content, unless the sign-offs are still as they were carried over from another."""
+def _signed_for(book: Workbook, sign_offs: Sequence[SignOff], manifest: Manifest | None) -> tuple[str, str]:
+    """The workbook's own card and cut-off, unless the sign-offs are still as they were carried over from another."""
     if SIGNED_PROPERTY in book.custom_doc_props.names:
-        signatures, _, signed_for = str(book.custom_doc_props[SIGNED_PROPERTY].value).partition(":")
+        signatures, _, approved = str(book.custom_doc_props[SIGNED_PROPERTY].value).partition(":")
         if signatures == signatures_digest(sign_offs):
-            return signed_for
+            signed_for, _, cutoff = approved.partition(":")
+            return signed_for, cutoff
     if manifest is not None:
-        return manifest.signed_for
-    keys = (read_record(book) or {}).get("columns", {}).get("points", ())
-    return digest(
-        [value for key, value in zip(keys, row, strict=False) if key in _CARD_COLUMNS] for row in _body(book, "points")
-    )
+        return manifest.signed_for, manifest.cutoff or _cutoff_on_the_sheet(book)
+    card = ([value for key, value in row.items() if key in _CARD_COLUMNS] for row in _recorded_rows(book, "points"))
+    return digest(card), ""
+
+
+def _cutoff_on_the_sheet(book: Workbook) -> str:
+    """Of a pack whose manifest does not have it."""
+    cutoff = next(iter(_recorded_rows(book, "scaling")), {}).get("cutoff")
+    return cutoff_text(cutoff) if isinstance(cutoff, int | float) else ""
+
+
+def _recorded_rows(book: Workbook, table: str) -> list[dict[str, Any]]:
+    keys = (read_record(book) or {}).get("columns", {}).get(table, ())
+    return [dict(zip(keys, row, strict=False)) for row in _body(book, table)]
 
 
 def _body(book: Workbook, name: str, entries: Collection[int] = ()) -> list[list[Any]]:

@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from scorecard_kit.render.formats import Resolved, legible, shown
 from scorecard_kit.report.document import Column, Subheading, Table
 from scorecard_kit.report.kinds import TEXT_KINDS
@@ -19,7 +21,8 @@ _WIDEST_HEADING = _ENTRY_WIDTH = 26
 _WIDEST_WORD = 22  # in a squeezed column
 _ROOM_FOR_BARS = 6
 _DATE_WIDTH = 11  # a typed date in less would show as ####
-_SQUEEZES = (0, 0.2, 0.4, 0.6, 0.8, 1)
+_READABLE_TEXT, _SHORT_LABEL = 26, 13  # in characters
+_SQUEEZES, _CRAMPED = (0, 0.2, 0.4, 0.6, 0.8, 1), (1.25, 1.5, 1.75, 2)
 # Arial's, against the width of a digit.
 _CHARACTER_WIDTHS = {
     character: width
@@ -34,10 +37,12 @@ class _Need(NamedTuple):
     """Of one column of one table. Text can be squeezed, by wrapping it sooner."""
 
     wanted: float
+    readable: float
     least: float
 
     def squeezed(self, squeeze: float) -> float:
-        return self.wanted - squeeze * (self.wanted - self.least)
+        """At 1 it is still readable, and at 2 it is at its least."""
+        return float(np.interp(squeeze, (0, 1, 2), self))
 
 
 @lru_cache(maxsize=65_536)
@@ -79,21 +84,28 @@ def ends_in_long_text(table: Table) -> bool:
 
 
 def printed_widths(
-    cells: Mapping[Table, ResolvedRows], filtered: Table | None, page_width: float, widest: float, tiles: int
+    cells: Mapping[Table, ResolvedRows],
+    filtered: Table | None,
+    page_width: float,
+    widest: float,
+    tiles: int,
+    may_cramp: bool,
 ) -> list[float]:
     """For the printed tables of a sheet, which share its columns.
 
     They fill the page's width at least. Text is squeezed until they are within `widest`, if that can be done. With
-    headline figures, the columns fall into that many equal parts where they can.
+    headline figures, the columns fall into that many equal parts where they can. Text gets less than a readable width
+    only with `may_cramp`, on a page that cannot be turned any more.
     """
     needs = {table: _needs(table, rows, table is filtered) for table, rows in cells.items()}
-    for squeeze in _SQUEEZES:
+    for squeeze in _SQUEEZES + _CRAMPED if may_cramp else _SQUEEZES:
         squeezed = {table: [need.squeezed(squeeze) for need in needed] for table, needed in needs.items()}
         fixed, total = _shared(squeezed)
         if total <= widest:
             break
-    total = max(total, page_width)
-    widths = _in_tiles(fixed, total, tiles) or _filled(fixed, total, any(map(ends_in_long_text, cells)))
+    is_nearly_full = total <= sum(fixed) and total > 0.9 * page_width  # a sliver of a column would show as a step
+    total, has_long_text = max(total, page_width), any(map(ends_in_long_text, cells)) and not is_nearly_full
+    widths = _in_tiles(fixed, total, tiles) or _filled(fixed, total, has_long_text)
     return [round(width, 1) for width in widths]
 
 
@@ -165,15 +177,23 @@ def _need(table: Table, column: Column, rows: ResolvedRows, has_filter: bool) ->
     if column.kind == "entry":
         wanted = column.widest or _ENTRY_WIDTH
         least = min(wanted, max(wanted / 2, _DATE_WIDTH))
+        readable = max(least, min(wanted, content, _READABLE_TEXT))
     elif column.kind in TEXT_KINDS:
         widest = column.widest or (_WIDEST_NAME if column.key == "variable" else _WIDEST[column.kind])
         wanted = min(content, widest)
-        words = (word for text in _texts(table, column, rows) for word in text.split())
+        texts = _texts(table, column, rows)
+        is_long = column.kind == "text" or (column.kind != "id" and content > 2 * _READABLE_TEXT)
+        if is_long and not column.widest:
+            wanted = max(wanted, min(content, _READABLE_TEXT))
+        words = (word for text in texts for word in text.split())
         longest_word = min(max(map(text_width, words), default=0) + 2.8, _WIDEST_WORD)
         least = min(wanted, max(longest_word, wanted / 2))
+        labels = max((text_width(text) for text in texts if len(text) <= _SHORT_LABEL), default=0) + 2.8
+        readable = min(wanted, max(least, labels, _READABLE_TEXT if is_long else 0))
     else:
         wanted, least = max(content + (_ROOM_FOR_BARS if column.bars else 0.8), column.widest or 0), content
-    return _Need(max(wanted, heading.wanted), max(least, heading.least))
+        readable = least
+    return _Need(max(wanted, heading.wanted), max(readable, heading.least), max(least, heading.least))
 
 
 def _heading_need(heading: str, has_filter: bool, is_indented: bool) -> _Need:
@@ -183,4 +203,4 @@ def _heading_need(heading: str, has_filter: bool, is_indented: bool) -> _Need:
     whole, longest_word = text_width(text), max(map(text_width, words))
     padding = (2.6 if is_indented else 1.7) + (FILTER_BUTTON if has_filter else 0)
     wanted, least = max(longest_word, whole if whole < 9 else whole / 1.9), max(longest_word, whole / 2.6)
-    return _Need(*(min(width * BOLD + padding, _WIDEST_HEADING) for width in (wanted, least)))
+    return _Need(*(min(width * BOLD + padding, _WIDEST_HEADING) for width in (wanted, least, least)))

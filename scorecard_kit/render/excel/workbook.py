@@ -52,8 +52,9 @@ def write_workbook(
     """Replaces whatever is at `path`. `save_workbook` checks that first."""
     workbook, styles, page = _new_workbook(title), Styles(template), template["page"]
     stretch = width_of_font(page["font"])
+    paper, in_full = PAPERS[page["paper"]], template.say("cell_in_full")
     layouts = {
-        section.name: lay_out(section, PAPERS[page["paper"]], stretch, section.logo and template.logo is not None)
+        section.name: lay_out(section, paper, stretch, section.logo and template.logo is not None, in_full)
         for section in sections
     }
     finishes = []

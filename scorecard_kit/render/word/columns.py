@@ -78,10 +78,19 @@ class MeasuredTable:
         padding = _PADDING + indent_of(self.table, place)
         return Need(least * self.digit + padding, max(least, wanted) * self.digit + padding)
 
+    def entries_below(self, room: float) -> list[int]:
+        """The places of the columns for typing, if they would crowd a row's text and so get a line below it."""
+        kinds = [column.kind for column in self.table.columns]
+        if "text" not in kinds or self.least_width + _READABLE_TEXT / 3 * self.digit <= room:
+            return []
+        return [place for place, kind in enumerate(kinds) if place and kind == "entry"]
+
     def parts(self, room: float) -> list[list[int]]:
         """The places of the columns. A table that is too wide goes on below, with its first column again."""
-        parts = [[0]]
+        parts, below = [[0]], self.entries_below(room)
         for place in range(1, len(self.needs)):
+            if place in below:
+                continue
             if len(parts[-1]) > 1 and sum(self.needs[other].least for other in [*parts[-1], place]) > room:
                 parts.append([0])
             parts[-1].append(place)

@@ -17,6 +17,7 @@ from scorecard_kit.report.kinds import TEXT_KINDS
 _KEPT_WHOLE = 12  # rows; a longer table may go on over the page
 _LONG_ROW = 200  # characters
 _LINE = 12
+_BLANK = "\N{NO-BREAK SPACE}" * 30  # to type in
 _CENTRED = '<w:vAlign w:val="center"/>'
 
 
@@ -29,6 +30,7 @@ class TableWriter:
         self.measured, self.table, self.markup, self.colours = measured, measured.table, markup, colours
         self.widths = dict(zip(places, measured.widths(places, room), strict=True))
         self.bars = {place: self._bar_lengths(place) for place in places if self.table.columns[place].bars}
+        self.entries = measured.entries_below(room) if list(places) == measured.parts(room)[-1] else []
         self.grid: list[float] = []
         for place, width in self.widths.items():
             self.grid += [width - BAR_WIDTH, BAR_WIDTH] if place in self.bars else [width]
@@ -74,12 +76,19 @@ class TableWriter:
             text = self.markup.paragraph(styles.CELL, run(heading.text, letters), KEEP_WITH_NEXT)
             return row([cell(text, sum(self.grid), len(self.grid), shading(self.colours["panel"]))])
         last = len(rows) - 1
-        is_kept = number < last and (self.is_kept_whole or number in (0, last - 1))
+        is_kept = self.entries or (number < last and (self.is_kept_whole or number in (0, last - 1)))
         starts_group = table.grouped and number and rows[number][0] != rows[number - 1][0]
         is_ruled = starts_group or (table.total and number == last)
         rule = f"<w:tcBorders>{border('top', self.colours['muted'], 0.5)}</w:tcBorders>" if is_ruled else ""
         cells = [self._cell(number, place, KEEP_WITH_NEXT if is_kept else "", rule) for place in self.widths]
-        return row(cells, least_height=_LINE * table.least_lines if table.least_lines > 1 else 0)
+        written = row(cells, least_height=_LINE * table.least_lines if table.least_lines > 1 else 0)
+        return written + self._line_of_entries(number) if self.entries else written
+
+    def _line_of_entries(self, number: int) -> str:
+        texts = self.measured.texts[number]
+        entries = (f"{self.table.columns[place].heading}: {texts[place] or _BLANK}" for place in self.entries)
+        text = self.markup.paragraph(styles.CELL, run(" ".join(entries)))
+        return row([cell(text, sum(self.grid), len(self.grid), shading(self.colours["entry"]) + _CENTRED)])
 
     def _cell(self, number: int, place: int, keep: str, rule: str) -> str:
         resolved, text = self.measured.rows[number][place], self.measured.texts[number][place]

@@ -9,7 +9,7 @@ import pandas as pd
 from scorecard_kit.core.tables import rows_by_name, rows_of
 from scorecard_kit.report.charts.trends import lines_by_sample
 from scorecard_kit.report.document import Chart, Mark, Series, Table
-from scorecard_kit.report.score_tables import plain_band
+from scorecard_kit.report.score_tables import band_on_an_axis
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
 
@@ -144,7 +144,7 @@ def bad_rate_bars(title: str, x: str, by_sample: Mapping[str, Table], template: 
 
 def _with_plain_bands(series: Series, template: Template) -> Series:
     labels = series.values(series.x)
-    plain = [plain_band(label, template) for label in labels]
+    plain = [band_on_an_axis(label, template) for label in labels]
     if series.x != "band" or plain == labels:
         return series
     return replace(series, table=Table.of_data({series.x: plain, series.y: series.values(series.y)}))

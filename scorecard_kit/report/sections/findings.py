@@ -27,11 +27,11 @@ from scorecard_kit.report.template import Template
 _FINDINGS_IN_SUMMARY = 12
 _USUAL_STEP = "next_steps.when_inconclusive"  # said once, above the table
 
-# The tables share the sheet's columns, so they start alike.
+# The tables share the sheet's columns, and the header of the first is on every page, so they start alike.
 TYPED_COLUMNS = ("finding_owner", "due_date", "response")
 OPEN_COLUMNS = ("finding_id", "sample", "value", "status", "message", "evidence", *TYPED_COLUMNS)
 LISTED_COLUMNS = (*OPEN_COLUMNS[:5], "check", "threshold", "unit", "variable")
-_PASSED_COLUMNS = ("check", "sample", "value", "threshold", "message")
+_PASSED_COLUMNS = OPEN_COLUMNS[:5]
 _WIDEST = {"finding_id": 20, "check": 20, "sample": 13.5, "value": 14.5, "unit": 13, "message": 53, "evidence": 14}
 _WIDEST |= {"finding_owner": 8, "due_date": 11, "response": 12}
 _FEWEST_IN_ONE_ROW = 3  # passes of one check, each for another variable
@@ -40,13 +40,14 @@ _FEWEST_IN_ONE_ROW = 3  # passes of one check, each for another variable
 @section("findings")
 def all_findings(template: Template, findings: pd.DataFrame) -> Section:
     found = rows_of(findings)
+    not_passed = _not_passed([row for row in found if row["status"] != PASS], template)
     blocks: list[Block | None] = [
         Answer(verdict(findings, template), worst_status(findings)),
-        _not_passed([row for row in found if row["status"] != PASS], template),
+        not_passed,
         _passed([row for row in found if row["status"] == PASS], template),
         _listed(found, template),
     ]
-    return template.section("findings", blocks, frozen_columns=1)
+    return template.section("findings", blocks, frozen_columns=1, main=not_passed)
 
 
 def worst_status(findings: pd.DataFrame) -> str:
@@ -77,18 +78,26 @@ def _not_passed(found: Sequence[Figures], template: Template) -> Table:
     return replace(table, identities=list(map(_identity, found)))
 
 
-def _with_unit(finding: Figures, template: Template) -> str:
+def _with_unit(finding: Figures, template: Template, with_name: bool = True) -> str:
     """The value, its unit and its limit, a line each, which leaves the sentence room on the page."""
     value, limit = (in_unit_as_text(finding[key], finding["unit"]) for key in ("value", "threshold"))
-    lines = [value, template.name(finding["unit"]), limit and template.say("limit_is", limit=limit)]
+    lines = [
+        value,
+        template.name(finding["unit"]) if with_name else "",
+        limit and template.say("limit_is", limit=limit),
+    ]
     return "\n".join(filter(None, lines))
 
 
-def _in_full(finding: Figures, template: Template) -> str:
+def _with_subject(finding: Figures, template: Template) -> str:
     """Led by its check, unless the sentence names that anyway, and by its variable."""
     check, message = template.name(finding["check"]), template.translated(finding["message"])
     subject = ", ".join(filter(None, ["" if check.lower() in message.lower() else check, finding["variable"]]))
-    text = ": ".join(filter(None, [subject, message]))
+    return ": ".join(filter(None, [subject, message]))
+
+
+def _in_full(finding: Figures, template: Template) -> str:
+    text = _with_subject(finding, template)
     if not finding["next_step"] or key_of(finding["next_step"]) == _USUAL_STEP:
         return text
     return f"{text}\n{template.heading('next_step')}: {template.translated(finding['next_step'])}"
@@ -97,20 +106,19 @@ def _in_full(finding: Figures, template: Template) -> str:
 def _passed(found: Sequence[Figures], template: Template) -> Table | None:
     """A review's passes of one check for many variables share a row."""
     alike = defaultdict(list)
-    for row in (_on_the_sheet(finding, template) for finding in found):
+    for finding in found:
+        row = {**_on_the_sheet(finding, template), "value": _with_unit(finding, template, with_name=False)}
+        row["message"] = _with_subject(finding, template)
         alike[row["check"], row["sample"], bool(row["variable"])].append(row)
     rows: list[Figures] = []
     for (check, sample, is_of_a_variable), group in alike.items():
         if is_of_a_variable and len(group) >= _FEWEST_IN_ONE_ROW:
             names = template.listed([row["variable"] for row in group])
-            rows.append({"check": check, "sample": sample, "message": template.say("passed_for", variables=names)})
+            message = f"{check}: {template.say('passed_for', variables=names)}"
+            rows.append({"sample": sample, "status": PASS, "message": message})
         else:
-            rows += [{**row, "message": _with_variable(row, template)} for row in group]
+            rows += group
     return table_of_findings("findings_passed", rows, _PASSED_COLUMNS, template) if rows else None
-
-
-def _with_variable(finding: Figures, template: Template) -> str:
-    return ": ".join(filter(None, [finding["variable"], template.translated(finding["message"])]))
 
 
 def _listed(found: Sequence[Figures], template: Template) -> Table:

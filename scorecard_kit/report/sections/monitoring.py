@@ -48,8 +48,9 @@ def drift(
     whole = pd.DataFrame({"sample": ["new"], "psi": [overall["psi"]]})
     blocks: list[Block] = [stability_answer(whole, stability.assign(sample="new"), dated, statuses)]
     detail = []
-    if len(periods):
+    if len(periods) > 1:
         blocks.append(Charts([score_psi_chart(dated, policy, template)]))
+    if len(periods):
         blocks += psi_maps(dated, period_stability.assign(sample="new"), policy, statuses)
     variables = template.table("monitoring_variables", stability)
     blocks.append(statuses.shade(variables, places_of(stability, "new"), VARIABLE_CHECKS))

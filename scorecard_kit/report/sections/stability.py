@@ -24,6 +24,7 @@ SCORE_CHECKS = {"psi": ["score_psi"], "approval_change": ["approval_rate"]}
 VARIABLE_CHECKS = {"psi": ["variable_psi"], "unseen_rows": ["unseen_values"]}
 _CHECKS = ("score_psi", "variable_psi", "period_psi", "unseen_values", "approval_rate", "grade_migration")
 _MOST_VARIABLES_CHARTED = 15
+_NAME_START, _NAME_END = 10, 7  # the characters of a long name that an axis shows
 
 
 @section("stability")
@@ -47,10 +48,10 @@ def stability(
         name = scores["sample"].iloc[-1]
         psi = known_validation.performance["psi"][name]
         blocks.append(Paragraph(template.say("psi_on_known_outcomes", psi=psi, sample=template.name(name).lower())))
-    if len(periods):
+    if len(periods) and periods["period"].nunique() > 1:
         blocks.append(Charts([score_psi_chart(periods, policy, template)]))
     elif len(variables):
-        blocks.append(Charts([_variable_chart(variables, policy, template)]))
+        blocks.append(Charts([_variable_chart(variables, policy, template)], "tall"))
     if len(periods) and scorecard is not None:
         blocks += psi_maps(periods, validation.period_stability, policy, statuses)
     if scorecard is not None:
@@ -86,10 +87,15 @@ def _variable_chart(variables: pd.DataFrame, policy: Policy, template: Template)
     grid = variables.pivot(index="variable", columns="sample", values="psi")
     grid = grid.loc[grid.max(axis="columns").nlargest(_MOST_VARIABLES_CHARTED).index]
     names = list(variables["sample"].unique())
-    data = Table.of_data({"variable": grid.index, **{name: grid[name] for name in names}})
+    data = Table.of_data({"variable": map(_shortened, grid.index), **{name: grid[name] for name in names}})
     bars = [Series(template.name(name), "variable", name, data, "bar", meaning=name) for name in names]
     chart = Chart(template.say("most_moved_chart"), template.heading("variable"), template.heading("psi"), bars)
     return with_psi_limits(chart, psi_limits(policy), template)
+
+
+def _shortened(name: str) -> str:
+    """Names that are alike tend to differ at one end or the other."""
+    return name if len(name) <= _NAME_START + _NAME_END + 1 else f"{name[:_NAME_START]}…{name[-_NAME_END:]}"
 
 
 def _score_table(validation: Measurements, statuses: Statuses) -> Table:
