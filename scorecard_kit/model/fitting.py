@@ -169,7 +169,9 @@ def fit_model(
             name: wald_test(honest, name).p_value if name in honest.columns else 1.0 for name in logit.variables
         }
         coefficients["p_value_out_of_fold"] = pd.Series(p_values)
-        statistics["gini_out_of_fold"] = min(honest.gini, logit.gini) if honest.variables else 0.0
+        statistics["gini_out_of_fold"] = (
+            min(honest.gini, _gini_as_fitted(sample, binning, logit)) if honest.variables else 0.0
+        )
     return Model(
         variables=logit.variables,
         coefficients=coefficients,
@@ -232,6 +234,16 @@ def _out_of_fold(sample: Sample, binning: Binning, logit: LogitFit, folds: Folds
     while offender := sign_offender(fit, ()):
         fit = fit_despite_separation(design, [name for name in fit.variables if name != offender])
     return fit
+
+
+def _gini_as_fitted(sample: Sample, binning: Binning, logit: LogitFit) -> float:
+    """On the rows of the out-of-fold Gini, which it caps."""
+    if not sample.history.inference:
+        return logit.gini
+    known = known_outcomes(sample)
+    design = build_design(known, counted_on_known(binning, known), logit.variables)
+    unfit = unfit_variables(design, logit.variables, ())
+    return fit_despite_separation(design, [name for name in logit.variables if name not in unfit]).gini
 
 
 def _check_same_rows(sample: Sample, binning: Binning, name: str) -> None:

@@ -64,3 +64,14 @@ def test_a_customer_in_a_hold_out_is_still_seen_after_inference(applicants):
     sample = reject_inference.parcelling(named, rejects, card)
     overlap = sk.validate(card, sample, test=named.take(np.arange(500))).overlap
     assert overlap.loc["test", ["shared_customers", "copied_rows"]].tolist() == [500, 500]
+
+
+def test_the_out_of_fold_gini_is_that_of_known_outcomes_however_well_the_inferred_ones_rank():
+    frame = logistic_frame(6000, {"a": 0.9, "b": 0.6})
+    accepts, rejects = sk.Sample(frame[:3000], "bad"), frame[3000:].drop(columns="bad")
+    first = card_of(accepts)
+    augmented = sk.reject_inference.fuzzy_augmentation(accepts, rejects, first, odds_factor=20)
+    binning = sk.fit_binning(accepts, solver="exact").recount(augmented)
+    statistics = sk.fit_model(augmented, binning).statistics
+    assert statistics["gini"] < first.gini_out_of_fold - 0.02
+    assert statistics["gini_out_of_fold"] == pytest.approx(first.gini_out_of_fold, abs=0.015)
