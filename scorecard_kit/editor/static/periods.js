@@ -1,0 +1,38 @@
+// Each bin's bad rate in each period of the development sample.
+
+import { chartWidth, colourOf, LEFT, rateAxis } from "./axes.js";
+import { draw, html, svg } from "./dom.js";
+import { number, percent, say } from "./words.js";
+
+const HEIGHT = 160;
+
+function chart(variable, width) {
+  const cells = variable.periods;
+  const periods = [...new Set(cells.map((cell) => cell.period))];
+  const known = cells.filter((cell) => cell.bad_rate != null);
+  const { y, grid } = rateAxis(Math.max(...known.map((cell) => cell.bad_rate), 0), 8, HEIGHT - 22, width, 4);
+  const step = (width - LEFT) / periods.length;
+  const x = (period) => LEFT + (periods.indexOf(period) + 0.5) * step;
+  const every = Math.ceil(62 / step);
+  const line = (bin) => {
+    const own = known.filter((cell) => cell.bin === bin.number);
+    const hint = (cell) => say("period_hint", { label: bin.label, period: cell.period, rows: number(cell.rows), rate: percent(cell.bad_rate), low: percent(cell.low), high: percent(cell.high) });
+    return svg("g", { class: `series ${colourOf(bin.number)}` },
+      svg("polyline", { points: own.map((cell) => `${x(cell.period)},${y(cell.bad_rate)}`).join(" ") }),
+      own.map((cell) => [
+        svg("line", { class: "whisker", x1: x(cell.period), x2: x(cell.period), y1: y(cell.low), y2: y(cell.high) }),
+        svg("circle", { cx: x(cell.period), cy: y(cell.bad_rate), r: 3, role: "img" }, svg("title", {}, hint(cell))),
+      ]),
+      own.length > 0 && svg("text", { x: x(own.at(-1).period) + 8, y: y(own.at(-1).bad_rate) + 4 }, bin.number + 1));
+  };
+  return svg("svg", { width, height: HEIGHT, role: "group", "aria-label": say("by_period") }, grid,
+    periods.map((period, place) => place % every === 0 && svg("text", { x: x(period), y: HEIGHT - 5, "text-anchor": "middle" }, period)),
+    variable.bins.map(line));
+}
+
+export function drawPeriods(variable) {
+  const width = chartWidth();
+  draw("periods", [variable.name, variable.stamp, width], () => variable.periods.length
+    ? [html("h3", {}, say("by_period")), chart(variable, width)]
+    : html("p", { class: "hint" }, say("no_periods")));
+}
