@@ -1,6 +1,8 @@
 from . import export, outcomes, plots, reject_inference, selection
+from .binning import bin_edits
 from .binning.binning import Binning
 from .binning.constraints import Constraints
+from .binning.edit import BinEdit
 from .binning.fitting import fit_binning
 from .binning.imported import from_optbinning
 from .core.bins import Bins
@@ -39,6 +41,7 @@ from .workflows.validation import Validation
 __version__: str
 
 __all__ = [
+    "BinEdit",
     "Binning",
     "Bins",
     "Constraints",
@@ -63,6 +66,7 @@ __all__ = [
     "Validation",
     "VariableSelector",
     "WoETransformer",
+    "bin_edits",
     "compare_scores",
     "develop",
     "export",

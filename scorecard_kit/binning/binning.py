@@ -6,10 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning import hand_made
-from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_all, count_bins
+from scorecard_kit.binning.constraints import Limits
+from scorecard_kit.binning.edit import BinEdit, Points, check_keys
+from scorecard_kit.binning.fine_table import fine_table
+from scorecard_kit.binning.overriding import overridden
+from scorecard_kit.binning.variable import BinnedVariable, count_all
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.expressions.derivation import Derivation
@@ -19,7 +24,7 @@ from scorecard_kit.core.storage import FilePath, load_json, save_json
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.sample import Sample, check_sample
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _PRINTED_COLUMNS = ["iv", "ks", "gini", "bins", "trend", "strength"]
 _SUMMARY_COLUMNS = [*_PRINTED_COLUMNS, "type", "solver", "note"]
 
@@ -34,6 +39,8 @@ class Override:
     after: str
     iv_before: float
     iv_after: float
+    limits: str = ""  # those that it was binned again under
+    points: str = ""  # the bins whose points are then set by hand
 
 
 @dataclass(frozen=True, repr=False)
@@ -139,6 +146,8 @@ class Binning:
     ) -> pd.DataFrame:
         """Replace each value with the WoE of its bin. A value that development never saw gets 0, and a warning.
 
+        A bin whose points were set by hand gets the WoE that the model is fitted on: 0, or the variable's lowest.
+
         Args:
             frame: Rows with a column for each variable, or for a derived one the raw columns that it is made from.
             variables: The variables to transform. By default all of them.
@@ -158,8 +167,8 @@ class Binning:
                 places, distinct = pd.factorize(pd.Series(variable.bins.labels))  # a level may be named "Missing"
                 columns[name] = pd.Categorical.from_codes(places[bin_numbers], distinct)
             else:
-                columns[name] = variable.woe[bin_numbers]
-            is_empty = variable.counts.rows == 0
+                columns[name] = variable.model_woe[bin_numbers]
+            is_empty = (variable.counts.rows == 0) & (np.array(variable.set_points) == "")
             if unseen_rows := int(is_empty[bin_numbers].sum()):
                 unseen[name] = unseen_rows
         if unseen and not labels:
@@ -176,18 +185,23 @@ class Binning:
         *,
         cuts: Sequence[float] | None = None,
         groups: Sequence[Sequence[Any]] | None = None,
+        limits: Limits | None = None,
         merge: Mapping[Any, Any] | None = None,
+        points: Mapping[Any, Points] | None = None,
         reason: str = "",
     ) -> "Binning":
-        """Set one variable's bins by hand. No constraint is applied to them.
+        """Set one variable's bins by hand. No constraint is applied to cuts or groups.
 
         Args:
             sample: The sample that the binning was fitted on.
             variable: The variable's name.
-            cuts: Where each numeric bin starts. New cuts or groups undo earlier merges.
+            cuts: Where each numeric bin starts. New cuts, groups or limits undo earlier merges and set points.
             groups: The levels of each categorical bin. None in a group stands for missing.
+            limits: Bin the variable again by the exact solver, under these constraints on top of its own.
             merge: "missing" or a special code, mapped to a value in the bin that it joins:
                 `{"missing": 35, -8: -9}`.
+            points: "missing" or a special code, mapped to "neutral" (the points of WoE 0), "worst" (the variable's
+                worst points) or "own".
             reason: Why, for the log and the pack.
 
         Returns:
@@ -204,28 +218,42 @@ class Binning:
         sample = sample.with_derived(self.derivations)
         old = self[variable]
         name = old.bins.variable
-        if (cuts is not None and groups is not None) or (cuts is None and groups is None and merge is None):
-            raise ScorecardError(f"To override {name!r}, give cuts= or groups= (not both), or merge=.")
+        edit = BinEdit(variable=name, cuts=cuts, groups=groups, limits=limits, merge=merge, points=points)
+        check_keys(name, edit)
         check_counted_on(old, sample)
-        bins = old.bins
-        if cuts is not None:
-            bins = hand_made.with_cuts(bins, cuts)
-        if groups is not None:
-            bins = hand_made.with_groups(bins, groups, sample)
-        if merge is not None:
-            bins = hand_made.with_merges(bins, merge)
-        new = replace(old, bins=bins, counts=count_bins(sample, bins))
-        if cuts is not None or groups is not None:
-            new = replace(new, solver=BY_HAND, note="", rare_levels=())
+        new = overridden(old, sample, edit)
+        set_by_hand = [f"{label}: {to}" for label, to in zip(new.bins.labels, new.set_points, strict=True) if to]
         entry = Override(
             variable=name,
             reason=str(reason or ""),
             before=hand_made.describe(old.bins),
-            after=hand_made.describe(bins),
+            after=hand_made.describe(new.bins),
             iv_before=old.iv,
             iv_after=new.iv,
+            limits=", ".join(f"{limit}={value!r}" for limit, value in (limits or {}).items()),
+            points="; ".join(set_by_hand),
         )
         return replace(self, binned={**self.binned, name: new}, override_log=(*self.override_log, entry))
+
+    def fine_table(self, sample: Sample, variable: str) -> pd.DataFrame:
+        """The classes that a variable's bins are made of.
+
+        Args:
+            sample: The sample to count them on.
+            variable: The variable's name.
+
+        Returns:
+            A row for each fine class or level: label, `low` and `high` or `level`, bin (its number), rows, count,
+            goods, bads, share, bad_rate and woe. Missing values and codes that have rows follow, named in `special`.
+
+        Examples:
+            >>> sample = sk.simulated_sample(1000)
+            >>> binning = sk.fit_binning(sample, variables=["age"], solver="exact")
+            >>> int(binning.fine_table(sample, "age")["rows"].sum()) == sample.rows
+            True
+        """
+        check_sample(sample)
+        return fine_table(self[variable], sample.with_derived(self.derivations))
 
     def recount(self, sample: Sample) -> "Binning":
         """Count the same bins on another sample.

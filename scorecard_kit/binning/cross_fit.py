@@ -9,6 +9,8 @@ import numpy as np
 
 from scorecard_kit.binning.coarse_classes import coarse_classes
 from scorecard_kit.binning.fine_classes import NEAR_QUANTILES, FineClasses, fine_classes, levels_of
+from scorecard_kit.binning.hand_made import bin_of_each_class
+from scorecard_kit.binning.set_points import with_set_points
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_all
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, gini_within, merge_ties, weight_of_evidence
@@ -96,9 +98,11 @@ def _cache_key(variable: BinnedVariable, folds: Folds | None) -> Hashable:
     """All that the encoding depends on."""
     bins = variable.bins
     if folds is None:
-        return bins, variable.woe.tobytes()
+        return bins, variable.model_woe.tobytes()
     if variable.solver == BY_HAND:
-        return bins
+        return bins, variable.hand_points
+    if _is_edited(variable):
+        return bins, variable.hand_points, variable.constraints
     # Automatic bins are searched for again in each fold, so their own cuts and groups play no part.
     return bins.variable, bins.kind, bins.special_codes, bins.case_sensitive, bins.regular > 1, variable.constraints
 
@@ -106,7 +110,7 @@ def _cache_key(variable: BinnedVariable, folds: Folds | None) -> Hashable:
 def _in_sample(sample: Sample, variables: Sequence[BinnedVariable]) -> list[Encoding]:
     all_counts = count_all(sample, [variable.bins for variable in variables])
     return [
-        Encoding(variable.bins, None, variable.woe, counts, degrees_of_freedom=int((counts.rows > 0).sum()) - 1)
+        Encoding(variable.bins, None, variable.model_woe, counts, degrees_of_freedom=int((counts.rows > 0).sum()) - 1)
         for variable, counts in zip(variables, all_counts, strict=True)
     ]
 
@@ -118,7 +122,7 @@ def _out_of_fold(sample: Sample, variables: Sequence[BinnedVariable], folds: Fol
     classes = [_fine_classes_for_folds(sample, variable) for variable in variables]
     count_all(sample, [fine.bins for fine in classes], sample.folds(folds.count, folds.seed))
     return [
-        encode_out_of_fold(sample, fine.bins, folds, partial(_bins_for_fold, variable, fine))
+        encode_out_of_fold(sample, fine.bins, folds, partial(_bins_for_fold, variable, fine), variable)
         for variable, fine in zip(progress(variables, "Cross-fitting"), classes, strict=True)
     ]
 
@@ -142,15 +146,46 @@ def _bins_for_fold(variable: BinnedVariable, fine: FineClasses, training: Counts
         # never count against it, and noise would pass too often.
         limits = limits.changed({"min_bads": 0, "min_goods": 0})
     solution = coarse_classes(fine, training, limits, "exact")
-    return _FoldBins(solution.grouping(fine.bins), solution.free_classes)
+    grouping = solution.grouping(fine.bins)
+    if _is_edited(variable):
+        grouping = _with_merges(grouping, variable.bins, fine.bins, training)
+    return _FoldBins(grouping, solution.free_classes)
+
+
+def _is_edited(variable: BinnedVariable) -> bool:
+    return variable.limits is not None or bool(variable.hand_points)
+
+
+def _with_merges(grouping: np.ndarray, bins: Bins, classes: Bins, training: Counts) -> np.ndarray:
+    """A merged value goes with the largest class of the bin that it joined, wherever the fold has put that."""
+    bin_of_class = bin_of_each_class(bins, classes)
+    merged = grouping.copy()
+    for special in classes.missing_and_special_bins:
+        partners = np.flatnonzero(bin_of_class == bin_of_class[special])
+        regular = partners[partners < classes.regular]
+        merged[special] = grouping[regular[training.rows[regular].argmax()] if len(regular) else partners[0]]
+    return merged
+
+
+def _with_set_points(woe: np.ndarray, variable: BinnedVariable, classes: Bins) -> np.ndarray:
+    """One fold's WoE by class, with the points that were set by hand."""
+    set_points, solid = [""] * len(classes), np.arange(len(classes)) < classes.regular
+    for special, number in zip(classes.missing_and_special_bins, variable.bins.missing_and_special_bins, strict=True):
+        set_points[special], solid[special] = variable.set_points[number], variable.solid[number]
+    return with_set_points(woe, set_points, solid)
 
 
 def encode_out_of_fold(
-    sample: Sample, classes: Bins, folds: Folds, join: Callable[[Counts], tuple[np.ndarray, int]]
+    sample: Sample,
+    classes: Bins,
+    folds: Folds,
+    join: Callable[[Counts], tuple[np.ndarray, int]],
+    variable: BinnedVariable | None = None,
 ) -> Encoding:
     """Give each fold the WoE of bins that `join` makes from the counts of the other folds.
 
-    `join` returns the bin of each class, and how many regular classes it placed by their own bad rate.
+    `join` returns the bin of each class, and how many regular classes it placed by their own bad rate. The points
+    that `variable` has set by hand hold in every fold.
     """
     partition = sample.folds(folds.count, folds.seed)
     (counts,) = count_all(sample, [classes], partition)
@@ -167,6 +202,8 @@ def encode_out_of_fold(
             )
         grouping, free_classes = join(training)
         woe[fold] = weight_of_evidence(training.regroup(grouping, class_count))[grouping]
+        if variable is not None and variable.hand_points:
+            woe[fold] = _with_set_points(woe[fold], variable, classes)
         missing_and_special_classes = int((training.rows[classes.regular :] > 0).sum())
         degrees_of_freedom = max(degrees_of_freedom, free_classes + missing_and_special_classes - 1)
     return Encoding(classes, partition, woe.ravel(), counts, degrees_of_freedom)

@@ -1,9 +1,11 @@
 """Turning an analyst's cuts, groups and merges into bins, exactly as given."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.fine_classes import levels_of
@@ -50,8 +52,9 @@ def with_groups(bins: Bins, groups: Sequence[Sequence[Any]], sample: Sample) -> 
         "categorical",
         groups=regular_groups,
         special_codes=tuple(map(level_text, bins.special_codes)),
-        missing_and_special_bins=_renumbered(missing_and_special_bins, len(regular_groups)),
+        missing_and_special_bins=renumbered(missing_and_special_bins, len(regular_groups)),
         case_sensitive=True,
+        derivation=bins.derivation,
     )
     case_matters = name in sample.roles.case_sensitive or (bins.kind == "categorical" and bins.case_sensitive)
     if not case_matters:
@@ -99,18 +102,24 @@ def _check_no_level_left_out(grouped: Bins, given_levels: list[str], sample_leve
     )
 
 
+def checked_merge(bins: Bins, merge: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    if not isinstance(merge, Mapping):
+        raise ScorecardError(
+            f"merge= for {bins.variable!r} is {merge!r}. Give a mapping, as in merge={{'missing': 0}}."
+        )
+    return merge
+
+
 def with_merges(bins: Bins, merge: Mapping[Any, Any]) -> Bins:
     """Move missing values or a special code into the bin that holds another value."""
     name = bins.variable
-    if not isinstance(merge, Mapping):
-        raise ScorecardError(f"merge= for {name!r} is {merge!r}. Give a mapping, as in merge={{'missing': 0}}.")
     missing_and_special_bins = list(bins.missing_and_special_bins)
     for source, target in merge.items():
-        source_position = _position_among_missing_and_special(bins, source)
+        source_position = position_among_missing_and_special(bins, source)
         if source_position is None:
             movable = listing(["missing", *map(level_text, bins.special_codes)])
             raise ScorecardError(f"Cannot merge {source!r} of {name!r}: only {movable} can be merged into another bin.")
-        target_position = _position_among_missing_and_special(bins, target)
+        target_position = position_among_missing_and_special(bins, target)
         if target_position is None:
             new_bin = _regular_bin_of(bins, target)
         else:
@@ -125,16 +134,53 @@ def with_merges(bins: Bins, merge: Mapping[Any, Any]) -> Bins:
         else:
             # The whole bin moves, so what was merged into it earlier comes along.
             missing_and_special_bins = [new_bin if number == old_bin else number for number in missing_and_special_bins]
-    return replace(bins, missing_and_special_bins=_renumbered(missing_and_special_bins, bins.regular))
+    return replace(bins, missing_and_special_bins=renumbered(missing_and_special_bins, bins.regular))
 
 
-def _position_among_missing_and_special(bins: Bins, value: Any) -> int | None:
+def position_among_missing_and_special(bins: Bins, value: Any) -> int | None:
     """0 if the value stands for missing, 1 for the first special code and so on, and None for any other value."""
-    text = level_text(value)
+    text, code = level_text(value), as_code(value, bins.kind)
+    if code in bins.special_codes:
+        return 1 + bins.special_codes.index(code)
     if not text or (text.lower() == "missing" and not any(text in group for group in bins.groups)):
         return 0
-    code = as_code(value, bins.kind)
-    return 1 + bins.special_codes.index(code) if code in bins.special_codes else None
+    return None
+
+
+def position_of_special(bins: Bins, value: Any) -> int:
+    """The same where no level can be meant, so that any other value is a mistake."""
+    position = position_among_missing_and_special(bins, value)
+    if position is None and value != "missing":
+        raise ScorecardError(
+            f"{value!r} is no special code of {bins.variable!r}. Give one of {listing(names_of_special(bins))}."
+        )
+    return position or 0
+
+
+def names_of_special(bins: Bins) -> list[str]:
+    """What an edit calls missing values and each code. Where a level or a code is named "missing", blanks are ""."""
+    missing = "missing" if position_among_missing_and_special(bins, "missing") == 0 else ""
+    return [missing, *map(level_text, bins.special_codes)]
+
+
+def value_in(bins: Bins, number: int) -> float | str:
+    """A value by which `merge` can name this bin."""
+    if number >= bins.regular:
+        return names_of_special(bins)[bins.missing_and_special_bins.index(number)]
+    if bins.kind == "categorical":
+        return bins.groups[number][0]
+    if number and bins.cuts[number - 1] not in bins.special_codes:
+        return float(bins.cuts[number - 1])
+    return float(_a_value_in(bins, number))
+
+
+def bin_of_each_class(bins: Bins, classes: Bins) -> np.ndarray:
+    """The bin in which each fine class starts. Among the classes, missing values and each code are apart."""
+    if bins.kind == "categorical":
+        levels = pd.Series([group[0] for group in classes.groups], name=bins.variable, dtype=object)
+        return np.array([*bins.assign(levels), *bins.missing_and_special_bins, len(bins) - 1], dtype=int)
+    regular = [bisect_right(bins.edges, edge) for edge in classes.edges]
+    return np.array([0, *regular, *bins.missing_and_special_bins])
 
 
 def _regular_bin_of(bins: Bins, value: Any) -> int | None:
@@ -146,7 +192,7 @@ def _regular_bin_of(bins: Bins, value: Any) -> int | None:
     return number if number < bins.regular else None
 
 
-def _renumbered(missing_and_special_bins: list[int], regular: int) -> tuple[int, ...]:
+def renumbered(missing_and_special_bins: list[int], regular: int) -> tuple[int, ...]:
     """Close the gaps that merges leave among the bins after the regular ones."""
     separate = list(dict.fromkeys(number for number in missing_and_special_bins if number >= regular))
     return tuple(

@@ -18,7 +18,7 @@ def join_close_bins(variable: BinnedVariable, log_odds: np.ndarray, gap: float, 
         new_bin = _numbers_after_joining(len(log_odds), first)
         log_odds = np.bincount(new_bin, log_odds * sizes) / np.bincount(new_bin, sizes)
         sizes = np.bincount(new_bin, sizes)
-        variable = _joined_to_next(variable, first)
+        variable = joined_to_next(variable, first)
     return variable
 
 
@@ -29,7 +29,7 @@ def _numbers_after_joining(bin_count: int, first: int) -> np.ndarray:
     return numbers
 
 
-def _joined_to_next(variable: BinnedVariable, first: int) -> BinnedVariable:
+def joined_to_next(variable: BinnedVariable, first: int) -> BinnedVariable:
     bins = variable.bins
     new_bin = _numbers_after_joining(len(bins), first)
     missing_and_special_bins = tuple(new_bin[list(bins.missing_and_special_bins)].tolist())

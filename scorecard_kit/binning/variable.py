@@ -1,7 +1,7 @@
 """One variable's bins with their development counts, and what follows from those."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Final, Literal
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.constraints import VERSION_1_LIMITS, Constraints
+from scorecard_kit.binning.set_points import NEUTRAL, with_set_points
 from scorecard_kit.binning.trend import ObservedTrend, follows, observed_trend
 from scorecard_kit.core.bins import THIN_ROWS, Bins
 from scorecard_kit.core.counts import Counts, gini, information_values, ks, merge_ties, share_gap, weight_of_evidence
@@ -85,6 +86,8 @@ class BinnedVariable:
         note: Why there is one regular bin only, if that is so.
         rare_levels: The levels that were pooled, and grouped as one.
         rows_per_customer: The mean in development.
+        hand_points: For missing and then each code: "", "neutral" or "worst". Empty if no points were set by hand.
+        limits, constraints_before: If an override binned it again: its limits, and the constraints that they changed.
     """
 
     bins: Bins
@@ -94,6 +97,25 @@ class BinnedVariable:
     note: str = ""
     rare_levels: tuple[str, ...] = ()
     rows_per_customer: float = 1.0
+    hand_points: tuple[str, ...] = ()
+    limits: Mapping[str, Any] | None = None
+    constraints_before: Constraints | None = None
+
+    @property
+    def own_constraints(self) -> Constraints:
+        """Without the limits of an override."""
+        return self.constraints_before or self.constraints
+
+    @property
+    def set_points(self) -> tuple[str, ...]:
+        """For each bin: "neutral" or "worst" if its points were set by hand, and otherwise ""."""
+        by_bin = dict(zip(self.bins.missing_and_special_bins, self.hand_points, strict=False))
+        return tuple(by_bin.get(number, "") for number in range(len(self.bins)))
+
+    @property
+    def model_woe(self) -> np.ndarray:
+        """The WoE that a model is fitted on. It differs from `woe` only where points were set by hand."""
+        return with_set_points(self.woe, self.set_points, self.solid) if self.hand_points else self.woe
 
     @property
     def woe(self) -> np.ndarray:
@@ -104,7 +126,7 @@ class BinnedVariable:
         return weight_of_evidence(self.counts)
 
     def woe_of(self, frame: pd.DataFrame) -> np.ndarray:
-        woe: np.ndarray = self.woe[self.bins.assign(self.bins.values_in(frame))]
+        woe: np.ndarray = self.model_woe[self.bins.assign(self.bins.values_in(frame))]
         return woe
 
     @cached_property
@@ -134,10 +156,16 @@ class BinnedVariable:
         return thin
 
     @property
-    def sets_own_points(self) -> np.ndarray:
-        """The bins whose own rows set their points."""
+    def solid(self) -> np.ndarray:
+        """The bins with enough rows to earn points."""
         solid: np.ndarray = (self.counts.rows > 0) & ~self.thin
         return solid
+
+    @property
+    def sets_own_points(self) -> np.ndarray:
+        """The bins whose own rows count toward their points. A bin set to the worst may be the worst itself."""
+        own: np.ndarray = self.solid & (np.array(self.set_points) != NEUTRAL)
+        return own
 
     @property
     def trend(self) -> ObservedTrend | Literal["categorical"]:
@@ -149,7 +177,7 @@ class BinnedVariable:
     def separates(self) -> bool:
         """Whether a regression on this WoE alone has no maximum: some bins are pure, and the rest share one WoE."""
         counts = self.counts
-        return bool(counts.pure.any()) and len(np.unique(self.woe[(counts.rows > 0) & ~counts.pure])) <= 1
+        return bool(counts.pure.any()) and len(np.unique(self.model_woe[(counts.rows > 0) & ~counts.pure])) <= 1
 
     @property
     def flags(self) -> np.ndarray:
@@ -222,7 +250,7 @@ class BinnedVariable:
         counts = self.counts[bin_number]
         rows = float(counts.rows)
         flag = _flag(float(counts.good_rows), float(counts.bad_rows))
-        if not flag and not self.thin[bin_number]:
+        if (not flag and not self.thin[bin_number]) or (self.hand_points and self.set_points[bin_number]):
             return None
         label = named_bins(self.bins, [bin_number])
         if flag == "empty":
@@ -248,6 +276,9 @@ class BinnedVariable:
             "note": self.note,
             "rare_levels": self.rare_levels,
             "rows_per_customer": self.rows_per_customer,
+            "hand_points": self.hand_points,
+            "limits": self.limits,
+            "constraints_before": asdict(self.constraints_before) if self.constraints_before else None,
         }
 
     @classmethod
@@ -260,6 +291,9 @@ class BinnedVariable:
             stored["note"],
             tuple(stored.get("rare_levels", ())),
             stored.get("rows_per_customer", 1.0),
+            hand_points=tuple(stored.get("hand_points", ())),
+            limits=stored.get("limits"),
+            constraints_before=Constraints(**before) if (before := stored.get("constraints_before")) else None,
         )
 
 

@@ -120,12 +120,12 @@ def blank_rewarded(
     with_blanks = [name for name in joint_variables if _has_blanks_and_answers(binning[name])]
     for name in with_blanks:
         variable, blank = known[name], binning[name].bins.missing_bin
-        points = binning[name].woe
+        points = binning[name].model_woe
         if isinstance(scorer, CardScorer) and not review:
             points = scorer.card.scaling.sign * np.array(scorer.card.characteristics[name].points)
         answers = np.flatnonzero(binning[name].counts.rows[: variable.bins.regular])
         best = answers[points[answers].argmax()]
-        lead = float(variable.woe[blank] - variable.woe[best])
+        lead = float(variable.model_woe[blank] - variable.model_woe[best])
         if points[blank] <= points[best]:
             message = say("variables.blank_not_rewarded")
             yield Finding("blank_rewarded", name, min(lead, 0), 0, PASS, message, DEVELOPMENT)
@@ -139,7 +139,7 @@ def blank_rewarded(
 
 
 def _has_blanks_and_answers(variable: BinnedVariable) -> bool:
-    bins, solid = variable.bins, variable.sets_own_points
+    bins, solid = variable.bins, variable.solid
     return bool(bins.missing_bin >= bins.regular and solid[bins.missing_bin] and solid[: bins.regular].any())
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.cross_fit import encode
+from scorecard_kit.binning.set_points import NEUTRAL, WORST
 from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.bins import BADS_AS_EVIDENCE
 from scorecard_kit.core.errors import ScorecardError
@@ -33,21 +34,25 @@ class BinEffects:
 
 def woe_effects(logit: LogitFit, binning: Binning) -> BinEffects:
     slopes = zip(logit.variables, logit.params[1:], strict=True)
-    return BinEffects(float(logit.params[0]), {name: slope * binning[name].woe for name, slope in slopes})
+    return BinEffects(float(logit.params[0]), {name: slope * binning[name].model_woe for name, slope in slopes})
 
 
 def with_thin_bins_capped(effects: BinEffects, binning: Binning) -> BinEffects:
     """A thin bin of missing or special values is neutral, unless it has the bads to show that it is riskier.
 
     Even then it is no riskier than the variable's worst solid bin. A few rows must not decide what happens to
-    every applicant on the day that a feed fails.
+    every applicant on the day that a feed fails. Points that were set by hand hold however few the rows are.
     """
     by_bin = {}
     for name, log_odds in effects.by_bin.items():
         variable = binning[name]
         evident = np.where(variable.counts.bad_rows >= BADS_AS_EVIDENCE, log_odds, 0.0)
-        capped = np.clip(evident, 0.0, log_odds[variable.sets_own_points].max(initial=0.0))
-        by_bin[name] = np.where(variable.thin, capped, log_odds)
+        worst, set_points = log_odds[variable.sets_own_points].max(initial=0.0), np.array(variable.set_points)
+        by_bin[name] = np.select(
+            [set_points == NEUTRAL, set_points == WORST, variable.thin],
+            [0.0, worst, np.clip(evident, 0.0, worst)],
+            log_odds,
+        )
     return replace(effects, by_bin=by_bin)
 
 
@@ -57,15 +62,24 @@ class _RiskLevels:
 
     risks: np.ndarray  # minus the WoE
     level_of_bin: np.ndarray
-    has_rows: np.ndarray  # by bin
+    has_rows: np.ndarray  # by bin; not counting those that are held at neutral
     start: int  # of its parameters, among those of the whole model
+    held_at_neutral: np.ndarray  # by bin
 
     @classmethod
     def of(cls, variable: BinnedVariable, start: int) -> "_RiskLevels":
-        has_rows = variable.counts.rows > 0
-        risks = np.unique(-variable.woe[has_rows])
-        level_of_bin = np.searchsorted(risks, -variable.woe).clip(max=len(risks) - 1)
-        return cls(risks, level_of_bin, has_rows, start)
+        woe = variable.model_woe
+        held_at_neutral = (np.array(variable.set_points) != "") & (woe == 0)
+        has_rows = (variable.counts.rows > 0) & ~held_at_neutral
+        risks = np.unique(-woe[has_rows])
+        level_of_bin = np.searchsorted(risks, -woe).clip(max=len(risks) - 1)
+        return cls(risks, level_of_bin, has_rows, start, held_at_neutral)
+
+    def neutral_weights(self, size: int) -> np.ndarray:
+        """The effect at WoE 0 as a mix of the model's parameters: it lies between the levels on either side."""
+        weights = np.zeros(size)
+        weights[self.start : self.stop] = [np.interp(0.0, self.risks, unit) for unit in np.eye(len(self.risks))]
+        return weights
 
     @property
     def stop(self) -> int:
@@ -93,11 +107,16 @@ def fit_bin_effects(sample: Sample, binning: Binning, prior: BinEffects, repetit
     prior_params = np.zeros(size)
     prior_params[0] = prior.intercept
     terms = {}
+    # A neutral bin with a parameter of its own would earn its points again, so it reads a mix of the others.
+    mixes = np.eye(size)
     for name, variable in levels.items():
         prior_params[variable.parameter_of_bin[variable.has_rows]] = prior.by_bin[name][variable.has_rows]
         # In this design a row holds the number of its bin's parameter, where it would otherwise hold the WoE.
         term = woe_term(encode(sample, binning[name]))
-        terms[name] = [replace(term, table=variable.parameter_of_bin.astype(float))]
+        table = np.where(variable.held_at_neutral, len(mixes), variable.parameter_of_bin)
+        if variable.held_at_neutral.any():
+            mixes = np.vstack([mixes, variable.neutral_weights(size)])
+        terms[name] = [replace(term, table=table.astype(float))]
     design = Design.of_terms(sample, terms)
 
     # Weights and repeats make the rows worth less than their number, so the prior counts for more.
@@ -106,11 +125,11 @@ def fit_bin_effects(sample: Sample, binning: Binning, prior: BinEffects, repetit
     precision[0] = 0.0
 
     def loss_at(params: np.ndarray) -> _Loss:
-        misfit, downhill, curvature = design.summarise(partial(_misfit, params), range(len(levels)))
+        misfit, downhill, curvature = design.summarise(partial(_misfit, mixes @ params), range(len(levels)))
         return _Loss(
             value=float(misfit + precision @ (params - prior_params) ** 2 / 2),
-            downhill=downhill + precision * (prior_params - params),
-            curvature=curvature + np.diag(precision),
+            downhill=mixes.T @ downhill + precision * (prior_params - params),
+            curvature=mixes.T @ curvature @ mixes + np.diag(precision),
         )
 
     return _as_effects(_minimise_in_order(loss_at, prior_params, list(levels.values())), levels)

@@ -90,7 +90,7 @@ def _card(model: Model, scaling: Scaling, unseen: UnseenPolicy, base_points: flo
     for name, log_odds in model.effects.by_bin.items():
         variable = model.binning[name]
         points = neutral_points - scaling.factor * log_odds
-        by_policy = ~variable.sets_own_points
+        by_policy = ~variable.solid & (np.array(variable.set_points) == "")
         if unseen == "worst":
             points[by_policy] = neutral_points - scaling.factor * log_odds[variable.sets_own_points].max(initial=0)
         rounded = np.round(points, scaling.decimals) + 0.0  # adding 0.0 turns -0.0 into 0.0

@@ -5,13 +5,14 @@ a row of the Reproduction sheet. The workflow reads it as `settings.options["nam
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any, Required, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from typing_extensions import TypedDict  # pydantic cannot read typing's own before Python 3.12
 
 from scorecard_kit.binning.coarse_classes import Solver
 from scorecard_kit.binning.constraints import Limits
 from scorecard_kit.binning.cross_fit import FOLDS
+from scorecard_kit.binning.edit import BinEdit
 from scorecard_kit.binning.fitting import ExpectedTrend
 from scorecard_kit.core.master_scale import MasterScale
 from scorecard_kit.core.option import Option
@@ -21,16 +22,6 @@ from scorecard_kit.selection.stepwise_search import Criterion, Direction
 
 Method: TypeAlias = str | Callable[..., Any]
 Stage: TypeAlias = Method | Mapping[str, Any] | tuple[Method, Mapping[str, Any]]
-
-
-class Override(TypedDict, total=False):
-    """The arguments of `Binning.override`."""
-
-    variable: Required[str]
-    cuts: Sequence[float] | None
-    groups: Sequence[Sequence[Any]] | None
-    merge: Mapping[Any, Any] | None
-    reason: str
 
 
 class ModelOptions(TypedDict, total=False):
@@ -93,7 +84,7 @@ class ModelOptions(TypedDict, total=False):
         ),
     ]
     overrides: Annotated[
-        Sequence[Override],
+        Sequence[BinEdit],
         Option(
             "Bins made by hand, applied in turn. Each has `variable` and the arguments of `Binning.override`.",
             default=[],

@@ -156,7 +156,7 @@ def _concentration(inputs: Inputs, name: str) -> dict[str, float]:
     weight_by_code = np.bincount(codes, rows.weight)
     figures: dict[str, float] = {"statistic": weight_by_code.max() / weight_by_code.sum()}
     if binning is not None:
-        figures["variance"] = _variance(binning[name].woe[codes], sample)
+        figures["variance"] = _variance(binning[name].model_woe[codes], sample)
     else:
         figures["p_value"] = independence_test(sample, codes == weight_by_code.argmax()).p_value
         if sample.kinds[name] == "numeric":

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.edit import BinEdit
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.findings import findings_in_brief, open_or_inconclusive
@@ -115,6 +116,29 @@ class Development(Reported):
         from scorecard_kit.workflows.develop import follow  # which imports this module
 
         return follow(self._recipe.changed(changes))
+
+    def edited(self, *edits: BinEdit) -> "Development":
+        """Develop again with these edits, each in place of its variable's earlier overrides.
+
+        Args:
+            *edits: From `bin_edits`, or written out. Of several for one variable, the last holds.
+
+        Returns:
+            What `develop` gives with the new `overrides`. This result stays as it is.
+
+        Examples:
+            >>> first = sk.develop(sk.simulated_sample(1500), variables=["utilisation", "age"], solver="exact")
+            >>> second = first.edited(sk.bin_edits.rebin(first.binning, "age", max_bins=2, reason="Simpler"))
+            >>> second.binning["age"].bins.regular
+            2
+        """
+
+        def variable_of(edit: BinEdit) -> str:
+            return self.samples.development.candidates([edit["variable"]])[0]
+
+        new = {variable_of(edit): edit for edit in Settings(overrides=list(edits)).options["overrides"]}
+        kept = [edit for edit in self._recipe.settings.options["overrides"] if variable_of(edit) not in new]
+        return self.refit(overrides=[*kept, *new.values()])
 
     def to_excel(
         self,

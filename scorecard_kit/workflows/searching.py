@@ -57,7 +57,7 @@ def search_beside(model: Model, variables: list[str], settings: Settings) -> Dis
     binning = counted_on_known(model.binning, known)
     card = model.effects.by_bin
     if known.history.inference:  # the card's own points have learnt from the inferred outcomes
-        card = {name: -binning[name].woe for name in card}
+        card = {name: -binning[name].model_woe for name in card}
     trends = {name: binning[name].constraints.trend for name in variables if binning[name].bins.kind == "numeric"}
     trends |= expected_directions(known, settings.directions)
     return discover(

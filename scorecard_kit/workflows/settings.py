@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Unpack, cast
 
 from scorecard_kit.binning.constraints import CONSTRAINT_NAMES, Limits
+from scorecard_kit.binning.edit import check_keys
 from scorecard_kit.binning.joining import MIN_LOG_ODDS_GAP
 from scorecard_kit.core.errors import ScorecardError, listing, suggestion
 from scorecard_kit.core.master_scale import master_scale
@@ -65,11 +66,10 @@ class Settings:
 
     def _check_overrides(self) -> None:
         for override in self.options["overrides"]:
-            given = {key for key, value in override.items() if value is not None}
-            if given >= {"cuts", "groups"} or not given & {"cuts", "groups", "merge"}:
-                raise ScorecardError(
-                    f"To override {override['variable']!r}, give cuts= or groups= (not both), or merge=."
-                )
+            check_keys(override["variable"], override)
+            limits: Mapping[str, Any] = override.get("limits") or {}
+            for name, value in limits.items():
+                fields_of(Limits)[name].check_range(value, f"limits[{name!r}] of {override['variable']!r}")
 
     def _check_chain(self) -> None:
         unused = list(_REPLACED_BY_A_CHAIN)

@@ -62,7 +62,7 @@ def joint_figures(
     seed: int,
 ) -> JointFigures:
     """`listed` is strongest first, so that of two copies the weaker is left out."""
-    if all(np.ptp(binning[name].woe) == 0 for name in listed):
+    if all(np.ptp(binning[name].model_woe) == 0 for name in listed):
         return JointFigures()
     sample = samples.development
     with warnings.catch_warnings():

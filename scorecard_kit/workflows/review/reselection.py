@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,8 @@ def _rebinned(variable: BinnedVariable, sample: Sample) -> BinnedVariable:
     """Under the same constraints. Where these rows cannot meet them, it has one bin and is not picked."""
     fine = fine_classes(sample, variable.bins, variable.constraints.class_count, rounding=0.0)
     counts = count_bins(sample, fine.bins)
-    return coarse_classes(fine, counts, variable.constraints, "exact").variable(fine.bins, counts)
+    rebinned = coarse_classes(fine, counts, variable.constraints, "exact").variable(fine.bins, counts)
+    return replace(rebinned, hand_points=variable.hand_points)
 
 
 def usual_selections(

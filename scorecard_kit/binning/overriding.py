@@ -1,0 +1,101 @@
+"""One variable after an edit."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any, get_args
+
+from scorecard_kit.binning import hand_made
+from scorecard_kit.binning.coarse_classes import SOLVERS
+from scorecard_kit.binning.edit import BinEdit, Points
+from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_bins
+from scorecard_kit.core.bins import Bins
+from scorecard_kit.core.errors import ScorecardError, check_choice
+from scorecard_kit.core.values import level_text
+from scorecard_kit.data.sample import Sample
+
+
+def overridden(old: BinnedVariable, sample: Sample, edit: BinEdit) -> BinnedVariable:
+    """The regular bins are set first, then the merges, and then the points."""
+    new, points = old, edit.get("points")
+    if (cuts := edit.get("cuts")) is not None:
+        new = _with_given_bins(old, hand_made.with_cuts(old.bins, cuts), sets_points=bool(points))
+    if (groups := edit.get("groups")) is not None:
+        new = _with_given_bins(old, hand_made.with_groups(old.bins, groups, sample), sets_points=bool(points))
+    if (limits := edit.get("limits")) is not None:
+        new = _binned_again(old, sample, limits)
+    if (merge := edit.get("merge")) is not None:
+        new = with_merges(new, merge)
+    if points is not None:
+        new = with_points(new, points)
+    return replace(new, counts=count_bins(sample, new.bins))
+
+
+def _with_given_bins(old: BinnedVariable, bins: Bins, sets_points: bool) -> BinnedVariable:
+    new = replace(old, bins=bins, constraints=old.own_constraints, limits=None, constraints_before=None, hand_points=())
+    # An edit of points states the search's bins only to hold them still. Were they taken as the analyst's own, the
+    # folds would not search for them again, and the out-of-fold figures would be flattered.
+    if sets_points and old.solver in SOLVERS and old.limits is None and _only_joins(old.bins, bins):
+        return new
+    return replace(new, solver=BY_HAND, note="", rare_levels=())
+
+
+def _only_joins(old: Bins, new: Bins) -> bool:
+    if old.kind != new.kind or not set(new.cuts) <= set(old.cuts):
+        return False
+    bin_of = {level: number for number, group in enumerate(new.groups) for level in group}
+    return all(len({bin_of.get(level) for level in group}) == 1 for group in old.groups)
+
+
+def _binned_again(old: BinnedVariable, sample: Sample, limits: Mapping[str, Any]) -> BinnedVariable:
+    from scorecard_kit.binning.fitting import fit_binning  # which imports this module, through Binning
+
+    name, own = old.bins.variable, old.own_constraints
+    if not isinstance(limits, Mapping):
+        raise ScorecardError(f"limits= for {name!r} is {limits!r}. Give a mapping, as in limits={{'max_bins': 4}}.")
+    binning = fit_binning(sample, variables=[name], solver="exact", constraints={name: limits}, **asdict(own))
+    return replace(binning[name], limits=dict(limits), constraints_before=own)
+
+
+def with_merges(variable: BinnedVariable, merge: Mapping[Any, Any]) -> BinnedVariable:
+    """A value that joins another bin takes that bin's points. The counts are not brought up to date."""
+    for source, target in hand_made.checked_merge(variable.bins, merge).items():
+        bins = hand_made.with_merges(variable.bins, {source: target})
+        before = variable.hand_points
+        if before:
+            joined = hand_made.position_among_missing_and_special(variable.bins, target)
+            moved = hand_made.position_among_missing_and_special(variable.bins, source)
+            assert moved is not None
+            new_bin, taken = bins.missing_and_special_bins[moved], "" if joined is None else before[joined]
+            variable = _with_bin_set(replace(variable, bins=bins), new_bin, taken)
+        variable = replace(variable, bins=bins)
+    return variable
+
+
+def with_points(variable: BinnedVariable, points: Mapping[Any, Points]) -> BinnedVariable:
+    """Points belong to a bin, so they are set for every code that shares it."""
+    bins, name = variable.bins, variable.bins.variable
+    if not isinstance(points, Mapping):
+        raise ScorecardError(f"points= for {name!r} is {points!r}. Give a mapping, as in {{'missing': 'neutral'}}.")
+    given: dict[int, str] = {}
+    for value, choice in points.items():
+        check_choice(f"points[{value!r}] of {name!r}", choice, get_args(Points))
+        number = bins.missing_and_special_bins[hand_made.position_of_special(bins, value)]
+        if number < bins.regular and choice != "own":
+            raise ScorecardError(
+                f"{level_text(value) or 'missing'!r} of {name!r} is merged into the bin {bins.labels[number]!r}, and "
+                "has its points. Give it a bin of its own first."
+            )
+        if given.setdefault(number, choice) != choice:
+            raise ScorecardError(
+                f"The bin {bins.labels[number]!r} of {name!r} is given both {given[number]} and {choice} points. "
+                "Give it one of them."
+            )
+        variable = _with_bin_set(variable, number, "" if choice == "own" else choice)
+    return variable
+
+
+def _with_bin_set(variable: BinnedVariable, number: int, choice: str) -> BinnedVariable:
+    numbers = variable.bins.missing_and_special_bins
+    before = variable.hand_points or ("",) * len(numbers)
+    after = tuple(choice if each == number else earlier for each, earlier in zip(numbers, before, strict=True))
+    return replace(variable, hand_points=after if any(after) else ())
