@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc, betaincinv
+from scipy.special import betainc
 
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.master_scale import MasterScale, master_scale
 from scorecard_kit.core.scaling import Scaling
+from scorecard_kit.validation.bad_rates import exact_interval
 from scorecard_kit.validation.bands import count_bands, mean_by_band
 from scorecard_kit.validation.baseline import Baseline
 from scorecard_kit.validation.chance import effective_accounts
@@ -121,10 +122,10 @@ def grade_table(scorer: Scorer, grades: Grades, scored: Scored) -> pd.DataFrame:
 def with_bad_rate_intervals(grades: pd.DataFrame) -> pd.DataFrame:
     """With each bad rate's exact 95% interval on the effective rows, and the bad rate as a multiple of the PD."""
     accounts, rates = grades["effective_rows"].to_numpy(), grades["bad_rate"].to_numpy()
-    bads, goods = accounts * rates, accounts * (1 - rates)
+    low, high = exact_interval(rates, accounts)
     return grades.assign(
-        bad_rate_low=np.where(bads == 0, 0.0, betaincinv(bads, goods + 1, 0.025)),
-        bad_rate_high=np.where(goods == 0, 1.0, betaincinv(bads + 1, goods, 0.975)),
+        bad_rate_low=low,
+        bad_rate_high=high,
         pd_multiple=rates / grades["pd"].where(grades["pd"] > 0).to_numpy(),
     )
 
