@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from scorecard_kit.binning import hand_made
+from scorecard_kit.binning.by_period import period_table
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_all, count_bins
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
@@ -244,6 +245,26 @@ class Binning:
             for (name, variable), counts in zip(self.binned.items(), all_counts, strict=True)
         }
         return replace(self, binned=binned)
+
+    def period_table(self, sample: Sample, variable: str) -> pd.DataFrame:
+        """One variable's bins in each month, quarter or year: the finest that gives about 20 periods or fewer.
+
+        Args:
+            sample: Any sample that has the variable and a date column.
+            variable: The variable's name.
+
+        Returns:
+            A row for each period and each bin of `table`: period, bin (its number), rows, count, bads and bad_rate.
+            Rows without a date come last, as "No date".
+
+        Examples:
+            >>> sample = sk.simulated_sample(1000)
+            >>> binning = sk.fit_binning(sample, variables=["age"], solver="exact")
+            >>> int(binning.period_table(sample, "age")["rows"].sum()) == sample.rows
+            True
+        """
+        check_sample(sample)
+        return period_table(sample.with_derived(self.derivations), self[variable])
 
     def to_dict(self) -> dict[str, Any]:
         """The binning as plain data, as `save` writes it."""
