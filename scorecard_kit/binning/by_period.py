@@ -19,15 +19,11 @@ NO_DATE = "No date"
 
 
 class ByPeriod(NamedTuple):
-    labels: list[str]  # the periods that have rows, in time order, and then `NO_DATE` if any row lacks one
-    counts: Counts  # indexed [bin, period]
+    counts: dict[str, Counts]  # of the periods that have rows, in time order, and then `NO_DATE` if any row lacks one
 
     @property
-    def dated(self) -> "ByPeriod":
-        """Without the rows that have no date."""
-        if self.labels[-1] != NO_DATE:
-            return self
-        return ByPeriod(self.labels[:-1], Counts(self.counts.sums[..., :-1]))
+    def dated(self) -> dict[str, Counts]:
+        return {label: counts for label, counts in self.counts.items() if label != NO_DATE}
 
 
 def count_by_period(sample: Sample, several: Sequence[Bins], folds: Partition | None = None) -> list[ByPeriod]:
@@ -55,16 +51,22 @@ def count_by_period(sample: Sample, several: Sequence[Bins], folds: Partition | 
 
     if new:
         for bins, by_label in zip(new, sample.summarise(count_batch, [bins.variable for bins in new]), strict=True):
-            labels = sorted(by_label)  # digits come before `NO_DATE`
-            cached[bins] = ByPeriod(labels, Counts(np.stack([by_label[label].sums for label in labels], axis=-1)))
+            cached[bins] = ByPeriod(dict(sorted(by_label.items())))  # digits come before `NO_DATE`
     return [cached[bins] for bins in several]
+
+
+def rows_by_period(dates: np.ndarray | None) -> list[np.ndarray]:
+    """The positions of each period's rows. Those without a date are in none."""
+    if dates is None:
+        return []
+    period, labels = periods(dates, period_unit(dates))
+    return [np.flatnonzero(period == place) for place in range(len(labels) - 1)]
 
 
 def period_counts(sample: Sample, variable: BinnedVariable) -> Counts:
     """The counts behind `period_table`, one for each of its rows."""
     (by_period,) = count_by_period(sample, [variable.bins])
-    sums = by_period.counts[variable.shown].sums
-    return Counts(sums.swapaxes(1, 2).reshape(len(sums), -1))
+    return Counts(np.hstack([counts[variable.shown].sums for counts in by_period.counts.values()]))
 
 
 def period_table(sample: Sample, variable: BinnedVariable) -> pd.DataFrame:
@@ -74,8 +76,8 @@ def period_table(sample: Sample, variable: BinnedVariable) -> pd.DataFrame:
     counts = period_counts(sample, variable)
     return pd.DataFrame(
         {
-            "period": np.repeat(by_period.labels, len(bin_numbers)),
-            "bin": np.tile(bin_numbers, len(by_period.labels)),
+            "period": np.repeat(list(by_period.counts), len(bin_numbers)),
+            "bin": np.tile(bin_numbers, len(by_period.counts)),
             "rows": counts.rows.astype(int),
             "count": counts.count,
             "bads": counts.bads,

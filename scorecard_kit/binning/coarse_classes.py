@@ -1,5 +1,6 @@
 """From fine classes and their counts to the bins, for the whole sample and for each fold alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
@@ -7,7 +8,6 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from scorecard_kit.binning.constraints import Constraints
-from scorecard_kit.binning.exact_solver import solve_exactly
 from scorecard_kit.binning.fine_classes import FineClasses
 from scorecard_kit.binning.levels import LevelOrder, order_levels
 from scorecard_kit.binning.optbinning_solver import solve_with_optbinning
@@ -21,7 +21,15 @@ Solver = Literal["optbinning", "exact"]
 SOLVERS: tuple[Solver, ...] = get_args(Solver)
 PREBINS = 20  # optbinning takes a tenth of a second on this many classes, and seconds on 50
 # The value at which each constraint has no effect.
-_LIFTED = {"min_bin_share": 0.0, "min_bads": 0, "min_goods": 0, "min_gap": 0.0, "max_p_value": None, "trend": "none"}
+_LIFTED = {
+    "min_bin_share": 0.0,
+    "min_bads": 0,
+    "min_goods": 0,
+    "min_gap": 0.0,
+    "max_p_value": None,
+    "trend": "none",
+    "keep_order": False,
+}
 
 
 class Answer(NamedTuple):
@@ -79,8 +87,13 @@ def _levels_where(fine: Bins, mask: np.ndarray) -> tuple[str, ...]:
     return tuple(fine.groups[position][0] for position in np.flatnonzero(mask))
 
 
-def coarse_classes(fine: FineClasses, counts: Counts, constraints: Constraints, solver: Solver) -> Solution:
-    """Join the fine classes, whose counts these are, into the bins of largest IV that the constraints allow."""
+def coarse_classes(
+    fine: FineClasses, counts: Counts, constraints: Constraints, solver: Solver, by_period: Sequence[Counts] = ()
+) -> Solution:
+    """Join the fine classes, whose counts these are, into the bins of largest IV that the constraints allow.
+
+    `keep_order` holds in the periods whose counts are in `by_period`.
+    """
     regular = counts[: fine.bins.regular]
     if fine.bins.kind == "numeric":
         order = _in_numeric_order(regular)
@@ -90,14 +103,16 @@ def coarse_classes(fine: FineClasses, counts: Counts, constraints: Constraints, 
         order = order_levels(regular, counts.total, constraints, fine.rows_per_customer)
         trend = "ascending"
         flag_share = 1 - regular.share.max() if regular.rows.any() else 1.0
+    class_count = order.class_of.max(initial=0) + 1
     problem = Problem(
-        classes=regular.regroup(order.class_of, order.class_of.max(initial=0) + 1),
+        classes=regular.regroup(order.class_of, class_count),
         total=counts.total,
         constraints=constraints,
         flag_share=flag_share,
         rows_per_customer=fine.rows_per_customer,
         min_turn_share=constraints.min_turn_share,
         rare_pool=order.rare_pool,
+        by_period=[period[: fine.bins.regular].regroup(order.class_of, class_count) for period in by_period],
     )
     answer = solve(problem, trend, solver)
     return Solution(
@@ -125,14 +140,14 @@ def _in_numeric_order(intervals: Counts) -> LevelOrder:
 def solve(problem: Problem, trend: str, solver: Solver) -> Answer:
     """From counts and constraints to cuts.
 
-    optbinning's answer is checked against the constraints, since it sees only rounded weights. Where it cannot
-    state the problem, or its answer fails the check, the exact solver's stands.
+    optbinning's answer is checked against the constraints, since it sees only rounded weights and no periods. Where
+    it cannot state the problem, or its answer fails the check, the exact solver's stands.
     """
     exact = choose_trend(problem, trend)
     # optbinning has no exemption from its floors, and would merge a large pure bin away.
     if solver == "optbinning" and exact.starts and not _has_exempt_bin(problem, exact.starts):
         edges = _prebin_edges(problem, exact.starts)
-        prebinned = replace(problem, classes=problem.bins(tuple(edges[1:-1])), rare_pool=None)
+        prebinned = replace(problem, classes=problem.bins(tuple(edges[1:-1])), rare_pool=None, by_period=())
         if prebin_starts := solve_with_optbinning(prebinned, exact.trend):
             starts = tuple(edges[start] for start in prebin_starts)
             if problem.allows(starts, exact.trend):
@@ -182,8 +197,12 @@ def obstacles(solution: Solution, kind: str) -> list[str]:
 
     def splits_without(names: list[str]) -> bool:
         lifted = limits.changed({"min_bins": bins_needed} | {name: _LIFTED[name] for name in names})
-        trend = "none" if "trend" in names else solution.trend
-        return solve_exactly(replace(problem, constraints=lifted), trend) is not None
+        trend = solution.trend
+        if "trend" in names:
+            trend = "none"
+        elif "keep_order" in names and kind == "numeric":
+            trend = limits.trend  # with one bin, the direction that was chosen says nothing
+        return choose_trend(replace(problem, constraints=lifted), trend).starts is not None
 
     active = [name for name, lifted_value in _LIFTED.items() if getattr(limits, name) != lifted_value]
     active = [name for name in active if name != "trend" or kind == "numeric"]

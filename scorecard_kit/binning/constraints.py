@@ -85,6 +85,14 @@ class Limits(TypedDict, total=False):
             default="auto",
         ),
     ]
+    keep_order: Annotated[
+        bool,
+        Option(
+            "Neighbouring bins must keep their order of risk in every period of development. It needs a date column.",
+            label="Bins keep their order in every period",
+            default=False,
+        ),
+    ]
     rare_level_share: Annotated[
         float | None,
         Option(

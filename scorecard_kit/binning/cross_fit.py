@@ -9,6 +9,7 @@ import numpy as np
 
 from scorecard_kit.binning.coarse_classes import coarse_classes
 from scorecard_kit.binning.fine_classes import NEAR_QUANTILES, FineClasses, fine_classes, levels_of
+from scorecard_kit.binning.keep_order import counts_to_keep_order, without_fold
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_all
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, gini_within, merge_ties, weight_of_evidence
@@ -116,9 +117,18 @@ def _out_of_fold(sample: Sample, variables: Sequence[BinnedVariable], folds: Fol
     # not depend on the outcome, so they serve every fold.
     levels_of(sample, [variable.bins.variable for variable in variables if variable.bins.kind == "categorical"])
     classes = [_fine_classes_for_folds(sample, variable) for variable in variables]
-    count_all(sample, [fine.bins for fine in classes], sample.folds(folds.count, folds.seed))
+    partition = sample.folds(folds.count, folds.seed)
+    count_all(sample, [fine.bins for fine in classes], partition)
+    ordered = [
+        fine.bins
+        for variable, fine in zip(variables, classes, strict=True)
+        if variable.constraints.keep_order and variable.solver != BY_HAND
+    ]
+    by_period = counts_to_keep_order(sample, ordered, partition)
     return [
-        encode_out_of_fold(sample, fine.bins, folds, partial(_bins_for_fold, variable, fine))
+        encode_out_of_fold(
+            sample, fine.bins, folds, partial(_bins_for_fold, variable, fine, by_period.get(fine.bins, ()), folds)
+        )
         for variable, fine in zip(progress(variables, "Cross-fitting"), classes, strict=True)
     ]
 
@@ -132,7 +142,9 @@ def _fine_classes_for_folds(sample: Sample, variable: BinnedVariable) -> FineCla
     return fine_classes(sample, variable.bins, limits.class_count, rounding)
 
 
-def _bins_for_fold(variable: BinnedVariable, fine: FineClasses, training: Counts) -> _FoldBins:
+def _bins_for_fold(
+    variable: BinnedVariable, fine: FineClasses, by_period: Sequence[Counts], folds: Folds, training: Counts, fold: int
+) -> _FoldBins:
     """The bins that the other folds' counts give. Bins made by hand stay as they are."""
     if variable.solver == BY_HAND:
         return _FoldBins(np.arange(len(fine.bins)), int((training.rows[: fine.bins.regular] > 0).sum()))
@@ -141,16 +153,17 @@ def _bins_for_fold(variable: BinnedVariable, fine: FineClasses, training: Counts
         # A rare class just above a floor would lose its bin in exactly the folds that hold its bads, so they would
         # never count against it, and noise would pass too often.
         limits = limits.changed({"min_bads": 0, "min_goods": 0})
-    solution = coarse_classes(fine, training, limits, "exact")
+    solution = coarse_classes(fine, training, limits, "exact", without_fold(by_period, fold, folds.count))
     return _FoldBins(solution.grouping(fine.bins), solution.free_classes)
 
 
 def encode_out_of_fold(
-    sample: Sample, classes: Bins, folds: Folds, join: Callable[[Counts], tuple[np.ndarray, int]]
+    sample: Sample, classes: Bins, folds: Folds, join: Callable[[Counts, int], tuple[np.ndarray, int]]
 ) -> Encoding:
     """Give each fold the WoE of bins that `join` makes from the counts of the other folds.
 
-    `join` returns the bin of each class, and how many regular classes it placed by their own bad rate.
+    `join` is also given the fold's number. It returns the bin of each class, and how many regular classes it placed
+    by their own bad rate.
     """
     partition = sample.folds(folds.count, folds.seed)
     (counts,) = count_all(sample, [classes], partition)
@@ -165,7 +178,7 @@ def encode_out_of_fold(
                 f"All the bads or all the goods in {sample.target!r} fall in one fold, so nothing can be tested out "
                 "of fold. Supply more customers of each outcome, or pass cross_fit=False."
             )
-        grouping, free_classes = join(training)
+        grouping, free_classes = join(training, fold)
         woe[fold] = weight_of_evidence(training.regroup(grouping, class_count))[grouping]
         missing_and_special_classes = int((training.rows[classes.regular :] > 0).sum())
         degrees_of_freedom = max(degrees_of_freedom, free_classes + missing_and_special_classes - 1)

@@ -7,6 +7,7 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.coarse_classes import SOLVERS, Solution, Solver, coarse_classes, obstacles
 from scorecard_kit.binning.constraints import Constraints, Limits
 from scorecard_kit.binning.fine_classes import MAX_LEVELS, FineClasses, declared_bins, fine_classes, levels_of
+from scorecard_kit.binning.keep_order import check_several_periods, counts_to_keep_order
 from scorecard_kit.binning.variable import count_all
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError, check_choice
@@ -66,6 +67,8 @@ def fit_binning(
 
     classes, skipped = _fine_classes_of_all(sample, applied)
     fine_counts = dict(zip(classes, count_all(sample, [fine.bins for fine in classes.values()]), strict=True))
+    by_period = counts_to_keep_order(sample, [fine.bins for name, fine in classes.items() if applied[name].keep_order])
+    check_several_periods(sample, by_period)
 
     solved: dict[tuple[Bins, Constraints, Solver], Solution] = sample.cached("solutions", dict)
     binned = {}
@@ -74,7 +77,8 @@ def fit_binning(
         fine = classes[name]
         problem = fine.bins, applied[name], solver
         if problem not in solved:
-            solved[problem] = coarse_classes(fine, fine_counts[name], applied[name], solver)
+            periods = by_period.get(fine.bins, ())
+            solved[problem] = coarse_classes(fine, fine_counts[name], applied[name], solver, periods)
         solution = solved[problem]
         in_the_way = [] if solution.starts else obstacles(solution, fine.bins.kind)
         note = _why_not_split(solution, in_the_way)

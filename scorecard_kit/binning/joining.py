@@ -1,5 +1,6 @@
 """Joining neighbouring bins that a card would give all but the same points."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +10,25 @@ from scorecard_kit.binning.variable import BinnedVariable
 MIN_LOG_ODDS_GAP = 0.07  # two points, where twenty double the odds
 
 
-def join_close_bins(variable: BinnedVariable, log_odds: np.ndarray, gap: float, fewest: int) -> BinnedVariable:
-    """Join the regular bins whose `log_odds` differ by less than `gap`, the closest first, down to `fewest`."""
+def join_close_bins(
+    variable: BinnedVariable,
+    log_odds: np.ndarray,
+    gap: float,
+    fewest: int,
+    is_refused: Callable[[BinnedVariable], bool] = lambda _: False,
+) -> BinnedVariable:
+    """Join the regular bins whose `log_odds` differ by less than `gap`, the closest first, down to `fewest`.
+
+    A join is passed over if its result `is_refused`.
+    """
     log_odds = log_odds[: variable.bins.regular]
     sizes = variable.counts.count[: variable.bins.regular]
-    while len(log_odds) > fewest and (steps := np.round(np.abs(np.diff(log_odds)), 9)).min() < gap:
-        first = int(steps.argmin())
+    while len(log_odds) > fewest:
+        steps = np.round(np.abs(np.diff(log_odds)), 9)
+        close = [first for first in np.argsort(steps, kind="stable").tolist() if steps[first] < gap]
+        first = next((first for first in close if not is_refused(_joined_to_next(variable, first))), None)
+        if first is None:
+            break
         new_bin = _numbers_after_joining(len(log_odds), first)
         log_odds = np.bincount(new_bin, log_odds * sizes) / np.bincount(new_bin, sizes)
         sizes = np.bincount(new_bin, sizes)

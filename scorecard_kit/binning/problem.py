@@ -1,5 +1,6 @@
 """The question that a solver answers: which fine classes start a new bin?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecard_kit.binning.constraints import Constraints
+from scorecard_kit.binning.order_rule import neighbours_in_order, spans_of
 from scorecard_kit.core.bins import THIN_ROWS
 from scorecard_kit.core.counts import Counts, information_values, ratio
 
@@ -65,6 +67,7 @@ class Problem:
     rows_per_customer: float = 1.0
     min_turn_share: float = 0.0
     rare_pool: RarePool | None = None
+    by_period: Sequence[Counts] = ()  # the classes in each period, for `keep_order`
 
     @cached_property
     def min_count(self) -> float:
@@ -84,8 +87,7 @@ class Problem:
     @cached_property
     def spans(self) -> Counts:
         """The counts of every possible bin."""
-        running = np.pad(np.cumsum(self.classes.sums, axis=1), ((0, 0), (1, 0)))
-        return Counts(np.maximum(running[:, None, :] - running[:, :, None], 0))
+        return spans_of(self.classes)
 
     @cached_property
     def _large_enough(self) -> np.ndarray:
@@ -168,7 +170,11 @@ class Problem:
             with np.errstate(invalid="ignore"):
                 standard_error = np.sqrt(variance[:, None, :] * (inverse_count[:, :, None] + inverse_count[None, :, :]))
             gap = np.maximum(gap, NormalDist().inv_cdf(1 - limits.max_p_value / 2) * standard_error)
-        return {UP: change >= gap, DOWN: change <= -gap}
+        steps = {UP: change >= gap, DOWN: change <= -gap}
+        if not limits.keep_order:
+            return steps
+        in_order = neighbours_in_order(self.classes, self.by_period)
+        return {direction: allowed & in_order for direction, allowed in steps.items()}
 
     @cached_property
     def _predecessors(self) -> dict[int, _Predecessors]:
@@ -186,8 +192,8 @@ class Problem:
 
     def best_before(self, values: np.ndarray, direction: int) -> np.ndarray:
         """For each bin, the largest of `values` among the bins that may precede it in this direction."""
-        if self.constraints.max_p_value is not None:
-            # A bin's size then matters as well as its bad rate, so every pair must be tried.
+        if self.constraints.max_p_value is not None or self.constraints.keep_order:
+            # More than a bin's bad rate then matters, so every pair must be tried.
             best: np.ndarray = np.where(self.steps[direction], values[:, :, None], -np.inf).max(axis=0)
             return best
         predecessors = self._predecessors[direction]

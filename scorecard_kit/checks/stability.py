@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.keep_order import order_findings
 from scorecard_kit.binning.variable import BinnedVariable, count_bins
 from scorecard_kit.checks.chance import FAILURE_MARGIN
 from scorecard_kit.checks.check import check, on_sample
@@ -25,7 +26,7 @@ from scorecard_kit.core.named_bins import named_bins
 from scorecard_kit.core.tables import rows_by_name
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.effective_size import Repeats, customer_inflation
-from scorecard_kit.data.samples import Samples
+from scorecard_kit.data.samples import DEVELOPMENT, Samples
 from scorecard_kit.selection import stability
 
 _LEAST_EXPECTED = 5  # bads, and goods, in each of two bins before their order is tested
@@ -100,6 +101,15 @@ def woe_order_period(
             yield _reversal_finding("woe_order_period", binning[name], by_period, level)
         else:
             yield not_tested("woe_order_period", say("findings.no_periods"), name)
+
+
+@check(all_passed=say("bins.order_kept"))
+def keep_order(samples: Samples, binning: Binning, variables: Sequence[str]) -> Iterator[Finding]:
+    """The solver meets the constraint, but bins that were set by hand or fitted on other rows may not."""
+    for name in variables:
+        if name in binning:
+            for finding in order_findings(samples.development, binning[name]):
+                yield finding._replace(sample=DEVELOPMENT)
 
 
 def _counts_by_period(samples: Samples, variable: BinnedVariable) -> dict[str, _Rows]:

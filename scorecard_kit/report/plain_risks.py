@@ -24,7 +24,8 @@ _CHECKS_BY_RISK = {
     "shift": "score_psi variable_psi period_psi approval_rate unseen_values",
     "evidence": "sample_size bads_per_variable thin_bin pure_bin empty_bin",
     "coverage": "unscored_rows excluded_rows exclusion_rule",
-    "logic": "coefficient_sign direction trend turning_trend reversed_input blank_rewarded woe_order woe_order_period",
+    "logic": "coefficient_sign direction trend turning_trend reversed_input blank_rewarded woe_order woe_order_period "
+    "keep_order",
     "variables": "noise coefficient_significance power hold_out_power contribution correlation vif single_bin "
     "fragile_correlation variable_checks joint_checks backward",
     "inputs": "column_values usable missing_dependence",

@@ -210,7 +210,7 @@ def _auc(inputs: Inputs, name: str, *, folds: Folds, depth: int) -> dict[str, fl
     }
 
 
-def _tree_leaves(classes: Bins, depth: int, training: Counts) -> tuple[np.ndarray, int]:
+def _tree_leaves(classes: Bins, depth: int, training: Counts, _fold: int = 0) -> tuple[np.ndarray, int]:
     """Each fine class's leaf in a tree grown on their counts, and how many classes the tree could tell apart.
 
     Missing and special values are leaves of their own.

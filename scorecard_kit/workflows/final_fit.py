@@ -1,11 +1,13 @@
 """From the selected variables to the card's model: each is tested again, and bins that score alike are joined."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from scorecard_kit.binning.binning import Binning, counted_on_known
 from scorecard_kit.binning.cross_fit import Folds
 from scorecard_kit.binning.joining import join_close_bins
+from scorecard_kit.binning.keep_order import breaks_declared_order
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.sample import Sample
@@ -38,7 +40,7 @@ def final_fit(
         if leaving:
             funnel.drop(FINAL_STAGE, leaving)
             continue
-        joined = _joined(binning, fitted, funnel, options["min_log_odds_gap"] or 0.0)
+        joined = _joined(sample, binning, fitted, funnel, options["min_log_odds_gap"] or 0.0)
         if joined == binning and len(funnel.remaining) == len(names):
             break
         binning = joined
@@ -68,7 +70,7 @@ def _least_significant(printed: LogitFit, out_of_fold: LogitFit, forced: list[st
     return {weakest.variable: say("funnel.weak_in_final_fit", p_value=weakest.p_value, limit=limit)}
 
 
-def _joined(binning: Binning, fitted: Estimate, funnel: Funnel, gap: float) -> Binning:
+def _joined(sample: Sample, binning: Binning, fitted: Estimate, funnel: Funnel, gap: float) -> Binning:
     """The analyst's bins stay as they are. A variable that would be left with one bin goes instead."""
     assert fitted.effects is not None
     overridden = {entry.variable for entry in binning.override_log}
@@ -78,7 +80,7 @@ def _joined(binning: Binning, fitted: Estimate, funnel: Funnel, gap: float) -> B
         if name in overridden:
             continue
         fewest = max(binning[name].constraints.min_bins, 2 if name in funnel.forced else 1)
-        joined = join_close_bins(binning[name], log_odds, gap, fewest)
+        joined = join_close_bins(binning[name], log_odds, gap, fewest, partial(breaks_declared_order, sample))
         if joined.sets_own_points.sum() > 1:
             binned[name] = joined
         else:

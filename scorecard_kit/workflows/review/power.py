@@ -7,6 +7,7 @@ import pandas as pd
 
 from scorecard_kit import selection
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.by_period import rows_by_period
 from scorecard_kit.binning.coarse_classes import coarse_classes
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.binning.fine_classes import fine_classes
@@ -110,12 +111,17 @@ def _ivs_of_noise(sample: Sample, variable: BinnedVariable, shuffles: int, seed:
     fine = fine_classes(sample, variable.bins, limits.class_count, limits.cut_rounding)
     column = rows.frame[variable.bins.variable]
     class_of_rows, bin_of_rows = fine.bins.assign(column), variable.bins.assign(column)
+    rows_of_periods = rows_by_period(rows.date) if limits.keep_order and variable.solver != BY_HAND else []
     ivs = []
     for _ in range(shuffles):
         donor = shuffled_rows(rows, rng)
         bad, weight = rows.bad[donor], None if rows.weight is None else rows.weight[donor]
         by_class = Counts.tally(class_of_rows, len(fine.bins), bad, weight)
-        grouping = coarse_classes(fine, by_class, limits, "exact").grouping(fine.bins)
+        by_period = [
+            Counts.tally(class_of_rows[among], len(fine.bins), bad[among], None if weight is None else weight[among])
+            for among in rows_of_periods
+        ]
+        grouping = coarse_classes(fine, by_class, limits, "exact", by_period).grouping(fine.bins)
         iv = information_values(by_class.regroup(grouping, len(by_class))).sum()
         if variable.solver == BY_HAND:
             iv = max(iv, information_values(Counts.tally(bin_of_rows, len(variable.bins), bad, weight)).sum())

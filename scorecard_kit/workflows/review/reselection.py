@@ -11,6 +11,7 @@ from scorecard_kit import selection
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.coarse_classes import coarse_classes
 from scorecard_kit.binning.fine_classes import fine_classes
+from scorecard_kit.binning.keep_order import counts_to_keep_order
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_bins
 from scorecard_kit.core.progress import progress
 from scorecard_kit.data.draws import at_most, bootstrap_counts
@@ -50,7 +51,8 @@ def _rebinned(variable: BinnedVariable, sample: Sample) -> BinnedVariable:
     """Under the same constraints. Where these rows cannot meet them, it has one bin and is not picked."""
     fine = fine_classes(sample, variable.bins, variable.constraints.class_count, rounding=0.0)
     counts = count_bins(sample, fine.bins)
-    return coarse_classes(fine, counts, variable.constraints, "exact").variable(fine.bins, counts)
+    by_period = counts_to_keep_order(sample, [fine.bins])[fine.bins] if variable.constraints.keep_order else []
+    return coarse_classes(fine, counts, variable.constraints, "exact", by_period).variable(fine.bins, counts)
 
 
 def usual_selections(
