@@ -5,7 +5,7 @@ a row of the Reproduction sheet. The workflow reads it as `settings.options["nam
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any, Required, TypeAlias
+from typing import Annotated, Any, Literal, Required, TypeAlias
 
 from typing_extensions import TypedDict  # pydantic cannot read typing's own before Python 3.12
 
@@ -43,9 +43,10 @@ class ModelOptions(TypedDict, total=False):
         ),
     ]
     force_in: Annotated[
-        Sequence[str],
+        Sequence[str] | Mapping[str, str],
         Option(
-            "Variables that pass every screen and stay in the model.",
+            "Variables that pass every screen and stay in the model. Given as in `drop`, each has a reason, which the "
+            "pack records.",
             label="Variables forced in",
             default=[],
             table="selection",
@@ -385,6 +386,15 @@ class ModelOptions(TypedDict, total=False):
             label="Age column",
             table="fairness",
             metavar="COLUMN",
+        ),
+    ]
+    hold_outs_seen: Annotated[
+        Sequence[Literal["test", "out_of_time"]],
+        Option(
+            "The hold-outs that were looked at while bins were edited: test, out_of_time or both. The pack says so.",
+            label="Hold-outs seen while bins were edited",
+            default=[],
+            table="validation",
         ),
     ]
     segment: Annotated[

@@ -1,7 +1,7 @@
 """A model as one settings file."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,14 +19,14 @@ from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.fitting import ForcedSignError
 from scorecard_kit.options.about import About
-from scorecard_kit.options.tables import MODEL_TABLES, TEST_SHARE, model_fields
+from scorecard_kit.options.tables import TEST_SHARE
 from scorecard_kit.report.template import SHIPPED
 from scorecard_kit.workflows.bin_edits import as_overrides, edited_rows, edited_workbooks
 from scorecard_kit.workflows.develop import develop
 from scorecard_kit.workflows.development import Development
 from scorecard_kit.workflows.funnel import NothingQualifiesError
 from scorecard_kit.workflows.outputs import check_run, write_report
-from scorecard_kit.workflows.project_file import check_settings, read_project_file
+from scorecard_kit.workflows.project_file import check_settings, develop_options, read_project_file
 from scorecard_kit.workflows.settings import Settings
 
 _FILES = ("file", "test_file", "out_of_time_file")
@@ -152,9 +152,7 @@ class Project:
 
     def _checked_options(self) -> dict[str, Any]:
         """The file's options of `develop`. Checking them here saves reading the loans for a run that cannot start."""
-        options = {"overrides": self.settings.get("overrides", [])}
-        for table in MODEL_TABLES:
-            options |= {key: value for key, value in self._table(table).items() if key in model_fields(table)}
+        options = develop_options(self.settings)
         Settings.from_options(options)
         load_policy(self._policy)
         return options
@@ -171,12 +169,15 @@ class Project:
                 stacklevel=3,
             )
 
+    def options(self) -> dict[str, Any]:
+        """The keywords of `develop` that the file gives, with its `policy` and the edits in its workbook."""
+        return self._checked_options() | {"overrides": self._overrides(), "policy": self._policy}
+
     def develop(self) -> Development:
         """The results, with nothing written."""
-        options = self._checked_options()
         self._warn_of_unused_edits()
-        options["overrides"] = self._overrides()
-        return develop(*self.samples, policy=self._policy, **options)
+        options = self.options()  # before the loans are read
+        return develop(*self.samples, **options)
 
     def run(
         self,
@@ -196,6 +197,25 @@ class Project:
             word, styles: Likewise a Word document beside the pack, and your own document for its styles.
             overwrite: As in `Development.to_excel`. It also allows an output to replace an input.
         """
+        return self._written(self.develop, out, card, template, overwrite, word, styles)
+
+    def write(self, result: Development, *, overwrite: bool = False) -> list[Path]:
+        """Write what `run` writes, after the same checks, from a result that is already made. Returns the files."""
+        self._written(lambda: result, None, None, None, overwrite, None, None)
+        out, card = self.outputs(None, None)
+        return [Path(path) for path in (out, self.file("pack", "word"), card) if path]
+
+    def _written(
+        self,
+        make: Callable[[], Development],
+        out: FilePath | None,
+        card: FilePath | None,
+        template: FilePath | None,
+        overwrite: bool,
+        word: FilePath | None,
+        styles: FilePath | None,
+    ) -> Development:
+        """`make` is called once every check has passed."""
         out, card = self.outputs(out, card)
         template = template or self._template
         word, styles = word or self.file("pack", "word"), styles or self.file("pack", "styles")
@@ -205,7 +225,7 @@ class Project:
             "pack", "out", "word", "styles", "template"
         )
         About.from_options(about, self.samples.development.columns)
-        result = self.develop()
+        result = make()
         write_report(result, out, template, about, overwrite=overwrite, word=word, styles=styles)
         if card:
             result.scorecard.save(card, overwrite=overwrite)

@@ -1,5 +1,6 @@
 """Reading a settings file, and checking its keys and their types."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ from scorecard_kit.core.option import Field
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.core.templates import read_toml
 from scorecard_kit.options.checking import find_fault, keys_within
-from scorecard_kit.options.tables import TABLES, TOP_KEYS
+from scorecard_kit.options.tables import MODEL_TABLES, TABLES, TOP_KEYS, model_fields
 
 FORMAT_VERSION = 1
 
@@ -17,6 +18,16 @@ def read_project_file(path: FilePath) -> dict[str, Any]:
     settings = read_toml(path)
     check_settings(settings, repr(str(path)))
     return settings
+
+
+def develop_options(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of `develop` that a file states. Those that the editor changes are there even when empty."""
+    options: dict[str, Any] = {"overrides": settings.get("overrides", []), "drop": {}, "hold_outs_seen": []}
+    for table in MODEL_TABLES:
+        fields = model_fields(table)
+        options |= {key: value for key, value in settings.get(table, {}).items() if key in fields}
+    options["force_in"] = options.get("force_in") or []
+    return copy.deepcopy(options)
 
 
 def check_settings(settings: Mapping[str, Any], source: str) -> None:

@@ -8,6 +8,7 @@ from scorecard_kit.binning.constraints import CONSTRAINT_NAMES, Limits
 from scorecard_kit.binning.joining import MIN_LOG_ODDS_GAP
 from scorecard_kit.core.errors import ScorecardError, listing, suggestion
 from scorecard_kit.core.master_scale import master_scale
+from scorecard_kit.core.names import as_list
 from scorecard_kit.core.option import defaults_of, fields_of, with_attributes
 from scorecard_kit.options.checking import checked
 from scorecard_kit.options.develop import DevelopOptions
@@ -168,4 +169,6 @@ def _read(name: str, value: Any) -> Any:
         return read_stages(value)
     if name == "grades":
         return master_scale(value)
+    if name == "force_in" and not isinstance(value, Mapping):
+        value = as_list(value)
     return checked(_FIELDS[name], value)
