@@ -142,6 +142,7 @@ class Evidence:
         known: The same, without the rows whose outcomes were inferred.
         development: The development sample among `known`.
         overlap: The customers and rows that each hold-out shares with development.
+        hold_outs_seen: Those that the analyst looked at while editing bins.
         profile: The columns to report on.
         candidates: The variables that could have been used.
         variables: Those in use.
@@ -159,6 +160,7 @@ class Evidence:
     known: Samples | None = None
     development: Sample | None = None
     overlap: pd.DataFrame | None = None
+    hold_outs_seen: Sequence[str] | None = None
     profile: pd.DataFrame | None = None
     candidates: Sequence[str] | None = None
     variables: Sequence[str] | None = None

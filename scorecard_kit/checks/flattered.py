@@ -1,4 +1,7 @@
-"""A hold-out that repeats development flatters the score, so what it shows is no pass."""
+"""A hold-out that repeats development flatters the score, so what it shows is no pass.
+
+One that was only looked at keeps its passes, each with a caution.
+"""
 
 from collections.abc import Sequence
 
@@ -19,6 +22,16 @@ def without_flattered_passes(findings: Sequence[Finding]) -> list[Finding]:
     return [
         finding._replace(status=NOT_TESTED, message=joined([say("findings.hold_out_repeats"), finding.message]))
         if finding.status == PASS and finding.check in _FLATTERED and finding.sample in repeating - {""}
+        else finding
+        for finding in findings
+    ]
+
+
+def with_seen_passes_marked(findings: Sequence[Finding]) -> list[Finding]:
+    seen = {finding.sample for finding in findings if finding.check == "hold_out_seen"}
+    return [
+        finding._replace(message=joined([finding.message, say("findings.may_flatter_as_seen")]))
+        if finding.status == PASS and finding.check in _FLATTERED and finding.sample in seen
         else finding
         for finding in findings
     ]

@@ -24,7 +24,7 @@ from scorecard_kit.checks import (
 )
 from scorecard_kit.checks.check import DECLARED
 from scorecard_kit.checks.evidence import Evidence
-from scorecard_kit.checks.flattered import without_flattered_passes
+from scorecard_kit.checks.flattered import with_seen_passes_marked, without_flattered_passes
 from scorecard_kit.checks.groups import comparisons_of
 from scorecard_kit.checks.one_fault import Judged, is_fault, one_for_each_fault, without_repeats
 from scorecard_kit.core.findings import Finding, findings_table
@@ -77,4 +77,5 @@ def run_checks(evidence: Evidence) -> pd.DataFrame:
             ]
             findings += one_for_each_fault(judged)
             all_judged += judged
-    return findings_table(without_flattered_passes(without_repeats(findings, all_judged, comparisons.EXPLAINED_BY)))
+    findings = without_repeats(findings, all_judged, comparisons.EXPLAINED_BY)
+    return findings_table(with_seen_passes_marked(without_flattered_passes(findings)))

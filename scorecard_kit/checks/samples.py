@@ -159,3 +159,12 @@ def _repeated_rows(sample: Sample, candidates: Sequence[str], policy: Policy) ->
         message = joined([say("findings.repeated_rows", share=share), say("findings.declare_the_id")])
         return Finding("repeated_customers", "", share, most, WARN, message, DEVELOPMENT, unit="share")
     return not_tested("repeated_customers", say("findings.no_id"), sample=DEVELOPMENT)
+
+
+@check()
+def hold_out_seen(samples: Samples, hold_outs_seen: Sequence[str]) -> Iterator[Finding]:
+    """There is no pass, since nothing can show that a hold-out was never looked at."""
+    for name in samples:
+        if name in hold_outs_seen:
+            message = say("findings.hold_out_seen", sample=sample_name(name))
+            yield Finding("hold_out_seen", "", math.nan, math.nan, WARN, message, name)

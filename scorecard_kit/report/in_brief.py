@@ -55,6 +55,19 @@ def may_have_been_seen(validation: Measurements, findings: pd.DataFrame, sample:
     return validation.fitted_on is None or bool(copies["status"].isin([FAIL, WARN]).any())
 
 
+def looked_at(findings: pd.DataFrame) -> list[str]:
+    """The hold-outs that the analyst looked at while editing bins."""
+    return findings.loc[findings["check"] == "hold_out_seen", "sample"].tolist()
+
+
+def not_independent(samples: Sequence[str], template: Template) -> str:
+    """A caution for these hold-outs, which were looked at."""
+    names = [template.name(name).lower() for name in samples]
+    if len(names) > 1:
+        return template.say("hold_outs_seen", samples=template.listed(names))
+    return template.say("hold_out_seen", sample=names[0]) if names else ""
+
+
 def standing(findings: pd.DataFrame, validation: Measurements, template: Template) -> tuple[str, str]:
     """The worst status, and what it means. Without a hold-out it is never a pass."""
     if has_hold_out(validation):
@@ -95,8 +108,9 @@ def bad_rate_by_score(validation: Measurements, template: Template) -> Charts:
 
 
 def gain_shown(validation: Measurements, findings: pd.DataFrame, sample: str) -> str:
-    """Whether it ranks "better", "better_if_new" or "worse" than the score in use, or that is "unclear" or "untested".
+    """Whether it ranks "better" or "worse" than the score in use, or that is "unclear" or "untested".
 
+    A gain on loans that may have shaped the score is "better_if_new" or "better_but_seen".
     A loss is judged as in the findings. The rows that a card was fitted on flatter it, so they show no gain.
     """
     about_it = findings[(findings["check"] == "existing_score") & (findings["sample"] == sample)]
@@ -107,6 +121,8 @@ def gain_shown(validation: Measurements, findings: pd.DataFrame, sample: str) ->
     has_passed = (about_it["status"] == PASS).all()
     if not (has_passed and rows_by_name(validation.existing)[sample]["ci_low"] > 0):
         return "unclear"
+    if sample in looked_at(findings):
+        return "better_but_seen"
     return "better_if_new" if may_have_been_seen(validation, findings, sample) else "better"
 
 
@@ -136,7 +152,7 @@ def _gain_in_words(validation: Measurements, findings: pd.DataFrame, samples: Sa
         effect = template.say(f"brief_{key}_bads", rate=rate, sample=sample, change=abs(change))
     left_out = rows_by_name(validation.existing)[name]["rows_left_out"]
     without_both = "brief_applicants_without_both" if samples[name].history.inference else "brief_without_both"
-    brings_none = shown in ("better", "better_if_new") and change >= 0
+    brings_none = shown.startswith("better") and change >= 0
     return sentences(
         effect,
         template.say("brief_gain_elsewhere" if brings_none else f"brief_gain_{shown}"),

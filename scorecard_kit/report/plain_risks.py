@@ -14,6 +14,7 @@ _CHECKS_BY_RISK = {
     "outcomes": "outcome_window",
     "hindsight": "leakage giveaway disguise suspicious_iv separation",
     "overlap": "shared_customers copied_rows sample_overlap repeated_customers",
+    "seen": "hold_out_seen",
     "fairness": "protected elderly_points impact_ratio protected_name",
     "ranking": "gini segment_gini",
     "decline": "gini_drop out_of_time",

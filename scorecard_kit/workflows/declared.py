@@ -12,7 +12,7 @@ from scorecard_kit.workflows.settings import Settings
 
 def declared_candidates(sample: Sample, settings: Settings) -> Funnel:
     """The funnel after the columns that the analyst has ruled out."""
-    funnel = Funnel(sample, sample.candidates(settings.forced))
+    funnel = Funnel(sample, sample.candidates(settings.forced), _why_forced(sample, settings))
     funnel.drop(DECLARED, dropped_variables(sample, settings), even_if_forced=True)
     not_asked_for = set(sample.variables) - set(sample.candidates(settings.options["variables"]))
     funnel.drop(DECLARED, dict.fromkeys(not_asked_for, say("funnel.not_asked_for")))
@@ -21,6 +21,13 @@ def declared_candidates(sample: Sample, settings: Settings) -> Funnel:
     existing_score = match_names(settings.options["existing_score"], sample.columns, "the sample (existing_score=)")
     funnel.drop(DECLARED, dict.fromkeys(existing_score, say("funnel.existing_score")))
     return funnel
+
+
+def _why_forced(sample: Sample, settings: Settings) -> dict[str, str]:
+    forced = settings.options["force_in"]
+    if not isinstance(forced, Mapping):
+        return {}
+    return {sample.candidates([name])[0]: why for name, why in forced.items() if why.strip()}
 
 
 def dropped_variables(sample: Sample, settings: Settings) -> dict[str, str]:

@@ -121,6 +121,7 @@ def follow(recipe: Recipe) -> Development:
         known=known,
         development=known.development,
         overlap=overlap,
+        hold_outs_seen=options["hold_outs_seen"],
         profile=profile[profile.index.isin(asked_for)],
         candidates=list(dict.fromkeys([*candidates, *card.variables])),
         variables=card.variables,

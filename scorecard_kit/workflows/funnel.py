@@ -24,8 +24,9 @@ class NothingQualifiesError(ScorecardError):
 
 
 class Funnel:
-    def __init__(self, sample: Sample, forced: Sequence[str]) -> None:
+    def __init__(self, sample: Sample, forced: Sequence[str], why_forced: Mapping[str, str] | None = None) -> None:
         self.forced = list(forced)
+        self.why_forced = {name: say("funnel.forced_in_because", why=why) for name, why in (why_forced or {}).items()}
         self.remaining = list(sample.variables)
         self.why_kept: Mapping[str, str] = {}
         reason_of = {
@@ -85,7 +86,8 @@ class Funnel:
         """
         sample = known_outcomes(sample)
         binning = counted_on_known(binning, sample)
-        places = {name: Exit(IN_MODEL, self.why_kept[name]) for name in self.remaining} | self.exits
+        why_kept = {**self.why_kept, **self.why_forced}
+        places = {name: Exit(IN_MODEL, why_kept[name]) for name in self.remaining} | self.exits
         measured = [name for name in binning.variables if name in sample.variables and places[name].stage != DECLARED]
         stages = pd.Series({name: place.stage for name, place in places.items()})
         reasons = pd.Series({name: place.reason for name, place in places.items()}, dtype=object)

@@ -69,7 +69,9 @@ class Modelling:
     def holds_for(self, supplied_bins: Binning | None, settings: Settings, policy: Policy) -> bool:
         """Whether `build_model` would give the same again, on the same sample."""
         same_options = settings.pick(*self.options_read) == self.options_read and settings.limits == self.limits
-        return same_options and policy == self.policy and supplied_bins is self.supplied_bins
+        # Two mappings are equal in any order, but the card's variables follow this one.
+        same_order = list(settings.options["force_in"]) == list(self.options_read["force_in"])
+        return same_options and same_order and policy == self.policy and supplied_bins is self.supplied_bins
 
 
 def build_model(sample: Sample, supplied_bins: Binning | None, settings: Settings, policy: Policy) -> Modelling:

@@ -11,6 +11,7 @@ from scorecard_kit.model.fitting import Model
 from scorecard_kit.options.about import About
 from scorecard_kit.report.bin_tables import bin_table, hold_out_bins, rebuilding_table
 from scorecard_kit.report.document import Answer, Block, Paragraph, Section, Table
+from scorecard_kit.report.in_brief import not_independent
 from scorecard_kit.report.section import section
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
@@ -27,6 +28,8 @@ def bins_of_card(
     model: Model | None = None,
 ) -> Section:
     blocks: list[Block] = [_answer(scorecard.variables, binning, model is not None, template)]
+    if seen := [name for name in validation.performance.index if name in settings.get("hold_outs_seen", ())]:
+        blocks.append(Paragraph(not_independent(seen, template)))
     if gap := settings.get("min_log_odds_gap"):
         blocks.append(Paragraph(template.say("joined_bins", gap=gap, points=gap * abs(scorecard.scaling.factor))))
     if model is not None and binning.override_log:

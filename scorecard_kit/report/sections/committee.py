@@ -129,6 +129,7 @@ def _the_evidence(validation: Measurements, findings: pd.DataFrame, samples: Sam
         key = "supplied"
     size = in_brief.loans_measured(validation, samples)
     texts = [template.say(f"committee_{key}_loans", sample=template.name(name).lower(), **size)]
+    texts.append(in_brief.not_independent(in_brief.looked_at(findings), template))
     if is_inferred:
         texts.append(template.say("committee_with_declined", bad_rate=bad_rate))
     elif in_brief.is_weighted(validation, samples):

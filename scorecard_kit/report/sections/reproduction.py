@@ -211,7 +211,9 @@ def _shown(name: str, value: Any, template: Template) -> Any:
 
 def _flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in settings.items():
-        if isinstance(value, Mapping) and value:
+        if key == "force_in" and isinstance(value, Mapping):  # in one row, since a variable may have no reason
+            yield f"{prefix}{key}", [f"{name} ({why})" if why.strip() else name for name, why in value.items()]
+        elif isinstance(value, Mapping) and value:
             yield from _flattened(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value

@@ -86,7 +86,11 @@ def _summary(
 ) -> Section:
     inference = basis.inference(samples, validation, known, template)
     rests_on = sentences(
-        subject, shift_in_words(validation, template), in_brief.if_oversampled(validation, template), inference
+        subject,
+        in_brief.not_independent(in_brief.looked_at(findings), template),
+        shift_in_words(validation, template),
+        in_brief.if_oversampled(validation, template),
+        inference,
     )
     limitations = "\n".join(entries(about.limitations))
     blocks = [
