@@ -28,6 +28,7 @@ from scorecard_kit.checks.flattered import with_seen_passes_marked, without_flat
 from scorecard_kit.checks.groups import comparisons_of
 from scorecard_kit.checks.one_fault import Judged, is_fault, one_for_each_fault, without_repeats
 from scorecard_kit.core.findings import Finding, findings_table
+from scorecard_kit.core.stopping import stop_if_unwanted
 
 # Findings of one status are listed in this order, and within a module in the order of its functions.
 _MODULES = (
@@ -58,6 +59,7 @@ def run_checks(evidence: Evidence) -> pd.DataFrame:
     inputs = vars(evidence)
     findings: list[Finding] = []
     for check in CHECKS:
+        stop_if_unwanted()
         found = check.run(inputs)
         # A review gives each variable a verdict, so it keeps each variable's passes.
         findings += found if evidence.review else check.in_brief(found)

@@ -11,6 +11,7 @@ from scorecard_kit import selection
 from scorecard_kit.binning.binning import Binning, counted_on_known
 from scorecard_kit.checks.evidence import Exit
 from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.stopping import stop_if_unwanted
 from scorecard_kit.core.tables import Figures, rows_by_name
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.known_outcomes import known_outcomes
@@ -41,6 +42,7 @@ class Funnel:
 
     def drop(self, stage: str, reasons: Mapping[str, str], *, even_if_forced: bool = False) -> None:
         """Take variables out. It is an error if none is left."""
+        stop_if_unwanted()
         for name in self.remaining:
             if name in reasons and name not in self.forced:
                 self.exits[name] = Exit(stage, reasons[name])
