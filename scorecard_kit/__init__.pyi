@@ -11,6 +11,7 @@ from .core.scorecard import Scorecard
 from .data.points_table import read_points_table
 from .data.sample import Sample
 from .data.simulate import simulate_portfolio, simulated_sample
+from .editor.launch import edit
 from .estimators.adapters import ScorecardClassifier, VariableSelector, WoETransformer
 from .io.reading import read_table
 from .model.fitting import Model, fit_model
@@ -69,6 +70,7 @@ __all__ = [
     "bin_edits",
     "compare_scores",
     "develop",
+    "edit",
     "export",
     "fairness",
     "fit_binning",

@@ -20,6 +20,7 @@ BAD_INPUT, INTERRUPTED, CLOSED = 2, 130, 141
 COMMANDS = {
     "init": "Write a settings file from a loan file's columns.",
     "bins": "Write a model's bins to a workbook, to edit them.",
+    "edit": "Shape a model's bins by hand in the browser, and see the card change.",
     "develop": "Build a scorecard from a loan file or a settings file, and write its pack.",
     "demo": "Build a scorecard and its pack on simulated loans.",
     "screen": "Compare selection methods on a loan file.",

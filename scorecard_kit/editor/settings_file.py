@@ -31,6 +31,8 @@ class ChangedMeanwhile(ScorecardError):
 class SettingsFile:
     """A settings file as it was read, or last saved. Each save applies its changes to that.
 
+    With `from_start`, each applies them to the file as it was first read, so that an edit can be undone after a save.
+
     The edits in the workbook of `[binning] edits` are applied after the file's, and would overrule them. So the bins
     of `workbook_variables()` cannot be saved, and an editor should not offer to change them.
 
@@ -46,11 +48,12 @@ class SettingsFile:
         {'drop': {'age': 'Against policy'}}
     """
 
-    def __init__(self, path: FilePath) -> None:
+    def __init__(self, path: FilePath, *, from_start: bool = False) -> None:
         self.path = Path(path).expanduser().absolute()
         try:
             self._content = self.path.read_bytes()
             self.project = self._project_of(self._content)
+            self._start = self._content if from_start else None
         except OSError as error:
             raise ScorecardError(f"Cannot read {str(path)!r}: {error.strerror}. Check the path.") from error
         except (UnicodeError, tomllib.TOMLDecodeError) as error:
@@ -128,16 +131,17 @@ class SettingsFile:
         """The file's new content, once it has been read back."""
         changes.check_reasons()
         self._check_workbook(changes)
-        before = develop_options(self.project.settings)
+        base = self._start or self._content
+        before = develop_options(self._project_of(base).settings)
         wanted = changes.applied_to(before)
         Settings.from_options(wanted)
-        mark = codecs.BOM_UTF8 if self._content.startswith(codecs.BOM_UTF8) else b""
+        mark = codecs.BOM_UTF8 if base.startswith(codecs.BOM_UTF8) else b""
         refusal = ScorecardError(
             f"Cannot write these edits into {str(self.path)!r} so that they read back exactly. The file is unchanged. "
             f"Put them in by hand:\n\n{as_toml(changes)}"
         )
         try:
-            content = mark + _edited(self._content.decode("utf-8-sig"), before, changes).encode()
+            content = mark + _edited(base.decode("utf-8-sig"), before, changes).encode()
             settings = self._project_of(content).settings
         except (ValueError, LookupError, TOMLKitError, ScorecardError) as error:
             raise refusal from error
