@@ -26,7 +26,7 @@ def join_close_bins(
     while len(log_odds) > fewest:
         steps = np.round(np.abs(np.diff(log_odds)), 9)
         close = [first for first in np.argsort(steps, kind="stable").tolist() if steps[first] < gap]
-        first = next((first for first in close if not is_refused(_joined_to_next(variable, first))), None)
+        first = next((first for first in close if not is_refused(joined_to_next(variable, first))), None)
         if first is None:
             break
         new_bin = _numbers_after_joining(len(log_odds), first)
