@@ -39,7 +39,7 @@ class Fit:
     @property
     def gini(self) -> float | None:
         """Of the printed points, on the development sample."""
-        return self.card and self.card.scaling.sign * gini(self.card.development_counts)
+        return self.card.scaling.sign * gini(self.card.development_counts) if self.card else None
 
 
 class Refitter:

@@ -98,7 +98,7 @@ def chromium():
 
 def settle(page, revision):
     """Wait until the page shows this revision, with its card and its findings."""
-    page.wait_for_selector(f"body[data-revision='{revision}'][data-working='']", timeout=120_000)
+    page.wait_for_selector(f"body[data-revision='{revision}'][data-working='']")
 
 
 def drag(page, handle, pixels):

@@ -33,7 +33,7 @@ const described = (each) => say("class_hint", { label: each.label, rows: number(
 function fineClasses(variable, { x, step, top, bottom }, y) {
   const largest = Math.max(...variable.classes.map((each) => each.share));
   return variable.classes.map((each, place) => {
-    const height = (0.3 * (bottom - top) * each.share) / largest;
+    const height = (0.2 * (bottom - top) * each.share) / largest;
     const gap = Math.min(step * 0.12, 8);
     return [
       svg("rect", { class: "share", x: x(place) + gap, width: step - 2 * gap, y: bottom - height, height }),
@@ -87,7 +87,7 @@ function chart(variable, width, height) {
 
 export function drawChart(variable) {
   const width = chartWidth();
-  const others = (variable.periods.length ? 520 : 340) + (variable.kind === "numeric" ? 0 : 90);
+  const others = (variable.periods.length ? 470 : 290) + (variable.kind === "numeric" ? 0 : 90);
   const height = Math.min(Math.max(innerHeight - others, 260), 520);
   const key = (kind) => html("span", { class: `key ${kind}` }, say(`key_${kind}`));
   draw("chart", [variable.name, variable.stamp, width, height], () => [

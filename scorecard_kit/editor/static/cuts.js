@@ -21,14 +21,14 @@ export function mergeButton(variable, first, y, isTabStop) {
     transform: `translate(0 ${y})`,
     onclick: merge,
     onkeydown: (event) => ["Enter", " "].includes(event.key) && merge(),
-  }, svg("title", {}, label), svg("circle", { r: 7.5 }), svg("path", { d: "M-3-3 3 3M3-3-3 3" }));
+  }, svg("title", {}, label), svg("circle", { r: 7 }), svg("path", { d: "M-3-3 3 3M3-3-3 3" }));
 }
 
 // A click between two fine classes splits the bin there.
 export function splitter(variable, frame, described) {
   const { classes } = variable;
   if (classes.length < 2) return null;
-  const label = svg("text", { y: frame.bottom - 6, x: 5 });
+  const label = svg("text", { y: frame.top + 14, x: 5 });
   const ghost = svg("g", { class: "ghost" }, svg("line", { y1: frame.top, y2: frame.bottom }), label);
   const hint = svg("title");
   const isFree = (place) => !variable.cuts.includes(classes[place].start);
@@ -127,7 +127,7 @@ function handle(variable, frame, index, starts, row) {
       event.preventDefault();
     },
   }, svg("rect", { class: "reach", x: -5, width: 10, y: row, height: frame.bottom - row }), svg("line", { y1: row + 17, y2: frame.bottom }), box, text);
-  const group = svg("g", { class: "cut" }, slider, mergeButton(variable, index, frame.bottom + 10.5, false));
+  const group = svg("g", { class: "cut" }, slider, mergeButton(variable, index, frame.bottom - 9, false));
   const ahead = keyed?.name === name && keyed.index === index ? classes.findIndex((each) => each.start === keyed.to) : -1;
   moveTo(place);
   if (ahead > 0) moveTo(ahead);
