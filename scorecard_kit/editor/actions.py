@@ -57,10 +57,11 @@ def bin_edit(request: Request, binning: Binning, sample: Sample, variable: str) 
         case "move_cut":
             old = _item(bins.cuts, request.get("cut", int), "cut")
             return bin_edits.move_cut(binning, variable, old, request.get("to", float, int))
-        case "move_levels":
+        case "move_levels" if bins.kind == "categorical":
             classes = classes_of(binning, sample, variable)
             chosen = [_item(classes, place, "level") for place in request.get("classes", list)]
-            return _levels_moved(binning, sample, variable, [name for each in chosen for name in each.levels], target())
+            levels = [name for each in chosen for name in each.levels]
+            return _safest_first(_levels_moved(binning, sample, variable, levels, target()), binning, sample)
         case "move_special":
             return bin_edits.move_special(binning, variable, special(), target())
         case "set_points":
@@ -81,6 +82,14 @@ def _levels_moved(binning: Binning, sample: Sample, variable: str, levels: list[
     apart = binning.override(sample, **bin_edits.split_bin(binning, variable, moving))
     number_of = {level: number for number, group in enumerate(apart[variable].bins.groups) for level in group}
     return bin_edits.merge_bins(apart, variable, number_of[stays[0]], number_of[moving[0]])
+
+
+def _safest_first(edit: BinEdit, binning: Binning, sample: Sample) -> BinEdit:
+    """A new group takes its place in the order of risk, as automatic groups do."""
+    edited = binning.override(sample, **edit)[edit["variable"]]
+    bad_rates, groups = edited.counts.bad_rate, edited.bins.groups
+    edit["groups"] = [list(groups[number]) for number in bad_rates[: len(groups)].argsort(kind="stable")]
+    return edit
 
 
 def _limits(request: Request, binning: Binning, variable: str) -> dict[str, Any]:

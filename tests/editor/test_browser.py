@@ -13,7 +13,7 @@ from scorecard_kit.editor.launch import session_on_file, session_on_result
 from scorecard_kit.editor.server import serving
 
 pytestmark = [pytest.mark.engine, pytest.mark.slow, pytest.mark.xdist_group("chromium")]
-BY_HAND = '\n[[overrides]]\nvariable = "age"\ncuts = [30, 50]\nreason = "Policy"\n'
+BY_HAND = 'force_in = ["age"]\n\n[[overrides]]\nvariable = "age"\ncuts = [30, 50]\nreason = "Policy"\n'
 
 
 @pytest.fixture(scope="module")
@@ -110,9 +110,9 @@ def test_the_saved_file_gives_the_card_that_the_page_showed(opened, tmp_path):
         assert shown == np.array(characteristic.points)[result.binning[name].shown].tolist()
     assert 'file = "loans.csv"  # as extracted' in path.read_text()
     sheets = pd.read_excel(tmp_path / "model.xlsx", sheet_name=None, header=None).values()
-    assert {"Young borrowers differ", "Alike in practice"} <= {
-        cell for sheet in sheets for cell in sheet.to_numpy().flat
-    }
+    text = " ".join(str(cell) for sheet in sheets for cell in sheet.to_numpy().flat)
+    assert "Young borrowers differ" in text
+    assert "Alike in practice" in text
 
 
 def test_everything_works_by_keyboard(opened, tmp_path):
@@ -174,7 +174,8 @@ def test_the_hold_out_is_shown_only_after_a_confirmation(opened, tmp_path):
 def test_names_and_levels_are_text(opened):
     frame = logistic_frame(2000, {"x": 1.5})
     frame["<b>home"] = np.select([frame.pop("x") > 0, frame.index % 2 == 0], ["<img src=x>", "rent"], "own")
-    page = opened(sk.develop(sk.Sample(frame, "bad"), solver="exact"), "<b>home")
+    groups = {"variable": "<b>home", "groups": [["own", "rent"], ["<img src=x>"]]}
+    page = opened(sk.develop(sk.Sample(frame, "bad"), solver="exact", overrides=[groups]), "<b>home")
     key(page, "level-rent").press("Space")
     key(page, "move-to-null").press("Enter")
     settle(page, 1)
@@ -192,7 +193,7 @@ def test_300_levels_can_be_searched_and_moved_together(opened):
     key(page, "choose-shown").click()
     key(page, "move-to-null").click()
     settle(page, 1)
-    new_group = page.locator(".lane:not(.new)").last.locator("button.level span")
+    new_group = page.locator(".lane", has=key(page, "level-B120")).locator("button.level span")
     assert sorted(new_group.all_text_contents()) == [f"B12{digit}" for digit in range(10)]
     assert page.evaluate("document.documentElement.scrollWidth") <= 1366
 

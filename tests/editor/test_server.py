@@ -74,7 +74,7 @@ def test_a_large_body_is_refused_unread(idle):
         ({"action": "split", "at": float("nan")}, "finite"),
         ({"action": "merge", "first": 0, "second": 99}, "no such bin"),
         ({"action": "move_cut", "cut": -1, "to": 3}, "no such cut"),
-        ({"action": "move_levels", "classes": [0], "to": None}, "numeric"),
+        ({"action": "move_levels", "classes": [0], "to": None}, "not an edit"),
         ({"action": "set_points", "special": 0, "points": "best"}, "best"),
         ({"action": "rebin", "limits": {"max_bins": "many"}}, "max_bins"),
         ({"action": "rebin", "limits": {"reason": "x"}}, "only these limits"),

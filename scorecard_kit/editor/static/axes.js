@@ -19,5 +19,5 @@ export function rateAxis(highest, top, bottom, width, steps = 5) {
     svg("line", { class: "grid", x1: LEFT, x2: width, y1: y(place * step), y2: y(place * step) }),
     svg("text", { x: LEFT - 6, y: y(place * step) + 4, "text-anchor": "end" }, percent(place * step, digits)),
   ]);
-  return { y, grid: svg("g", { "aria-hidden": "true" }, grid) };
+  return { y, end: count * step, grid: svg("g", { "aria-hidden": "true" }, grid) };
 }

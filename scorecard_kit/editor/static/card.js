@@ -12,7 +12,7 @@ const tile = (id, title, figure, notes, pending) =>
 function figures(card, variable) {
   const lost = variable.automatic_iv - variable.iv;
   const ivNotes = variable.edited
-    ? [say(lost < -0.00005 ? "iv_gained" : "iv_lost", { iv: fixed(Math.abs(lost), 4) }), say("iv_automatic", { iv: fixed(variable.automatic_iv, 3) })]
+    ? [say(Math.abs(lost) < 0.00005 ? "iv_same" : lost < 0 ? "iv_gained" : "iv_lost", { iv: fixed(Math.abs(lost), 4) }), say("iv_automatic", { iv: fixed(variable.automatic_iv, 3) })]
     : [say("automatic_bins")];
   const giniNotes = card.change == null ? [say("as_fitted")] : [
     say("since_start", { change: signed(card.change, 4) }),

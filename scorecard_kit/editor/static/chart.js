@@ -30,14 +30,15 @@ function layout(variable, width, height) {
 
 const described = (each) => say("class_hint", { label: each.label, rows: number(each.rows), rate: percent(each.bad_rate) });
 
-function fineClasses(variable, { x, step, top, bottom }, y) {
+function fineClasses(variable, { x, step, top, bottom }, y, highest) {
   const largest = Math.max(...variable.classes.map((each) => each.share));
   return variable.classes.map((each, place) => {
     const height = (0.2 * (bottom - top) * each.share) / largest;
     const gap = Math.min(step * 0.12, 8);
     return [
       svg("rect", { class: "share", x: x(place) + gap, width: step - 2 * gap, y: bottom - height, height }),
-      each.bad_rate != null && svg("circle", { class: "fine", cx: x(place + 0.5), cy: y(each.bad_rate), r: step < 6 ? 1.6 : 3 }),
+      each.bad_rate > highest && svg("path", { class: "fine", d: `M${x(place + 0.5)} ${top}l4 7h-8z` }), // off the scale
+      each.bad_rate != null && each.bad_rate <= highest && svg("circle", { class: "fine", cx: x(place + 0.5), cy: y(each.bad_rate), r: step < 6 ? 1.6 : 3 }),
     ];
   });
 }
@@ -68,14 +69,14 @@ function chart(variable, width, height) {
   const numeric = variable.kind === "numeric";
   const solid = (each) => each.rows >= SOLID_ROWS;
   const rates = [...variable.bins.map((bin) => (solid(bin) ? bin.high : bin.bad_rate)), ...variable.classes.filter(solid).map((each) => each.bad_rate)];
-  const { y, grid } = rateAxis(Math.min(1.05 * Math.max(...rates), 1), frame.top, frame.bottom, width, 6);
+  const { y, grid, end } = rateAxis(Math.min(1.05 * Math.max(...rates), 1), frame.top, frame.bottom, width, 6);
   const area = (from, to, more, ...children) => svg("rect", { x: from, width: to - from, y: frame.top, height: frame.bottom - frame.top, ...more }, children);
   const regular = frame.spans.filter(({ bin }) => bin.regular);
   return svg("svg", { width, height, role: "group", "aria-label": say("chart", { variable: variable.name }) },
     frame.spans.map(({ bin, from, to }) => area(from, to, { class: bin.number % 2 && bin.regular ? "band odd" : "band" }, svg("title", {}, described(bin)))),
     grid,
     svg("g", { class: "marks", "aria-hidden": "true" },
-      fineClasses(variable, frame, y),
+      fineClasses(variable, frame, y, end),
       frame.spans.map((span) => binMarks(span, frame, y, !numeric || !span.bin.regular)),
       numeric && valueLabels(variable, frame)),
     !numeric && variable.classes.map((each, place) => area(frame.x(place), frame.x(place + 1), { class: "hover" }, svg("title", {}, described(each)))),
@@ -87,7 +88,8 @@ function chart(variable, width, height) {
 
 export function drawChart(variable) {
   const width = chartWidth();
-  const others = (variable.periods.length ? 470 : 290) + (variable.kind === "numeric" ? 0 : 90);
+  const lanes = variable.kind === "numeric" ? 0 : variable.bins.filter((bin) => bin.regular).length;
+  const others = (variable.periods.length ? 470 : 290) + 30 * lanes;
   const height = Math.min(Math.max(innerHeight - others, 260), 520);
   const key = (kind) => html("span", { class: `key ${kind}` }, say(`key_${kind}`));
   draw("chart", [variable.name, variable.stamp, width, height], () => [

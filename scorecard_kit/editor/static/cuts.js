@@ -5,6 +5,7 @@ import { command, edit, page, show } from "./server.js";
 import { number, say } from "./words.js";
 
 const KEY_PAUSE = 220; // milliseconds: a run of arrow keys is one edit
+const FLAGS_END = 40; // pixels from the top, under two rows of flags
 const STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -5, PageUp: 5, Home: -Infinity, End: Infinity };
 const within = (value, low, high) => Math.min(Math.max(value, low), high);
 const pixelsOf = (event) => event.clientX - event.currentTarget.ownerSVGElement.getBoundingClientRect().left;
@@ -126,7 +127,7 @@ function handle(variable, frame, index, starts, row) {
       else return;
       event.preventDefault();
     },
-  }, svg("rect", { class: "reach", x: -5, width: 10, y: row, height: frame.bottom - row }), svg("line", { y1: row + 17, y2: frame.bottom }), box, text);
+  }, svg("rect", { class: "reach", x: -5, width: 10, y: FLAGS_END, height: frame.bottom - FLAGS_END }), svg("line", { y1: FLAGS_END, y2: frame.bottom }), box, text);
   const group = svg("g", { class: "cut" }, slider, mergeButton(variable, index, frame.bottom - 9, false));
   const ahead = keyed?.name === name && keyed.index === index ? classes.findIndex((each) => each.start === keyed.to) : -1;
   moveTo(place);
@@ -139,10 +140,14 @@ const flagWidth = (value) => number(value).length * 6.4 + 10;
 export function cutHandles(variable, frame) {
   const starts = frame.spans.filter(({ bin }) => bin.regular).slice(1).map(({ start }) => start);
   let lowRowEnd = -Infinity;
-  return variable.cuts.map((cut, index) => {
+  const stems = starts.map((start) => svg("line", { class: "stem", x1: frame.x(start), x2: frame.x(start), y1: 20, y2: FLAGS_END }));
+  const behind = [];
+  const handles = variable.cuts.map((cut, index) => {
     const [middle, half] = [frame.x(starts[index]), flagWidth(cut) / 2];
     const fitsLow = middle - half > lowRowEnd + 2;
     if (fitsLow) lowRowEnd = middle + half;
+    else behind.push(stems[index]); // so that it crosses no other flag's text
     return handle(variable, frame, index, starts, fitsLow ? 23 : 3);
   });
+  return [behind, handles];
 }

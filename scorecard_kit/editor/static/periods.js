@@ -10,20 +10,25 @@ function chart(variable, width) {
   const cells = variable.periods;
   const periods = [...new Set(cells.map((cell) => cell.period))];
   const known = cells.filter((cell) => cell.bad_rate != null);
-  const { y, grid } = rateAxis(Math.max(...known.map((cell) => cell.bad_rate), 0), 8, HEIGHT - 22, width, 4);
+  const { y, grid } = rateAxis(Math.max(...known.map((cell) => cell.bad_rate), 0), 8, HEIGHT - 22, width, 5);
   const step = (width - LEFT) / periods.length;
   const x = (period) => LEFT + (periods.indexOf(period) + 0.5) * step;
   const every = Math.ceil(62 / step);
-  const line = (bin) => {
+  const labelled = [];
+  const line = (bin, order) => {
+    const at = (cell) => x(cell.period) + (order / variable.bins.length - 0.5) * Math.min(step * 0.4, 3 * variable.bins.length);
     const own = known.filter((cell) => cell.bin === bin.number);
+    const end = own.length ? y(own.at(-1).bad_rate) : null;
+    const hasRoom = end != null && labelled.every((other) => Math.abs(other - end) > 10);
+    if (hasRoom) labelled.push(end);
     const hint = (cell) => say("period_hint", { label: bin.label, period: cell.period, rows: number(cell.rows), rate: percent(cell.bad_rate), low: percent(cell.low), high: percent(cell.high) });
     return svg("g", { class: `series ${colourOf(bin.number)}` },
-      svg("polyline", { points: own.map((cell) => `${x(cell.period)},${y(cell.bad_rate)}`).join(" ") }),
+      svg("polyline", { points: own.map((cell) => `${at(cell)},${y(cell.bad_rate)}`).join(" ") }),
       own.map((cell) => [
-        svg("line", { class: "whisker", x1: x(cell.period), x2: x(cell.period), y1: y(cell.low), y2: y(cell.high) }),
-        svg("circle", { cx: x(cell.period), cy: y(cell.bad_rate), r: 3, role: "img" }, svg("title", {}, hint(cell))),
+        svg("line", { class: "whisker", x1: at(cell), x2: at(cell), y1: y(cell.low), y2: y(cell.high) }),
+        svg("circle", { cx: at(cell), cy: y(cell.bad_rate), r: 2.5, role: "img" }, svg("title", {}, hint(cell))),
       ]),
-      own.length > 0 && svg("text", { x: x(own.at(-1).period) + 8, y: y(own.at(-1).bad_rate) + 4 }, bin.number + 1));
+      hasRoom && svg("text", { x: x(own.at(-1).period) + Math.min(step * 0.2, 15) + 5, y: end + 4 }, bin.number + 1));
   };
   return svg("svg", { width, height: HEIGHT, role: "group", "aria-label": say("by_period") }, grid,
     periods.map((period, place) => place % every === 0 && svg("text", { x: x(period), y: HEIGHT - 5, "text-anchor": "middle" }, period)),
