@@ -19,6 +19,7 @@ COLUMNS = {
     "edit_cuts": ["variable", "iv", "trend", "was", "cuts", "why"],
     "edit_groups": ["variable", "level", "count", "bad_rate", "was", "group", "why"],
     "edit_merges": ["variable", "level", "count", "bad_rate", "was", "joins", "why"],
+    "edit_points": ["variable", "level", "count", "bad_rate", "was", "set_points", "why"],
 }
 
 
@@ -62,5 +63,7 @@ def _rows_to_edit(
         for level in group:
             is_first = level == bins.groups[0][0]
             yield "edit_groups", level_facts(level) + entries(str(number), reason if is_first else "")
-    for level, joins in merges_of(bins).items():
+    for (level, joins), number in zip(merges_of(bins).items(), bins.missing_and_special_bins, strict=True):
+        choice = variable.set_points[number]
         yield "edit_merges", level_facts(level) + entries(joins, reason if joins else "")
+        yield "edit_points", level_facts(level) + entries(choice, reason if choice else "")

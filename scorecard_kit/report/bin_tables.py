@@ -15,6 +15,7 @@ from scorecard_kit.report.charts.variables import bin_chart
 from scorecard_kit.report.document import Table
 from scorecard_kit.report.formulas import rebuilt_woe_and_iv
 from scorecard_kit.report.kinds import KINDS
+from scorecard_kit.report.set_points import set_bins
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
 
@@ -138,6 +139,7 @@ def _remarks(variable: BinnedVariable, labels: Sequence[str], template: Template
             flagged.setdefault(flag, []).append(label)
     for flag, bins in flagged.items():
         yield template.say("bins_with_flag", flag=template.name(flag), bins="; ".join(bins))
+    yield from set_bins(variable, template)
     if variable.rare_levels:
         yield _rare_levels(variable, template)
 

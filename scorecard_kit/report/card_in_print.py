@@ -1,11 +1,13 @@
 """The card as someone would score an applicant with it by hand."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.scorecard import Characteristic, Scorecard
 from scorecard_kit.core.values import number_text
 from scorecard_kit.report.document import Answer, Subheading, Table
@@ -39,12 +41,14 @@ def base_points_table(card: Scorecard, template: Template) -> Table | None:
     return template.table("card_base_points", frame, kinds=_kinds(card), marked=[0])
 
 
-def card_table(card: Scorecard, descriptions: Mapping[str, str], template: Template) -> Table:
+def card_table(
+    card: Scorecard, descriptions: Mapping[str, str], template: Template, binning: Binning | None = None
+) -> Table:
     rows: list[dict[str, Any]] = []
     for name, characteristic in card.characteristics.items():
         heading = f"{name}: {descriptions[name]}" if descriptions.get(name) else name
-        rows += [{"bin": Subheading(heading)}, *_rows_of_bins(characteristic, card, template)]
-    return template.table(
+        rows += [{"bin": Subheading(heading)}, *_rows_of_bins(characteristic, card, template, binning)]
+    table = template.table(
         "card_in_print",
         pd.DataFrame(rows, dtype=object),
         kinds=_kinds(card) | {"flag": "text"},
@@ -52,12 +56,18 @@ def card_table(card: Scorecard, descriptions: Mapping[str, str], template: Templ
         bars=["points"],
         widest=_WIDEST,
     )
+    if binning and any(binning[name].hand_points for name in card.variables):
+        return replace(table, note=f"{table.note} {template.say('card_has_set_points')}")
+    return table
 
 
-def policy_flags(characteristic: Characteristic, card: Scorecard) -> Iterator[str | None]:
-    """For each bin, why it has no points of its own."""
-    for by_policy, rows in zip(characteristic.by_policy, characteristic.counts.rows, strict=True):
-        if not by_policy:
+def policy_flags(characteristic: Characteristic, card: Scorecard, binning: Binning | None) -> Iterator[str | None]:
+    """For each bin, why it has no points of its own. Only the model's binning knows which were set by hand."""
+    set_points = binning[characteristic.bins.variable].set_points if binning else ("",) * len(characteristic.bins)
+    for by_policy, rows, choice in zip(characteristic.by_policy, characteristic.counts.rows, set_points, strict=True):
+        if choice:
+            yield f"{choice} by hand"
+        elif not by_policy:
             yield None
         elif rows:
             yield f"{card.unseen_policy} for few rows"
@@ -65,11 +75,13 @@ def policy_flags(characteristic: Characteristic, card: Scorecard) -> Iterator[st
             yield f"{card.unseen_policy} by policy"
 
 
-def _rows_of_bins(characteristic: Characteristic, card: Scorecard, template: Template) -> Iterator[dict[str, Any]]:
+def _rows_of_bins(
+    characteristic: Characteristic, card: Scorecard, template: Template, binning: Binning | None
+) -> Iterator[dict[str, Any]]:
     counts, refused = characteristic.counts, _refused(characteristic, card)
     points, flags = (
         card.scaling.total(np.array(characteristic.points)).tolist(),
-        list(policy_flags(characteristic, card)),
+        list(policy_flags(characteristic, card, binning)),
     )
     for place, label in enumerate(template.bin_labels(characteristic.bins)):
         yield {

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from scorecard_kit.binning.set_points import NEUTRAL, WORST
 from scorecard_kit.core.bins import BADS_AS_EVIDENCE
 from scorecard_kit.core.counts import Counts, information_values, weight_of_evidence
 from scorecard_kit.core.scorecard import Characteristic, Scorecard
@@ -104,6 +105,21 @@ def rebuilt_points(card: Scorecard, model: Model) -> Iterator[Formula]:
         else:
             log_odds = f"{cells.at('estimate')}*({_woe(counts[place], counts.total, first, last, cells)})"
         fitted = f"{neutral}-{factor}*{shrinkage}*{log_odds}"
+        assert model.binning is not None
+        variable = model.binning[characteristic.bins.variable]
+        if variable.set_points[place] == NEUTRAL:
+            return neutral
+        if variable.set_points[place] == WORST:
+            rivals = [neutral]
+            for rival in np.flatnonzero(variable.sets_own_points).tolist():
+                if not variable.set_points[rival]:
+                    rivals.append(cells.at("points_rebuilt", first + rival))
+                elif model.fit == "bins":
+                    rivals.append(f"{neutral}-{factor}*{shrinkage}*{cells.at('log_odds', first + rival)}")
+                else:  # from its WoE, since its points would refer back to these
+                    effect = f"{cells.at('estimate')}*{cells.at('woe', first + rival)}"
+                    rivals.append(f"{neutral}-{factor}*{shrinkage}*{effect}")
+            return f"{riskier}({','.join(rivals)})"
         if not characteristic.by_policy[place]:
             return fitted
 
@@ -132,7 +148,10 @@ def _results_of_points(card: Scorecard, model: Model, name: str) -> list[float]:
     if model.fit != "bins":
         log_odds = model.shrinkage * model.coefficients["estimate"][name] * weight_of_evidence(characteristic.counts)
     fitted = neutral - scaling.factor * log_odds
-    worst = riskier.reduce(fitted[~characteristic.unseen], initial=neutral)
+    assert model.binning is not None
+    variable = model.binning[name]
+    worst, set_points = riskier.reduce(fitted[variable.sets_own_points], initial=neutral), np.array(variable.set_points)
+    fitted = np.select([set_points == NEUTRAL, set_points == WORST], [neutral, worst], fitted)
     by_policy = worst
     if card.unseen_policy != "worst":
         has_evidence = characteristic.counts.bad_rows >= BADS_AS_EVIDENCE

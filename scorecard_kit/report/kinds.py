@@ -30,7 +30,7 @@ _KEYS_BY_KIND = {
     "herfindahl intercept ks ks_high ks_low ks_out_of_fold other_gini slope",
     "four": "brier ci_high ci_low difference estimate factor gini_gain gini_lost gini_unrounded iv iv_after "
     "iv_before iv_cost iv_out_of_fold iv_rebuilt log_odds noise_iv offset power power_out_of_fold psi "
-    "std_error woe woe_rebuilt",
+    "model_woe std_error woe woe_rebuilt",
     "p_value": "binomial_p_value calibration_p_value gini_drop_p_value hosmer_lemeshow_p_value jeffreys_p_value "
     "joint_p_value noise_p_value p_value p_value_out_of_fold psi_p_value",
     "amount": "bss maximum minimum threshold value wss",

@@ -1,7 +1,7 @@
 """Editing bins in Excel: out to a workbook, and back as logged overrides."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from scorecard_kit.binning import hand_made
+from scorecard_kit.binning import hand_made, overriding
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.variable import count_bins
+from scorecard_kit.binning.edit import BinEdit
+from scorecard_kit.binning.variable import BinnedVariable, count_bins
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import ScorecardError
@@ -29,7 +30,7 @@ EditedRows = dict[str, dict[str, list[EditedRow]]]  # by variable, then by sheet
 
 
 def write_bins(binning: Binning, sample: Sample, path: FilePath, *, overwrite: bool = False) -> None:
-    """Write a workbook in which cuts, groups, merges and their reasons can be edited.
+    """Write a workbook in which cuts, groups, merges, set points and their reasons can be edited.
 
     Args:
         binning: The bins to start from.
@@ -41,7 +42,7 @@ def write_bins(binning: Binning, sample: Sample, path: FilePath, *, overwrite: b
         >>> loans = sk.simulated_sample(1000)
         >>> sk.write_bins(sk.fit_binning(loans, variables=["age"], solver="exact"), loans, "bins.xlsx")
         >>> pd.ExcelFile("bins.xlsx").sheet_names
-        ['Cuts', 'Groups', 'Missing and special', 'Bins']
+        ['Cuts', 'Groups', 'Missing and special', 'Points', 'Bins']
     """
     check_sample(sample)
     template = load_template()
@@ -98,21 +99,23 @@ def edited_rows(path: FilePath) -> EditedRows:
     }
 
 
-def as_overrides(edited: EditedRows, sample: Sample, binning: Binning) -> list[dict[str, Any]]:
-    """The arguments of `Binning.override` for each edit that `binning` does not have as an override already."""
+def as_overrides(edited: EditedRows, sample: Sample, binning: Binning) -> list[BinEdit]:
+    """Each edit that `binning` does not have as an override already."""
     overridden = {entry.variable for entry in binning.override_log}
     overrides = []
     for name, by_sheet in edited.items():
         rows = list(chain(*by_sheet.values()))
         with _blaming(rows[0].cells.variable):
             before = binning[name]
-        edit = _edit(before.bins, sample, by_sheet["edit_cuts"], by_sheet["edit_groups"], by_sheet["edit_merges"])
+        edit = _edit(before, sample.with_derived(binning.derivations), by_sheet)
         reason = " ".join(dict.fromkeys(row.reason for row in rows if row.reason))
         if not reason:
             cell = next(row for row in rows if row.changed).cells.reason
             raise ScorecardError(f"In {cell}: the bins of {name!r} were changed without a reason. Give one.")
-        if name not in overridden or binning.override(sample, name, **edit)[name].bins != before.bins:
-            overrides.append({"variable": name, **edit, "reason": reason})
+        after = binning.override(sample, **edit)[name] if name in overridden else None
+        if after is None or (after.bins, after.set_points) != (before.bins, before.set_points):
+            edit["reason"] = reason
+            overrides.append(edit)
     return overrides
 
 
@@ -137,32 +140,50 @@ def _blaming(cell: str) -> Iterator[None]:
         raise ScorecardError(f"In {cell}: {error}") from error
 
 
-def _edit(
-    bins: Bins,
-    sample: Sample,
-    cuts: Sequence[EditedRow],
-    groups: Sequence[EditedRow],
-    merges: Sequence[EditedRow],
-) -> dict[str, Any]:
-    """The arguments of the override. Each is tried here, so that a mistake names its cell."""
-    edit: dict[str, Any] = {"merge": {}}
-    for row in cuts:
+def _edit(before: BinnedVariable, sample: Sample, by_sheet: Mapping[str, Sequence[EditedRow]]) -> BinEdit:
+    """Each part is tried here, so that a mistake names its cell."""
+    bins, groups = before.bins, by_sheet["edit_groups"]
+    edit = BinEdit(variable=bins.variable)
+    for row in by_sheet["edit_cuts"]:
         with _blaming(row.cells.now):
             if "cuts" in edit:
                 raise ScorecardError(f"{bins.variable!r} has a second row. Keep one.")
-            edit["cuts"] = _read_cuts(row.now)
-            bins = hand_made.with_cuts(bins, edit["cuts"])
+            edit["cuts"] = cuts = _read_cuts(row.now)
+            bins = hand_made.with_cuts(bins, cuts)
     if groups:
-        edit["groups"] = _read_groups(groups, bins)
+        edit["groups"] = levels = _read_groups(groups, bins)
         with _blaming(groups[0].cells.now):
-            bins = hand_made.with_groups(bins, edit["groups"], sample)
-    for row in merges:
+            bins = hand_made.with_groups(bins, levels, sample)
+    merge = {}
+    for row in by_sheet["edit_merges"]:
         if level_text(row.now):
-            merge = {"" if row.level == "Missing" else row.level: row.now}
-            edit["merge"] |= merge
+            value = _special_named(row, bins)
+            merge[value] = row.now if is_number(row.now) else level_text(row.now)
             with _blaming(row.cells.now):
-                bins = hand_made.with_merges(bins, merge)
+                bins = hand_made.with_merges(bins, {value: merge[value]})
+    edit["merge"] = merge
+    if points := _read_points(by_sheet.get("edit_points"), replace(before, bins=bins)):
+        edit["points"] = points
     return edit
+
+
+def _special_named(row: EditedRow, bins: Bins) -> str:
+    return hand_made.names_of_special(bins)[0] if row.level == "Missing" else row.level
+
+
+def _read_points(rows: Sequence[EditedRow] | None, variable: BinnedVariable) -> dict[str, Any]:
+    """A workbook from before the sheet of points has no say in them, so they stay wherever the value is not merged."""
+    bins = variable.bins
+    if rows is None:
+        each = zip(hand_made.names_of_special(bins), bins.missing_and_special_bins, variable.hand_points, strict=False)
+        return {name: choice for name, number, choice in each if choice and number >= bins.regular}
+    points: dict[str, Any] = {}
+    for row in rows:
+        if level_text(row.now) or row.was:
+            points[_special_named(row, bins)] = level_text(row.now).lower() or "own"
+            with _blaming(row.cells.now):
+                overriding.with_points(variable, points)
+    return points
 
 
 def _read_groups(rows: Sequence[EditedRow], bins: Bins) -> list[list[str]]:

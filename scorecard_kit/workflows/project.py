@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.edit import BinEdit
 from scorecard_kit.binning.fitting import fit_binning
 from scorecard_kit.checks.policy import load_policy
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
@@ -130,7 +131,7 @@ class Project:
             profile = profile_columns(self.samples.development)
             return self._bins_of(list(profile.index[profile["unusable"] == ""]), self._overrides())
 
-    def _bins_of(self, names: Sequence[str], overrides: Sequence[Mapping[str, Any]]) -> Binning:
+    def _bins_of(self, names: Sequence[str], overrides: Sequence[BinEdit]) -> Binning:
         sample = self.samples.development
         variables = [*names, *(override["variable"] for override in overrides)]
         expected = self._table("selection").get("expected")
@@ -139,9 +140,9 @@ class Project:
             binning = binning.override(sample, **override)
         return binning
 
-    def _overrides(self) -> list[dict[str, Any]]:
+    def _overrides(self) -> list[BinEdit]:
         """Those in the file, and then the edits in its workbook."""
-        in_file: list[dict[str, Any]] = self.settings.get("overrides", [])
+        in_file: list[BinEdit] = self.settings.get("overrides", [])
         workbook = self.file("binning", "edits")
         if workbook is None:
             return in_file

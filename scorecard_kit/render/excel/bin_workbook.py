@@ -16,7 +16,7 @@ from scorecard_kit.render.formats import unescaped
 from scorecard_kit.report.bin_editing import COLUMNS
 from scorecard_kit.report.template import Template, load_template
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERSION_PROPERTY = "scorecard_kit.bins"
 
 
@@ -53,7 +53,7 @@ def is_bin_workbook(path: Path) -> bool:
 
 
 def read_bin_workbook(path: FilePath) -> dict[str, list[EditedRow]]:
-    """The rows of each sheet, by its key."""
+    """The rows of each sheet, by its key. Version 1 has no sheet of points."""
     template, file = load_template(), Path(path).expanduser()
     try:
         check_unpacked_size(file)
@@ -61,9 +61,12 @@ def read_bin_workbook(path: FilePath) -> dict[str, list[EditedRow]]:
     except (OSError, KeyError, ValueError, zipfile.BadZipFile, InvalidFileException) as error:
         raise ScorecardError(f"Cannot read {str(path)!r}: {error}. Give a workbook that write_bins wrote.") from error
     properties = book.custom_doc_props
-    if VERSION_PROPERTY in properties.names and properties[VERSION_PROPERTY].value != str(FORMAT_VERSION):
+    version = properties[VERSION_PROPERTY].value if VERSION_PROPERTY in properties.names else "1"
+    if version not in ("1", str(FORMAT_VERSION)):
         raise ScorecardError(f"{str(path)!r} was written by a later scorecard_kit. Upgrade scorecard_kit.")
-    return {key: list(_edited_rows(book, key, template, path)) for key in COLUMNS}
+    lacks_points = version == "1" and template["sheet"]["edit_points"]["name"] not in book
+    keys = [key for key in COLUMNS if not (key == "edit_points" and lacks_points)]
+    return {key: list(_edited_rows(book, key, template, path)) for key in keys}
 
 
 def _edited_rows(book: Workbook, key: str, template: Template, path: FilePath) -> Iterator[EditedRow]:

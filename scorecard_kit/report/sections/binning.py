@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.binning import Binning, Override
 from scorecard_kit.core.plain_labels import in_plain_words
 from scorecard_kit.core.scorecard import Scorecard
-from scorecard_kit.core.tables import rows_of
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.options.about import About
 from scorecard_kit.report.bin_tables import bin_table, hold_out_bins, rebuilding_table
@@ -68,15 +67,16 @@ def _overrides(binning: Binning, template: Template) -> Table:
             return labels
         return " | ".join(template.translated(in_plain_words(label)) for label in labels.split(" | "))
 
-    stories = [
-        template.say(
-            "override",
-            reason=row["reason"] or no_reason,
-            before=plainly(row["variable"], row["before"]),
-            after=plainly(row["variable"], row["after"]),
-        )
-        for row in rows_of(log)
-    ]
+    def story(entry: Override) -> str:
+        before, after = plainly(entry.variable, entry.before), plainly(entry.variable, entry.after)
+        lines = [template.say("override", reason=entry.reason or no_reason, before=before, after=after)]
+        if entry.limits:
+            lines.append(template.say("override_limits", limits=entry.limits))
+        if entry.points:
+            lines.append(template.say("override_points", points=entry.points))
+        return "\n".join(lines)
+
+    stories = [story(entry) for entry in binning.override_log]
     rows = log.assign(number=log.index + 1, reason=stories)
     columns = ["number", "variable", "iv_before", "iv_after", "iv_cost", "reason"]
     return template.table("overrides", rows[columns], widest={"reason": 40})

@@ -16,6 +16,7 @@ from scorecard_kit.report.formulas import points_agree, rebuilt_points
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.derived import derived_variables
 from scorecard_kit.report.sections.final_card import master_scale_table
+from scorecard_kit.report.set_points import set_points_of_card
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
 
@@ -39,7 +40,8 @@ def points(
     blocks = [
         how_to_use(scorecard, template),
         base_points_table(scorecard, template),
-        card_table(scorecard, about.descriptions, template),
+        card_table(scorecard, about.descriptions, template, model.binning if model else None),
+        set_points_of_card(model, template),
         master_scale_table(scorecard, template),
         derived_variables(scorecard.derivations, template, "derived_in_card"),
         *(_scaling_tables(scorecard, validation, model, template) if has_scaling else []),
@@ -102,7 +104,8 @@ def _points_table(card: Scorecard, model: Model | None, template: Template) -> T
     )
     if model is not None:
         rows = rows.join(_from_the_model(card, model, template))
-    rows["flag"] = pd.Series([flag for each in characteristics for flag in policy_flags(each, card)], dtype=object)
+    flags = [flag for each in characteristics for flag in policy_flags(each, card, model.binning if model else None)]
+    rows["flag"] = pd.Series(flags, dtype=object)
     return template.table("points", rows, named=["flag"], grouped=True, printed=False)
 
 
@@ -116,6 +119,10 @@ def _from_the_model(card: Scorecard, model: Model, template: Template) -> pd.Dat
         columns = pd.DataFrame({"log_odds": log_odds / model.shrinkage})
     else:
         columns = pd.DataFrame({"estimate": model.coefficients["estimate"].loc[bins["variable"]].to_numpy()})
+    assert model.binning is not None
+    binned = [model.binning[name] for name in card.variables]
+    if any(variable.hand_points for variable in binned):
+        columns.insert(0, "model_woe", np.concatenate([variable.model_woe for variable in binned]))
     return columns.assign(
         unrounded_points=bins["unrounded_points"],
         points_rebuilt=pd.Series(formulas),

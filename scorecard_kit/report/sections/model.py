@@ -16,6 +16,7 @@ from scorecard_kit.report.charts.variables import contribution_chart
 from scorecard_kit.report.document import Answer, Block, Charts, Paragraph, Section, Styled, Table
 from scorecard_kit.report.section import section
 from scorecard_kit.report.sections.discovery import benchmark_in_words
+from scorecard_kit.report.set_points import set_points_of_card
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
 
@@ -50,6 +51,7 @@ def regression(
         Charts([contribution_chart(model.contributions, template)], "low"),
         _fit_by_bin(model, validation, template) if model.fit == "bins" else None,
         _coefficients(model, findings, template),
+        set_points_of_card(model, template),
         _shrinkage(model, was_shrunk, scorecard, discovery, template),
         Paragraph(benchmark_in_words(benchmark, template), template.heading("against_boosting")),
         *_descriptions(model.variables, about, template),
