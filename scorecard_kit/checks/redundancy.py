@@ -21,7 +21,7 @@ from scorecard_kit.selection.redundancy import correlations
 
 def woe_correlations(sample: Sample, binning: Binning, variables: Sequence[str]) -> Selection:
     """Computed once for the checks and the pack. The table ranks the variables by strength."""
-    bins = tuple(binning[name].bins for name in variables)
+    bins = tuple((binning[name].bins, binning[name].hand_points) for name in variables)
     return sample.cached(
         ("woe correlations", bins), lambda: correlation_filter(sample, binning, variables=variables, cross_fit=False)
     )

@@ -103,7 +103,10 @@ def _power(sample: Sample, binning: Binning, names: list[str], fitting: Mapping[
     if sample.customers < sample.rows:  # their tests are then made together, which moves the last digits
         return _measured(sample, binning, names, fitting)
     cached: dict[Hashable, Figures] = sample.cached(("power", *fitting.values()), dict)
-    keys = {name: (binning[name].bins, binning[name].constraints, binning[name].solver) for name in names}
+    keys = {
+        name: (each.bins, each.constraints, each.solver, each.hand_points, each.limits is None)
+        for name, each in binning.binned.items()
+    }
     if new := [name for name in names if keys[name] not in cached]:
         cached.update({keys[name]: row for name, row in rows_by_name(_measured(sample, binning, new, fitting)).items()})
     return pd.DataFrame([cached[keys[name]] for name in names], names)

@@ -58,7 +58,10 @@ def test_values_from_numpy_and_pandas_become_plain_data(name, given, read):
             {"overrides": [{"variable": "a", "cuts": [True]}]},
             "overrides[0]['cuts'][0]=True is not valid. Give a number.",
         ),
-        ({"overrides": [{"variable": "a"}]}, "To override 'a', give cuts= or groups= (not both), limits=, merge= or points=."),
+        (
+            {"overrides": [{"variable": "a"}]},
+            "To override 'a', give cuts= or groups= (not both), limits=, merge= or points=.",
+        ),
     ],
 )
 def test_a_fault_is_named_with_its_remedy(options, message):

@@ -61,10 +61,13 @@ def test_the_coefficients_are_statsmodels_on_the_woe_that_the_points_use(frame, 
     np.testing.assert_allclose(result.model.coefficients["estimate"], fitted.params, atol=1e-6)
 
 
-def test_figures_out_of_fold_keep_no_credit_for_what_was_given_up(loans, result):
+def test_figures_out_of_fold_keep_no_credit_for_what_was_given_up(frame, loans, result):
     plain = sk.develop(loans, solver="exact")
     assert result.model.statistics["gini_out_of_fold"] < plain.model.statistics["gini_out_of_fold"] - 0.1
     assert result.funnel.at["debt", "iv_out_of_fold"] < plain.funnel.at["debt", "iv_out_of_fold"] / 2
+    fresh = sk.develop(sk.Sample(frame, "bad", special_codes={"debt": [-9, -8]}), solver="exact")
+    pd.testing.assert_frame_equal(plain.funnel, fresh.funnel)  # nothing cached for the edit is used without it
+    pd.testing.assert_frame_equal(plain.correlation, fresh.correlation)
     assert result.funnel.at["debt", "iv"] == pytest.approx(plain.funnel.at["debt", "iv"], abs=0.01)
 
 
@@ -76,7 +79,7 @@ def test_a_variable_with_only_its_blanks_to_tell_leaves_when_they_are_neutral(fr
 
 def test_a_blank_is_judged_by_the_points_that_it_gets(frame):
     safe_blanks = sk.Sample(frame.assign(age=frame["age"].mask(frame["age"] > 1.2)), "bad")
-    first = sk.develop(safe_blanks, variables=["age"], solver="exact")
+    first = sk.develop(safe_blanks, variables=["age"], force_in=["age"], solver="exact")
     second = first.edited(sk.bin_edits.set_points(first.binning, "age", "missing", "worst", reason="Policy"))
     statuses = [each.findings.query("check == 'blank_rewarded'")["status"].tolist() for each in (first, second)]
     assert statuses == [["warn"], ["pass"]]
