@@ -110,6 +110,8 @@ def test_the_pack_says_so_rebuilds_the_points_and_replays(frame, result, tmp_pat
         assert "Feed is new" in " ".join(cells)
         assert "NO" not in cells
     assert sk.replay(tmp_path / "pack.xlsx", frame).same
+    read_back = sk.read_points_table(tmp_path / "pack.xlsx", sheet="Scorecard")
+    assert read_back.score(frame)["score"].tolist() == result.scorecard.score(frame)["score"].tolist()
     result.to_word(tmp_path / "pack.docx")
     assert any("Reason: Feed is new" in each.text for each in docx.Document(tmp_path / "pack.docx").paragraphs)
 
