@@ -198,8 +198,8 @@ def test_the_joins_of_develop_keep_the_order():
     sample = sk.Sample(frame, "bad", date="day")
     options = {"solver": "exact", "trend": "peak", "shrink": False}
     fitted = sk.fit_binning(sample, solver="exact", trend="peak", keep_order=True)
-    joined = sk.develop(sample, keep_order=True, min_log_odds_gap=0.4, **options).binning["x"]
-    unchecked = join_close_bins(fitted["x"], fitted["x"].woe, 0.4, 1)
+    joined = sk.develop(sample, keep_order=True, min_log_odds_gap=0.61, **options).binning["x"]
+    unchecked = join_close_bins(fitted["x"], fitted["x"].woe, 0.61, 1)
     assert breaks_declared_order(sample, unchecked)
     assert not breaks_declared_order(sample, joined)
 
