@@ -196,10 +196,10 @@ def test_the_joins_of_develop_keep_the_order():
     usual = [(400, 40), (400, 80), (400, 160), (400, 130)]
     frame = book(usual, usual, [(400, 40), (400, 170), (400, 180), (4000, 1100)])
     sample = sk.Sample(frame, "bad", date="day")
-    options = {"solver": "exact", "trend": "peak", "shrink": False}
+    options = {"solver": "exact", "trend": "peak", "shrink": False, "min_bins": 3}
     fitted = sk.fit_binning(sample, solver="exact", trend="peak", keep_order=True)
     joined = sk.develop(sample, keep_order=True, min_log_odds_gap=0.61, **options).binning["x"]
-    unchecked = join_close_bins(fitted["x"], fitted["x"].woe, 0.61, 1)
+    unchecked = join_close_bins(fitted["x"], fitted["x"].woe, 0.61, 3)
     assert breaks_declared_order(sample, unchecked)
     assert not breaks_declared_order(sample, joined)
 
