@@ -10,11 +10,10 @@ from typing import Any, Literal, NamedTuple
 Keys = tuple[str | int, ...]  # a number is a position in a list
 
 LINE_END = re.compile(r"\r\n|\r|\n")
-# The four kinds of string and a comment come first, since no mark counts within them.
-_TOKEN = re.compile(
-    r'"""(?:\\.|[^\\])*?"{3,5}' r"|'''.*?'{3,5}" r'|"(?:\\.|[^"\\])*"' r"|'[^']*'|#[^\r\n]*|\r\n|[\r\n\[\]{}=]",
-    re.DOTALL,
-)
+# The four kinds of string, and a comment. They come first in a pattern, since no mark counts within them.
+_TEXT = "|".join([r'"""(?:\\.|[^\\])*?"{3,5}', r"'''.*?'{3,5}", r'"(?:\\.|[^"\\])*"', r"'[^']*'", r"#[^\r\n]*"])
+_TOKEN = re.compile(_TEXT + r"|\r\n|[\r\n\[\]{}=]", re.DOTALL)
+_GAP = re.compile(_TEXT + r"|(?P<wide>(?<=[{,]) {2,}(?=[^\s#]))|(?P<tight>(?<=[^\s{])\})", re.DOTALL)
 
 
 class Statement(NamedTuple):
@@ -49,6 +48,20 @@ def statements_of(text: str) -> list[Statement]:
 
 def comments_in(text: str) -> list[str]:
     return [token for token in _TOKEN.findall(text) if token.startswith("#")]
+
+
+def evenly_spaced(new: str, old: str) -> str:
+    """Without the gaps that tomlkit leaves in an inline table. A line that `old` has too stays as it is."""
+    old_lines, new_lines = set(LINE_END.split(old)), new.split("\n")
+
+    def even(match: re.Match[str]) -> str:
+        if match.lastgroup is None or new_lines[new.count("\n", 0, match.start())] in old_lines:
+            return match.group()
+        if match.lastgroup == "wide":
+            return " "
+        return " }" if " }" in old else "}"
+
+    return _GAP.sub(even, new)
 
 
 def _cut(text: str) -> Iterator[str]:

@@ -10,8 +10,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import tomlkit
+from tomlkit.items import InlineTable
 
-from scorecard_kit.editor.toml_statements import LINE_END, Keys, Statement, comments_in, statements_of
+from scorecard_kit.editor.toml_statements import LINE_END, Keys, Statement, comments_in, evenly_spaced, statements_of
 from scorecard_kit.editor.toml_values import key_text, value_text
 
 
@@ -91,25 +92,8 @@ class TomlText:
         """None removes the value."""
         statement = self._statements[place]
         document = tomlkit.parse(LINE_END.sub("\n", statement.text))
-        *parents, last = keys[len(statement.table) :]
-        holder: Any = document
-        for depth, key in enumerate(parents, start=1):
-            if isinstance(holder, Mapping) and key not in holder:
-                assert value is not None
-                for inner in reversed([*parents[depth:], last]):
-                    value = {inner: value}
-                last = key
-                break
-            holder = holder[key]
-        if value is None:
-            del holder[last]
-        elif isinstance(holder, list) and last == len(holder):
-            holder.append(tomlkit.value(value_text(value, "    ")))
-        elif isinstance(holder, list) or last in holder:
-            holder[last] = tomlkit.value(value_text(value, _indent_of(statement)))
-        else:
-            holder[tomlkit.key_value(f"{key_text(last)} = 0")[0]] = tomlkit.value(value_text(value))
-        self._replace(place, document.as_string())
+        _change(document, keys[len(statement.table) :], value, _indent_of(statement))
+        self._replace(place, evenly_spaced(document.as_string(), statement.text))
 
     def _last_line_for(self, keys: Keys, table: Keys) -> int | None:
         """The statement after which a new key of this table goes: its like, its example, or the table's last."""
@@ -163,6 +147,34 @@ class TomlText:
 
     def _with_line_ends(self, lines: str) -> str:
         return lines.replace("\n", self._line_end)
+
+
+def _change(holder: Any, keys: Keys, value: Any, indent: str) -> None:
+    """Within one of tomlkit's tables or lists."""
+    key, deeper = keys[0], keys[1:]
+    is_there = key in (range(len(holder)) if isinstance(holder, list) else holder)
+    if deeper and is_there:
+        inner = holder[key]
+        is_dotted = not isinstance(inner, list | InlineTable)
+        if is_dotted and len(deeper) == 1 and deeper[0] not in inner:  # tomlkit would not put the new key last
+            entries = inner.unwrap() | {deeper[0]: value}
+            _change(holder, (key,), None, indent)
+            _change(holder, (key,), entries, indent)
+        else:
+            _change(inner, deeper, value, indent)
+        return
+    if value is None:
+        del holder[key]
+        return
+    for name in reversed(deeper):
+        value = {name: value}
+    if is_there:
+        holder[key] = tomlkit.value(value_text(value, indent))
+    elif isinstance(holder, list):
+        holder.append(tomlkit.value(value_text(value, indent + "    ")))
+    else:
+        spelled_key, item = tomlkit.key_value(f"{key_text(key)} = {value_text(value, indent)}")
+        holder[spelled_key] = item
 
 
 def _line(keys: Keys, value: Any, indent: str = "") -> str:
