@@ -21,7 +21,8 @@ SHEETS = ("Summary", "Binning", "Discrimination")
 PICTURES = Path(__file__).parent / "pictures"
 SETTINGS = """
 data.file = "loans.csv"
-sample = {{ target = "status", bad = "Bad", good = "Good", date = "{date}" }}
+sample = {{ target = "status", bad = "Bad", good = "Good", date = "{date}", special_codes = [-9, -1] }}
+binning.max_bins = 7
 split.out_of_time = "2024-07-01"
 selection.drop.old_score = "The score in use"
 """
@@ -60,10 +61,10 @@ def editor_picture(scratch: str) -> None:
     settings.write_text(SETTINGS.format(date=sk.simulated_sample(200).roles.date))
     with serving(session_on_file(settings)) as link, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.goto(f"{link}#variable=utilisation")
         page.wait_for_selector("body[data-working='']")
-        page.click("[data-key='merge-1']")
+        page.click("[data-key='merge-2']")
         page.fill("[data-key='reason-bins']", "Too close in risk to keep apart")
         page.wait_for_selector("body[data-revision='1'][data-working='']")
         page.wait_for_selector("#status:text-is('Not saved')")

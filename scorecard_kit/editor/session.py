@@ -112,14 +112,16 @@ class Session:
         self.position, self.revision = position, self.revision + 1
         self._resume()
 
-    def edit(self, request: Request) -> None:
+    def edit(self, request: Request) -> Notice | None:
         with self._command(request):
             self.refitter.pause()
             try:
                 draft = self._edited(request)
-                if draft != self.draft:
-                    self.history[self.position + 1 :] = [draft]
-                    self._go_to(self.position + 1)
+                if draft == self.draft:
+                    return Notice(word("no_change", variable=request.get("variable", str)), "inconclusive")
+                self.history[self.position + 1 :] = [draft]
+                self._go_to(self.position + 1)
+                return None
             finally:
                 self._resume()
 

@@ -1,21 +1,24 @@
 """One variable as the page draws it."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.by_period import NO_DATE, period_counts
+from scorecard_kit.binning.by_period import count_by_period
 from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.bins import MISSING
-from scorecard_kit.core.tables import rows_of
+from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.values import level_text
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.editor.actions import LIMITS
 from scorecard_kit.editor.classes import FEWEST_ROWS, classes_of, labels_of, without_rare_levels
+from scorecard_kit.editor.words import word
 from scorecard_kit.validation.bad_rates import bad_rate_intervals
 
 View = dict[str, Any]
+_POOLED_PERIODS = 6
 
 
 def bins_view(binning: Binning, sample: Sample, name: str) -> View:
@@ -30,7 +33,8 @@ def bins_view(binning: Binning, sample: Sample, name: str) -> View:
         "bins": _bins(variable, sample),
         "classes": [{key: value for key, value in vars(each).items() if key != "levels"} for each in classes],
         "specials": _specials(variable),
-        "periods": _periods(binning, sample, name),
+        "periods": _periods(variable, sample),
+        "pooled_periods": _periods(variable, sample, _POOLED_PERIODS),
         "problems": [
             {"status": finding.status, "message": without_rare_levels(finding.message, variable.bins, sample)}
             for finding in variable.findings()
@@ -41,9 +45,15 @@ def bins_view(binning: Binning, sample: Sample, name: str) -> View:
 def _bins(variable: BinnedVariable, sample: Sample) -> list[View]:
     counts, labels, woe, flags = variable.counts, labels_of(variable.bins, sample), variable.woe, variable.flags
     low, high = bad_rate_intervals(sample, counts)
+    listed = [
+        number
+        for number in range(len(variable.bins))
+        if variable.shown[number] or variable.set_points[number] or number < variable.bins.regular
+    ]
     return [
         {
             "number": number,
+            "shown_as": place,
             "label": labels[number],
             "regular": number < variable.bins.regular,
             "rows": counts.rows[number],
@@ -55,8 +65,7 @@ def _bins(variable: BinnedVariable, sample: Sample) -> list[View]:
             "flag": flags[number],
             "set_points": variable.set_points[number],
         }
-        for number in range(len(variable.bins))
-        if variable.shown[number] or variable.set_points[number] or number < variable.bins.regular
+        for place, number in enumerate(listed, start=1)
     ]
 
 
@@ -76,11 +85,20 @@ def _specials(variable: BinnedVariable) -> list[View]:
     ]
 
 
-def _periods(binning: Binning, sample: Sample, name: str) -> list[View]:
-    if not sample.roles.date:
+def _periods(variable: BinnedVariable, sample: Sample, most: int | None = None) -> list[View]:
+    """A cell for each period and bin. With `most`, neighbouring periods are pooled into that many runs or fewer."""
+    dated = count_by_period(sample, [variable.bins])[0].dated if sample.roles.date else {}
+    if len(dated) <= (most or 1):
         return []
-    table = binning.period_table(sample, name)[["period", "bin", "rows", "bad_rate"]]
-    table["low"], table["high"] = bad_rate_intervals(sample, period_counts(sample, binning[name]))
-    table.loc[table["rows"] < FEWEST_ROWS, ["bad_rate", "low", "high"]] = np.nan
-    dated = table[table["period"] != NO_DATE]
-    return [dict(row) for row in rows_of(dated)] if dated["period"].nunique() > 1 else []
+    labels, cells = list(dated), []
+    length = math.ceil(len(labels) / most) if most else 1
+    for start in range(0, len(labels), length):
+        run = labels[start : start + length]
+        counts = Counts.add(dated[label] for label in run)
+        low, high = bad_rate_intervals(sample, counts)
+        period = word("run_of_periods", first=run[0], last=run[-1]) if len(run) > 1 else run[0]
+        for number in np.flatnonzero(variable.shown):
+            figures = {"bad_rate": counts.bad_rate[number], "low": low[number], "high": high[number]}
+            rows = counts.rows[number]
+            cells.append({"period": period, "bin": number, "rows": rows} | (figures if rows >= FEWEST_ROWS else {}))
+    return cells

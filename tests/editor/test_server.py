@@ -6,6 +6,7 @@ import tomllib
 from contextlib import ExitStack
 
 import numpy as np
+import pandas as pd
 import pytest
 from editor_page import Client, project_in
 from helpers import ROOT, logistic_frame
@@ -266,3 +267,17 @@ def test_after_any_edits_the_saved_file_gives_the_card_on_the_page(opened, tmp_p
     for name, characteristic in result.scorecard.characteristics.items():
         view = client.state(name)["variable"]
         assert (view["points"], view["cuts"]) == (list(characteristic.points), list(characteristic.bins.cuts))
+
+
+def test_the_periods_are_those_of_pandas_and_pool_without_loss(opened):
+    loans, sample = sk.simulate_portfolio(3000, seed=2), sk.simulated_sample(200)
+    loans = loans[loans["status"].isin(["Good", "Bad"])]
+    sample = sk.Sample(loans, "status", bad="Bad", good="Good", date=sample.roles.date)
+    overrides = [{"variable": "age", "cuts": [40]}]
+    result = sk.develop(sample, variables=["age", "utilisation"], overrides=overrides, solver="exact")
+    view = opened(result).state("age")["variable"]
+    quarters = pd.to_datetime(loans[sample.roles.date]).dt.to_period("Q")
+    expected = (loans["status"] == "Bad").groupby([quarters, loans["age"] >= 40]).mean()
+    assert [cell["bad_rate"] for cell in view["periods"]] == pytest.approx(expected.tolist())
+    assert len({cell["period"] for cell in view["pooled_periods"]}) == 4
+    assert sum(cell["rows"] for cell in view["pooled_periods"]) == len(loans)

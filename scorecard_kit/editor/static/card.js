@@ -47,7 +47,7 @@ function binsTable(variable, pending) {
   const points = (bin) => (variable.points ? number(variable.points[bin.number]) : pending ? "…" : "–");
   return table(say("bins"), ["bin", "rows", "share", "bad_rate", "woe", "points"], variable.bins.map((bin) => html("tr", {},
     html("th", { scope: "row", title: bin.label }, html("div", {},
-      html("span", { class: `swatch ${colourOf(bin.number)}` }, bin.number + 1), html("span", { class: "label" }, bin.label),
+      html("span", { class: `swatch ${colourOf(bin.number)}` }, bin.shown_as), html("span", { class: "label" }, bin.label),
       bin.set_points && html("span", { class: "tag edited" }, say(`tag_${bin.set_points}`)))),
     html("td", { class: bin.flag ? "warn" : null }, number(bin.rows)),
     html("td", {}, percent(bin.share)),

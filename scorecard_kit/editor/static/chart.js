@@ -12,7 +12,7 @@ const SOLID_ROWS = 30; // a smaller class or bin does not stretch the axis
 // Fine classes have equal widths. Missing and the codes stand apart on the right.
 function layout(variable, width, height) {
   const apart = variable.bins.filter((bin) => !bin.regular);
-  const column = Math.min(62, (0.35 * width) / Math.max(apart.length, 1));
+  const column = Math.min(66, (0.35 * width) / Math.max(apart.length, 1));
   const right = width - (apart.length ? apart.length * column + 12 : 2);
   const step = (right - LEFT) / Math.max(variable.classes.length, 1);
   const x = (place) => LEFT + place * step;
@@ -53,8 +53,8 @@ function binMarks({ bin, from, to }, { bottom }, y, named) {
       to - from > 30 && text(percent(bin.bad_rate), Math.max(y(bin.high) - 5, TOP + 11), "rate-label"),
     ],
     svg("rect", { class: "foot", x: from + 0.5, width: Math.max(to - from - 1, 0), y: bottom + 2, height: 17, rx: 2 }),
-    to - from > 9 && text(bin.number + 1, bottom + 15, "bin-number"),
-    named && to - from > 24 && text(shortened(bin.label, Math.floor((to - from) / 6.2)), bottom + 34));
+    to - from > 9 && text(bin.shown_as, bottom + 15, "bin-number"),
+    named && to - from > 24 && text(shortened(bin.label, Math.floor((to - from) / 5.6)), bottom + 34));
 }
 
 function valueLabels(variable, { x, step, bottom }) {
@@ -89,7 +89,7 @@ function chart(variable, width, height) {
 export function drawChart(variable) {
   const width = chartWidth();
   const lanes = variable.kind === "numeric" ? 0 : variable.bins.filter((bin) => bin.regular).length;
-  const others = (variable.periods.length ? 470 : 290) + 30 * lanes;
+  const others = (variable.periods.length ? 485 : 290) + 30 * (lanes + variable.specials.length - 1);
   const height = Math.min(Math.max(innerHeight - others, 260), 520);
   const key = (kind) => html("span", { class: `key ${kind}` }, say(`key_${kind}`));
   draw("chart", [variable.name, variable.stamp, width, height], () => [

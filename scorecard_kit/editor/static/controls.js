@@ -68,7 +68,7 @@ function typedCuts(variable) {
 
 function special(variable, each, index) {
   const others = variable.bins.filter((bin) => !(each.alone && bin.number === each.bin));
-  const places = [["", say("own_bin")], ...others.map((bin) => [String(bin.number), say("with_bin", { number: bin.number + 1, label: shortened(bin.label, 28) })])];
+  const places = [["", say("own_bin")], ...others.map((bin) => [String(bin.number), say("with_bin", { number: bin.shown_as, label: shortened(bin.label, 28) })])];
   const send = async (event, action, details) => {
     if (!(await edit(variable, action, { special: index, ...details }))) event.target.form.reset();
   };

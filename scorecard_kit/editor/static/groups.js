@@ -67,10 +67,10 @@ export function groups(variable) {
     movers.push(button(text, `move-to-${to}`, () => move(to), { "aria-label": label }));
     return movers.at(-1);
   };
-  const lane = (bin) => html("div", { class: "lane", role: "group", "aria-label": say("bin_number", { number: bin.number + 1 }), ...target(bin.number) },
-    html("span", { class: `swatch ${colourOf(bin.number)}` }, bin.number + 1),
+  const lane = (bin) => html("div", { class: "lane", role: "group", "aria-label": say("bin_number", { number: bin.shown_as }), ...target(bin.number) },
+    html("span", { class: `swatch ${colourOf(bin.number)}` }, bin.shown_as),
     html("div", { class: "levels", onkeydown: arrowKeys }, variable.classes.map((level, place) => level.bin === bin.number && chip(level, place))),
-    mover(say("move_here"), bin.number, say("move_to", { number: bin.number + 1 })));
+    mover(say("move_here"), bin.number, say("move_to", { number: bin.shown_as })));
 
   const lanes = variable.bins.filter((bin) => bin.regular).map(lane);
   const searchBox = html("input", {

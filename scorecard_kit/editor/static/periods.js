@@ -4,16 +4,18 @@ import { chartWidth, colourOf, LEFT, rateAxis } from "./axes.js";
 import { draw, html, svg } from "./dom.js";
 import { number, percent, say } from "./words.js";
 
-const HEIGHT = 160;
+const HEIGHT = 180;
+const THIN_CELL = 500; // mean rows in a bin and period, below which the lines are mostly noise
 
-function chart(variable, width) {
-  const cells = variable.periods;
+let pooling = null; // the analyst's choice, once made
+
+function chart(variable, cells, width) {
   const periods = [...new Set(cells.map((cell) => cell.period))];
   const known = cells.filter((cell) => cell.bad_rate != null);
   const { y, grid } = rateAxis(Math.max(...known.map((cell) => cell.bad_rate), 0), 8, HEIGHT - 22, width, 5);
   const step = (width - LEFT) / periods.length;
   const x = (period) => LEFT + (periods.indexOf(period) + 0.5) * step;
-  const every = Math.ceil(62 / step);
+  const every = Math.ceil((5.4 * periods[0].length + 10) / step);
   const labelled = [];
   const line = (bin, order) => {
     const at = (cell) => x(cell.period) + (order / variable.bins.length - 0.5) * Math.min(step * 0.4, 3 * variable.bins.length);
@@ -28,7 +30,7 @@ function chart(variable, width) {
         svg("line", { class: "whisker", x1: at(cell), x2: at(cell), y1: y(cell.low), y2: y(cell.high) }),
         svg("circle", { cx: at(cell), cy: y(cell.bad_rate), r: 2.5, role: "img" }, svg("title", {}, hint(cell))),
       ]),
-      hasRoom && svg("text", { x: x(own.at(-1).period) + Math.min(step * 0.2, 15) + 5, y: end + 4 }, bin.number + 1));
+      hasRoom && svg("text", { x: x(own.at(-1).period) + Math.min(step * 0.2, 15) + 5, y: end + 4 }, bin.shown_as));
   };
   return svg("svg", { width, height: HEIGHT, role: "group", "aria-label": say("by_period") }, grid,
     periods.map((period, place) => place % every === 0 && svg("text", { x: x(period), y: HEIGHT - 5, "text-anchor": "middle" }, period)),
@@ -37,7 +39,16 @@ function chart(variable, width) {
 
 export function drawPeriods(variable) {
   const width = chartWidth();
-  draw("periods", [variable.name, variable.stamp, width], () => variable.periods.length
-    ? [html("h3", {}, say("by_period")), chart(variable, width)]
-    : html("p", { class: "hint" }, say("no_periods")));
+  const { periods, pooled_periods: pooled } = variable;
+  const isThin = periods.reduce((sum, cell) => sum + cell.rows, 0) < THIN_CELL * periods.length;
+  const isPooled = pooled.length > 0 && (pooling ?? isThin);
+  const toggle = (event) => {
+    pooling = event.target.checked;
+    drawPeriods(variable);
+  };
+  draw("periods", [variable.name, variable.stamp, width, isPooled], () => !periods.length ? html("p", { class: "hint" }, say("no_periods")) : [
+    html("div", { class: "row" }, html("h3", { class: "spacer" }, say("by_period")),
+      pooled.length > 0 && html("label", { class: "row hint" }, html("input", { type: "checkbox", checked: isPooled, "data-key": "pooling", onchange: toggle }), say("pool_periods"))),
+    chart(variable, isPooled ? pooled : periods, width),
+  ]);
 }

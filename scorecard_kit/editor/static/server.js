@@ -66,6 +66,8 @@ export function show(changes) {
 export async function follow(onChange) {
   redraw = onChange;
   while (!page.state?.ended) {
+    // A browser allows a server few connections, so a tab that is out of sight holds none.
+    if (document.hidden && page.state) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
     const answer = await request("state", page.state && !page.stopped ? { after: page.state.tick } : {});
     if (!answer) await new Promise((resolve) => setTimeout(resolve, 2000));
   }
