@@ -54,7 +54,7 @@ function binMarks({ bin, from, to }, { bottom }, y, named) {
     ],
     svg("rect", { class: "foot", x: from + 0.5, width: Math.max(to - from - 1, 0), y: bottom + 2, height: 17, rx: 2 }),
     to - from > 9 && text(bin.shown_as, bottom + 15, "bin-number"),
-    named && to - from > 24 && text(shortened(bin.label, Math.floor((to - from) / 5.6)), bottom + 34));
+    named && to - from > 24 && text(shortened(bin.label, Math.floor((to - from) / (bin.regular ? 6.8 : 5.6))), bottom + 34));
 }
 
 function valueLabels(variable, { x, step, bottom }) {
