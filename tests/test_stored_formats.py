@@ -43,6 +43,14 @@ def test_a_bins_workbook_gives_its_edits(sample):
     assert edited.table("age")["count"].tolist() == [235, 765, 483]
 
 
+def test_a_version_4_binning_and_a_version_2_bins_workbook_keep_points_set_by_hand(sample):
+    from_workbook = sk.read_bins(STORED / "bins_v2.xlsx", sample, sk.fit_binning(sample, solver="exact"))
+    for binning in (sk.Binning.load(STORED / "binning_v4.json"), from_workbook):
+        assert binning["utilisation"].bins.cuts == (30, 60)
+        assert list(binning["utilisation"].set_points) == ["", "", "", "", "worst"]
+        assert binning.overrides["reason"].tolist() == ["No file, no credit"]
+
+
 def test_a_settings_file_runs(tmp_path):
     for name in ("model_v1.toml", "loans.csv"):
         shutil.copy(STORED / name, tmp_path)
