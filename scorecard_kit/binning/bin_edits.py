@@ -19,10 +19,11 @@ from scorecard_kit.binning.edit import BinEdit, Points
 from scorecard_kit.binning.joining import joined_to_next
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
 from scorecard_kit.core.bins import Bins
-from scorecard_kit.core.errors import ScorecardError, listing, suggestion
+from scorecard_kit.core.errors import ScorecardError, suggestion
 from scorecard_kit.core.names import as_list
 from scorecard_kit.core.rules import match_levels
 from scorecard_kit.core.values import is_number, level_text
+from scorecard_kit.data.sample import Sample
 
 __all__ = ["merge_bins", "move_cut", "move_level", "move_special", "rebin", "set_points", "split_bin"]
 
@@ -61,7 +62,9 @@ def merge_bins(binning: Binning, variable: str, first: int, second: int, *, reas
     return _as_edit(_by_hand(binned, joined_to_next(binned, low).bins), reason)
 
 
-def split_bin(binning: Binning, variable: str, at: float | str | Sequence[Any], *, reason: str = "") -> BinEdit:
+def split_bin(
+    binning: Binning, variable: str, at: float | str | Sequence[Any], *, reason: str = "", sample: Sample | None = None
+) -> BinEdit:
     """Make two bins of one. Missing values and codes that were merged into it stay with the lower or older part.
 
     Args:
@@ -69,6 +72,7 @@ def split_bin(binning: Binning, variable: str, at: float | str | Sequence[Any], 
         variable: The variable's name.
         at: The value at which the new bin starts, or the levels that form a new group.
         reason: Why, for the log and the pack.
+        sample: With the development sample, a cut that leaves a bin without rows is refused here.
 
     Returns:
         The edit.
@@ -89,10 +93,14 @@ def split_bin(binning: Binning, variable: str, at: float | str | Sequence[Any], 
     divided = int(np.searchsorted(bins.cuts, cut))
     others = tuple(number + 1 if number > divided else number for number in bins.missing_and_special_bins)
     split = replace(bins, cuts=tuple(sorted([*bins.cuts, cut])), missing_and_special_bins=others)
+    if sample is not None:
+        overriding.check_no_bin_emptied(bins, split.cuts, sample.with_derived(binning.derivations))
     return _as_edit(_by_hand(binned, split), reason)
 
 
-def move_cut(binning: Binning, variable: str, old: float, new: float, *, reason: str = "") -> BinEdit:
+def move_cut(
+    binning: Binning, variable: str, old: float, new: float, *, reason: str = "", sample: Sample | None = None
+) -> BinEdit:
     """Move a cut, to anywhere between its neighbours.
 
     Args:
@@ -100,6 +108,7 @@ def move_cut(binning: Binning, variable: str, old: float, new: float, *, reason:
         variable: The variable's name.
         old, new: Where the cut is, and where it goes.
         reason: Why, for the log and the pack.
+        sample: With the development sample, a cut that leaves a bin without rows is refused here.
 
     Returns:
         The edit.
@@ -117,11 +126,14 @@ def move_cut(binning: Binning, variable: str, old: float, new: float, *, reason:
         raise ScorecardError(f"{bins.variable!r} has no cut at {level_text(old)}. Give one of {list(bins.cuts)}.")
     position, ends = bins.cuts.index(old), [-np.inf, *bins.cuts, np.inf]
     if not ends[position] < new < ends[position + 2]:
+        side, end = ("above", ends[position]) if new < old else ("below", ends[position + 2])
         raise ScorecardError(
-            f"The cut of {bins.variable!r} at {level_text(old)} cannot move to {level_text(new)}. Keep it above "
-            f"{ends[position]:g} and below {ends[position + 2]:g}, or merge bins first."
+            f"The cut of {bins.variable!r} at {level_text(old)} cannot move to {level_text(new)}. Keep it {side} "
+            f"{level_text(float(end))}, or merge bins first."
         )
     cuts = (*bins.cuts[:position], new, *bins.cuts[position + 1 :])
+    if sample is not None:
+        overriding.check_no_bin_emptied(bins, cuts, sample.with_derived(binning.derivations))
     return _as_edit(_by_hand(binned, replace(bins, cuts=cuts)), reason)
 
 
@@ -207,7 +219,7 @@ def rebin(binning: Binning, variable: str, *, reason: str = "", **limits: Unpack
     plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in every_limit.items()}
     given = {name: value for name, value in plain.items() if value is not None}
     binned.own_constraints.changed(given)  # so that a mistake is refused here, and not at the next fit
-    return _as_edit(replace(binned, limits=given), reason)
+    return _as_edit(replace(binned, limits=given, solver="exact", edited_from_search=False), reason)
 
 
 def set_points(binning: Binning, variable: str, value: Any, points: Points, *, reason: str = "") -> BinEdit:
@@ -241,12 +253,15 @@ def _as_edit(variable: BinnedVariable, reason: str) -> BinEdit:
     if bins.closed_above:
         raise ScorecardError(f"{bins.variable!r} has bins that include their upper end. Give it new cuts= first.")
     edit = BinEdit(variable=bins.variable)
+    if variable.limits is None or variable.edited_from_search:
+        if bins.kind == "numeric":
+            edit["cuts"] = [float(cut) for cut in bins.cuts]
+        else:
+            edit["groups"] = [list(group) for group in bins.groups]
+        if variable.began_from_search:
+            edit["origin"] = "edited" if variable.solver == BY_HAND else "automatic"
     if variable.limits is not None:
         edit["limits"] = cast(Limits, dict(variable.limits))
-    elif bins.kind == "numeric":
-        edit["cuts"] = [float(cut) for cut in bins.cuts]
-    else:
-        edit["groups"] = [list(group) for group in bins.groups]
     names, numbers = hand_made.names_of_special(bins), bins.missing_and_special_bins
     merge = {
         name: hand_made.value_in(bins, number)
@@ -263,7 +278,7 @@ def _as_edit(variable: BinnedVariable, reason: str) -> BinEdit:
 
 def _by_hand(variable: BinnedVariable, bins: Bins) -> BinnedVariable:
     """Only to be read by `_as_edit`, since its counts are those of the old bins."""
-    return replace(variable, bins=bins, solver=BY_HAND, limits=None)
+    return replace(variable, bins=bins, solver=BY_HAND, edited_from_search=variable.began_from_search)
 
 
 def _with_levels_moved(variable: BinnedVariable, levels: Sequence[str], to: int | None) -> BinnedVariable:
@@ -302,8 +317,7 @@ def _levels_named(bins: Bins, values: Sequence[Any]) -> list[str]:
 def _checked_bin(bins: Bins, number: Any) -> int:
     last = max(bins.regular - 1, *bins.missing_and_special_bins)  # nothing joins the bin of unseen levels
     if isinstance(number, bool) or not isinstance(number, Integral) or not 0 <= int(number) <= last:
-        labels = listing(bins.labels[: last + 1])
-        raise ScorecardError(f"{bins.variable!r} has no bin {number!r} to edit. Give 0 to {last}, for {labels}.")
+        raise ScorecardError(f"{bins.variable!r} has no bin {number!r} to edit. Give 0 to {last}.")
     return int(number)
 
 

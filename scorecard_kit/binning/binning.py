@@ -12,10 +12,11 @@ import pandas as pd
 from scorecard_kit.binning import hand_made
 from scorecard_kit.binning.by_period import period_table
 from scorecard_kit.binning.constraints import Limits
-from scorecard_kit.binning.edit import BinEdit, Points, check_keys
+from scorecard_kit.binning.edit import BinEdit, Origin, Points, check_keys
 from scorecard_kit.binning.fine_table import fine_table
 from scorecard_kit.binning.overriding import overridden
 from scorecard_kit.binning.variable import BinnedVariable, count_all
+from scorecard_kit.core.characteristic import Characteristic
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 from scorecard_kit.core.expressions.derivation import Derivation
@@ -121,16 +122,17 @@ class Binning:
         """Broken trends, variables left in one bin, bins that are empty, pure or thin, and unexplained overrides."""
         return findings_table(finding for name in self.binned for finding in self.findings_on(name))
 
-    def findings_on(self, variable: str) -> list[Finding]:
+    def findings_on(self, variable: str, on_card: Characteristic | None = None) -> list[Finding]:
         """The findings on one variable.
 
         Args:
             variable: The variable's name.
+            on_card: The variable in a card that has these bins, which says whose values are treated as unseen.
 
         Returns:
             Its rows of `findings`, as a list.
         """
-        findings = self[variable].findings()
+        findings = self[variable].findings(on_card)
         if any(entry.variable == variable and not entry.reason.strip() for entry in self.override_log):
             message = say("bins.override_without_reason")
             findings.append(Finding("override_reason", variable, math.nan, math.nan, WARN, message))
@@ -186,6 +188,7 @@ class Binning:
         *,
         cuts: Sequence[float] | None = None,
         groups: Sequence[Sequence[Any]] | None = None,
+        origin: Origin | None = None,
         limits: Limits | None = None,
         merge: Mapping[Any, Any] | None = None,
         points: Mapping[Any, Points] | None = None,
@@ -198,6 +201,8 @@ class Binning:
             variable: The variable's name.
             cuts: Where each numeric bin starts. New cuts, groups or limits undo earlier merges and set points.
             groups: The levels of each categorical bin. None in a group stands for missing.
+            origin: "automatic" if the cuts or groups are still the search's, and "edited" if they began as the
+                search's. The folds then credit them with no more than the search earns.
             limits: Bin the variable again by the exact solver, under these constraints on top of its own.
             merge: "missing" or a special code, mapped to a value in the bin that it joins:
                 `{"missing": 35, -8: -9}`.
@@ -219,7 +224,9 @@ class Binning:
         sample = sample.with_derived(self.derivations)
         old = self[variable]
         name = old.bins.variable
-        edit = BinEdit(variable=name, cuts=cuts, groups=groups, limits=limits, merge=merge, points=points)
+        edit = BinEdit(
+            variable=name, cuts=cuts, groups=groups, origin=origin, limits=limits, merge=merge, points=points
+        )
         check_keys(name, edit)
         check_counted_on(old, sample)
         new = overridden(old, sample, edit)

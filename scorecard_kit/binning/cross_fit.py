@@ -1,7 +1,7 @@
 """Out-of-fold WoE: each row gets the WoE of bins that were made without its fold."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from scorecard_kit.binning.keep_order import counts_to_keep_order, without_fold
 from scorecard_kit.binning.set_points import with_set_points
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_all
 from scorecard_kit.core.bins import Bins
-from scorecard_kit.core.counts import Counts, gini_within, merge_ties, weight_of_evidence
+from scorecard_kit.core.counts import Counts, gini_within, merge_ties, share_gap, weight_of_evidence
 from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.progress import progress
 from scorecard_kit.data.partition import Partition
@@ -83,6 +83,8 @@ def encode(sample: Sample, variable: BinnedVariable, folds: Folds | None = None)
 
 def encode_all(sample: Sample, variables: Sequence[BinnedVariable], folds: Folds | None = None) -> list[Encoding]:
     """`encode` for several variables, with one pass over the rows for them all."""
+    if folds is not None and any(variable.edited_from_search for variable in variables):
+        return _with_edits_capped(sample, variables, folds)
     cached: dict[Hashable, Encoding] = sample.cached(("encodings", folds), dict)
     keys = [_cache_key(variable, folds) for variable in variables]
     new = {key: variable for key, variable in zip(keys, variables, strict=True) if key not in cached}
@@ -93,6 +95,37 @@ def encode_all(sample: Sample, variables: Sequence[BinnedVariable], folds: Folds
             encodings = _out_of_fold(sample, list(new.values()), folds)
         cached.update(zip(new, encodings, strict=True))
     return [cached[key] for key in keys]
+
+
+def as_searched(variable: BinnedVariable) -> BinnedVariable:
+    """The variable as one whose regular bins each fold searches for."""
+    return replace(variable, solver="exact", edited_from_search=False)
+
+
+def _with_edits_capped(sample: Sample, variables: Sequence[BinnedVariable], folds: Folds) -> list[Encoding]:
+    """Bins that began as the search's have seen every fold's outcomes, so held still they would be flattered.
+
+    They get what the search earns in the folds, unless they are weaker even when held still.
+    """
+    searched = encode_all(sample, [as_searched(each) if each.edited_from_search else each for each in variables], folds)
+    edited = [place for place, variable in enumerate(variables) if variable.edited_from_search]
+    held = [replace(variables[place], solver=BY_HAND, edited_from_search=False) for place in edited]
+    for place, held_still in zip(edited, encode_all(sample, held, folds), strict=True):
+        automatic = searched[place]
+        if (_strength(held_still) < _strength(automatic)).all():
+            # With the search's degrees of freedom, the smaller statistic cannot have the smaller p-value.
+            capped = partial(replace, held_still, degrees_of_freedom=automatic.degrees_of_freedom)
+            searched[place] = sample.cached(("capped encoding", held_still, automatic), capped)
+    return searched
+
+
+def _strength(encoding: Encoding) -> np.ndarray:
+    """The IV, and the same over the spread of the WoE, which the test statistic goes by."""
+    if not encoding.varies:
+        return np.zeros(2)
+    counts, woe = encoding.counts, encoding.woe
+    iv = share_gap(counts) @ woe
+    return np.array([iv, iv / np.sqrt(counts.share @ (woe - counts.share @ woe) ** 2)])
 
 
 def _cache_key(variable: BinnedVariable, folds: Folds | None) -> Hashable:
@@ -164,15 +197,15 @@ def _bins_for_fold(
     solution = coarse_classes(fine, training, limits, "exact", without_fold(by_period, fold, folds.count))
     grouping = solution.grouping(fine.bins)
     if _is_edited(variable):
-        grouping = _with_merges(grouping, variable.bins, fine.bins, training)
+        grouping = merged_grouping(grouping, variable.bins, fine.bins, training)
     return _FoldBins(grouping, solution.free_classes)
 
 
 def _is_edited(variable: BinnedVariable) -> bool:
-    return variable.limits is not None or bool(variable.hand_points)
+    return variable.has_merges or bool(variable.hand_points)
 
 
-def _with_merges(grouping: np.ndarray, bins: Bins, classes: Bins, training: Counts) -> np.ndarray:
+def merged_grouping(grouping: np.ndarray, bins: Bins, classes: Bins, training: Counts) -> np.ndarray:
     """A merged value goes with the largest class of the bin that it joined, wherever the fold has put that."""
     bin_of_class = bin_of_each_class(bins, classes)
     merged = grouping.copy()

@@ -1,12 +1,13 @@
 """One variable after an edit."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from itertools import pairwise
 from typing import Any, get_args
 
 from scorecard_kit.binning import hand_made
-from scorecard_kit.binning.coarse_classes import SOLVERS
-from scorecard_kit.binning.edit import BinEdit, Points
+from scorecard_kit.binning.edit import BinEdit, Origin, Points
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_bins
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError, check_choice
@@ -16,13 +17,13 @@ from scorecard_kit.data.sample import Sample
 
 def overridden(old: BinnedVariable, sample: Sample, edit: BinEdit) -> BinnedVariable:
     """The regular bins are set first, then the merges, and then the points."""
-    new, points = old, edit.get("points")
-    if (cuts := edit.get("cuts")) is not None:
-        new = _with_given_bins(old, hand_made.with_cuts(old.bins, cuts), sets_points=bool(points))
-    if (groups := edit.get("groups")) is not None:
-        new = _with_given_bins(old, hand_made.with_groups(old.bins, groups, sample), sets_points=bool(points))
+    new, points, origin = old, edit.get("points"), edit.get("origin")
     if (limits := edit.get("limits")) is not None:
         new = _binned_again(old, sample, limits)
+    if (cuts := edit.get("cuts")) is not None:
+        new = _with_given_bins(new, hand_made.with_cuts(old.bins, cuts), origin, limits is not None)
+    if (groups := edit.get("groups")) is not None:
+        new = _with_given_bins(new, hand_made.with_groups(old.bins, groups, sample), origin, limits is not None)
     if (merge := edit.get("merge")) is not None:
         new = with_merges(new, merge)
     if points is not None:
@@ -30,17 +31,33 @@ def overridden(old: BinnedVariable, sample: Sample, edit: BinEdit) -> BinnedVari
     return replace(new, counts=count_bins(sample, new.bins))
 
 
-def _with_given_bins(old: BinnedVariable, bins: Bins, sets_points: bool) -> BinnedVariable:
-    new = replace(old, bins=bins, constraints=old.own_constraints, limits=None, constraints_before=None, hand_points=())
-    # An edit of points states the search's bins only to hold them still. Were they taken as the analyst's own, the
-    # folds would not search for them again, and the out-of-fold figures would be flattered.
-    if sets_points and old.solver in SOLVERS and old.limits is None and _only_joins(old.bins, bins):
-        return new
-    return replace(new, solver=BY_HAND, note="", rare_levels=())
+def _with_given_bins(old: BinnedVariable, bins: Bins, origin: Origin | None, has_limits: bool) -> BinnedVariable:
+    new = replace(old, bins=bins, hand_points=())
+    if not has_limits:
+        new = replace(new, constraints=old.own_constraints, limits=None, constraints_before=None)
+    is_same_search = old.solver != BY_HAND and new.limits == old.limits
+    if origin == "automatic" and is_same_search and _only_joins(old.bins, bins):
+        # `develop` joins bins after its fit. Those joins cannot be told from an analyst's, so the folds test them.
+        return replace(new, edited_from_search=old.edited_from_search or bins.regular != old.bins.regular)
+    return replace(new, solver=BY_HAND, note="", rare_levels=(), edited_from_search=origin is not None)
+
+
+def check_no_bin_emptied(old: Bins, cuts: Sequence[float], sample: Sample) -> None:
+    """Refuse new cuts that make a bin without rows. One that was there before may stay."""
+    rows = count_bins(sample, hand_made.with_cuts(old, cuts)).rows
+    before = set(pairwise([-math.inf, *old.cuts, math.inf]))
+    for number, ends in enumerate(pairwise([-math.inf, *cuts, math.inf])):
+        if not rows[number] and ends not in before:
+            cut = min((end for end in ends if math.isfinite(end)), key=lambda end: end in old.cuts, default=None)
+            if cut is not None:
+                raise ScorecardError(
+                    f"A cut of {old.variable!r} at {level_text(cut)} leaves a bin without rows. Cut between two of "
+                    "its values. Missing values and special codes have their own bins, and do not count."
+                )
 
 
 def _only_joins(old: Bins, new: Bins) -> bool:
-    if old.kind != new.kind or not set(new.cuts) <= set(old.cuts):
+    if old.kind != new.kind or any(old.closed_above) or not set(new.cuts) <= set(old.cuts):
         return False
     bin_of = {level: number for number, group in enumerate(new.groups) for level in group}
     return all(len({bin_of.get(level) for level in group}) == 1 for group in old.groups)
@@ -82,7 +99,7 @@ def with_points(variable: BinnedVariable, points: Mapping[Any, Points]) -> Binne
         number = bins.missing_and_special_bins[hand_made.position_of_special(bins, value)]
         if number < bins.regular and choice != "own":
             raise ScorecardError(
-                f"{level_text(value) or 'missing'!r} of {name!r} is merged into the bin {bins.labels[number]!r}, and "
+                f"{level_text(value) or 'missing'!r} of {name!r} is merged into bin {number}, counting from 0, and "
                 "has its points. Give it a bin of its own first."
             )
         if given.setdefault(number, choice) != choice:

@@ -13,6 +13,7 @@ from scorecard_kit.binning.constraints import VERSION_1_LIMITS, Constraints
 from scorecard_kit.binning.set_points import NEUTRAL, with_set_points
 from scorecard_kit.binning.trend import ObservedTrend, follows, observed_trend
 from scorecard_kit.core.bins import THIN_ROWS, Bins
+from scorecard_kit.core.characteristic import Characteristic
 from scorecard_kit.core.counts import Counts, gini, information_values, ks, merge_ties, share_gap, weight_of_evidence
 from scorecard_kit.core.findings import WARN, Finding
 from scorecard_kit.core.named_bins import named_bins
@@ -88,6 +89,7 @@ class BinnedVariable:
         rows_per_customer: The mean in development.
         hand_points: For missing and then each code: "", "neutral" or "worst". Empty if no points were set by hand.
         limits, constraints_before: If an override binned it again: its limits, and the constraints that they changed.
+        edited_from_search: Whether the regular bins began as the search's, and an override has changed them since.
     """
 
     bins: Bins
@@ -100,11 +102,23 @@ class BinnedVariable:
     hand_points: tuple[str, ...] = ()
     limits: Mapping[str, Any] | None = None
     constraints_before: Constraints | None = None
+    edited_from_search: bool = False
 
     @property
     def own_constraints(self) -> Constraints:
         """Without the limits of an override."""
         return self.constraints_before or self.constraints
+
+    @property
+    def began_from_search(self) -> bool:
+        """Whether the outcome had a part in the regular bins."""
+        return self.solver != BY_HAND or self.edited_from_search
+
+    @property
+    def has_merges(self) -> bool:
+        """Whether missing values or a code share a bin with anything else."""
+        numbers = self.bins.missing_and_special_bins
+        return min(numbers) < self.bins.regular or len(set(numbers)) < len(numbers)
 
     @property
     def set_points(self) -> tuple[str, ...]:
@@ -231,8 +245,11 @@ class BinnedVariable:
             "note": self.note,
         }
 
-    def findings(self) -> list[Finding]:
-        """Warnings of a single bin, a broken trend, and bins that are empty, pure or thin."""
+    def findings(self, on_card: Characteristic | None = None) -> list[Finding]:
+        """Warnings of a single bin, a broken trend, and bins that are empty, pure or thin.
+
+        A card that is made already has settled which bins it treats as unseen.
+        """
         name = self.bins.variable
         findings = []
         if self.note:
@@ -241,21 +258,26 @@ class BinnedVariable:
             message = _trend_message(self.trend, self.constraints.trend)
             findings.append(Finding("trend", name, math.nan, math.nan, WARN, message))
         for bin_number in np.flatnonzero(self.shown).tolist():
-            if finding := self._finding_on_bin(bin_number):
+            if finding := self._finding_on_bin(bin_number, on_card):
                 findings.append(finding)
         return findings
 
-    def _finding_on_bin(self, bin_number: int) -> Finding | None:
+    def _finding_on_bin(self, bin_number: int, on_card: Characteristic | None) -> Finding | None:
         name = self.bins.variable
         counts = self.counts[bin_number]
         rows = float(counts.rows)
         flag = _flag(float(counts.good_rows), float(counts.bad_rows))
         if (not flag and not self.thin[bin_number]) or (self.hand_points and self.set_points[bin_number]):
             return None
+        as_unseen = self.thin[bin_number]
+        if on_card is not None and not on_card.by_policy[bin_number]:
+            as_unseen, rows_on_card = False, on_card.counts.rows
+            if bin_number >= self.bins.regular and rows_on_card.any() and rows_on_card[bin_number] < THIN_ROWS:
+                return None  # so few rows escape the policy only where their points were set by hand
         label = named_bins(self.bins, [bin_number])
         if flag == "empty":
             return Finding("empty_bin", name, 0, 1, WARN, say("bins.empty", bin=label))
-        if self.thin[bin_number]:
+        if as_unseen:
             check = "pure_bin" if counts.pure else "thin_bin"
             return Finding(check, name, rows, THIN_ROWS, WARN, _treated_as_unseen_message(label, rows))
         if flag == "thin":
@@ -279,6 +301,7 @@ class BinnedVariable:
             "hand_points": self.hand_points,
             "limits": self.limits,
             "constraints_before": asdict(self.constraints_before) if self.constraints_before else None,
+            "edited_from_search": self.edited_from_search,
         }
 
     @classmethod
@@ -294,6 +317,7 @@ class BinnedVariable:
             hand_points=tuple(stored.get("hand_points", ())),
             limits=stored.get("limits"),
             constraints_before=Constraints(**before) if (before := stored.get("constraints_before")) else None,
+            edited_from_search=stored.get("edited_from_search", False),
         )
 
 

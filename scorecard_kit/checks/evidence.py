@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.cross_fit import Folds
 from scorecard_kit.binning.fitting import ExpectedTrend
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.findings import Finding
+from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.tables import Figures
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import Samples
@@ -149,6 +151,8 @@ class Evidence:
         joint_variables: Those of them that are checked together, which leaves out a review's leaks.
         binning: The bins of the candidates, counted on development.
         expected, protected: The directions that the analyst expects, and the columns that must not decide a loan.
+        folds: Those that selection used.
+        card: In a validation, the card whose bins `binning` holds.
         periods, migration, grade_pairs: In monitoring: all the new rows and then each period; the moves between
             grades; and the table that a validation has under that name.
         by_period: The known outcomes of each sample and period, as in `Measurements.periods`.
@@ -170,6 +174,8 @@ class Evidence:
     protected: Sequence[str] | None = None
     selection: SelectionRecord | None = None
     model: Model | None = None
+    folds: Folds | None = None
+    card: Scorecard | None = None
     discovery: Discovery | None = None
     score_column: ScoreColumn | None = None
     fairness: FairnessFigures | None = None

@@ -28,7 +28,7 @@ _CHECKS_BY_RISK = {
     "logic": "coefficient_sign direction trend turning_trend reversed_input blank_rewarded woe_order woe_order_period "
     "keep_order",
     "variables": "noise coefficient_significance power hold_out_power contribution correlation vif single_bin "
-    "fragile_correlation variable_checks joint_checks backward",
+    "fragile_correlation variable_checks joint_checks backward hand_bins_power",
     "inputs": "column_values usable missing_dependence",
     "record": "documentation override_reason",
 }

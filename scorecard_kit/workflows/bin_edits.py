@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from scorecard_kit.binning import hand_made, overriding
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.constraints import Limits
 from scorecard_kit.binning.edit import BinEdit
 from scorecard_kit.binning.variable import BinnedVariable, count_bins
 from scorecard_kit.core.bins import Bins
@@ -164,6 +165,12 @@ def _edit(before: BinnedVariable, sample: Sample, by_sheet: Mapping[str, Sequenc
     edit["merge"] = merge
     if points := _read_points(by_sheet.get("edit_points"), replace(before, bins=bins)):
         edit["points"] = points
+    # Workbooks from before the sheet of points give the cards that they gave.
+    if before.began_from_search and "edit_points" in by_sheet and (groups or by_sheet["edit_cuts"]):
+        is_changed = any(row.changed for row in [*by_sheet["edit_cuts"], *groups])
+        edit["origin"] = "automatic" if (merge or points) and not is_changed else "edited"
+        if before.limits is not None:
+            edit["limits"] = cast(Limits, dict(before.limits))
     return edit
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.cross_fit import Folds
 from scorecard_kit.binning.fitting import expected_directions
 from scorecard_kit.checks.evidence import Evidence, SelectionRecord
 from scorecard_kit.checks.overlap import overlap_table
@@ -133,6 +134,7 @@ def follow(recipe: Recipe) -> Development:
         age_points=age_points,
         selection=SelectionRecord(funnel.exits, given_away, expected, backward_was_skipped),
         model=model,
+        folds=Folds(options["folds"], options["seed"]),
         discovery=discovery,
         validation=on_known_outcomes,
         by_period=on_known_outcomes.periods,

@@ -8,7 +8,8 @@ from typing import Any, Unpack
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.edit import BinEdit
+from scorecard_kit.binning.edit import BinEdit, with_earlier_reasons
+from scorecard_kit.binning.overriding import check_no_bin_emptied
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.findings import findings_in_brief, open_or_inconclusive
@@ -120,6 +121,8 @@ class Development(Reported):
     def edited(self, *edits: BinEdit) -> "Development":
         """Develop again with these edits, each in place of its variable's earlier overrides.
 
+        The reasons of those overrides are kept before the new one, if something of them stays.
+
         Args:
             *edits: From `bin_edits`, or written out. Of several for one variable, the last holds.
 
@@ -137,7 +140,12 @@ class Development(Reported):
             return self.samples.development.candidates([edit["variable"]])[0]
 
         new = {variable_of(edit): edit for edit in Settings(overrides=list(edits)).options["overrides"]}
-        kept = [edit for edit in self._recipe.settings.options["overrides"] if variable_of(edit) not in new]
+        earlier = self._recipe.settings.options["overrides"]
+        for name, edit in new.items():
+            if edit.get("origin") and (cuts := edit.get("cuts")) is not None and name in self.binning:
+                check_no_bin_emptied(self.binning[name].bins, cuts, self.samples.development)
+            new[name] = with_earlier_reasons(edit, [each for each in earlier if variable_of(each) == name])
+        kept = [edit for edit in earlier if variable_of(edit) not in new]
         return self.refit(overrides=[*kept, *new.values()])
 
     def to_excel(

@@ -108,7 +108,7 @@ def _power(sample: Sample, binning: Binning, names: list[str], fitting: Mapping[
         return _measured(sample, binning, names, fitting)
     cached: dict[Hashable, Figures] = sample.cached(("power", *fitting.values()), dict)
     keys = {
-        name: (each.bins, each.constraints, each.solver, each.hand_points, each.limits is None)
+        name: (each.bins, each.constraints, each.solver, each.hand_points, each.edited_from_search)
         for name, each in binning.binned.items()
     }
     if new := [name for name in names if keys[name] not in cached]:

@@ -125,6 +125,7 @@ def validate(
         expected=directions,
         score_column=card if isinstance(card, ScoreColumn) else None,
         model=model,
+        card=card if isinstance(card, Scorecard) and model is None else None,
         validation=on_known_outcomes,
         by_period=measure_score(card, known).periods if period == "year" else on_known_outcomes.periods,
     )

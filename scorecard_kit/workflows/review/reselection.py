@@ -11,7 +11,9 @@ import pandas as pd
 from scorecard_kit import selection
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.coarse_classes import coarse_classes
+from scorecard_kit.binning.cross_fit import merged_grouping
 from scorecard_kit.binning.fine_classes import fine_classes
+from scorecard_kit.binning.hand_made import renumbered
 from scorecard_kit.binning.keep_order import counts_to_keep_order
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_bins
 from scorecard_kit.core.progress import progress
@@ -53,7 +55,13 @@ def _rebinned(variable: BinnedVariable, sample: Sample) -> BinnedVariable:
     fine = fine_classes(sample, variable.bins, variable.constraints.class_count, rounding=0.0)
     counts = count_bins(sample, fine.bins)
     by_period = counts_to_keep_order(sample, [fine.bins])[fine.bins] if variable.constraints.keep_order else []
-    rebinned = coarse_classes(fine, counts, variable.constraints, "exact", by_period).variable(fine.bins, counts)
+    solution = coarse_classes(fine, counts, variable.constraints, "exact", by_period)
+    rebinned = solution.variable(fine.bins, counts)
+    if variable.has_merges:
+        grouping = merged_grouping(solution.grouping(fine.bins), variable.bins, fine.bins, counts)
+        numbers = renumbered(grouping[list(fine.bins.missing_and_special_bins)].tolist(), rebinned.bins.regular)
+        bins = replace(rebinned.bins, missing_and_special_bins=numbers)
+        rebinned = replace(rebinned, bins=bins, counts=count_bins(sample, bins))
     return replace(rebinned, hand_points=variable.hand_points)
 
 
