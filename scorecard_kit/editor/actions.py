@@ -53,10 +53,10 @@ def bin_edit(request: Request, binning: Binning, sample: Sample, variable: str) 
             first, second = (_item(range(bins.regular), request.get(key, int), "bin") for key in ("first", "second"))
             return bin_edits.merge_bins(binning, variable, first, second)
         case "split" if bins.kind == "numeric":
-            return bin_edits.split_bin(binning, variable, request.get("at", float, int))
+            return bin_edits.split_bin(binning, variable, request.get("at", float, int), sample=sample)
         case "move_cut":
             old = _item(bins.cuts, request.get("cut", int), "cut")
-            return bin_edits.move_cut(binning, variable, old, request.get("to", float, int))
+            return bin_edits.move_cut(binning, variable, old, request.get("to", float, int), sample=sample)
         case "move_levels" if bins.kind == "categorical":
             classes = classes_of(binning, sample, variable)
             chosen = [_item(classes, place, "level") for place in request.get("classes", list)]
