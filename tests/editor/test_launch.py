@@ -52,14 +52,14 @@ def test_done_returns_the_edited_result(result, monkeypatch, capsys):
 
 def test_an_interrupt_returns_the_last_edits_that_give_a_card(result, monkeypatch):
     def steps(client):
-        client.edit("utilisation", "split", at=0.333)
+        client.edit("utilisation", "split", at=33.3)
         client.edit("age", "drop")
         client.edit("utilisation", "drop")
 
     with pytest.warns(sk.ScorecardWarning, match="to 'utilisation', is left out"):
         edited = edited_by(steps, result, monkeypatch)
     assert edited.scorecard.variables == ["utilisation"]
-    assert 0.333 in edited.binning["utilisation"].bins.cuts
+    assert 33.3 in edited.binning["utilisation"].bins.cuts
     assert "override_reason" in edited.findings["check"].tolist()
 
 
