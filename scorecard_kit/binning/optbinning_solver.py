@@ -1,5 +1,11 @@
 """optbinning as a solver on counts: two weighted rows for each fine class, so its cost does not grow with the rows."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import SimpleNamespace
+from typing import Any
+
 import numpy as np
 
 from scorecard_kit.binning.problem import Problem, Starts
@@ -7,6 +13,7 @@ from scorecard_kit.binning.problem import Problem, Starts
 _SCALE = 1000  # optbinning truncates counts to integers
 _MAX_CLASSES = 30  # beyond this it takes seconds for each variable
 _SECONDS = 600  # far more than it needs, so that the machine's speed never decides a cut
+_SOLVING = threading.Lock()
 
 
 def solve_with_optbinning(problem: Problem, trend: str) -> Starts | None:
@@ -42,10 +49,34 @@ def solve_with_optbinning(problem: Problem, trend: str) -> Starts | None:
         max_pvalue=limits.max_p_value,
         time_limit=_SECONDS,
     )
-    solver.fit(np.tile(ranks, 2), np.repeat([0, 1], len(ranks)), sample_weight=np.concatenate([goods, bads]))
+    with _leaving_ctrl_c_to_python():
+        solver.fit(np.tile(ranks, 2), np.repeat([0, 1], len(ranks)), sample_weight=np.concatenate([goods, bads]))
     if solver.status != "OPTIMAL":
         return None
     return tuple(int(split + 0.5) for split in solver.splits)
+
+
+@contextmanager
+def _leaving_ctrl_c_to_python() -> Iterator[None]:
+    """CP-SAT takes over SIGINT while it solves, and afterwards sets the system's default in place of Python's handler.
+
+    Only the main thread could put that back, so CP-SAT is told not to. optbinning has no option for it.
+    """
+    from optbinning.binning import cp
+
+    with _SOLVING:
+        cp_model = cp.cp_model
+
+        def new_solver() -> Any:
+            solver = cp_model.CpSolver()
+            solver.parameters.catch_sigint_signal = False
+            return solver
+
+        cp.cp_model = SimpleNamespace(**vars(cp_model) | {"CpSolver": new_solver})
+        try:
+            yield
+        finally:
+            cp.cp_model = cp_model
 
 
 def _min_weight(min_rows: int, weights: np.ndarray, rows: np.ndarray) -> int | None:
