@@ -19,6 +19,7 @@ class Changes:
             it out of the other.
         hold_outs_seen: Those that were looked at. They add to any that are recorded.
         columns: The sample's. Without them, two columns whose names differ only by case are taken for one.
+        why_automatic, why_released: Why its recorded overrides, or its place in a list, are taken back.
 
     Examples:
         >>> Changes(drop={"age": "Against policy"}).applied_to({"force_in": ["AGE"]})
@@ -30,6 +31,8 @@ class Changes:
     drop: Mapping[str, str | None] = field(default_factory=dict)
     hold_outs_seen: Sequence[str] = ()
     columns: Sequence[str] = ()
+    why_automatic: Mapping[str, str] = field(default_factory=dict)
+    why_released: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name in _added(self.force_in):
@@ -50,6 +53,7 @@ class Changes:
         """Refuse an edit that has no reason."""
         bins = [(name, edit.get("reason")) for name, edit in self.bins.items() if edit is not None]
         reasons = [*bins, *_added(self.force_in).items(), *_added(self.drop).items()]
+        reasons += [*self.why_automatic.items(), *self.why_released.items()]
         if lacking := list(dict.fromkeys(name for name, reason in reasons if not (reason or "").strip())):
             raise ScorecardError(f"No reason is given for the change to {listing(lacking)}. Give one, and save again.")
 

@@ -19,6 +19,10 @@ class Notice(NamedTuple):
     kind: str = "pass"
 
 
+class SavedAsCopyError(ScorecardError):
+    """The file had changed, so the edits are in a copy beside it."""
+
+
 class Destination:
     """From Python: the edits stay in the session until the result is returned."""
 
@@ -61,7 +65,8 @@ class ProjectFiles(Destination):
             if copy is None:
                 copy = self._settings.save_copy(changes)
                 self._copies.append((changes, copy))
-            raise ScorecardError(word("changed_meanwhile", file=self._settings.path.name, copy=copy.name)) from error
+            message = word("changed_meanwhile", file=self._settings.path.name, copy=copy.name)
+            raise SavedAsCopyError(message) from error
 
     def write_pack(self, result: Callable[[], Development], shown: Scorecard) -> Notice:
         """From the saved file and its loans, read again, so that it is what `develop` will give."""

@@ -14,7 +14,7 @@ class Subject(NamedTuple):
     """What a reason is given for."""
 
     variable: str
-    kind: str  # "bins", "force_in" or "drop"
+    kind: str  # "bins", "force_in" or "drop"; or "automatic" or "release", which take back what was on record
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,13 @@ class Draft:
     Attributes:
         bins: As in `Changes`, without reasons.
         last: The variable of the edit that made this draft.
+        questions: For each subject, the numbers of the questions that its reason answers. The last is on the page.
     """
 
     bins: Mapping[str, Mapping[str, Any] | None] = field(default_factory=dict)
     decisions: Mapping[str, Decision] = field(default_factory=dict)
     last: str = field(default="", compare=False)
+    questions: Mapping[Subject, tuple[int, ...]] = field(default_factory=dict, compare=False)
 
     @property
     def key(self) -> str:
@@ -43,16 +45,17 @@ class Draft:
 
     @property
     def subjects(self) -> list[Subject]:
-        """Taking an edit back leaves nothing to give a reason for."""
-        bins = [Subject(name, "bins") for name, edit in self.bins.items() if edit is not None]
-        return bins + [Subject(name, decision) for name, decision in self.decisions.items() if decision]
+        return list(self.questions)
 
     def changes(self, reason: Callable[[Subject], str], seen: Sequence[str], columns: Sequence[str]) -> Changes:
         def listed(kind: Decision) -> dict[str, str | None]:
             return {name: reason(Subject(name, kind)) if to == kind else None for name, to in self.decisions.items()}
 
+        def why(kind: str) -> dict[str, str]:
+            return {subject.variable: reason(subject) for subject in self.subjects if subject.kind == kind}
+
         bins = {name: edit and {**edit, "reason": reason(Subject(name, "bins"))} for name, edit in self.bins.items()}
-        return Changes(bins, listed("force_in"), listed("drop"), tuple(seen), columns)
+        return Changes(bins, listed("force_in"), listed("drop"), tuple(seen), columns, why("automatic"), why("release"))
 
 
 def _with(entries: Mapping[str, Value], name: str, value: Value, leave_out: bool) -> dict[str, Value]:

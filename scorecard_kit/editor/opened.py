@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.binning import Binning, Override
 from scorecard_kit.binning.fitting import fit_binning
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import match_name
@@ -21,8 +21,8 @@ class Opened:
     """A recipe, read for editing.
 
     Attributes:
-        automatic: The bins before any edit, of each variable that may be shown. Ids, free text and protected columns
-            are not among them.
+        automatic: The bins before any override, of each variable that may be shown. Ids, free text and protected
+            columns are not among them.
         in_workbook: The variables whose bins a workbook sets.
     """
 
@@ -76,9 +76,23 @@ class Opened:
             self._edited[key] = binning
         return self._edited[key]
 
-    def earlier_reason(self, variable: str) -> str:
-        reasons = [override.get("reason") for override in self.overrides.get(variable, [])]
-        return " ".join(dict.fromkeys(reason for reason in reasons if reason))
+    def override_reasons(self, variable: str) -> list[str]:
+        reasons = [str(override.get("reason") or "").strip() for override in self.overrides.get(variable, [])]
+        return [reason for reason in dict.fromkeys(reasons) if reason]
+
+    def decision_reason(self, variable: str) -> str:
+        decision = self.decisions.get(variable)
+        reasons = self.recipe.settings.given.get(decision) if decision else None
+        if not isinstance(reasons, Mapping):
+            return ""
+        return next(str(reason) for name, reason in reasons.items() if self._spelt(name) == variable)
+
+    def supplied_edits(self, variable: str) -> list[Override]:
+        """Those made to a supplied binning before `develop` had it. The editor cannot take them back."""
+        return [entry for entry in self.automatic.override_log if entry.variable == variable]
+
+    def is_by_hand(self, draft: Draft, variable: str) -> bool:
+        return bool(self.edits_of(draft, variable) or self.supplied_edits(variable))
 
     def recipe_with(self, changes: Changes) -> Recipe:
         return replace(self.recipe, settings=Settings.from_options(changes.applied_to(self.recipe.settings.given)))

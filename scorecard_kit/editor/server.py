@@ -19,7 +19,7 @@ from scorecard_kit.editor.destinations import Notice
 from scorecard_kit.editor.page_view import PageView
 from scorecard_kit.editor.refitting import explained
 from scorecard_kit.editor.session import OutOfDateError, Session
-from scorecard_kit.editor.words import words
+from scorecard_kit.editor.words import in_page_words, words
 
 HOST = "127.0.0.1"
 MAX_BODY = 1_000_000
@@ -69,6 +69,7 @@ def _application(session: Session, token: str) -> Flask:
         "save": session.save,
         "pack": session.write_pack,
         "done": session.finish,
+        "quit": session.quit,
     }
 
     def with_state(**more: str) -> Response:
@@ -113,7 +114,7 @@ def _application(session: Session, token: str) -> Flask:
         try:
             notice = commands[name](Request(request.get_json(silent=True)))
         except ScorecardError as error:
-            return with_state(error=str(error)), 409 if isinstance(error, OutOfDateError) else 400
+            return with_state(error=in_page_words(str(error))), 409 if isinstance(error, OutOfDateError) else 400
         return with_state(**(notice._asdict() if notice else {})), 200
 
     return app

@@ -5,16 +5,16 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.errors import ScorecardError, listing
 from scorecard_kit.editor.actions import Request, bin_edit
 from scorecard_kit.editor.changes import Changes
-from scorecard_kit.editor.destinations import Destination, Notice
+from scorecard_kit.editor.destinations import Destination, Notice, SavedAsCopyError
 from scorecard_kit.editor.draft import Decision, Draft, Subject
 from scorecard_kit.editor.opened import Opened
+from scorecard_kit.editor.reasons import Answer, Reasons
 from scorecard_kit.editor.refitting import Fit, Refitter
 from scorecard_kit.editor.words import word
 from scorecard_kit.workflows.develop import follow
@@ -25,12 +25,6 @@ _DECISIONS: dict[str, Decision] = {"add": "force_in", "drop": "drop", "release":
 
 class OutOfDateError(ScorecardError):
     """The request was made on a page that no longer showed the latest state."""
-
-
-class _Reason(NamedTuple):
-    text: str = ""
-    tab: str = ""
-    keystroke: int = 0
 
 
 def stamp_of(variable: BinnedVariable) -> str:
@@ -44,7 +38,8 @@ class Session:
         revision: Counts the changes of draft. A command must name the revision that it was made on.
         tick: Counts everything that a page should draw.
         seen: The hold-outs that were asked for. Nothing takes one out.
-        finished, ended: Whether Done was pressed, and whether the editor is stopping for any reason.
+        finished, has_quit, ended: Whether Done was pressed, or Quit, and whether the editor is stopping for any reason.
+        in_a_copy: Says where the edits are, if Done found that the file had changed.
     """
 
     def __init__(self, opened: Opened, destination: Destination) -> None:
@@ -53,9 +48,10 @@ class Session:
         self.history, self.position = [Draft()], 0
         self.revision = self.tick = 0
         self.seen: list[str] = []
-        self._reasons: dict[Subject, _Reason] = {}
+        self.reasons = Reasons(opened)
         self.saved, self.has_saved = self.changes(), False
         self.finished, self.ended = False, threading.Event()
+        self.has_quit, self.in_a_copy = False, ""
         self.refitter = Refitter(opened, self.changed, self.announce)
         with self.changed:
             self._resume()
@@ -72,14 +68,17 @@ class Session:
         self.refitter.want(self.draft, bool(self.seen))
 
     def reason(self, subject: Subject) -> str:
-        return self._reasons.get(subject, _Reason()).text
+        return self.reasons.answer(self.draft, subject).text
 
     @property
     def without_reason(self) -> list[Subject]:
         return [subject for subject in self.draft.subjects if not self.reason(subject).strip()]
 
     def changes(self) -> Changes:
-        return self.draft.changes(lambda subject: self.reason(subject).strip(), self.seen, self.opened.columns)
+        return self.changes_in(self.draft)
+
+    def changes_in(self, draft: Draft) -> Changes:
+        return draft.changes(lambda subject: self.reasons.in_full(draft, subject), self.seen, self.opened.columns)
 
     @property
     def unsaved(self) -> bool:
@@ -119,7 +118,7 @@ class Session:
                 draft = self._edited(request)
                 if draft == self.draft:
                     return Notice(word("no_change", variable=request.get("variable", str)), "inconclusive")
-                self.history[self.position + 1 :] = [draft]
+                self.history[self.position + 1 :] = [self.reasons.asked(self.draft, draft)]
                 self._go_to(self.position + 1)
                 return None
             finally:
@@ -158,15 +157,15 @@ class Session:
     def give_reason(self, request: Request) -> None:
         """A tab's keystrokes may overtake each other. Another tab must have seen the text that it replaces."""
         subject = Subject(request.get("variable", str), request.get("kind", str))
-        new = _Reason(request.get("text", str), request.get("tab", str), request.get("keystroke", int))
+        new = Answer(request.get("text", str), request.get("tab", str), request.get("keystroke", int))
         with self.changed:
             if subject not in self.draft.subjects:
                 raise OutOfDateError("That edit has been taken back, so it needs no reason.")
-            old = self._reasons.get(subject, _Reason())
+            old = self.reasons.answer(self.draft, subject)
             if old.tab != new.tab and old.text != request.get("was", str):
                 raise OutOfDateError("Another tab changed this reason first. The page now shows its text.")
             if old.tab != new.tab or old.keystroke < new.keystroke:
-                self._reasons[subject] = new
+                self.reasons.give(self.draft, subject, new)
             self.announce()
 
     def show_hold_outs(self, request: Request) -> None:
@@ -196,6 +195,7 @@ class Session:
         fit, changes = self._sound_fit(), self.changes()
         self.destination.save(changes)
         self.saved, self.has_saved = changes, True
+        self.reasons.mark_saved(self.draft)
         return fit
 
     def save(self, request: Request) -> None:
@@ -210,15 +210,26 @@ class Session:
                 raise ScorecardError("There is no place for a pack. Give one as pack= to edit.")
             fit = self._save() if self.destination.file else self._sound_fit()
             changes = self.changes()
+            self.reasons.mark_saved(self.draft)
         assert fit.card is not None
         with self.refitter.fitting:
             return self.destination.write_pack(lambda: self.result(changes), fit.card)
 
     def finish(self, request: Request) -> None:
         with self._command(request):
-            if self.unsaved:
-                self._save()
+            try:
+                if self.unsaved:
+                    self._save()
+            except SavedAsCopyError as error:
+                self.in_a_copy = str(error)
             self.finished = True
+            self.ended.set()
+
+    def quit(self, request: Request) -> None:
+        with self._command(request):
+            if self.unsaved and request.get("confirmed", bool) is not True:
+                raise ScorecardError("There are edits that are not saved, so the editor quits only after you confirm.")
+            self.has_quit = True
             self.ended.set()
 
     def close(self) -> None:

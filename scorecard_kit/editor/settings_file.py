@@ -16,6 +16,7 @@ from scorecard_kit.core.storage import FilePath, atomic_write
 from scorecard_kit.editor.changes import Changes
 from scorecard_kit.editor.toml_statements import LINE_END, Keys
 from scorecard_kit.editor.toml_text import TomlText
+from scorecard_kit.editor.trail import trail
 from scorecard_kit.workflows.bin_edits import edited_rows
 from scorecard_kit.workflows.project import Project
 from scorecard_kit.workflows.project_file import check_settings, develop_options
@@ -29,9 +30,7 @@ class ChangedMeanwhile(ScorecardError):
 
 
 class SettingsFile:
-    """A settings file as it was read, or last saved. Each save applies its changes to that.
-
-    With `from_start`, each applies them to the file as it was first read, so that an edit can be undone after a save.
+    """Each save applies its changes to the file as it was first read, so that an edit can be undone after a save.
 
     The edits in the workbook of `[binning] edits` are applied after the file's, and would overrule them. So the bins
     of `workbook_variables()` cannot be saved, and an editor should not offer to change them.
@@ -48,12 +47,11 @@ class SettingsFile:
         {'drop': {'age': 'Against policy'}}
     """
 
-    def __init__(self, path: FilePath, *, from_start: bool = False) -> None:
+    def __init__(self, path: FilePath) -> None:
         self.path = Path(path).expanduser().absolute()
         try:
-            self._content = self.path.read_bytes()
+            self._start = self._content = self.path.read_bytes()
             self.project = self._project_of(self._content)
-            self._start = self._content if from_start else None
         except OSError as error:
             raise ScorecardError(f"Cannot read {str(path)!r}: {error.strerror}. Check the path.") from error
         except (UnicodeError, tomllib.TOMLDecodeError) as error:
@@ -131,7 +129,7 @@ class SettingsFile:
         """The file's new content, once it has been read back."""
         changes.check_reasons()
         self._check_workbook(changes)
-        base = self._start or self._content
+        base = self._start
         before = develop_options(self._project_of(base).settings)
         wanted = changes.applied_to(before)
         Settings.from_options(wanted)
@@ -174,6 +172,8 @@ def as_toml(changes: Changes) -> str:
 
 def _edited(text: str, before: Mapping[str, Any], changes: Changes) -> str:
     toml, after = TomlText(text), changes.applied_to(before)
+    for keys, comment in trail(before, changes):
+        toml.comment(keys, comment)
     _write_overrides(toml, before["overrides"], changes)
     _write_forced(toml, before["force_in"], after["force_in"])
     _write_entries(toml, _DROP, before["drop"], after["drop"])

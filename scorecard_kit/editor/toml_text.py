@@ -81,6 +81,13 @@ class TomlText:
         lines = [f"[[{name}]]\n", *(_line((key,), value) for key, value in table.items())]
         self._add_table(self._place_for_table(name), "".join(lines))
 
+    def comment(self, keys: Keys, lines: str) -> None:
+        """Put lines of comment above the first statement that has to do with the value at `keys`."""
+        place = self._holding(keys)
+        if place is None:
+            place = next(place for place, statement in enumerate(self._statements) if statement.is_under(keys))
+        self._splice(place, place, lines)
+
     def _holding(self, keys: Keys) -> int | None:
         """The statement whose value is, or has in it, the value at `keys`."""
         for place, statement in enumerate(self._statements):

@@ -13,12 +13,12 @@ _STEP = "    "
 def key_text(*parts: object) -> str:
     """Several parts make a dotted key."""
     names = [str(part) for part in parts]
-    return ".".join(name if name.isascii() and name.isidentifier() else _on_one_line(name) for name in names)
+    return ".".join(name if name.isascii() and name.isidentifier() else on_one_line(name) for name in names)
 
 
 def value_text(value: Any, indent: str = "") -> str:
     """A long list is wrapped, with each list that it holds on lines of its own."""
-    text = _on_one_line(value)
+    text = on_one_line(value)
     if len(indent + text) <= _WIDTH:
         return text
     if isinstance(value, Mapping):  # TOML allows a line break only within its values
@@ -45,11 +45,11 @@ def _braced(pairs: Sequence[str]) -> str:
     return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
 
 
-def _on_one_line(value: Any) -> str:
+def on_one_line(value: Any) -> str:
     if isinstance(value, Mapping):
-        return _braced([f"{key_text(key)} = {_on_one_line(item)}" for key, item in value.items()])
+        return _braced([f"{key_text(key)} = {on_one_line(item)}" for key, item in value.items()])
     if isinstance(value, list):
-        return f"[{', '.join(map(_on_one_line, value))}]"
+        return f"[{', '.join(map(on_one_line, value))}]"
     if isinstance(value, float):
         return repr(value)  # the shortest digits that read back exactly
     if isinstance(value, str | int):

@@ -1,16 +1,18 @@
 """One variable as the page draws it."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.binning import Binning, counted_on_known
 from scorecard_kit.binning.by_period import count_by_period
 from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.bins import MISSING
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.values import level_text
+from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.editor.actions import LIMITS
 from scorecard_kit.editor.classes import FEWEST_ROWS, classes_of, labels_of, without_rare_levels
@@ -28,6 +30,7 @@ def bins_view(binning: Binning, sample: Sample, name: str) -> View:
     return {
         "kind": variable.bins.kind,
         "iv": variable.iv,
+        "known_iv": _known_iv(binning, sample, name),
         "cuts": variable.bins.cuts,
         "limits": {limit: getattr(variable.constraints, limit) for limit in LIMITS},
         "bins": _bins(variable, sample),
@@ -40,6 +43,13 @@ def bins_view(binning: Binning, sample: Sample, name: str) -> View:
             for finding in variable.findings()
         ],
     }
+
+
+def _known_iv(binning: Binning, sample: Sample, name: str) -> float | None:
+    """After reject inference, the IV that the findings quote."""
+    if not sample.history.inference:
+        return None
+    return counted_on_known(replace(binning, binned={name: binning[name]}), known_outcomes(sample))[name].iv
 
 
 def _bins(variable: BinnedVariable, sample: Sample) -> list[View]:

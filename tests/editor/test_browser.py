@@ -213,6 +213,62 @@ def test_500_candidates_can_be_searched_added_and_undone(opened):
     assert "Not in the card" in page.inner_text("#heading")
 
 
+def test_a_refused_cut_leaves_its_box_and_quit_asks_first(opened, tmp_path):
+    path = project_in(tmp_path, BY_HAND)
+    text, page = path.read_text(), opened(path, "age")
+    assert "Policy" in page.inner_text("#reasons")
+    key(page, "typed-0").fill("70")
+    key(page, "typed-0").press("Enter")
+    page.wait_for_function("() => document.activeElement.value === '30'")
+    assert "cannot move" in page.inner_text("#banner .fail")
+    key(page, "merge-0").click()
+    settle(page, 1)
+    key(page, "quit").click()
+    key(page, "cancel").click()
+    key(page, "quit").click()
+    page.click("dialog .primary")
+    assert "printed where you started it" in page.inner_text("#banner .inconclusive")
+    assert path.read_text() == text
+
+
+def test_a_crowded_page_keeps_its_parts_in_view(opened, tmp_path):
+    cuts = "[18.5, 25, 28, 31, 35, 39, 43, 48, 54, 60]"
+    page = opened(project_in(tmp_path, BY_HAND.replace("[30, 50]", cuts)), "age")
+    key(page, "hold-outs").click()
+    page.click("dialog .primary")
+    page.wait_for_selector("#hold-outs th:text-is('Test')")
+    findings, hold_outs = (page.locator(part).bounding_box() for part in ("#findings", "#hold-outs"))
+    assert findings["y"] + 150 <= hold_outs["y"]
+    assert len({button.bounding_box()["y"] for button in page.locator("#heading button").all()}) == 1
+    choose(page, "purpose")
+    periods, work = (page.locator(part).bounding_box() for part in ("#periods svg", "#work"))
+    assert periods["y"] + periods["height"] <= work["y"] + work["height"]
+
+
+def test_a_tiny_bin_does_not_stretch_the_axis(opened):
+    frame = logistic_frame(3000, {"x": 1.0})
+    frame.loc[frame.index % 5 > 0, "bad"] = 0
+    frame.loc[:2, ["x", "bad"]] = [50, 1]
+    overrides = [{"variable": "x", "cuts": [0, 40]}]
+    page = opened(sk.develop(sk.Sample(frame, "bad"), solver="exact", overrides=overrides, force_in=["x"]), "x")
+    assert page.locator("#chart .off-scale").count() == 1
+    assert float(page.locator("#chart .grid + text").last.text_content().removesuffix("%")) <= 40
+
+
+def test_after_reject_inference_each_figure_says_whom_it_counts(opened):
+    frame = logistic_frame(4000, {"x": 1.5, "y": 0.7})
+    is_declined = frame.index % 3 == 0
+    booked = sk.Sample(frame[~is_declined], "bad")
+    card, declined = sk.develop(booked, solver="exact").scorecard, frame[is_declined].drop(columns="bad")
+    result = sk.develop(sk.reject_inference.fuzzy_augmentation(booked, declined, card, odds_factor=2), solver="exact")
+    page = opened(result, "x")
+    assert f"{result.binning.recount(booked)['x'].iv:.3f} on known ones" in page.inner_text("#iv")
+    assert all("With inferred outcomes" in page.inner_text(tile) for tile in ("#iv", "#gini"))
+    assert "On known outcomes" in page.inner_text("#out-of-fold")
+    assert "may count as two rows" in page.inner_text("#table")
+    assert "known outcomes alone" in page.inner_text("#findings")
+
+
 def test_a_stopped_server_gives_a_banner_and_nothing_looks_saved(opened, server, tmp_path):
     page = opened(project_in(tmp_path, BY_HAND), "age")
     key(page, "merge-0").click()

@@ -63,6 +63,29 @@ def test_an_interrupt_returns_the_last_edits_that_give_a_card(result, monkeypatc
     assert "override_reason" in edited.findings["check"].tolist()
 
 
+def test_quit_prints_the_edits_and_returns_the_result_without_them(result, monkeypatch, capsys):
+    def steps(client):
+        client.edit("age", "split", at=33.5)
+        client.post("hold-outs", confirmed=True)
+        is_refused = client.post("quit", confirmed=False)["status"] == 400
+        return is_refused and client.post("quit", confirmed=True)["state"]["ended"]
+
+    returned = edited_by(steps, result, monkeypatch)
+    assert "33.5" in capsys.readouterr().out
+    assert returned.scorecard.points.equals(result.scorecard.points)
+    assert "hold_out_seen" in returned.findings["check"].tolist()
+
+
+def test_a_decision_that_is_taken_back_is_printed(result, monkeypatch, capsys):
+    def steps(client):
+        client.edit("age", "release")
+        client.reason("age", "Allowed now", "release")
+        return client.post("done")["state"]["finished"]
+
+    edited_by(steps, result.refit(drop={"age": "Legal forbids"}), monkeypatch)
+    assert 'drop.age = "Legal forbids"\n# Because: "Allowed now"' in capsys.readouterr().out
+
+
 def test_what_cannot_be_edited_is_refused(result, capsys):
     with pytest.raises(sk.ScorecardError, match="result of develop"):
         sk.edit(result.scorecard)
@@ -76,7 +99,7 @@ def test_what_cannot_be_edited_is_refused(result, capsys):
 @pytest.mark.skipif(sys.platform == "win32", reason="It sends SIGINT.")
 def test_ctrl_c_prints_the_unsaved_edits(tmp_path):
     path = project_in(tmp_path)
-    text = path.read_text()
+    path.write_text(text := path.read_text().replace('solver = "exact"', ""))  # the default solver
     command = [sys.executable, "-m", "scorecard_kit", "edit", str(path), "--no-browser"]
 
     def heed_interrupts():  # a job in the background starts by ignoring them
@@ -89,7 +112,10 @@ def test_ctrl_c_prints_the_unsaved_edits(tmp_path):
             client.reason("age", "Half a rea")
         finally:
             process.send_signal(signal.SIGINT)
-        printed = process.stdout.read()
+        try:
+            printed = process.communicate(timeout=60)[0]
+        finally:
+            process.kill()
     (override,) = tomllib.loads(printed.partition("\n\n")[2])["overrides"]
     assert (33.5 in override["cuts"], override["reason"]) == (True, "Half a rea")
     assert (process.returncode, path.read_text()) == (0, text)

@@ -77,7 +77,8 @@ def test_a_large_body_is_refused_unread(idle):
         ({"action": "move_cut", "cut": -1, "to": 3}, "no such cut"),
         ({"action": "move_levels", "classes": [0], "to": None}, "not an edit"),
         ({"action": "set_points", "special": 0, "points": "best"}, "best"),
-        ({"action": "rebin", "limits": {"max_bins": "many"}}, "max_bins"),
+        ({"action": "rebin", "limits": {"max_bins": "many"}}, "“Most bins” "),
+        ({"action": "rebin", "limits": {"min_bin_share": 0.9}}, "“Least share in a bin, %” = 90 and"),
         ({"action": "rebin", "limits": {"reason": "x"}}, "only these limits"),
     ],
 )
@@ -160,10 +161,13 @@ def test_a_file_that_changed_meanwhile_is_kept_and_a_copy_saved(opened, tmp_path
     client.edit("age", "split", at=33.5)
     client.reason("age", "Policy")
     path.write_text(theirs := path.read_text() + "# theirs\n")
-    for command in ("save", "pack", "done"):
+    for command in ("save", "pack"):
         answer = client.post(command)
         assert "model_edited.toml" in answer["error"]
         assert answer["state"]["unsaved"]
+    state = client.post("done")["state"]
+    assert state["ended"]
+    assert "model_edited.toml" in state["in_a_copy"]
     assert path.read_text() == theirs
     assert sorted(file.name for file in tmp_path.iterdir()) == ["loans.csv", "model.toml", "model_edited.toml"]
     assert 33.5 in sk.Project.load(tmp_path / "model_edited.toml").settings["overrides"][0]["cuts"]
@@ -209,13 +213,41 @@ def test_a_flipped_sign_or_no_card_is_shown_and_cannot_be_saved(opened):
     client = opened(sk.develop(sk.Sample(frame, "bad"), solver="exact", force_in=["strong"]))
     client.edit("echo", "add")
     client.reason("echo", "Wanted", "force_in")
-    assert "wrong sign" in client.settled()["card"]["error"]
+    state = client.settled("strong")
+    assert "wrong sign" in state["card"]["error"]
+    assert "Press Leave to selection on it, drop 'strong'" in state["card"]["error"]
+    assert [each["name"] for each in state["variables"] if each["in_card"]] == ["strong"]
     assert "no card" in client.post("done")["error"]
     client.post("undo")
     assert client.settled()["card"]["error"] == ""
     client.edit("strong", "drop")
     client.edit("echo", "drop")
     assert "No variable qualifies" in client.settled()["card"]["error"]
+    assert "force_in=" not in client.received
+
+
+def test_the_phrases_that_the_page_rewords_are_still_in_use():
+    sources = [*(ROOT / "scorecard_kit").rglob("*.py"), *(ROOT / "templates" / "wording").glob("*.toml")]
+    text = "".join(file.read_text("utf-8") for file in sources)
+    assert [phrase for phrase in words()["in_page_words"] if phrase.removesuffix(", leave out") not in text] == []
+
+
+def test_edits_in_a_supplied_binning_are_shown_as_edits(opened):
+    sample = sk.Sample(logistic_frame(2000, {"utilisation": 1.5, "age": 0.7}), "bad")
+    automatic = sk.fit_binning(sample, variables=["utilisation", "age"], solver="exact")
+    client = opened(sk.develop(sample, binning=automatic.override(sample, "utilisation", cuts=[0.5], reason="Half")))
+    state = client.settled("utilisation")
+    view = state["variable"]
+    assert (view["edited"], view["supplied"], view["can_go_back"], state["card"]["by_hand"]) == (
+        True,
+        True,
+        False,
+        True,
+    )
+    assert view["iv"] < view["automatic_iv"] == automatic["utilisation"].iv
+    assert "Half" in view["recorded"][0]
+    assert client.edit("utilisation", "split", at=0.8)["variable"]["can_go_back"]
+    assert client.edit("utilisation", "automatic")["variable"]["cuts"] == [0.5]
 
 
 def test_ids_free_text_and_rare_levels_are_never_sent(opened):

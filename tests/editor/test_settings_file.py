@@ -209,6 +209,8 @@ def random_changes(rng):
         {name: rng.choice([None, *NAMES[:3]]) for name in names[: rng.randint(0, 3)]},
         {name: rng.choice([None, *NAMES[3:6]]) for name in names[3 : rng.randint(3, 6)]},
         rng.choice([[], ["test"]]),
+        why_automatic={name: rng.choice(NAMES) for name in rng.sample(NAMES[:5], 2)},
+        why_released={name: rng.choice(NAMES) for name in names[:3]},
     )
 
 
@@ -227,9 +229,9 @@ def check_saving_twice(path, seed):
         wanted = changes.applied_to(options)
         assert options == earlier
         file.save(changes)
-        options, content = sk.Project.load(path).options(), path.read_bytes()
-        assert options == wanted
-        assert set(earlier["hold_outs_seen"]) <= set(options["hold_outs_seen"])
+        now, content = sk.Project.load(path).options(), path.read_bytes()
+        assert now == wanted
+        assert set(earlier["hold_outs_seen"]) <= set(now["hold_outs_seen"])
         assert content.startswith(codecs.BOM_UTF8) == bool(mark)
         assert not set("\r\n") & set(content.decode().replace(line_end, ""))
         assert [content.decode().count(comment) for comment in speller.comments] == [1] * len(speller.comments)

@@ -5,6 +5,12 @@ import { percent } from "./words.js";
 
 export const LEFT = 44;
 
+// A class or bin with fewer rows does not stretch an axis, unless all are so small.
+export function solid(items) {
+  const large = items.filter((each) => each.rows >= 30);
+  return large.length ? large : items;
+}
+
 export const chartWidth = () => Math.max(document.getElementById("work").clientWidth - 36, 420);
 
 export const colourOf = (bin) => `colour-${bin % 10}`;

@@ -1,13 +1,12 @@
 // The large chart: each bin's bad rate with its interval, in front of the fine classes.
 
-import { chartWidth, colourOf, LEFT, rateAxis } from "./axes.js";
+import { chartWidth, colourOf, LEFT, rateAxis, solid } from "./axes.js";
 import { cutHandles, mergeButton, splitter } from "./cuts.js";
 import { draw, html, svg } from "./dom.js";
 import { number, percent, say, shortened } from "./words.js";
 
 const TOP = 46;
 const FOOT = 44;
-const SOLID_ROWS = 30; // a smaller class or bin does not stretch the axis
 
 // Fine classes have equal widths. Missing and the codes stand apart on the right.
 function layout(variable, width, height) {
@@ -43,13 +42,13 @@ function fineClasses(variable, { x, step, top, bottom }, y, highest) {
   });
 }
 
-function binMarks({ bin, from, to }, { bottom }, y, named) {
+function binMarks({ bin, from, to }, { bottom }, y, highest, named) {
   const middle = (from + to) / 2;
   const text = (content, at, kind) => svg("text", { class: kind, x: middle, y: at, "text-anchor": "middle" }, content);
   return svg("g", { class: colourOf(bin.number) },
     bin.bad_rate != null && [
       svg("rect", { class: "interval", x: from, width: to - from, y: y(bin.high), height: y(bin.low) - y(bin.high) }),
-      svg("line", { class: "rate", x1: from, x2: to, y1: y(bin.bad_rate), y2: y(bin.bad_rate) }),
+      svg("line", { class: bin.bad_rate > highest ? "rate off-scale" : "rate", x1: from, x2: to, y1: y(bin.bad_rate), y2: y(bin.bad_rate) }),
       to - from > 30 && text(percent(bin.bad_rate), Math.max(y(bin.high) - 5, TOP + 11), "rate-label"),
     ],
     svg("rect", { class: "foot", x: from + 0.5, width: Math.max(to - from - 1, 0), y: bottom + 2, height: 17, rx: 2 }),
@@ -67,8 +66,7 @@ function valueLabels(variable, { x, step, bottom }) {
 function chart(variable, width, height) {
   const frame = layout(variable, width, height);
   const numeric = variable.kind === "numeric";
-  const solid = (each) => each.rows >= SOLID_ROWS;
-  const rates = [...variable.bins.map((bin) => (solid(bin) ? bin.high : bin.bad_rate)), ...variable.classes.filter(solid).map((each) => each.bad_rate)];
+  const rates = solid([...variable.bins, ...variable.classes]).map((each) => each.high ?? each.bad_rate ?? 0);
   const { y, grid, end } = rateAxis(Math.min(1.05 * Math.max(...rates), 1), frame.top, frame.bottom, width, 6);
   const area = (from, to, more, ...children) => svg("rect", { x: from, width: to - from, y: frame.top, height: frame.bottom - frame.top, ...more }, children);
   const regular = frame.spans.filter(({ bin }) => bin.regular);
@@ -77,7 +75,7 @@ function chart(variable, width, height) {
     grid,
     svg("g", { class: "marks", "aria-hidden": "true" },
       fineClasses(variable, frame, y, end),
-      frame.spans.map((span) => binMarks(span, frame, y, !numeric || !span.bin.regular)),
+      frame.spans.map((span) => binMarks(span, frame, y, end, !numeric || !span.bin.regular)),
       numeric && valueLabels(variable, frame)),
     !numeric && variable.classes.map((each, place) => area(frame.x(place), frame.x(place + 1), { class: "hover" }, svg("title", {}, described(each)))),
     !variable.locked && numeric && [splitter(variable, frame, described), cutHandles(variable, frame)],
@@ -86,11 +84,17 @@ function chart(variable, width, height) {
       mergeButton(variable, bin.number - 1, frame.top - 12, true))));
 }
 
+// A numeric chart's height does not follow the rest of the page, since drawing it again would end a drag.
+function room(variable) {
+  if (variable.kind === "numeric") return Math.max(innerHeight - (variable.periods.length ? 515 : 320) - 30 * (variable.specials.length - 1), 240);
+  const heightOf = (id) => document.getElementById(id).offsetHeight;
+  const others = ["heading", "controls", "specials", "periods"].reduce((sum, id) => sum + heightOf(id), 0);
+  return Math.max(heightOf("work") - others - 70, 190);
+}
+
 export function drawChart(variable) {
   const width = chartWidth();
-  const lanes = variable.kind === "numeric" ? 0 : variable.bins.filter((bin) => bin.regular).length;
-  const others = (variable.periods.length ? 485 : 290) + 30 * (lanes + variable.specials.length - 1);
-  const height = Math.min(Math.max(innerHeight - others, 260), 520);
+  const height = Math.min(room(variable), 520);
   const key = (kind) => html("span", { class: `key ${kind}` }, say(`key_${kind}`));
   draw("chart", [variable.name, variable.stamp, width, height], () => [
     html("div", { class: "legend" }, key("bin"), key(variable.kind === "numeric" ? "fine" : "level"), key("share")),

@@ -32,17 +32,18 @@ function heading(variable) {
   return [
     html("div", { class: "row" },
       html("h2", { title: variable.name }, variable.name),
-      html("span", { class: variable.in_card ? "tag pass" : "tag" }, say(variable.in_card ? "is_in_card" : "is_not_in_card")),
-      html("span", { class: "spacer" }),
-      !variable.locked && [
-        button(say("rebin"), "rebin", () => rebin(variable)),
-        action("automatic", { disabled: !variable.edited }),
-      ],
-      !variable.discovered && [
-        variable.decision && action("release", { title: say("release_hint") }),
-        variable.decision !== "force_in" && !variable.in_card && action("add"),
-        variable.decision !== "drop" && (variable.in_card || variable.decision) && action("drop"),
-      ]),
+      variable.no_card ? html("span", { class: "tag fail" }, say("has_no_card"))
+        : html("span", { class: variable.in_card ? "tag pass" : "tag" }, say(variable.in_card ? "is_in_card" : "is_not_in_card")),
+      html("div", { class: "row actions" },
+        !variable.locked && [
+          button(say("rebin"), "rebin", () => rebin(variable)),
+          button(say(variable.supplied ? "back_to_supplied" : "automatic"), "automatic", () => edit(variable, "automatic"), { disabled: !variable.can_go_back }),
+        ],
+        !variable.discovered && [
+          variable.decision && action("release", { title: say("release_hint") }),
+          variable.decision !== "force_in" && (!variable.in_card || variable.no_card) && action("add"),
+          variable.decision !== "drop" && (variable.in_card || variable.decision) && action("drop"),
+        ])),
     (variable.locked || variable.why) && html("p", { class: "hint" }, variable.locked || variable.why),
   ];
 }
@@ -55,6 +56,8 @@ function typedCuts(variable) {
       if (event.key !== "Enter" || !text) return;
       if (!Number.isFinite(Number(text))) show({ notice: { kind: "fail", text: say("not_a_number", { text }) } });
       else await send(Number(text));
+      event.target.value = event.target.defaultValue; // if it was taken, this box has been drawn anew
+      event.target.select();
     },
     onblur: (event) => (event.target.value = event.target.defaultValue), // what was not entered is not a cut
   });
@@ -82,7 +85,7 @@ function special(variable, each, index) {
 
 export function drawControls(variable) {
   const { name, stamp, locked } = variable;
-  draw("heading", [name, stamp, variable.in_card, variable.why, variable.decision, variable.edited], () => heading(variable));
+  draw("heading", [name, stamp, variable.in_card, variable.why, variable.decision, variable.can_go_back, variable.no_card], () => heading(variable));
   draw("controls", [name, stamp], () => !locked && (variable.kind === "numeric" ? typedCuts(variable) : groups(variable)));
   draw("specials", [name, stamp], () => !locked && variable.specials.map((each, index) => special(variable, each, index)));
 }

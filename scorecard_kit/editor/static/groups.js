@@ -86,7 +86,7 @@ export function groups(variable) {
   };
   const parts = [
     html("div", { class: "row" }, chips.size >= SEARCH_FROM && [searchBox, button(say("choose_shown"), "choose-shown", chooseShown)], summary),
-    lanes,
+    html("div", { class: "lanes" }, lanes),
     html("div", { class: "lane new", ...target(null) }, html("span", { class: "hint" }, say("new_group_hint")), mover(say("new_group"), null)),
   ];
   filter();

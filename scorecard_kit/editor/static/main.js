@@ -21,8 +21,8 @@ function drawPage() {
   drawVariables(state);
   drawControls(state.variable);
   drawReasons(state.variable);
-  drawChart(state.variable);
   drawPeriods(state.variable);
+  drawChart(state.variable);
   drawCard(state);
 }
 

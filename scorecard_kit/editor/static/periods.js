@@ -1,18 +1,18 @@
 // Each bin's bad rate in each period of the development sample.
 
-import { chartWidth, colourOf, LEFT, rateAxis } from "./axes.js";
+import { chartWidth, colourOf, LEFT, rateAxis, solid } from "./axes.js";
 import { draw, html, svg } from "./dom.js";
 import { number, percent, say } from "./words.js";
 
-const HEIGHT = 180;
 const THIN_CELL = 500; // mean rows in a bin and period, below which the lines are mostly noise
 
 let pooling = null; // the analyst's choice, once made
 
 function chart(variable, cells, width) {
+  const height = variable.kind === "numeric" || innerHeight > 850 ? 180 : 130; // groups of levels need the room
   const periods = [...new Set(cells.map((cell) => cell.period))];
   const known = cells.filter((cell) => cell.bad_rate != null);
-  const { y, grid } = rateAxis(Math.max(...known.map((cell) => cell.bad_rate), 0), 8, HEIGHT - 22, width, 5);
+  const { y, grid, end: highest } = rateAxis(Math.max(...solid(known).map((cell) => cell.bad_rate), 0), 8, height - 22, width, 5);
   const step = (width - LEFT) / periods.length;
   const x = (period) => LEFT + (periods.indexOf(period) + 0.5) * step;
   const every = Math.ceil((5.4 * periods[0].length + 10) / step);
@@ -28,12 +28,12 @@ function chart(variable, cells, width) {
       svg("polyline", { points: own.map((cell) => `${at(cell)},${y(cell.bad_rate)}`).join(" ") }),
       own.map((cell) => [
         svg("line", { class: "whisker", x1: at(cell), x2: at(cell), y1: y(cell.low), y2: y(cell.high) }),
-        svg("circle", { cx: at(cell), cy: y(cell.bad_rate), r: 2.5, role: "img" }, svg("title", {}, hint(cell))),
+        svg("circle", { class: cell.bad_rate > highest && "off-scale", cx: at(cell), cy: y(cell.bad_rate), r: 2.5, role: "img" }, svg("title", {}, hint(cell))),
       ]),
       hasRoom && svg("text", { x: x(own.at(-1).period) + Math.min(step * 0.2, 15) + 5, y: end + 4 }, bin.shown_as));
   };
-  return svg("svg", { width, height: HEIGHT, role: "group", "aria-label": say("by_period") }, grid,
-    periods.map((period, place) => place % every === 0 && svg("text", { x: x(period), y: HEIGHT - 5, "text-anchor": "middle" }, period)),
+  return svg("svg", { width, height, role: "group", "aria-label": say("by_period") }, grid,
+    periods.map((period, place) => place % every === 0 && svg("text", { x: x(period), y: height - 5, "text-anchor": "middle" }, period)),
     variable.bins.map(line));
 }
 
@@ -46,7 +46,7 @@ export function drawPeriods(variable) {
     pooling = event.target.checked;
     drawPeriods(variable);
   };
-  draw("periods", [variable.name, variable.stamp, width, isPooled], () => !periods.length ? html("p", { class: "hint" }, say("no_periods")) : [
+  draw("periods", [variable.name, variable.stamp, width, innerHeight, isPooled], () => !periods.length ? html("p", { class: "hint" }, say("no_periods")) : [
     html("div", { class: "row" }, html("h3", { class: "spacer" }, say("by_period")),
       pooled.length > 0 && html("label", { class: "row hint" }, html("input", { type: "checkbox", checked: isPooled, "data-key": "pooling", onchange: toggle }), say("pool_periods"))),
     chart(variable, isPooled ? pooled : periods, width),

@@ -1,6 +1,6 @@
 // The reason for each edit. Every keystroke goes to the server, so that a reload loses none.
 
-import { button, byKey, draw, html } from "./dom.js";
+import { byKey, draw, html } from "./dom.js";
 import { page, post } from "./server.js";
 import { say } from "./words.js";
 
@@ -19,19 +19,19 @@ function send(variable, kind, text) {
   sending.add(sent);
 }
 
+const note = (text) => html("p", { class: "recorded" }, text);
+
 function field(variable, { kind, text, earlier }) {
   const input = html("input", {
-    value: text, maxlength: 2000, required: true, "data-key": `reason-${kind}`, placeholder: say("reason_needed"),
+    value: text, maxlength: 2000, required: true, "data-key": `reason-${kind}`,
+    placeholder: say(["automatic", "release"].includes(kind) ? "reason_needed_for_trail" : "reason_needed"),
     oninput: () => send(variable, kind, input.value),
   });
-  const keep = () => send(variable, kind, (input.value = earlier));
-  return html("div", { class: "row" },
-    html("label", {}, say(`reason_${kind}`), input),
-    earlier && button(say("earlier_reason"), `earlier-${kind}`, keep, { title: earlier }));
+  return [earlier && note(earlier), html("label", {}, say(`reason_${kind}`), input)];
 }
 
-export function drawReasons({ name, reasons }) {
-  draw("reasons", [name, reasons.map(({ kind }) => kind)], () => reasons.map((reason) => field(name, reason)));
+export function drawReasons({ name, recorded, reasons }) {
+  draw("reasons", [name, recorded, reasons.map(({ kind, earlier }) => [kind, earlier])], () => [recorded.map(note), reasons.map((reason) => field(name, reason))]);
   if (sending.size || page.stopped) return;
   for (const { kind, text } of reasons) {
     const input = byKey(`reason-${kind}`);

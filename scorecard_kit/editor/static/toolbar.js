@@ -1,6 +1,6 @@
 // Undo, saving and the pack, and the banner that says how they went.
 
-import { button, byKey, draw, html } from "./dom.js";
+import { ask, button, byKey, draw, html } from "./dom.js";
 import { reasonsSent } from "./reasons.js";
 import { choose, command, page, show } from "./server.js";
 import { say } from "./words.js";
@@ -18,6 +18,14 @@ async function write(path) {
 }
 
 export const save = () => write("save");
+
+async function quit() {
+  await reasonsSent();
+  const { file, unsaved } = page.state;
+  const warning = html("p", {}, say(file ? "quit_warning_file" : "quit_warning", { file }));
+  if (unsaved && !(await ask(say("quit_question"), warning, say("quit_confirm"), say("quit_cancel")))) return;
+  command("quit", { confirmed: unsaved });
+}
 
 function status(state) {
   if (page.busy) return say(`busy_${page.busy}`);
@@ -38,11 +46,14 @@ export function drawToolbar(state) {
     step("redo"),
     state.file && button(say("save"), "save", save, { disabled: off || !state.unsaved, class: "primary" }),
     state.pack && button(say("pack"), "pack", () => write("pack"), { disabled: off, title: state.pack }),
+    button(say("quit"), "quit", quit, { disabled: off, title: say("quit_hint") }),
     button(say("done"), "done", () => write("done"), { disabled: off, class: state.file ? null : "primary", title: say(state.file ? "done_hint_file" : "done_hint") }),
   ]);
 }
 
 function notice() {
+  if (page.state?.in_a_copy) return { kind: "warn", text: say("finished_copy", { message: page.state.in_a_copy }), stays: true };
+  if (page.state?.has_quit) return { kind: "inconclusive", text: say("has_quit"), stays: true };
   if (page.state?.ended && page.state.finished) return { kind: "pass", text: say(page.state.file ? "finished_file" : "finished"), stays: true };
   if (page.stopped || page.state?.ended) return { kind: "fail", text: say(page.state?.unsaved ? "stopped_unsaved" : "stopped"), stays: true };
   return page.notice;

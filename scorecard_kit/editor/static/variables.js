@@ -45,8 +45,8 @@ export function drawVariables(state) {
     html("ul", { "aria-label": say(key, { count: variables.length }) }, variables.map((each) => item(each, each.name === chosen, each.name === tabStop))),
   ];
   draw("search", "once", searchBox);
-  draw("list", [found, chosen], () => html("div", { onkeydown: (event) => arrowKeys(event)?.click() },
-    section("in_card", found.filter((each) => each.in_card)),
-    section("not_in_card", found.filter((each) => !each.in_card)),
+  draw("list", [found, chosen, state.card.exists], () => html("div", { onkeydown: (event) => arrowKeys(event)?.click() },
+    section(state.card.exists ? "in_card" : "in_last_card", found.filter((each) => each.in_card)),
+    section(state.card.exists ? "not_in_card" : "not_in_last_card", found.filter((each) => !each.in_card)),
     !found.length && html("p", { class: "hint" }, say("no_match"))));
 }
