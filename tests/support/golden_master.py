@@ -25,6 +25,8 @@ def cells_of(workbook):
         ((sheet, cells),) = book.defined_names["versions"].destinations
         for _, version in (row[:2] for row in book[sheet][cells]):
             version.value = None
+        ((sheet, cells),) = book.defined_names["versions_in_brief"].destinations
+        book[sheet][cells][-1][0].value = None
     lines, today = [], datetime.date.today().isoformat()
     for sheet in book:
         for row in sheet.iter_rows():
