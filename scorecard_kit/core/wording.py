@@ -7,7 +7,7 @@ name in that file.
 import math
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import cache
 from importlib import resources
@@ -77,6 +77,15 @@ def joined(parts: Iterable[str], separator: str = " ") -> Text:
     """Several texts as one. Blank ones are left out."""
     kept = [part for part in parts if part]
     return Text(separator.join(kept), _JOINED, {"parts": kept, "separator": separator})
+
+
+def sentences_of(text: str) -> Iterator[str]:
+    """What `joined` put together, at any depth; or else the text itself."""
+    if isinstance(text, Text) and isinstance(text.values.get("parts"), list):
+        for part in text.values["parts"]:
+            yield from sentences_of(part)
+    else:
+        yield text
 
 
 def key_of(text: str) -> str:

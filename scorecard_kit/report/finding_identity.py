@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scorecard_kit.core.named_bins import intervals_of
-from scorecard_kit.core.wording import Text, key_of
+from scorecard_kit.core.wording import Text, key_of, sentences_of
 
 # Every word that a message is filled with names its subject, apart from these, which are results as figures are.
 _RESULTS = ("before_where", "direction", "grades", "lacking", "named", "outcome", "trend")
@@ -20,21 +20,13 @@ class FindingIdentity(NamedTuple):
 
 
 def identity_of(check: str, variable: str, message: str, sample: str, group: str) -> FindingIdentity:
-    first_sentence = next(_sentences(message), "")
+    first_sentence = next(sentences_of(message), "")
     subject = tuple(dict.fromkeys(_subject(message)))
     return FindingIdentity(check, variable, key_of(first_sentence), subject, (sample, group))
 
 
-def _sentences(message: str) -> Iterator[str]:
-    if isinstance(message, Text) and isinstance(message.values.get("parts"), list):
-        for sentence in message.values["parts"]:
-            yield from _sentences(sentence)
-    else:
-        yield message
-
-
 def _subject(message: str) -> Iterator[str]:
-    for sentence in _sentences(message):
+    for sentence in sentences_of(message):
         if not isinstance(sentence, Text):
             yield sentence  # a name or a label; or text without a key, which must then be the same to the letter
         elif sentence.key not in _SENTENCES_OF_RESULTS:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from scorecard_kit.core.findings import NOT_TESTED, OPEN, PASS, WORST_FIRST
 from scorecard_kit.core.tables import Figures, rows_of
-from scorecard_kit.core.wording import Text, key_of
+from scorecard_kit.core.wording import Text, key_of, sentences_of
 from scorecard_kit.report.document import Answer, Column, Styled, Table
 from scorecard_kit.report.template import Template
 from scorecard_kit.validation.measurements import Measurements
@@ -151,14 +151,6 @@ class Statuses:
         return "partly" if statuses == {PASS, NOT_TESTED} else worst(statuses)
 
 
-def _sentences(message: str) -> Iterator[Text]:
-    if isinstance(message, Text) and isinstance(message.values.get("parts"), list):
-        for part in message.values["parts"]:
-            yield from _sentences(part)
-    elif isinstance(message, Text):
-        yield message
-
-
 def _with_gathered(finding: Figures) -> Iterator[Figures]:
     """A fault that shows in several places, or to several checks, is one finding, whose message holds the others."""
     yield finding
@@ -174,7 +166,9 @@ def _gathered_in(message: str) -> Iterator[Figures]:
 
 
 def _grades_named(message: str, grades: Sequence[str]) -> Iterator[str]:
-    for sentence in _sentences(message):
+    for sentence in sentences_of(message):
+        if not isinstance(sentence, Text):
+            continue
         values = sentence.values
         if key_of(sentence) == _ALSO_SHOWS:  # what follows is about a period or a segment
             return

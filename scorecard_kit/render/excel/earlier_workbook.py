@@ -178,9 +178,10 @@ def _is_logo(picture: Any) -> bool:
 def _stray_cell(book: Workbook, sheet: Any) -> str | None:
     """A value in a cell that we never formatted, which is known by the size of its font."""
     in_tables = {cell for name in (*WIDTHS, "calculator") for cell in chain(*named_cells(book, name))}
-    is_of_today = any(cell.font.sz == TEXT_SIZE for cell in filled_cells(sheet)[:_FIRST_CELLS])
+    cells = filled_cells(sheet)
+    is_of_today = any(cell.font.sz == TEXT_SIZE for cell in cells[:_FIRST_CELLS])
     our_sizes = (TEXT_SIZE, *FONT_SIZES.values()) if is_of_today and read_stamp(book) else _EARLIER_FONT_SIZES
-    for cell in filled_cells(sheet):
+    for cell in cells:
         if cell.font.sz not in our_sizes and cell not in in_tables:
             return str(cell.coordinate)
     return None

@@ -185,12 +185,13 @@ def _set_value(target: Any, value: Any) -> None:
 
 
 def _name_tables(workbook: Workbook, worksheet: Worksheet, section: Section, layout: Layout) -> None:
+    filtered = filtered_table(section)
     for table, rows in layout.body_rows.items():
         if rows:
             cells = _cells_of(table, layout).coord
             place = f"{quote_sheetname(section.name)}!{absolute_coordinate(cells)}"
             workbook.defined_names.add(DefinedName(table.name, attr_text=place))
-            if table is filtered_table(section):
+            if table is filtered:
                 worksheet.auto_filter.ref = cells
 
 
