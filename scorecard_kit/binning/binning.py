@@ -12,10 +12,11 @@ import pandas as pd
 from scorecard_kit.binning import hand_made
 from scorecard_kit.binning.by_period import period_table
 from scorecard_kit.binning.constraints import Limits
+from scorecard_kit.binning.counting import count_all
 from scorecard_kit.binning.edit import BinEdit, Origin, Points, check_keys
 from scorecard_kit.binning.fine_table import fine_table
 from scorecard_kit.binning.overriding import overridden
-from scorecard_kit.binning.variable import BinnedVariable, count_all
+from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.characteristic import Characteristic
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning

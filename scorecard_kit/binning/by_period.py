@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.binning.variable import BinnedVariable, cells
+from scorecard_kit.binning.counting import cells
+from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.dates import period_unit, periods

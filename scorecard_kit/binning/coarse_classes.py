@@ -2,24 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.binning.fine_classes import FineClasses
 from scorecard_kit.binning.levels import LevelOrder, order_levels
-from scorecard_kit.binning.optbinning_solver import solve_with_optbinning
+from scorecard_kit.binning.possible_bins import PossibleBins
 from scorecard_kit.binning.problem import Problem, Starts
-from scorecard_kit.binning.trend import choose_trend
+from scorecard_kit.binning.solving import Question, Solver, solve_all
+from scorecard_kit.binning.trend import choose_trends
 from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.bins import Bins
-from scorecard_kit.core.counts import Counts, information_values
+from scorecard_kit.core.counts import Counts
 
-Solver = Literal["optbinning", "exact"]
-SOLVERS: tuple[Solver, ...] = get_args(Solver)
-PREBINS = 20  # optbinning takes a tenth of a second on this many classes, and seconds on 50
 # The value at which each constraint has no effect.
 _LIFTED = {
     "min_bin_share": 0.0,
@@ -32,10 +29,13 @@ _LIFTED = {
 }
 
 
-class Answer(NamedTuple):
-    starts: Starts | None  # None if the constraints cannot all hold
-    trend: str  # the trend that was imposed
-    solver: Solver  # the solver whose bins these are
+class ToJoin(NamedTuple):
+    """Fine classes with their counts. `keep_order` holds in the periods whose counts are in `by_period`."""
+
+    fine: FineClasses
+    counts: Counts
+    constraints: Constraints
+    by_period: Sequence[Counts] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,7 @@ class Solution:
     trend: str
     solver: Solver
     feasible: bool
+    can_be_split: bool
 
     @property
     def bin_of(self) -> np.ndarray:
@@ -87,13 +88,22 @@ def _levels_where(fine: Bins, mask: np.ndarray) -> tuple[str, ...]:
     return tuple(fine.groups[position][0] for position in np.flatnonzero(mask))
 
 
-def coarse_classes(
-    fine: FineClasses, counts: Counts, constraints: Constraints, solver: Solver, by_period: Sequence[Counts] = ()
-) -> Solution:
-    """Join the fine classes, whose counts these are, into the bins of largest IV that the constraints allow.
+def coarse_classes(several: Sequence[ToJoin], solver: Solver, task: str = "Binning") -> list[Solution]:
+    """Join each set of fine classes into the bins of largest IV that its constraints allow.
 
-    `keep_order` holds in the periods whose counts are in `by_period`.
+    Many at once take little longer than one. `task` names the progress bar.
     """
+    stated = [_stated(*to_join) for to_join in several]
+    answers = solve_all([question for _, question in stated], solver, task)
+    return [
+        Solution(question.problem, order.class_of, order.rare, order.free_levels, *answer)
+        for (order, question), answer in zip(stated, answers, strict=True)
+    ]
+
+
+def _stated(
+    fine: FineClasses, counts: Counts, constraints: Constraints, by_period: Sequence[Counts]
+) -> tuple[LevelOrder, Question]:
     regular = counts[: fine.bins.regular]
     if fine.bins.kind == "numeric":
         order = _in_numeric_order(regular)
@@ -114,17 +124,7 @@ def coarse_classes(
         rare_pool=order.rare_pool,
         by_period=[period[: fine.bins.regular].regroup(order.class_of, class_count) for period in by_period],
     )
-    answer = solve(problem, trend, solver)
-    return Solution(
-        problem=problem,
-        class_of=order.class_of,
-        rare=order.rare,
-        free_classes=order.free_levels,
-        starts=_join_alike(problem, answer.starts or (), answer.trend),
-        trend=answer.trend,
-        solver=answer.solver,
-        feasible=answer.starts is not None,
-    )
+    return order, Question(problem, trend)
 
 
 def _in_numeric_order(intervals: Counts) -> LevelOrder:
@@ -137,60 +137,12 @@ def _in_numeric_order(intervals: Counts) -> LevelOrder:
     )
 
 
-def solve(problem: Problem, trend: str, solver: Solver) -> Answer:
-    """From counts and constraints to cuts.
-
-    optbinning's answer is checked against the constraints, since it sees only rounded weights and no periods. Where
-    it cannot state the problem, or its answer fails the check, the exact solver's stands.
-    """
-    exact = choose_trend(problem, trend)
-    # optbinning has no exemption from its floors, and would merge a large pure bin away.
-    if solver == "optbinning" and exact.starts and not _has_exempt_bin(problem, exact.starts):
-        edges = _prebin_edges(problem, exact.starts)
-        prebinned = replace(problem, classes=problem.bins(tuple(edges[1:-1])), rare_pool=None, by_period=())
-        if prebin_starts := solve_with_optbinning(prebinned, exact.trend):
-            starts = tuple(edges[start] for start in prebin_starts)
-            if problem.allows(starts, exact.trend):
-                return Answer(starts, exact.trend, "optbinning")
-    return Answer(exact.starts, exact.trend, "exact")
-
-
-def _has_exempt_bin(problem: Problem, starts: Starts) -> bool:
-    return any(problem.exempt[span] for span in pairwise(problem.edges(starts)))
-
-
-def _prebin_edges(problem: Problem, keep: Starts) -> list[int]:
-    """Join the neighbours that differ least, never across `keep`, until few enough are left for optbinning."""
-    edges = list(range(len(problem.classes) + 1))
-    iv = information_values(problem.spans, problem.total)
-    while len(edges) - 1 > max(PREBINS, len(keep) + 1):
-        iv_lost = {
-            edge: round(iv[before, edge] + iv[edge, after] - iv[before, after], 11)
-            for before, edge, after in zip(edges, edges[1:], edges[2:], strict=False)
-            if edge not in keep
-        }
-        edges.remove(min(iv_lost, key=iv_lost.__getitem__))
-    return edges
-
-
-def _join_alike(problem: Problem, starts: Starts, trend: str) -> Starts:
-    """Join neighbours that chance could have set apart, the closest first, while the constraints still hold."""
-    apart = problem.standard_errors_apart(starts)
-    for position in np.argsort(apart, kind="stable"):
-        if apart[position] >= problem.constraints.min_standard_errors:
-            break
-        joined = starts[:position] + starts[position + 1 :]
-        if problem.allows(joined, trend):
-            return _join_alike(problem, joined, trend)
-    return starts
-
-
 def obstacles(solution: Solution, kind: str) -> list[str]:
     """The constraints that keep a variable from being split: each one that does so alone, or else all together."""
     problem = solution.problem
     limits = problem.constraints
     bins_needed = max(limits.min_bins, 2)
-    if len(problem.classes) < bins_needed:
+    if len(problem.classes) < bins_needed or solution.can_be_split:
         return []
     if limits.max_bins < bins_needed:
         return ["max_bins"]
@@ -202,7 +154,7 @@ def obstacles(solution: Solution, kind: str) -> list[str]:
             trend = "none"
         elif "keep_order" in names and kind == "numeric":
             trend = limits.trend  # with one bin, the direction that was chosen says nothing
-        return choose_trend(replace(problem, constraints=lifted), trend).starts is not None
+        return bool(choose_trends(PossibleBins([replace(problem, constraints=lifted)]), trend).found[0])
 
     active = [name for name, lifted_value in _LIFTED.items() if getattr(limits, name) != lifted_value]
     active = [name for name in active if name != "trend" or kind == "numeric"]

@@ -3,20 +3,23 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from scorecard_kit.binning.coarse_classes import coarse_classes
+from scorecard_kit.binning.coarse_classes import Solution, ToJoin, coarse_classes
+from scorecard_kit.binning.constraints import Constraints
+from scorecard_kit.binning.counting import count_all
 from scorecard_kit.binning.fine_classes import NEAR_QUANTILES, FineClasses, fine_classes, levels_of
+from scorecard_kit.binning.finer_classes import finer_classes
 from scorecard_kit.binning.hand_made import bin_of_each_class
 from scorecard_kit.binning.keep_order import counts_to_keep_order, without_fold
 from scorecard_kit.binning.set_points import with_set_points
-from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_all
+from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, gini_within, merge_ties, share_gap, weight_of_evidence
 from scorecard_kit.core.errors import ScorecardError, check_number
-from scorecard_kit.core.progress import progress
 from scorecard_kit.data.partition import Partition
 from scorecard_kit.data.sample import Sample
 
@@ -142,11 +145,17 @@ def _cache_key(variable: BinnedVariable, folds: Folds | None) -> Hashable:
 
 
 def _in_sample(sample: Sample, variables: Sequence[BinnedVariable]) -> list[Encoding]:
-    all_counts = count_all(sample, [variable.bins for variable in variables])
-    return [
-        Encoding(variable.bins, None, variable.model_woe, counts, degrees_of_freedom=int((counts.rows > 0).sum()) - 1)
-        for variable, counts in zip(variables, all_counts, strict=True)
-    ]
+    finer = [finer_classes(sample, variable.bins) for variable in variables]
+    encodings = []
+    for variable, fine, by_class in zip(
+        variables, finer, count_all(sample, [each.classes for each in finer]), strict=True
+    ):
+        counts = by_class.regroup(fine.bin_of_class, len(variable.bins))
+        # The order of adding moves the last digit of a sum of weights, and must not move any result.
+        if np.allclose(counts.sums, variable.counts.sums, rtol=1e-9, atol=0):
+            counts = variable.counts
+        encodings.append(Encoding(variable.bins, None, variable.model_woe, counts, int((counts.rows > 0).sum()) - 1))
+    return encodings
 
 
 def _out_of_fold(sample: Sample, variables: Sequence[BinnedVariable], folds: Folds) -> list[Encoding]:
@@ -162,42 +171,56 @@ def _out_of_fold(sample: Sample, variables: Sequence[BinnedVariable], folds: Fol
         if variable.constraints.keep_order and variable.solver != BY_HAND
     ]
     by_period = counts_to_keep_order(sample, ordered, partition)
-    return [
-        encode_out_of_fold(
-            sample,
-            fine.bins,
-            folds,
-            partial(_bins_for_fold, variable, fine, by_period.get(fine.bins, ()), folds),
-            variable,
-        )
-        for variable, fine in zip(progress(variables, "Cross-fitting"), classes, strict=True)
-    ]
+    trainings = [_training_counts(sample, fine.bins, folds) for fine in classes]
+    to_join = []
+    for variable, fine, training in zip(variables, classes, trainings, strict=True):
+        if variable.solver != BY_HAND:
+            limits, periods = _limits_in_folds(variable, fine), by_period.get(fine.bins, ())
+            for fold in range(folds.count):
+                to_join.append(ToJoin(fine, training[fold], limits, without_fold(periods, fold, folds.count)))
+    solutions = iter(coarse_classes(to_join, "exact", "Cross-fitting"))
+    encodings = []
+    for variable, fine, training in zip(variables, classes, trainings, strict=True):
+        if variable.solver == BY_HAND:
+            fold_bins = [_as_they_are(fine.bins, training[fold]) for fold in range(folds.count)]
+        else:
+            found = enumerate(islice(solutions, folds.count))
+            fold_bins = [_as_found(solution, variable, fine.bins, training[fold]) for fold, solution in found]
+        encodings.append(_encoding(sample, fine.bins, folds, training, fold_bins, variable))
+    return encodings
 
 
 def _fine_classes_for_folds(sample: Sample, variable: BinnedVariable) -> FineClasses:
     if variable.solver == BY_HAND:
         return FineClasses(variable.bins, flag_share=1.0)
+    return classes_to_search(sample, variable.bins, variable.constraints)
+
+
+def classes_to_search(sample: Sample, like: Bins, limits: Constraints) -> FineClasses:
+    """The fine classes from which each fold makes its own bins."""
     # Round cuts depend on the unit: a variable and its rescaled copy would get other WoE, and could both be selected.
-    limits = variable.constraints
     rounding = limits.cut_rounding if limits.cut_rounding <= NEAR_QUANTILES else 0.0
-    return fine_classes(sample, variable.bins, limits.class_count, rounding)
+    return fine_classes(sample, like, limits.class_count, rounding)
 
 
-def _bins_for_fold(
-    variable: BinnedVariable, fine: FineClasses, by_period: Sequence[Counts], folds: Folds, training: Counts, fold: int
-) -> _FoldBins:
-    """The bins that the other folds' counts give. Bins made by hand stay as they are."""
-    if variable.solver == BY_HAND:
-        return _FoldBins(np.arange(len(fine.bins)), int((training.rows[: fine.bins.regular] > 0).sum()))
-    limits = variable.constraints
+def _limits_in_folds(variable: BinnedVariable, fine: FineClasses) -> Constraints:
     if variable.bins.regular > 1 and fine.bins.regular <= _FEW_CLASSES:
         # A rare class just above a floor would lose its bin in exactly the folds that hold its bads, so they would
         # never count against it, and noise would pass too often.
-        limits = limits.changed({"min_bads": 0, "min_goods": 0})
-    solution = coarse_classes(fine, training, limits, "exact", without_fold(by_period, fold, folds.count))
-    grouping = solution.grouping(fine.bins)
+        return variable.constraints.changed({"min_bads": 0, "min_goods": 0})
+    return variable.constraints
+
+
+def _as_they_are(bins: Bins, training: Counts) -> _FoldBins:
+    """Bins made by hand are the same in every fold."""
+    return _FoldBins(np.arange(len(bins)), int((training.rows[: bins.regular] > 0).sum()))
+
+
+def _as_found(solution: Solution, variable: BinnedVariable, classes: Bins, training: Counts) -> _FoldBins:
+    """The bins that the other folds' counts give."""
+    grouping = solution.grouping(classes)
     if _is_edited(variable):
-        grouping = merged_grouping(grouping, variable.bins, fine.bins, training)
+        grouping = merged_grouping(grouping, variable.bins, classes, training)
     return _FoldBins(grouping, solution.free_classes)
 
 
@@ -225,34 +248,49 @@ def _with_set_points(woe: np.ndarray, variable: BinnedVariable, classes: Bins) -
 
 
 def encode_out_of_fold(
-    sample: Sample,
-    classes: Bins,
-    folds: Folds,
-    join: Callable[[Counts, int], tuple[np.ndarray, int]],
-    variable: BinnedVariable | None = None,
+    sample: Sample, classes: Bins, folds: Folds, join: Callable[[Counts], tuple[np.ndarray, int]]
 ) -> Encoding:
     """Give each fold the WoE of bins that `join` makes from the counts of the other folds.
 
-    `join` is also given the fold's number. It returns the bin of each class, and how many regular classes it placed
-    by their own bad rate. The points that `variable` has set by hand hold in every fold.
+    `join` returns the bin of each class, and how many regular classes it placed by their own bad rate.
     """
+    training = _training_counts(sample, classes, folds)
+    return _encoding(
+        sample, classes, folds, training, [_FoldBins(*join(training[fold])) for fold in range(folds.count)]
+    )
+
+
+def _training_counts(sample: Sample, classes: Bins, folds: Folds) -> Counts:
+    """Indexed [fold, class]: the counts of all the other folds."""
+    (counts,) = count_all(sample, [classes], sample.folds(folds.count, folds.seed))
+    is_other_fold = 1 - np.eye(folds.count)
+    training = Counts(is_other_fold @ counts.sums.reshape(-1, folds.count, len(classes)))
+    if not (training.good_rows.any(axis=1) & training.bad_rows.any(axis=1)).all():
+        raise ScorecardError(
+            f"All the bads or all the goods in {sample.target!r} fall in one fold, so nothing can be tested out "
+            "of fold. Supply more customers of each outcome, or pass cross_fit=False."
+        )
+    return training
+
+
+def _encoding(
+    sample: Sample,
+    classes: Bins,
+    folds: Folds,
+    training: Counts,
+    fold_bins: Sequence[_FoldBins],
+    variable: BinnedVariable | None = None,
+) -> Encoding:
+    """The points that `variable` has set by hand hold in every fold."""
     partition = sample.folds(folds.count, folds.seed)
+    fold_of_cell = np.repeat(np.arange(folds.count), len(classes))
+    bin_of_cell = np.concatenate([each.grouping for each in fold_bins]) + fold_of_cell * len(classes)
+    by_bin = Counts(training.sums.reshape(len(training.sums), -1)).regroup(bin_of_cell, len(bin_of_cell))
+    totals = by_bin.regroup(fold_of_cell, folds.count)
+    woe = weight_of_evidence(by_bin, totals[fold_of_cell])[bin_of_cell]
+    if variable is not None and variable.hand_points:
+        woe = np.concatenate([_with_set_points(of_fold, variable, classes) for of_fold in np.split(woe, folds.count)])
+    missing_and_special_classes = (training.rows[:, classes.regular :] > 0).sum(axis=1)
+    free_classes = np.array([each.free_classes for each in fold_bins]) + missing_and_special_classes
     (counts,) = count_all(sample, [classes], partition)
-    class_count = len(classes)
-    sums_by_fold = counts.sums.reshape(-1, folds.count, class_count)
-    woe = np.zeros((folds.count, class_count))
-    degrees_of_freedom = 1
-    for fold in range(folds.count):
-        training = Counts(np.delete(sums_by_fold, fold, axis=1).sum(axis=1))
-        if training.total.pure or not training.rows.any():
-            raise ScorecardError(
-                f"All the bads or all the goods in {sample.target!r} fall in one fold, so nothing can be tested out "
-                "of fold. Supply more customers of each outcome, or pass cross_fit=False."
-            )
-        grouping, free_classes = join(training, fold)
-        woe[fold] = weight_of_evidence(training.regroup(grouping, class_count))[grouping]
-        if variable is not None and variable.hand_points:
-            woe[fold] = _with_set_points(woe[fold], variable, classes)
-        missing_and_special_classes = int((training.rows[classes.regular :] > 0).sum())
-        degrees_of_freedom = max(degrees_of_freedom, free_classes + missing_and_special_classes - 1)
-    return Encoding(classes, partition, woe.ravel(), counts, degrees_of_freedom)
+    return Encoding(classes, partition, woe, counts, degrees_of_freedom=max(int(free_classes.max()) - 1, 1))

@@ -1,58 +1,105 @@
-"""The bins of largest IV, by dynamic programming over (bins used, phase of the trend, last bin)."""
+"""The bins of largest IV, by dynamic programming over (phase of the trend, last bin, cuts made)."""
 
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
-from scorecard_kit.binning.problem import PHASES, Phases, Problem, Starts
+from scorecard_kit.binning.possible_bins import Edges, PossibleBins
+from scorecard_kit.binning.problem import PHASES, Phases
 
 _DIGITS = 11  # gains are rounded so that a tie falls the same way whatever the scale of the weights
 
 
-def solve_exactly(problem: Problem, trend: str) -> Starts | None:
-    """The best bins, or None if the constraints cannot all hold. Of equally good answers, the one with fewest bins."""
+class BestBins(NamedTuple):
+    edges: Edges
+    found: np.ndarray  # by problem. It is False, with one bin, where the constraints cannot all hold
+
+
+def solve_exactly(possible: PossibleBins, trend: str) -> BestBins:
+    """The best bins of each problem. Of equally good answers, the one with fewest bins."""
     phases = PHASES[trend]
-    best = _best_ivs(problem, phases)
-    iv_by_cuts = np.array([layer[-1, :, len(problem.classes)].max() for layer in best])
-    iv_by_cuts[: problem.constraints.min_bins - 1] = -np.inf
-    cut_count = int(np.argmax(iv_by_cuts))
-    if iv_by_cuts[cut_count] == -np.inf:
-        return None
-    return _trace_back(problem, phases, best, cut_count)
+    best = _best_ivs(possible, phases)
+    complete = best[-1][:, possible.class_counts, possible.each]  # indexed [last bin's start, problem, cuts]
+    iv_by_cuts = complete.max(axis=0)
+    iv_by_cuts[:, : possible.limits.min_bins - 1] = -np.inf
+    cut_counts = iv_by_cuts.argmax(axis=1)
+    last_starts = complete[:, possible.each, cut_counts].argmax(axis=0)
+    edges = _trace_back(possible, phases, best, cut_counts, last_starts)
+    return BestBins(edges, found=iv_by_cuts.max(axis=1) > -np.inf)
 
 
-def _best_ivs(problem: Problem, phases: Phases) -> list[np.ndarray]:
-    """The table of the dynamic programme, with a layer for each number of cuts.
+def _best_ivs(possible: PossibleBins, phases: Phases) -> np.ndarray:
+    """The table of the dynamic programme.
 
-    Entry [k][phase, i, j] is the largest IV of k + 1 bins that cover classes 0 to j - 1, the last starting at i,
-    with the trend no further on than `phase`.
+    Entry [phase, i, j, problem, k] is the largest IV of k + 1 bins that cover classes 0 to j - 1, the last starting
+    at i, with the trend no further on than `phase`.
     """
-    gains = np.round(problem.gains * 10.0**_DIGITS)
-    one_bin = np.full((len(phases), *gains.shape), -np.inf)
-    one_bin[:, 0] = gains[0]
-    best = [one_bin]
-    while len(best) < problem.constraints.max_bins and np.isfinite(best[-1]).any():
-        layer = np.empty_like(one_bin)
+    classes = possible.most_classes
+    gains = np.round(possible.gains[:classes] * 10.0**_DIGITS)[..., None]
+    best = np.full((len(phases), *gains.shape[:-1], possible.most_bins), -np.inf)
+    best[:, 0, :, :, :1] = gains[0]
+    for cut in range(1, classes):
+        from_cut = np.s_[cut, cut + 1 :]
         for phase, directions in enumerate(phases):
-            before = reduce(np.maximum, (problem.best_before(best[-1][phase], direction) for direction in directions))
-            layer[phase] = before + gains
+            before = reduce(np.maximum, (_best_before(possible, best[phase], cut, way) for way in directions))
+            ivs = best[phase][from_cut]
+            np.add(before[..., :-1], gains[from_cut], out=ivs[..., 1:])
             if phase > 0:
-                np.maximum(layer[phase], layer[phase - 1], out=layer[phase], where=problem.can_turn)
-        best.append(layer)
+                np.maximum(ivs, best[phase - 1][from_cut], out=ivs, where=possible.can_turn[from_cut][..., None])
     return best
 
 
-def _trace_back(problem: Problem, phases: Phases, best: list[np.ndarray], cut_count: int) -> Starts:
+def _best_before(possible: PossibleBins, best: np.ndarray, cut: int, direction: int) -> np.ndarray:
+    """For each bin that starts at this cut, the largest of `best` among the bins that it may follow."""
+    starts, ends = np.arange(cut), np.arange(cut + 1, possible.most_classes + 1)
+    may_follow = possible.may_follow(direction, starts[:, None], cut, ends[None, :])
+    if not possible.only_rates_matter:
+        of_every_pair: np.ndarray = np.where(may_follow[..., None], best[:cut, cut, None], -np.inf).max(axis=0)
+        return of_every_pair
+
+    # In order of their bad rates, the bins that are allowed come first. So a running maximum answers for all.
+    problem_count, most_bins = best.shape[-2:]
+    order = np.argsort(direction * possible.bad_rate[:cut, cut], axis=0)
+    running = np.empty((cut + 1, problem_count, most_bins))
+    running[0] = -np.inf
+    places = (order * best.shape[1] + cut) * problem_count + possible.each
+    best.reshape(-1, most_bins).take(places, axis=0, out=running[1:], mode="clip")  # "clip" only spares a buffer
+    _accumulate_maximum(running[1:])
+    # Summed as bytes for speed, which is safe with at most 100 fine classes.
+    allowed_count = may_follow.view(np.uint8).sum(axis=0, dtype=np.uint8).astype(np.intp)
+    before: np.ndarray = running.reshape(-1, most_bins).take(allowed_count * problem_count + possible.each, axis=0)
+    return before
+
+
+def _accumulate_maximum(rows: np.ndarray) -> None:
+    """In place. NumPy's own takes one number at a time, which is several times slower on long rows."""
+    if rows[0].size < 200:
+        np.maximum.accumulate(rows, axis=0, out=rows)
+        return
+    previous = rows[0]
+    for row in rows[1:]:
+        previous = np.maximum(previous, row, out=row)
+
+
+def _trace_back(
+    possible: PossibleBins, phases: Phases, best: np.ndarray, cut_counts: np.ndarray, last_starts: np.ndarray
+) -> Edges:
     """Read the bins out of the table, from the last to the first."""
-    phase = len(phases) - 1
-    end = len(problem.classes)
-    start = int(np.argmax(best[cut_count][phase, :, end]))
-    starts = []
-    for cuts_left in range(cut_count, 0, -1):
-        starts.append(start)
-        if problem.can_turn[start, end]:
-            phase = int(np.argmax(best[cuts_left][: phase + 1, start, end]))
-        may_precede = reduce(np.logical_or, (problem.steps[direction][:, start, end] for direction in phases[phase]))
-        iv_before = np.where(may_precede, best[cuts_left - 1][phase, :, start], -np.inf)
-        start, end = int(np.argmax(iv_before)), start
-    return tuple(reversed(starts))
+    edges = np.tile(possible.class_counts, (possible.most_bins + 1, 1))
+    edges[cut_counts, possible.each] = last_starts
+    phase_of = np.full(len(cut_counts), len(phases) - 1)
+    starts = np.arange(possible.most_classes)[:, None]
+    for cuts_left in range(cut_counts.max(), 0, -1):
+        problem = possible.each[cut_counts >= cuts_left]
+        cut, end, phase = edges[cuts_left, problem], edges[cuts_left + 1, problem], phase_of[problem]
+        by_phase = np.where(np.arange(len(phases))[:, None] <= phase, best[:, cut, end, problem, cuts_left], -np.inf)
+        phase = phase_of[problem] = np.where(possible.can_turn[cut, end, problem], by_phase.argmax(axis=0), phase)
+
+        may_follow = np.zeros((len(starts), len(problem)), dtype=bool)
+        for number, directions in enumerate(phases):
+            for way in directions:
+                may_follow |= (phase == number) & possible.may_follow(way, starts, cut, end, problem)
+        iv_before = np.where(may_follow, best[phase, starts, cut, problem, cuts_left - 1], -np.inf)
+        edges[cuts_left - 1, problem] = iv_before.argmax(axis=0)
+    return edges

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scorecard_kit.binning.counting import count_bins
 from scorecard_kit.binning.cuts import fine_cuts
-from scorecard_kit.binning.variable import count_bins
 from scorecard_kit.core.bins import Bins
-from scorecard_kit.core.names import column_of
 from scorecard_kit.core.values import Code, as_numbers, level_key
 from scorecard_kit.data.batch import Batch, combine
 from scorecard_kit.data.outcome import spelling_counts
@@ -47,7 +46,7 @@ def levels_of(sample: Sample, variables: Sequence[str]) -> dict[str, Mapping[str
     new = [name for name in variables if name not in cached]
 
     def count_levels(batch: Batch) -> list[_LevelRows]:
-        return [_LevelRows(spelling_counts(column_of(batch.frame, name))) for name in new]
+        return [_LevelRows(spelling_counts(batch.column(name))) for name in new]
 
     if new:
         for name, levels in zip(new, sample.summarise(count_levels, new), strict=True):
@@ -113,7 +112,7 @@ def _intervals(
 def _distinct_values(sample: Sample, variable: str, codes: tuple[Code, ...]) -> tuple[np.ndarray, np.ndarray]:
     """The regular values in order, and the share of each. An infinity counts as the nearest finite value."""
     batch = sample.in_memory()
-    numbers = as_numbers(column_of(batch.frame, variable), codes)[0]
+    numbers = as_numbers(batch.column(variable), codes)[0]
     is_regular = ~np.isnan(numbers)
     finite = numbers[np.isfinite(numbers)]
     if not len(finite):

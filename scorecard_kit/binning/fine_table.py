@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from scorecard_kit.binning.counting import count_bins
 from scorecard_kit.binning.fine_classes import fine_classes
 from scorecard_kit.binning.hand_made import bin_of_each_class, names_of_special
-from scorecard_kit.binning.variable import BinnedVariable, count_bins
+from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import weight_of_evidence
 from scorecard_kit.data.sample import Sample

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Unpack, get_args
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.coarse_classes import SOLVERS, Solution, Solver, coarse_classes, obstacles
+from scorecard_kit.binning.coarse_classes import Solution, ToJoin, coarse_classes, obstacles
 from scorecard_kit.binning.constraints import Constraints, Limits
+from scorecard_kit.binning.counting import count_ahead, count_all
+from scorecard_kit.binning.cross_fit import Folds, classes_to_search
 from scorecard_kit.binning.fine_classes import MAX_LEVELS, FineClasses, declared_bins, fine_classes, levels_of
 from scorecard_kit.binning.keep_order import check_several_periods, counts_to_keep_order
-from scorecard_kit.binning.variable import count_all
+from scorecard_kit.binning.solving import SOLVERS, Solver
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError, check_choice
-from scorecard_kit.core.progress import progress
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.kinds import BINNABLE
 from scorecard_kit.data.profile import unbinnable_reason
@@ -56,6 +57,19 @@ def fit_binning(
         >>> binning["age"].bins.regular, binning["age"].trend
         (3, 'descending')
     """
+    return bin_variables(sample, variables, solver, constraints, expected, limits)
+
+
+def bin_variables(
+    sample: Sample,
+    variables: Sequence[str] | None,
+    solver: Solver,
+    constraints: Mapping[str, Mapping[str, Any]] | None,
+    expected: Mapping[str, ExpectedTrend] | None,
+    limits: Mapping[str, Any],
+    folds: Folds | None = None,
+) -> Binning:
+    """The work of `fit_binning`. Its pass over the rows also makes the counts that these `folds` will need."""
     check_sample(sample)
     check_choice("solver", solver, SOLVERS)
     shared = Constraints().changed(limits)
@@ -66,20 +80,25 @@ def fit_binning(
             applied[name] = applied[name].changed({"trend": direction})
 
     classes, skipped = _fine_classes_of_all(sample, applied)
-    fine_counts = dict(zip(classes, count_all(sample, [fine.bins for fine in classes.values()]), strict=True))
+    fine_bins = [fine.bins for fine in classes.values()]
+    if folds is not None:
+        in_folds = [classes_to_search(sample, bins, applied[bins.variable]).bins for bins in fine_bins]
+        count_ahead(sample, {None: fine_bins, sample.folds(folds.count, folds.seed): in_folds})
+    fine_counts = dict(zip(classes, count_all(sample, fine_bins), strict=True))
     by_period = counts_to_keep_order(sample, [fine.bins for name, fine in classes.items() if applied[name].keep_order])
     check_several_periods(sample, by_period)
 
     solved: dict[tuple[Bins, Constraints, Solver], Solution] = sample.cached("solutions", dict)
+    unsolved = {
+        (fine.bins, applied[name], solver): ToJoin(fine, fine_counts[name], applied[name], by_period.get(fine.bins, ()))
+        for name, fine in classes.items()
+        if (fine.bins, applied[name], solver) not in solved
+    }
+    solved.update(zip(unsolved, coarse_classes(list(unsolved.values()), solver), strict=True))
     binned = {}
     blocked_by_shared_limits = []
-    for name in progress(classes, "Binning"):
-        fine = classes[name]
-        problem = fine.bins, applied[name], solver
-        if problem not in solved:
-            periods = by_period.get(fine.bins, ())
-            solved[problem] = coarse_classes(fine, fine_counts[name], applied[name], solver, periods)
-        solution = solved[problem]
+    for name, fine in classes.items():
+        solution = solved[fine.bins, applied[name], solver]
         in_the_way = [] if solution.starts else obstacles(solution, fine.bins.kind)
         note = _why_not_split(solution, in_the_way)
         if solution.feasible and applied[name].max_bins == 1:

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.constraints import Constraints
-from scorecard_kit.binning.variable import IMPORTED, BinnedVariable, count_bins
+from scorecard_kit.binning.counting import count_bins
+from scorecard_kit.binning.variable import IMPORTED, BinnedVariable
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import as_list

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from scorecard_kit.binning.possible_bins import PossibleBins
 from scorecard_kit.binning.problem import Problem, Starts
 
 _SCALE = 1000  # optbinning truncates counts to integers
@@ -20,7 +21,8 @@ def solve_with_optbinning(problem: Problem, trend: str) -> Starts | None:
     """optbinning's bins, or None where it cannot state the problem or does not prove an optimum."""
     classes = problem.classes
     limits = problem.constraints
-    weighted = not np.allclose(classes.count / problem.row_weight, classes.rows, rtol=1e-9, atol=0)
+    row_weight = float(problem.total.count / problem.total.rows)
+    weighted = not np.allclose(classes.count / row_weight, classes.rows, rtol=1e-9, atol=0)
     scale = _SCALE if weighted or classes.pure.any() else 1
     # Its p-values hold only for real counts.
     if len(classes) > _MAX_CLASSES or (scale > 1 and limits.max_p_value is not None):
@@ -29,9 +31,9 @@ def solve_with_optbinning(problem: Problem, trend: str) -> Starts | None:
     from optbinning import OptimalBinning
 
     # It merges pure classes away before it solves, so each gets a sliver of the outcome that it lacks.
-    goods = np.maximum(np.round(classes.goods / problem.row_weight * scale), 1)
-    bads = np.maximum(np.round(classes.bads / problem.row_weight * scale), 1)
-    min_count = np.ceil(np.round(problem.min_count / problem.row_weight * scale, 6))
+    goods = np.maximum(np.round(classes.goods / row_weight * scale), 1)
+    bads = np.maximum(np.round(classes.bads / row_weight * scale), 1)
+    min_count = np.ceil(np.round(PossibleBins([problem]).min_count[0] / row_weight * scale, 6))
     min_share = (min_count - 0.5) / (goods.sum() + bads.sum())
     if min_share > 0.5:
         return None

@@ -78,13 +78,14 @@ def _direction(first_rate: np.ndarray, second_rate: np.ndarray) -> np.ndarray:
 
 
 def _running(classes: Counts) -> Counts:
-    return Counts(np.pad(np.cumsum(classes.sums, axis=1), ((0, 0), (1, 0))))
+    return Counts(np.insert(np.cumsum(classes.sums, axis=1), 0, 0, axis=1))
 
 
 def spans_of(classes: Counts) -> Counts:
     """The counts of every possible bin. They are indexed [i, j], for the bin made of classes i to j - 1."""
     running = _running(classes).sums
-    return Counts(np.maximum(running[:, None, :] - running[:, :, None], 0))
+    spans = running[:, None, :] - running[:, :, None]
+    return Counts(np.maximum(spans, 0, out=spans))
 
 
 def neighbours_in_order(overall: Counts, by_period: Sequence[Counts]) -> np.ndarray:

@@ -7,8 +7,9 @@ from itertools import pairwise
 from typing import Any, get_args
 
 from scorecard_kit.binning import hand_made
+from scorecard_kit.binning.counting import count_bins
 from scorecard_kit.binning.edit import BinEdit, Origin, Points
-from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_bins
+from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.errors import ScorecardError, check_choice
 from scorecard_kit.core.values import level_text

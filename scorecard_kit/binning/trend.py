@@ -5,10 +5,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from scorecard_kit.binning.exact_solver import solve_exactly
-from scorecard_kit.binning.problem import DOWN, UP, Problem, Starts
+from scorecard_kit.binning.possible_bins import Edges, PossibleBins
+from scorecard_kit.binning.problem import DOWN, UP
+from scorecard_kit.binning.turn_bound import best_with_one_turn, log_likelihoods
+from scorecard_kit.core.counts import ratio
 
 # By how much a turn must beat the best monotone bins. It is high because the turn was searched for.
 TURN_CHI_SQUARE = 15.0
+_ROUNDING = 1e-3  # more than a chi-square can be off by, on any number of rows
 
 ObservedTrend = Literal["flat", "ascending", "descending", "peak", "valley", "none"]
 _TREND_OF_RUNS: dict[tuple[int, ...], ObservedTrend] = {
@@ -20,42 +24,53 @@ _TREND_OF_RUNS: dict[tuple[int, ...], ObservedTrend] = {
 }
 
 
-class TrendChoice(NamedTuple):
-    trend: str
-    starts: Starts | None  # the exact solver's bins under that trend, if there are any
+class TrendChoices(NamedTuple):
+    """By problem: the trend to impose, and the exact solver's `BestBins` under it."""
+
+    trends: np.ndarray
+    edges: Edges
+    found: np.ndarray
 
 
-def choose_trend(problem: Problem, wanted: str) -> TrendChoice:
-    """The trend to impose, with the exact solver's bins under it."""
+def choose_trends(possible: PossibleBins, wanted: str) -> TrendChoices:
     if wanted not in ("auto", "monotone"):
-        return TrendChoice(wanted, solve_exactly(problem, wanted))
-    monotone = _best(problem, ("ascending", "descending"))
+        return TrendChoices(np.full(len(possible.each), wanted), *solve_exactly(possible, wanted))
+    trends, edges, found = monotone = _better_of(possible, "ascending", "descending")
     if wanted == "monotone":
         return monotone
-    needed = _chi_square(problem, monotone.starts) + TURN_CHI_SQUARE
-    # No bins explain more than the fine classes do, which settles most variables without a search.
-    if _chi_square(problem, tuple(range(1, len(problem.classes)))) < needed:
+    needed = _chi_square(possible, log_likelihoods(possible.bins(edges)).sum(axis=0)) + TURN_CHI_SQUARE
+    in_doubt = _chi_square(possible, best_with_one_turn(possible)) >= needed - _ROUNDING
+    if not in_doubt.any():
         return monotone
-    turning = _best(problem, ("peak", "valley"))
-    return turning if _chi_square(problem, turning.starts) >= needed else monotone
+
+    doubtful = possible.only(in_doubt)
+    turning = _better_of(doubtful, "peak", "valley")
+    turns = _chi_square(doubtful, log_likelihoods(doubtful.bins(turning.edges)).sum(axis=0)) >= needed[in_doubt]
+    problem = possible.each[in_doubt][turns]
+    trends[problem], found[problem] = turning.trends[turns], True
+    edges[:, problem] = possible.class_counts[problem]
+    edges[: len(turning.edges), problem] = turning.edges[:, turns]
+    return TrendChoices(trends, edges, found)
 
 
-def _best(problem: Problem, trends: tuple[str, str]) -> TrendChoice:
-    choices = [TrendChoice(trend, solve_exactly(problem, trend)) for trend in trends]
-    return max(choices, key=lambda choice: -np.inf if choice.starts is None else round(problem.iv(choice.starts), 10))
+def _better_of(possible: PossibleBins, first_trend: str, second_trend: str) -> TrendChoices:
+    """The first wins a tie."""
+    first, second = solve_exactly(possible, first_trend), solve_exactly(possible, second_trend)
+    first_iv, second_iv = (np.where(best.found, possible.iv(best.edges).round(10), -np.inf) for best in (first, second))
+    second_wins = second_iv > first_iv
+    return TrendChoices(
+        trends=np.where(second_wins, second_trend, first_trend),
+        edges=np.where(second_wins, second.edges, first.edges),
+        found=first.found | second.found,
+    )
 
 
-def _chi_square(problem: Problem, starts: Starts | None) -> float:
-    """The likelihood-ratio statistic of these bins against one bin, corrected for weights and repeats."""
-    overall = problem.classes.total
-    if starts is None or overall.pure:
-        return 0.0
-    bins = problem.bins(starts)
-    observed = np.concatenate([bins.bads, bins.goods])
-    expected = np.concatenate([bins.count * overall.bad_rate, bins.count * (1 - overall.bad_rate)])
-    seen = observed > 0
-    deviance = 2 * observed[seen] @ np.log(observed[seen] / expected[seen])
-    return float(deviance / overall.design_effect / problem.rows_per_customer)
+def _chi_square(possible: PossibleBins, log_likelihood: np.ndarray) -> np.ndarray:
+    """The likelihood-ratio statistic against one bin, corrected for weights and repeats."""
+    overall = possible.regular
+    deviance = 2 * (log_likelihood - log_likelihoods(overall))
+    chi_square = ratio(deviance, overall.design_effect * possible.rows_per_customer)
+    return np.where((overall.good_rows > 0) & (overall.bad_rows > 0), chi_square, 0.0)
 
 
 def observed_trend(bad_rates: np.ndarray) -> ObservedTrend:

@@ -1,7 +1,7 @@
 """One variable's bins with their development counts, and what follows from those."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Final, Literal
@@ -17,13 +17,8 @@ from scorecard_kit.core.characteristic import Characteristic
 from scorecard_kit.core.counts import Counts, gini, information_values, ks, merge_ties, share_gap, weight_of_evidence
 from scorecard_kit.core.findings import WARN, Finding
 from scorecard_kit.core.named_bins import named_bins
-from scorecard_kit.core.names import column_of
 from scorecard_kit.core.storage import counts_from_dict, counts_to_dict
-from scorecard_kit.core.threads import in_parallel
 from scorecard_kit.core.wording import say
-from scorecard_kit.data.batch import Batch
-from scorecard_kit.data.partition import Partition
-from scorecard_kit.data.sample import Sample
 
 BY_HAND: Final = "by hand"
 IMPORTED: Final = "imported"
@@ -40,39 +35,6 @@ _IV_BELOW: dict[Strength, float] = {
 
 def iv_strength(iv: float) -> Strength:
     return next(strength for strength, limit in _IV_BELOW.items() if iv < limit)
-
-
-def count_all(sample: Sample, several: Sequence[Bins], folds: Partition | None = None) -> list[Counts]:
-    """The counts of each set of bins, in one pass. With `folds`, they run through each fold's bins in turn."""
-    cached: dict[Bins, Counts] = sample.cached(("counts", folds), dict)
-    new = [bins for bins in dict.fromkeys(several) if bins not in cached]
-    fold_count = folds.parts if folds else 1
-
-    def count_batch(batch: Batch) -> list[Counts]:
-        fold = folds.part_of(batch) if folds else None
-
-        def count(bins: Bins) -> Counts:
-            return Counts.tally(cells(bins, batch, fold, fold_count), fold_count * len(bins), batch.bad, batch.weight)
-
-        return in_parallel(count, new, len(batch.bad))
-
-    if new:
-        cached.update(zip(new, sample.summarise(count_batch, [bins.variable for bins in new]), strict=True))
-    return [cached[bins] for bins in several]
-
-
-def cells(bins: Bins, batch: Batch, fold: np.ndarray | None, fold_count: int) -> np.ndarray:
-    """Each row's bin, or its bin within its fold."""
-    bin_number = bins.assign(column_of(batch.frame, bins.variable))
-    if fold is None:
-        return bin_number
-    smallest_type = np.min_scalar_type(fold_count * len(bins)).type  # these are kept for every row
-    cell: np.ndarray = fold.astype(smallest_type) * smallest_type(len(bins)) + bin_number
-    return cell
-
-
-def count_bins(sample: Sample, bins: Bins) -> Counts:
-    return count_all(sample, [bins])[0]
 
 
 @dataclass(frozen=True)

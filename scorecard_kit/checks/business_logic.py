@@ -9,9 +9,9 @@ import pandas as pd
 from scipy.special import chdtrc, ndtr
 
 from scorecard_kit.binning.binning import Binning, counted_on_known
-from scorecard_kit.binning.coarse_classes import SOLVERS
 from scorecard_kit.binning.fine_classes import plain_bins
 from scorecard_kit.binning.fitting import ExpectedTrend
+from scorecard_kit.binning.solving import SOLVERS
 from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.checks.chance import judged_beyond_chance
 from scorecard_kit.checks.check import check
@@ -199,7 +199,7 @@ def protected_columns(
     rows = sample.in_memory()
     weight = sample.relative_weights(rows)
     group_bins = {column: _bins_of_protected(sample, column) for column in protected}
-    groups = {column: bins.assign(rows.frame[column]) for column, bins in group_bins.items()}
+    groups = {column: bins.assign(rows.column(column)) for column, bins in group_bins.items()}
     for name in joint_variables:
         if name in protected:
             yield Finding("protected", name, 1, limit, FAIL, say("findings.is_protected"))
@@ -207,7 +207,7 @@ def protected_columns(
         if made_from := [column for column in sample.made_from(name) if column in protected]:
             yield Finding("protected", name, 1, limit, FAIL, say("findings.made_from_protected", column=made_from[0]))
             continue
-        classes = plain_bins(sample, name).assign(rows.frame[name])
+        classes = plain_bins(sample, name).assign(rows.column(name))
         closeness = {}
         for column, group in groups.items():
             known = group < group_bins[column].regular
@@ -256,7 +256,7 @@ def protected_name(
 def _bins_of_protected(sample: Sample, column: str) -> Bins:
     """A protected column is often an ignored one, which the sample has not typed, so it gets a sample of its own."""
     rows = sample.in_memory()
-    frame = pd.DataFrame({"protected": rows.frame[column].array, "bad": rows.bad})
+    frame = pd.DataFrame({"protected": rows.column(column).array, "bad": rows.bad})
     alone = Sample(frame, "bad", bad=True, categorical=["protected"] if column in sample.roles.categorical else [])
     return plain_bins(alone, "protected", "numeric" if alone.kinds["protected"] == "numeric" else "categorical")
 

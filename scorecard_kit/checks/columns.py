@@ -43,7 +43,7 @@ def undeclared_id(samples: Samples, profile: pd.DataFrame) -> Iterator[Finding]:
         may_be_an_id = role_of.get(name, "ignored") == "ignored" and name not in sample.roles.categorical
         if name in profiled_as_ids or (may_be_an_id and is_named_like_an_id(name)):
             rows = (sample.drawn() if sample.streamed_from else sample).in_memory()
-            ids = _as_ids(rows.frame[name])
+            ids = _as_ids(rows.column(name))
             if ids.nunique() > _MANY_IDS and (rows_per_id := len(ids) / ids.nunique()) > MOST_ROWS_PER_CUSTOMER:
                 sentences = [say("findings.looks_like_an_id", rows=rows_per_id), say("findings.declare_it_as_id")]
                 yield Finding("repeated_customers", name, rows_per_id, 1, WARN, joined(sentences), label)

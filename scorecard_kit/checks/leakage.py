@@ -103,7 +103,7 @@ def _is_lopsided(counts: Counts, total: Counts, ratio: float) -> np.ndarray:
 def _lopsided_ends(variable: BinnedVariable, sample: Sample, ratio: float) -> list[tuple[Text, Counts, Counts]]:
     """At each end of the values, the widest range that is lopsided: its name, its counts and the sample's."""
     rows = sample.in_memory()
-    numbers, _ = as_numbers(rows.frame[variable.bins.variable], variable.bins.special_codes)
+    numbers, _ = as_numbers(rows.column(variable.bins.variable), variable.bins.special_codes)
     known = ~np.isnan(numbers)
     weight = None if rows.weight is None else rows.weight[known]
     values, counts = count_by_value([(numbers[known], rows.bad[known], weight)])
@@ -154,14 +154,14 @@ def _missing_and_present(variable: BinnedVariable) -> list[tuple[Text, np.ndarra
 
 def disguise_finding(sample: Sample, name: str, policy: Policy) -> Finding:
     limit, roles, rows = policy["leakage"]["date_correlation"], sample.roles, sample.in_memory()
-    classes = plain_bins(sample, name).assign(rows.frame[name])
+    classes = plain_bins(sample, name).assign(rows.column(name))
 
     with_date = math.nan if rows.date is None else _correlation_ratio(classes, pd.Series(rows.date))
     if with_date >= limit:
         message = say("findings.date_in_disguise", column=roles.date, correlation=with_date)
         return Finding("disguise", name, with_date, limit, FAIL, message)
 
-    with_id = _correlation_ratio(classes, _in_id_order(rows.frame[roles.id])) if roles.id else math.nan
+    with_id = _correlation_ratio(classes, _in_id_order(rows.column(roles.id))) if roles.id else math.nan
     if with_id >= limit:
         # Only a warning: where ids are given out in order, a customer's tenure follows them too.
         follows = say("findings.id_in_disguise", column=roles.id, correlation=with_id)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from scorecard_kit.data.batch import Batch, Gathered
 from scorecard_kit.data.fingerprint import row_hasher
+from scorecard_kit.data.rows import Request
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import Samples
 
@@ -34,12 +35,19 @@ def overlap_table(samples: Samples, variables: Sequence[str]) -> pd.DataFrame:
         ours, theirs = _hashes(development, compared, share), _hashes(hold_out, compared, share)
         customers = copies = math.nan
         if development.roles.id and hold_out.roles.id:
-            customers = len(np.intersect1d(ours.of_ids, theirs.of_ids))
+            customers = int(_is_among(pd.unique(theirs.of_ids), ours.of_ids).sum())
             copies = _copies_of_one_customer(ours, theirs) if len(theirs.of_rows) else math.nan
         elif len(theirs.of_rows) and _can_tell_copies(development, ours, compared):
-            copies = int(np.isin(theirs.of_rows, ours.of_rows).sum())
+            copies = int(_is_among(theirs.of_rows, ours.of_rows).sum())
         overlaps[name] = {"rows": len(theirs.of_rows), "shared_customers": customers, "copied_rows": copies}
     return pd.DataFrame.from_dict(overlaps, orient="index", columns=_COLUMNS).rename_axis("sample")
+
+
+def ask_ahead_for_overlap(samples: Samples, variables: Sequence[str]) -> None:
+    for hold_out in samples.hold_outs.values():
+        compared = _compared(samples.development, hold_out, variables)
+        for sample in (samples.development, hold_out):
+            sample.ask_ahead(_hashes_request(sample, compared, _share_hashed(samples)))
 
 
 def share_identical_by_chance(samples: Samples, hold_out: Sample, variables: Sequence[str]) -> float:
@@ -69,7 +77,7 @@ def share_of_repeats_by_chance(sample: Sample, variables: Sequence[str]) -> floa
     has_own_value = np.zeros(len(first), dtype=bool)
     for name in variables:
         if sample.kinds[name] == "numeric":
-            values = rows.frame[name].iloc[first]
+            values = rows.column(name).iloc[first]
             has_own_value |= ~values.duplicated(keep=False).to_numpy() & values.notna().to_numpy()
     is_copy = has_own_value & (times > 1)
     if is_copy.sum() < _FEW_KINDS:  # one kind of dormant account may be alone in its zeros
@@ -84,7 +92,7 @@ def row_hashes(sample: Sample, variables: Sequence[str]) -> np.ndarray:
 
 def _can_tell_copies(development: Sample, hashes: _Hashes, compared: Sequence[str]) -> bool:
     """With few or coarse columns, different customers have identical rows, and copies cannot be told from them."""
-    if len(compared) >= 10 or len(np.unique(hashes.of_rows)) >= 0.9 * len(hashes.of_rows):
+    if len(compared) >= 10 or len(pd.unique(hashes.of_rows)) >= 0.9 * len(hashes.of_rows):
         return True
     return share_of_repeats_by_chance(development.drawn(), compared) < 0.5
 
@@ -99,13 +107,23 @@ def _share_hashed(samples: Samples) -> float:
 
 def _copies_of_one_customer(ours: _Hashes, theirs: _Hashes) -> int:
     """Their rows that match one of ours, unless the ids show that it is another customer's."""
-    same_customer = np.isin(theirs.of_rows ^ theirs.keys, ours.of_rows ^ ours.keys)
-    theirs_unnamed = (theirs.keys < _LARGEST_ROW_NUMBER) & np.isin(theirs.of_rows, ours.of_rows)
-    ours_unnamed = np.isin(theirs.of_rows, ours.of_rows[ours.keys < _LARGEST_ROW_NUMBER])
+    same_customer = _is_among(theirs.of_rows ^ theirs.keys, ours.of_rows ^ ours.keys)
+    theirs_unnamed = (theirs.keys < _LARGEST_ROW_NUMBER) & _is_among(theirs.of_rows, ours.of_rows)
+    ours_unnamed = _is_among(theirs.of_rows, ours.of_rows[ours.keys < _LARGEST_ROW_NUMBER])
     return int((same_customer | theirs_unnamed | ours_unnamed).sum())
 
 
+def _is_among(hashes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """On a million hashes this is ten times as fast as NumPy's `isin`."""
+    return np.asarray(pd.Index(hashes).isin(others))
+
+
 def _hashes(sample: Sample, variables: tuple[str, ...], share: float) -> _Hashes:
+    fields = sample.answer(_hashes_request(sample, variables, share))
+    return _Hashes(*(field.parts[0] if len(field.parts) == 1 else np.concatenate(field.parts) for field in fields))
+
+
+def _hashes_request(sample: Sample, variables: tuple[str, ...], share: float) -> Request:
     hash_rows = row_hasher(sample, variables)
 
     def kept_of_batch(batch: Batch) -> list[Gathered]:
@@ -114,7 +132,4 @@ def _hashes(sample: Sample, variables: tuple[str, ...], share: float) -> _Hashes
         is_kept = hashes / 2.0**64 <= share
         return [Gathered([part]) for part in (hashes[is_kept], batch.key[is_kept], ids[ids / 2.0**64 <= share])]
 
-    def kept() -> _Hashes:
-        return _Hashes(*(np.concatenate(field.parts) for field in sample.summarise(kept_of_batch, variables)))
-
-    return sample.cached(("hashes", variables, share), kept)
+    return Request(("hashes", variables, share), kept_of_batch, variables)

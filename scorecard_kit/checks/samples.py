@@ -148,12 +148,13 @@ def repeated_customers(development: Sample, candidates: Sequence[str], policy: P
 
 def _repeated_rows(sample: Sample, candidates: Sequence[str], policy: Policy) -> Finding:
     hashes = row_hashes(sample, candidates)
-    share, most = 1 - len(np.unique(hashes)) / len(hashes), 5 * policy["sample"]["max_copied_share"]
+    is_repeat = pd.Series(hashes).duplicated().to_numpy()
+    share, most = float(is_repeat.mean()), 5 * policy["sample"]["max_copied_share"]
     # Different customers seldom agree in three amounts, unless those are the zeros of dormant accounts.
-    repeats = sample.in_memory().frame[pd.Series(hashes).duplicated().to_numpy()][:10_000]
+    repeats = sample.in_memory().take(np.flatnonzero(is_repeat)[:10_000])
     amounts = [name for name in candidates if sample.kinds[name] == "numeric"]
     if share > most and (
-        sum(repeats[name].nunique() > 100 for name in amounts) >= 3
+        sum(repeats.column(name).nunique() > 100 for name in amounts) >= 3
         or share_of_repeats_by_chance(sample, candidates) < 0.5
     ):
         message = joined([say("findings.repeated_rows", share=share), say("findings.declare_the_id")])

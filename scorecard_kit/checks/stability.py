@@ -12,8 +12,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.counting import count_bins
 from scorecard_kit.binning.keep_order import order_findings
-from scorecard_kit.binning.variable import BinnedVariable, count_bins
+from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.checks.chance import FAILURE_MARGIN
 from scorecard_kit.checks.check import check, on_sample
 from scorecard_kit.checks.evidence import ShortlistFigures
@@ -122,7 +123,7 @@ def _counts_by_period(samples: Samples, variable: BinnedVariable) -> dict[str, _
     parts, repeats = defaultdict(list), defaultdict(list)
     for batch, dates in dated:
         period, labels = periods(dates, unit)
-        cells = period * bin_count + variable.bins.assign(batch.frame[variable.bins.variable])
+        cells = period * bin_count + variable.bins.assign(batch.column(variable.bins.variable))
         counts = Counts.tally(cells, len(labels) * bin_count, batch.bad, batch.weight)
         for place, label in enumerate(labels[:-1]):  # the last is that of the rows without a date
             parts[label].append(counts[place * bin_count : (place + 1) * bin_count])

@@ -61,7 +61,9 @@ class Counts:
 
     def regroup(self, group: np.ndarray, size: int) -> "Counts":
         """Add the bins up into `size` groups, where `group` has each bin's group."""
-        return Counts(np.array([np.bincount(group, weights=field, minlength=size) for field in self.sums], dtype=float))
+        cells = np.arange(0, len(FIELDS) * size, size)[:, None] + group
+        sums = np.bincount(cells.ravel(), weights=self.sums.ravel(), minlength=len(FIELDS) * size)
+        return Counts(sums.astype(float, copy=False).reshape(len(FIELDS), size))
 
     @property
     def total(self) -> "Counts":

@@ -1,21 +1,27 @@
 """Rows as the statistics see them, and summaries that add up over batches of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
+from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.threads import each_in_parallel
 from scorecard_kit.core.values import FILE_POSITION
+from scorecard_kit.data.picked_rows import PickedRows
+
+Summary = TypeVar("Summary")
+BLOCK_ROWS = 65_536  # a column of them fits a processor's cache
 
 
 @dataclass(frozen=True, eq=False)
 class RowBatch:
     """Some rows, whose outcome need not be known. A customer's rows are never spread over two batches."""
 
-    frame: pd.DataFrame
+    table: PickedRows
     weight: np.ndarray | None
     key: np.ndarray  # uint64: a hash of the customer's id, or else the row number
     customer: np.ndarray | None  # 0, 1, 2... where some customer has several rows
@@ -24,19 +30,49 @@ class RowBatch:
     def __len__(self) -> int:
         return len(self.key)
 
+    @property
+    def frame(self) -> pd.DataFrame:
+        """Of a large sample this is a copy, which `column` and `only` spare."""
+        return self.table.frame
+
+    def column(self, name: str) -> pd.Series:
+        return self.table.column(name)
+
+    def only(self, columns: Sequence[str]) -> Self:
+        """For a reader of just these columns."""
+        return replace(self, table=self.table.only(columns))
+
     def relative_weights(self, mean_weight: float | None) -> np.ndarray:
         if self.weight is None or mean_weight is None:
             return np.ones(len(self))
         return np.asarray(self.weight / mean_weight)
 
     def without_frame(self) -> Self:
-        return replace(self, frame=pd.DataFrame(index=pd.RangeIndex(len(self))))
+        return replace(self, table=PickedRows(pd.DataFrame(index=pd.RangeIndex(len(self)))))
 
     def take(self, rows: np.ndarray) -> Self:
         """The rows that a mask or positions pick, keeping their keys."""
+        return self._of_rows(rows, self.table.take(rows))
+
+    def _of_rows(self, rows: np.ndarray, table: PickedRows) -> Self:
         picked: dict[str, Any] = {name: values[rows] for name, values in self._arrays().items()}
         customer = None if self.customer is None else repeated_customers(picked["key"])
-        return replace(self, frame=self.frame.iloc[rows], customer=customer, **picked)
+        return replace(self, table=table, customer=customer, **picked)
+
+    def in_blocks(self, summary: Callable[[Self], Summary]) -> Summary:
+        """`summary` of runs of rows, combined. It spares memory and shares the work, but may part a customer."""
+        if len(self) <= 2 * BLOCK_ROWS:
+            return summary(self)
+        unnamed = replace(self, customer=None)
+
+        def of_block(start: int) -> Summary:
+            rows = np.arange(start, min(start + BLOCK_ROWS, len(self)))
+            return summary(unnamed._of_rows(rows, self.table.view(rows)))
+
+        try:
+            return cast(Summary, combined(each_in_parallel(of_block, range(0, len(self), BLOCK_ROWS), len(self))))
+        except ScorecardError:
+            return summary(self)  # whose error gives the row's number among all the rows
 
     @classmethod
     def joined(cls, batches: Sequence[Self]) -> Self:
@@ -48,7 +84,7 @@ class RowBatch:
         }
         knows_file_positions = first.frame.index.name == FILE_POSITION
         frame = pd.concat([batch.frame for batch in batches], ignore_index=not knows_file_positions)
-        return replace(first, frame=frame, customer=repeated_customers(whole["key"]), **whole)
+        return replace(first, table=PickedRows(frame), customer=repeated_customers(whole["key"]), **whole)
 
     def _arrays(self) -> dict[str, np.ndarray]:
         """The fields that have a value for each row. Customers are left out, since they are numbered afresh."""

@@ -12,5 +12,5 @@ def known_outcomes(sample: Sample) -> Sample:
     """The accepted applicants, with the weights that they had before the inference."""
     if not sample.history.inference:
         return sample
-    weights = sample.in_memory().frame[KNOWN_WEIGHT].to_numpy(dtype=float)
+    weights = sample.in_memory().column(KNOWN_WEIGHT).to_numpy(dtype=float)
     return sample.cached("known outcomes", lambda: sample.take(weights > 0, weights))

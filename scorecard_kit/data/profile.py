@@ -65,10 +65,10 @@ def profile_columns(sample: Rows[RowBatch]) -> pd.DataFrame:
     def profile(name: str) -> _Profile:
         kind = sample.kinds[name]
         if kind == "numeric":
-            return _profile_numbers(rows.frame[name], sample, row_shares)
+            return _profile_numbers(rows.column(name), sample, row_shares)
         if kind == "unsupported":
             return _Profile(kind, unusable=unbinnable_reason(kind))
-        return _profile_levels(rows.frame[name], sample, row_shares)
+        return _profile_levels(rows.column(name), sample, row_shares)
 
     names = list(sample.kinds)
     profiles = in_parallel(profile, names, sample.rows)

@@ -25,6 +25,7 @@ from scorecard_kit.data.exclusions import (
 )
 from scorecard_kit.data.outcome import Outcome
 from scorecard_kit.data.outcome_window import IMMATURE
+from scorecard_kit.data.picked_rows import PickedRows
 from scorecard_kit.data.roles import Roles
 
 KEY = "(scorecard_kit key)"  # a column that a streamed source adds, so that ids are hashed once
@@ -101,9 +102,9 @@ class RowReader:
         key = self._keys(frame)
         customer = None if roles.id is None else repeated_customers(key)
         if self.outcome is None:
-            batch = RowBatch(frame, weight, key, customer, date)
+            batch = RowBatch(PickedRows(frame), weight, key, customer, date)
         else:
-            batch = Batch(frame, weight, key, customer, date, bad)
+            batch = Batch(PickedRows(frame), weight, key, customer, date, bad)
         return UsableRows(batch if is_used.all() else batch.take(is_used), removed, good, bad, weight)
 
     def _keys(self, frame: pd.DataFrame) -> np.ndarray:

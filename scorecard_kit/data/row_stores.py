@@ -1,6 +1,5 @@
 """Where a sample's rows are: in one frame, or in a source that is read again for each pass."""
 
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, runtime_checkable
@@ -64,10 +63,10 @@ class RowsInMemory:
         return replace(self, batch=replace(self.batch, key=keys))
 
     def summarise(self, summary: Callable[[Any], Any], columns: Sequence[str]) -> Any:
-        return summary(self.batch) if len(self.batch) else None
+        return summary(self.batch.only(columns)) if len(self.batch) else None
 
     def store(self, prepare: Callable[[Any], Any], columns: Sequence[str]) -> Store:
-        return StoreInMemory(prepare(self.batch))
+        return StoreInMemory(prepare(self.batch.only(columns)))
 
     def where(self, keep: Filter) -> "RowsInMemory":
         return replace(self, batch=self.batch.take(keep(self.batch)))
@@ -82,12 +81,9 @@ class RowsInMemory:
 def _with_columns(batch: RowBatch, derivations: Mapping[str, Derivation]) -> RowBatch:
     if not derivations:
         return batch
-    frame = batch.frame.copy(deep=False)
-    with warnings.catch_warnings():  # pandas advises a copy of a wide frame, which would double the memory
-        warnings.simplefilter("ignore", pd.errors.PerformanceWarning)
-        for name, derivation in derivations.items():
-            frame[name] = derivation.values(name, batch.frame)
-    return replace(batch, frame=frame)
+    frame = batch.only([name for each in derivations.values() for name in each.columns]).frame
+    columns = {name: derivation.values(name, frame) for name, derivation in derivations.items()}
+    return replace(batch, table=batch.table.with_columns(columns))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """A table of applicants or loans with its roles declared. It needs no outcome."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, Generic, TypeGuard, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeGuard, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.expressions.derivation import Derivation
 from scorecard_kit.core.names import Table, as_pandas, match_names
 from scorecard_kit.core.values import DERIVED_CODES
-from scorecard_kit.data.batch import RowBatch
+from scorecard_kit.data.batch import RowBatch, Summary
 from scorecard_kit.data.exclusions import Exclusions, rows_left
 from scorecard_kit.data.expression_inputs import derived_names, read_definitions
 from scorecard_kit.data.kinds import kinds_of
@@ -23,9 +23,17 @@ from scorecard_kit.data.row_stores import RowsInMemory, Source, Store, StreamedR
 from scorecard_kit.data.size import Size
 from scorecard_kit.data.special_codes import checked_codes, codes_by_column
 
-Summary = TypeVar("Summary")
 AnyBatch = TypeVar("AnyBatch", bound=RowBatch, covariant=True)
 _MOST_LABELS = 10_000
+_WAITING = "requests that wait for a pass"
+
+
+class Request(NamedTuple):
+    """The arguments of `Rows.summarise`, with a key under which the answer is cached."""
+
+    key: Hashable
+    summary: Callable[[Any], Any]
+    columns: Sequence[str]
 
 
 class Rows(Generic[AnyBatch]):
@@ -170,7 +178,7 @@ class Rows(Generic[AnyBatch]):
     @property
     def derived(self) -> pd.DataFrame:
         """The derived variables on those rows, to look at. "Zero divisor" and "Special input" are shown as text."""
-        frame = self.in_memory().frame[list(self.derivations)]
+        frame = self.in_memory().only(list(self.derivations)).frame[list(self.derivations)]
         return frame.map(lambda value: DERIVED_CODES.get(value, value))
 
     @property
@@ -197,7 +205,24 @@ class Rows(Generic[AnyBatch]):
 
         On Spark it is sent to the executors, so it must not refer to the sample.
         """
-        return cast(Summary, self._store.summarise(summary, columns))
+        along: dict[Hashable, Request] = self._cache.pop(_WAITING, {})
+        if not along:
+            return cast(Summary, self._store.summarise(summary, columns))
+        summaries = [summary, *(request.summary for request in along.values())]
+        all_columns = [*columns, *(name for request in along.values() for name in request.columns)]
+        own, *others = self._store.summarise(lambda batch: [each(batch) for each in summaries], all_columns)
+        self._cache.update(zip(along, others, strict=True))
+        return cast(Summary, own)
+
+    def ask_ahead(self, request: Request) -> None:
+        """Have the next pass over a streamed source answer this too, which spares it a pass of its own."""
+        if self.streamed_from and request.key not in self._cache:
+            self._cache.setdefault(_WAITING, {})[request.key] = request
+
+    def answer(self, request: Request) -> Any:
+        """The request's summary of all the rows. It is cached."""
+        self._cache.get(_WAITING, {}).pop(request.key, None)
+        return self.cached(request.key, lambda: self.summarise(request.summary, request.columns))
 
     def store(self, prepare: Callable[[AnyBatch], Any], columns: Sequence[str]) -> Store:
         """Keep what `prepare` makes of each batch, for many passes."""
@@ -208,6 +233,10 @@ class Rows(Generic[AnyBatch]):
         if key not in self._cache:
             self._cache[key] = compute()
         return cast(Summary, self._cache[key])
+
+    def forget(self, key: Hashable) -> None:
+        """Take this out of the cache, if it is there."""
+        self._cache.pop(key, None)
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_cache": {}}
@@ -229,7 +258,7 @@ class Rows(Generic[AnyBatch]):
         """Nothing, unless the column is stored as categories with an order."""
         if isinstance(self._store, StreamedRows):
             return self._store.source.ordered_categories(column)
-        dtype = self._store.batch.frame[column].dtype
+        dtype = self._store.batch.column(column).dtype
         return list(dtype.categories) if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered else []
 
     def candidates(self, variables: Sequence[str] | None = None) -> list[str]:

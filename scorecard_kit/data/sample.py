@@ -26,12 +26,12 @@ from scorecard_kit.data.partition import Partition
 from scorecard_kit.data.role_keywords import RoleKeywords
 from scorecard_kit.data.roles import Roles
 from scorecard_kit.data.row_stores import Filter, RowsInMemory, Source, StreamedRows
-from scorecard_kit.data.rows import Rows
+from scorecard_kit.data.rows import Request, Rows
 from scorecard_kit.data.size import Size
 from scorecard_kit.data.sources.parquet import parquet_source
 from scorecard_kit.data.sources.spark import SparkSource
-from scorecard_kit.data.stratification import stratified_partition
-from scorecard_kit.data.subsampling import Shares, affordable_share, draw_rows, with_both_outcomes
+from scorecard_kit.data.stratification import Stratification
+from scorecard_kit.data.subsampling import Shares, affordable_share, draw_request, draw_rows, with_both_outcomes
 from scorecard_kit.io.formats import check_is_path
 from scorecard_kit.io.options import ReadingOptions
 from scorecard_kit.io.reading import read_table
@@ -262,7 +262,7 @@ class Sample(Rows[Batch]):
         """
         check_number("test", test, 0, 1, exclusive=True)
         check_number("seed", seed, whole=True)
-        sides = stratified_partition(self, [test, 1 - test], seed, "split")
+        sides = Stratification(self._customers, [test, 1 - test], seed, "split").partition(self)
         settings = {"test": float(test), "seed": int(seed)}
         return self._divide(lambda batch: sides.part_of(batch) == 0, f"Splitting with test={test}", settings)
 
@@ -295,8 +295,11 @@ class Sample(Rows[Batch]):
 
     def folds(self, count: int, seed: int) -> Partition:
         """This many folds with the same bad rate. A customer's rows stay in one fold."""
-        shares = [1 / count] * count
-        return self.cached(("folds", count, seed), lambda: stratified_partition(self, shares, seed, "folds"))
+        return self.cached(("folds", count, seed), lambda: self.fold_search(count, seed).partition(self))
+
+    def fold_search(self, count: int, seed: int) -> Stratification:
+        """What finds the `folds`. Its request can be asked ahead."""
+        return Stratification(self._customers, [1 / count] * count, seed, "folds")
 
     def take(self, rows: np.ndarray, weight: np.ndarray | None = None) -> "Sample":
         """The sample of some of the rows in memory.
@@ -328,7 +331,7 @@ class Sample(Rows[Batch]):
         """The sample in memory: whole if it is small, or else a seeded draw of about 100,000 rows from all over it."""
         if affordable_share(self) == 1 and not self.streamed_from:
             return self
-        return self.cached("subsample", lambda: self._of_drawn_rows(self._subsample_rows()))
+        return self.cached("subsample", lambda: self._of_drawn_rows(self.drawn_rows()))
 
     def draw(self, of_goods: float, of_bads: float, seed: int) -> "Sample":
         """In memory, these shares of the always-good customers and of the others. Weights make up a difference."""
@@ -346,16 +349,18 @@ class Sample(Rows[Batch]):
         return read_outcome(self.target, spellings, self.roles.bad, self.roles.good)
 
     def _rows_for_types(self) -> pd.DataFrame:
-        return self._subsample_rows().frame
+        return self.drawn_rows().frame
 
     def _measure(self, cause: str) -> Size:
         """It counts the `totals` too, in the same pass over the rows."""
 
-        def size_and_totals(batch: Batch) -> tuple[Size, Counts]:
+        def size_and_totals(batch: Batch) -> tuple[Size, Counts, int]:
             one_class = np.zeros(len(batch), dtype=np.uint8)
-            return Size.of(batch), Counts.tally(one_class, 1, batch.bad, batch.weight).total
+            bad_customers = batch.bad.sum() if batch.customer is None else len(pd.unique(batch.customer[batch.bad]))
+            return Size.of(batch), Counts.tally(one_class, 1, batch.bad, batch.weight).total, int(bad_customers)
 
-        size, self.totals = self.summarise(size_and_totals, []) or (Size(), Counts(np.zeros(6)))
+        size, self.totals, bad_customers = self.summarise(size_and_totals, []) or (Size(), Counts(np.zeros(6)), 0)
+        self._customers = {"good": size.customers - bad_customers, "bad": bad_customers}
         if self.bads in (0, size.rows):
             raise ScorecardError(
                 f"{cause} leaves a sample with {self.bads:,} bads and {size.rows - self.bads:,} goods in "
@@ -363,9 +368,25 @@ class Sample(Rows[Batch]):
             )
         return replace(size, total_weight=float(self.totals.count))
 
-    def _subsample_rows(self) -> Batch:
+    def drawn_rows(self) -> Batch:
+        """The rows of `drawn`, with the keys that they have in this sample, and so with their folds."""
+
+        def join() -> Batch:
+            request = self._draw_request()
+            drawn = Batch.joined(self.answer(request).parts)
+            self.forget(request.key)
+            return drawn
+
+        return self.cached("drawn rows", join)
+
+    def draw_ahead(self) -> None:
+        """Have the next pass over a streamed sample make the draw too."""
+        if "drawn rows" not in self._cache:
+            self.ask_ahead(self._draw_request())
+
+    def _draw_request(self) -> Request:
         shares = with_both_outcomes(affordable_share(self), goods=self.rows - self.bads, bads=self.bads)
-        return self.cached("subsample rows", lambda: draw_rows(self, shares, seed=0))
+        return draw_request(self, shares, seed=0)
 
     def _of_drawn_rows(self, rows: Batch) -> "Sample":
         return self._with_rows(self._in_memory_store(rows), "Drawing rows")

@@ -7,8 +7,9 @@ import numpy as np
 
 from scorecard_kit.data.batch import Batch, Gathered
 from scorecard_kit.data.partition import lottery_numbers
+from scorecard_kit.data.picked_rows import PickedRows
 from scorecard_kit.data.row_reader import KEY
-from scorecard_kit.data.rows import Rows
+from scorecard_kit.data.rows import Request, Rows
 
 _MOST_ROWS = 100_000
 _FEWEST_ROWS = 20_000  # however wide the table is
@@ -36,16 +37,23 @@ def with_both_outcomes(share: float, goods: int, bads: int) -> Shares:
 
 def draw_rows(sample: Rows[Batch], shares: Shares, seed: int) -> Batch:
     """Where the shares differ, the weights make up for it."""
+    request = draw_request(sample, shares, seed)
+    return Batch.joined(sample.summarise(request.summary, request.columns).parts)
+
+
+def draw_request(sample: Rows[Batch], shares: Shares, seed: int) -> Request:
     of_goods = min(shares.of_goods, 1.0)
     of_bads = min(shares.of_bads, 1.0)
     mean_weight = sample.mean_weight
+    is_streamed = sample.streamed_from is not None
 
     def draw_from(batch: Batch) -> Gathered:
         chance = np.where(batch.ever_bad, of_bads, of_goods)
         if of_goods != of_bads:
             batch = replace(batch, weight=batch.relative_weights(mean_weight) / chance)
-        is_drawn = lottery_numbers(batch.key, seed, "rows") / 2.0**64 <= chance
-        return Gathered([batch.take(is_drawn)])
+        drawn = batch.take(lottery_numbers(batch.key, seed, "rows") / 2.0**64 <= chance)
+        if is_streamed:  # as a copy, which lets the chunk go
+            drawn = replace(drawn, table=PickedRows(drawn.frame.drop(columns=KEY, errors="ignore")))
+        return Gathered([drawn])
 
-    rows: Batch = Batch.joined(sample.summarise(draw_from, sample.columns).parts)
-    return replace(rows, frame=rows.frame.drop(columns=KEY, errors="ignore"))
+    return Request(("draw", shares, seed), draw_from, sample.columns)

@@ -36,7 +36,7 @@ def undeclared_weights(sample: Sample, profile: pd.DataFrame) -> dict[str, str]:
     rows = sample.drawn().in_memory()
     evidence = {}
     for name in profile.index[(profile["minimum"] >= 0) & (profile["distinct"] > 1)]:
-        values = as_numbers(rows.frame[name], sample.special_codes.get(name, ())).numbers
+        values = as_numbers(rows.column(name), sample.special_codes.get(name, ())).numbers
         is_positive = values > 0  # a few weights may be zero or blank
         of_bads = values[is_positive & rows.bad]
         of_goods = values[is_positive & ~rows.bad]

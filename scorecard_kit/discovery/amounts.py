@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from scorecard_kit.binning.coarse_classes import coarse_classes
+from scorecard_kit.binning.coarse_classes import ToJoin, coarse_classes
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.binning.cuts import fine_cuts
 from scorecard_kit.binning.fine_classes import FineClasses
@@ -82,7 +82,7 @@ class Combination:
         counts = outcomes.counts(fine_class, len(bins))
         if not bins.cuts or not counts.rows[: bins.regular].any():
             return None
-        solution = coarse_classes(FineClasses(bins, 1.0), counts, limits, "exact")
+        (solution,) = coarse_classes([ToJoin(FineClasses(bins, 1.0), counts, limits)], "exact")
         if not solution.starts:
             return None
         grouping = solution.grouping(bins).astype(np.uint8)

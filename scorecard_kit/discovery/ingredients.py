@@ -45,7 +45,7 @@ class Ingredient:
 
     @cached_property
     def own_bin(self) -> np.ndarray:
-        return self.variable.bins.assign(self.sample.in_memory().frame[self.name])
+        return self.variable.bins.assign(self.sample.in_memory().column(self.name))
 
     @cached_property
     def chi_square_alone(self) -> float:
@@ -67,7 +67,7 @@ class Ingredient:
     def classes(self) -> np.ndarray:
         if self.bins is self.variable.bins:
             return self.own_bin
-        return self.bins.assign(self.sample.in_memory().frame[self.name])
+        return self.bins.assign(self.sample.in_memory().column(self.name))
 
     @cached_property
     def has_rows(self) -> np.ndarray:
@@ -77,7 +77,7 @@ class Ingredient:
     @cached_property
     def numbers(self) -> np.ndarray:
         """Missing where there is a blank or a special code."""
-        column = self.sample.in_memory().frame[self.name]
+        column = self.sample.in_memory().column(self.name)
         return np.asarray(as_numbers(column, self.variable.bins.special_codes)[0], dtype=float)
 
     @cached_property
@@ -86,7 +86,7 @@ class Ingredient:
         if not codes:
             return np.zeros(len(self.numbers), dtype=bool)
         only_codes = Bins(self.name, "numeric", special_codes=codes)
-        return np.asarray(only_codes.assign(self.sample.in_memory().frame[self.name]) > only_codes.missing_bin)
+        return np.asarray(only_codes.assign(self.sample.in_memory().column(self.name)) > only_codes.missing_bin)
 
     @cached_property
     def examples(self) -> np.ndarray:

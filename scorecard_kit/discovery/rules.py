@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecard_kit.binning.constraints import Constraints
-from scorecard_kit.binning.problem import DEFAULT_MIN_SHARE
+from scorecard_kit.binning.possible_bins import DEFAULT_MIN_SHARE
 from scorecard_kit.core.bins import THIN_ROWS
 from scorecard_kit.core.wording import say
 from scorecard_kit.discovery.candidate import RULE, Candidate

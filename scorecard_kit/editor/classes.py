@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.variable import count_bins
+from scorecard_kit.binning.counting import count_bins
 from scorecard_kit.core.bins import LEVELS_IN_A_LABEL, Bins
 from scorecard_kit.core.plain_labels import plain_interval, plain_labels
 from scorecard_kit.core.tables import Figures, rows_of

@@ -11,8 +11,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.coarse_classes import Solver
 from scorecard_kit.binning.fitting import fit_binning
+from scorecard_kit.binning.solving import Solver
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.estimators.inputs import as_frame, as_sample, if_bad_is_known, is_table, with_our_tags

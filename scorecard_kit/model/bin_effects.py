@@ -112,7 +112,7 @@ def fit_bin_effects(sample: Sample, binning: Binning, prior: BinEffects, repetit
     for name, variable in levels.items():
         prior_params[variable.parameter_of_bin[variable.has_rows]] = prior.by_bin[name][variable.has_rows]
         # In this design a row holds the number of its bin's parameter, where it would otherwise hold the WoE.
-        term = woe_term(encode(sample, binning[name]))
+        term = woe_term(sample, encode(sample, binning[name]))
         table = np.where(variable.held_at_neutral, len(mixes), variable.parameter_of_bin)
         if variable.held_at_neutral.any():
             mixes = np.vstack([mixes, variable.neutral_weights(size)])

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecard_kit.core.counts import ByValue, Counts, count_by_value, gini_within, ratio
-from scorecard_kit.data.batch import combine
+from scorecard_kit.core.counts import ByValue, count_by_value, gini_within, ratio
+from scorecard_kit.data.batch import combine, sum_by_customer
 from scorecard_kit.model.columns import DesignBatch
-from scorecard_kit.model.design import weighted_products
+from scorecard_kit.model.log_odds_grid import Grid
 
 # The grid on which a large sample's log-odds are ranked.
 _STEPS_PER_LOGIT = 128
@@ -23,6 +23,21 @@ def residuals(batch: DesignBatch, log_odds: np.ndarray) -> tuple[np.ndarray, np.
         miss = 1 / (1 + np.exp(sign * log_odds))  # the chance given to the outcome that did not happen
     weighted = batch.weight * miss
     return sign * weighted, weighted * (1 - miss)
+
+
+def weighted_products(x: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """x' W x, where W is the diagonal matrix of the weights."""
+    scaled = x * np.sqrt(weight)[:, None]
+    products: np.ndarray = scaled.T @ scaled
+    return products
+
+
+def score_products(params: np.ndarray, batch: DesignBatch) -> np.ndarray:
+    """The middle of the sandwich variance: the products of the customers' scores."""
+    residual, _ = residuals(batch, batch.x @ params)
+    scores = sum_by_customer(batch.x * residual[:, None], batch.customer)
+    products: np.ndarray = scores.T @ scores
+    return products
 
 
 def places(batch: DesignBatch, log_odds: np.ndarray, folds: int) -> np.ndarray:
@@ -59,17 +74,14 @@ class Ranking:
     """Goods and bads by fold and log-odds, for a Gini within folds. It has one of its two fields."""
 
     exact: ByValue | None
-    grid: np.ndarray | None  # by fold, step of the log-odds and outcome. It moves Gini by about a millionth
+    grid: Grid | None  # it moves Gini by about a millionth
 
     @classmethod
     def of(cls, batch: DesignBatch, log_odds: np.ndarray, folds: int, exact: bool) -> "Ranking":
         if exact:
             return cls(ByValue(*count_by_value([(places(batch, log_odds, folds), batch.bad > 0, batch.weight)])), None)
-        fold = batch.fold.astype(np.intp) if folds > 1 else np.zeros(len(batch.fold), dtype=np.intp)
-        steps = 2 * _FURTHEST_LOGIT * _STEPS_PER_LOGIT
-        step = np.clip((_FURTHEST_LOGIT - log_odds) * _STEPS_PER_LOGIT, 0, steps - 1).astype(np.intp)
-        cell = (fold * steps + step) * 2 + batch.bad.astype(np.intp)
-        return cls(None, np.bincount(cell, batch.weight, folds * steps * 2).reshape(folds, steps, 2))
+        steps = np.floor(np.clip(log_odds, -_FURTHEST_LOGIT, _FURTHEST_LOGIT) * -_STEPS_PER_LOGIT)
+        return cls(None, Grid.of(batch, steps, folds))
 
     def __add__(self, other: "Ranking") -> "Ranking":
         return Ranking(combine(self.exact, other.exact), combine(self.grid, other.grid))
@@ -80,8 +92,7 @@ class Ranking:
             fold_of_value = np.round(self.exact.values / _FOLD_SPAN)
             return gini_within(self.exact.counts[fold_of_value == fold] for fold in np.unique(fold_of_value))
         assert self.grid is not None
-        # Gini reads only the weights of goods and bads, so they can fill the other fields of `Counts` too.
-        return gini_within(Counts(np.tile(fold.T, (3, 1))) for fold in self.grid)
+        return gini_within(self.grid.counts(fold) for fold in range(self.grid.weights.shape[1]))
 
 
 @dataclass(frozen=True, eq=False)

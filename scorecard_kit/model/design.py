@@ -1,21 +1,23 @@
 """The columns that a logistic regression sees: WoE, or raw values with indicators."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TypeVar, cast
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.counting import cells
 from scorecard_kit.binning.cross_fit import Encoding, Folds, encode_all
-from scorecard_kit.binning.variable import cells
+from scorecard_kit.binning.finer_classes import finer_classes
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.wording import say
-from scorecard_kit.data.batch import Batch, sum_by_customer
-from scorecard_kit.data.rows import Summary
+from scorecard_kit.data.batch import Batch, Summary, sum_by_customer
 from scorecard_kit.data.sample import Sample, check_sample
-from scorecard_kit.model.columns import Columns, DesignBatch, Term
+from scorecard_kit.model.columns import Columns, DesignBatch, Sums, Term
+from scorecard_kit.model.derivatives import Ranking, weighted_products
+from scorecard_kit.model.known_fits import KnownFits
 from scorecard_kit.model.raw_terms import raw_terms
 
 _COLLINEAR = 1e-10  # the share of a column's variance that the others must leave unexplained
@@ -38,6 +40,7 @@ class Design:
     robust: bool  # weights differ or customers repeat, so variances must be sandwiches
     repeats: bool  # some customer has several rows
     is_large: bool
+    known: KnownFits | None  # of a large sample
     unusable: Mapping[str, str]  # the variables without columns, and why
     on_woe: bool
     folds: Folds | None  # set where the WoE is out of fold
@@ -71,7 +74,8 @@ class Design:
             bad_rate=sample.bad_rate,
             robust=sample.needs_robust_tests,
             repeats=sample.customers < sample.rows,
-            is_large=sample.rows > LARGE or sample.streamed_from is not None,
+            is_large=_is_large(sample),
+            known=sample.cached("known fits", lambda: KnownFits(sample)) if _is_large(sample) else None,
             unusable=unusable or {},
             on_woe=on_woe,
             folds=folds,
@@ -90,7 +94,7 @@ class Design:
                 read=lambda batch, fold: (values - values.mean()) / values.std(),
             )
 
-        return cls.of_terms(sample, {variable: list(map(term, arrays))})
+        return replace(cls.of_terms(sample, {variable: list(map(term, arrays))}), known=None)  # no draw has them
 
     @property
     def terms(self) -> list[str]:
@@ -108,7 +112,40 @@ class Design:
 
     def summarise(self, summary: Callable[[DesignBatch], Summary], columns: Sequence[int]) -> Summary:
         """One pass over the intercept and these columns. Spark is sent `summary`, so it must not refer to a design."""
-        return self.stored.summarise(summary, [self.definitions[column] for column in columns])
+        return self.stored.summarise(summary, self.terms_of(columns))
+
+    def summarise_together(self, wanted: Sequence[Sums], with_moments: bool = False) -> list[Any]:
+        """In one pass. `with_moments` has it find those too, if it reads every column anyway."""
+        reads_all = with_moments and any(len(sums.terms) == len(self.definitions) for sums in wanted)
+        if self.known is None or not reads_all or self.known.moments_of(self.definitions) is not None:
+            return self.stored.summarise_together(wanted)
+        *sums, products = self.stored.summarise_together([*wanted, Sums(_products, self.definitions)])
+        self.known.keep_moments(self.definitions, products / self.rows)
+        return sums
+
+    def terms_of(self, columns: Sequence[int]) -> tuple[Term, ...]:
+        return tuple(self.definitions[column] for column in columns)
+
+    def drawn(self, terms: Sequence[Term]) -> DesignBatch:
+        """A few thousand rows of a large sample, which stand for all."""
+        assert self.known is not None
+        return self.known.drawn(terms, self.stored.partition)
+
+    def negligible_step(self, needs_variances: bool = True) -> float:
+        """A change of the coefficients so small that it needs no further pass over the rows.
+
+        It leaves them off by about its square, their variances by about itself, and the likelihood by its cube.
+        """
+        if self.rows <= LARGE:
+            return 1e-10 if needs_variances else 1e-5
+        if not needs_variances:
+            return 1e-3
+        return 1e-4 if self.folds else 1e-5  # out of fold, only p-values are printed
+
+    @property
+    def ranker(self) -> Callable[[DesignBatch, np.ndarray], Ranking]:
+        """Ranks a batch by its log-odds. On a large sample every pass does so, which spares Gini one of its own."""
+        return partial(Ranking.of, folds=self.fold_count, exact=self.rows <= LARGE)
 
     @cached_property
     def repetition(self) -> float:
@@ -127,9 +164,11 @@ class Design:
     @cached_property
     def moments(self) -> np.ndarray:
         """The weighted mean product of each pair of columns, the intercept first."""
-        every_column = range(len(self.definitions))
-        products = self.summarise(lambda batch: weighted_products(batch.x, batch.weight), every_column)
-        moments: np.ndarray = products / self.rows
+        moments = self.known.moments_of(self.definitions) if self.known else None
+        if moments is None:
+            moments = self.stored.summarise(_products, self.definitions) / self.rows
+            if self.known:
+                self.known.keep_moments(self.definitions, moments)
         return moments
 
     @cached_property
@@ -152,6 +191,21 @@ class Design:
                 new.append(column)
         return new
 
+    def new_columns_of_each(self, variables: Sequence[str], beside: Sequence[int]) -> dict[str, list[int]]:
+        """`new_columns` of each variable that has any. One solve settles all those that have a single column."""
+        r_squared = np.zeros(len(self.definitions))
+        if beside:  # the correlations take time in the square of the columns, so they are not asked for in vain
+            with_others = self.correlation[list(beside)]
+            r_squared = (with_others * np.linalg.solve(with_others[:, list(beside)], with_others)).sum(axis=0)
+        found = {}
+        for name in variables:
+            columns = self.columns[name]
+            if len(columns) > 1:
+                found[name] = self.new_columns(name, beside)
+            elif 1 - r_squared[columns[0]] > _COLLINEAR:
+                found[name] = columns
+        return {name: columns for name, columns in found.items() if columns}
+
     def independent_columns(self, variables: Sequence[str]) -> dict[str, list[int]]:
         """For each variable in turn, the columns that add something. A collinear variable has none."""
         if self._are_independent([column for variable in variables for column in self.columns[variable]]):
@@ -163,6 +217,8 @@ class Design:
 
     def _are_independent(self, columns: list[int]) -> bool:
         """The usual case, which one factorisation settles."""
+        if not columns:
+            return True
         try:
             pivots = np.diag(np.linalg.cholesky(self.correlation[np.ix_(columns, columns)])) ** 2
         except np.linalg.LinAlgError:
@@ -190,6 +246,10 @@ class Design:
             generalised = np.linalg.det(correlation[block, block] @ inverse[block, block])
             inflation[variable] = float(generalised ** (1 / len(columns[variable])))
         return inflation
+
+
+def _products(batch: DesignBatch) -> np.ndarray:
+    return weighted_products(batch.x, batch.weight)
 
 
 def all_columns(by_variable: Mapping[str, list[int]]) -> list[int]:
@@ -225,23 +285,27 @@ def candidates(sample: Sample, binning: Binning | None, variables: Sequence[str]
     return names
 
 
-def weighted_products(x: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """x' W x, where W is the diagonal matrix of the weights."""
-    scaled = x * np.sqrt(weight)[:, None]
-    products: np.ndarray = scaled.T @ scaled
-    return products
-
-
-def woe_term(encoding: Encoding) -> Term:
-    bins = encoding.classes
-    fold_count = encoding.folds
+def woe_term(sample: Sample, encoding: Encoding) -> Term:
+    bins, bin_of_class, fold_count = encoding.classes, None, encoding.folds
+    if encoding.partition is None and _is_large(sample):
+        bins, bin_of_class = finer_classes(sample, bins)  # the same codes then serve after bins are joined
 
     def cell_of_row(batch: Batch, fold: np.ndarray) -> np.ndarray:
         return cells(bins, batch, fold if fold_count > 1 else None, fold_count)
 
-    return Term(
-        name=bins.variable, key=(bins, encoding.partition), source=bins.variable, read=cell_of_row, table=encoding.woe
-    )
+    return Term(bins.variable, (bins, encoding.partition), bins.variable, cell_of_row, encoding.woe, bin_of_class)
+
+
+def store_codes(sample: Sample, binning: Binning, variables: Sequence[str], folds: Folds) -> None:
+    """In one pass over a streamed sample, what its designs need: both in sample and out of fold."""
+    if sample.streamed_from:
+        binned = [binning[name] for name in variables]
+        encodings = [*encode_all(sample, binned), *encode_all(sample, binned, folds)]
+        Columns.of(sample, [woe_term(sample, each) for each in encodings], sample.folds(folds.count, folds.seed))
+
+
+def _is_large(sample: Sample) -> bool:
+    return sample.rows > LARGE or sample.streamed_from is not None
 
 
 def build_design(
@@ -266,7 +330,7 @@ def build_design(
     if key not in recent:
         recent[key] = Design.of_terms(
             sample,
-            {name: [woe_term(encoding)] for name, encoding in encodings.items()},
+            {name: [woe_term(sample, encoding)] for name, encoding in encodings.items()},
             folds or split,
             unusable=unusable,
             on_woe=True,
@@ -281,8 +345,8 @@ def build_design(
 
 def forget_fits(sample: Sample) -> None:
     """A fit's last digits depend on where it started, so a run that must repeat exactly uses no earlier run's."""
-    recent: dict[Hashable, Design] = sample.cached("designs", dict)
-    recent.clear()
+    sample.forget("designs")
+    sample.forget("known fits")
 
 
 def _varying_encodings(

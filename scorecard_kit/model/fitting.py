@@ -13,12 +13,14 @@ from scorecard_kit.binning.binning import Binning, check_counted_on, counted_on_
 from scorecard_kit.binning.cross_fit import FOLDS, Folds, encode
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice
+from scorecard_kit.core.threads import one_blas_thread
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.bin_effects import BinEffects, fit_bin_effects, with_thin_bins_capped, woe_effects
-from scorecard_kit.model.design import Design, build_design, candidates
+from scorecard_kit.model.design import Design, all_columns, build_design, candidates
 from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit, fit_without
+from scorecard_kit.model.shared_passes import approach_together
 from scorecard_kit.model.shrinkage import shrinkage_factor, shrunk
 from scorecard_kit.model.significance import wald_test
 
@@ -92,10 +94,15 @@ class Estimate:
 
     logit: LogitFit
     left_out: dict[str, str]
-    effects: BinEffects | None = None
-    shrinkage: float = 1.0
+    effects: BinEffects | None = None  # before shrinkage
+    out_of_fold: Design | None = None  # set if the effects are to be shrunk
+
+    @property
+    def shrinkage(self) -> float:
+        return 1.0 if self.out_of_fold is None else shrinkage_factor(self.logit, self.out_of_fold)
 
 
+@one_blas_thread()
 def fit_model(
     sample: Sample,
     binning: Binning | None = None,
@@ -172,6 +179,9 @@ def fit_model(
         statistics["gini_out_of_fold"] = (
             min(honest.gini, _gini_as_fitted(sample, binning, logit)) if honest.variables else 0.0
         )
+    effects = fitted.effects
+    if effects is not None and shrinkage_folds is not None:
+        effects = shrunk(effects, fitted.shrinkage, logit.design)
     return Model(
         variables=logit.variables,
         coefficients=coefficients,
@@ -179,7 +189,7 @@ def fit_model(
         statistics=statistics,
         left_out=fitted.left_out,
         fit="raw" if binning is None else fit,
-        effects=fitted.effects,
+        effects=effects,
         shrinkage=fitted.shrinkage,
         binning=binning,
         sample=sample,
@@ -201,6 +211,7 @@ def estimate(
     if binning is not None:
         for name in design.columns:
             _check_same_rows(sample, binning, name)
+    approach_together(design, [all_columns(design.columns), []])
     left_out = unfit_variables(design, names, forced)
     logit = fit_despite_separation(design, [name for name in names if name not in left_out], separation)
     while sign_check and design.on_woe and (offender := sign_offender(logit, forced)):
@@ -215,8 +226,7 @@ def estimate(
     effects = with_thin_bins_capped(effects, binning)
     if shrinkage_folds is None:
         return Estimate(logit, left_out, effects)
-    factor = shrinkage_factor(logit, build_design(sample, binning, logit.variables, shrinkage_folds))
-    return Estimate(logit, left_out, shrunk(effects, factor, design), factor)
+    return Estimate(logit, left_out, effects, build_design(sample, binning, logit.variables, shrinkage_folds))
 
 
 def _out_of_fold(sample: Sample, binning: Binning, logit: LogitFit, folds: Folds) -> LogitFit | None:
@@ -332,6 +342,9 @@ def coefficient_table(logit: LogitFit) -> pd.DataFrame:
 
 
 def _contributions(logit: LogitFit) -> pd.DataFrame:
+    if not logit.firth:
+        without_each = [[column for column in logit.used if column not in own] for own in logit.columns.values()]
+        approach_together(logit.design, without_each, needs_variances=False)
     rows = {}
     for name in logit.variables:
         without = fit_without(logit, name)

@@ -10,8 +10,8 @@ from statsmodels.base.model import LikelihoodModel
 from scorecard_kit.core.threads import in_parallel
 from scorecard_kit.data.batch import Gathered, combined
 from scorecard_kit.model.columns import DesignBatch
-from scorecard_kit.model.derivatives import Derivatives, Ranking, derivatives, residuals
-from scorecard_kit.model.design import LARGE, Design
+from scorecard_kit.model.derivatives import Derivatives, derivatives, residuals
+from scorecard_kit.model.design import Design
 
 _MOST_CELLS_KEPT = 5_000_000
 
@@ -36,15 +36,17 @@ class BatchLogit(LikelihoodModel):  # type: ignore[misc]  # statsmodels has no t
         self._last_pass: tuple[np.ndarray, Derivatives] | None = None
         self._batches: list[DesignBatch] = []
 
+    def resume(self, params: np.ndarray, at_params: Derivatives) -> None:
+        """Take a pass that was made elsewhere as the last one."""
+        self._last_pass = (params, at_params)
+
     def derivatives_near(self, params: np.ndarray) -> tuple[Derivatives, np.ndarray]:
         """The derivatives from a pass at or near these coefficients, and the step from that pass to them."""
         if self._last_pass is not None:
             last_params, last_derivatives = self._last_pass
             if np.abs(params - last_params).max() <= self.reuse_within:
                 return last_derivatives, params - last_params
-        rank = None
-        if self.design.is_large:  # ranking the rows now spares Gini a pass of its own
-            rank = partial(Ranking.of, folds=self.design.fold_count, exact=self.design.rows <= LARGE)
+        rank = self.design.ranker if self.design.is_large else None
         params = params.copy()
         new_derivatives = self._pass(partial(derivatives, params, rank))
         self._last_pass = (params, new_derivatives)

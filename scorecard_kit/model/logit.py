@@ -3,26 +3,24 @@
 import math
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.data.batch import Gathered, sum_by_customer
+from scorecard_kit.data.batch import Gathered
 from scorecard_kit.model.columns import DesignBatch
-from scorecard_kit.model.derivatives import Ranking, gini_of_places, places, residuals
-from scorecard_kit.model.design import LARGE, Design, all_columns
+from scorecard_kit.model.derivatives import gini_of_places, places, score_products
+from scorecard_kit.model.design import Design, all_columns
+from scorecard_kit.model.shared_passes import near_maximum
 
 if TYPE_CHECKING:
     from scorecard_kit.model.likelihood import BatchLogit
 
 _NEWTON_STEPS = 40
 _TOLERANCE = 1e-7  # on the last step; Newton's next would be about its square
-# A step this small needs no further pass over the rows.
-_NEGLIGIBLE_STEP = 1e-10
-_NEGLIGIBLE_STEP_IF_LARGE = 1e-5
 _FLAT = 1e-13  # information this small, relative to that of the null model, means a PD of 0 or 1
 
 
@@ -50,7 +48,9 @@ class LogitFit:
     log_likelihood: float
     iterations: int
     firth: bool
-    ranking: Ranking | None = None  # from the fit's last pass, on a large sample
+    # On a large sample, from the fit's last pass.
+    gini_of_pass: float | None = None
+    score_products: np.ndarray | None = None
     # By column, from its score test: the parameters one Newton step after it enters.
     next_steps: dict[int, np.ndarray] = field(default_factory=dict)
 
@@ -74,15 +74,10 @@ class LogitFit:
         if not self.design.robust or self.firth:  # under separation the residuals vanish, and a sandwich with them
             classical: np.ndarray = inverse * self.design.repetition
             return classical
-        params = self.params
-
-        def score_products(batch: DesignBatch) -> np.ndarray:
-            residual, _ = residuals(batch, batch.x @ params)
-            scores = sum_by_customer(batch.x * residual[:, None], batch.customer)
-            products: np.ndarray = scores.T @ scores
-            return products
-
-        sandwich: np.ndarray = inverse @ self.design.summarise(score_products, self.used) @ inverse
+        products = self.score_products
+        if products is None:
+            products = self.design.summarise(partial(score_products, self.params), self.used)
+        sandwich: np.ndarray = inverse @ products @ inverse
         return sandwich
 
     def criterion(self, name: str) -> float:
@@ -93,8 +88,8 @@ class LogitFit:
 
     @cached_property
     def gini(self) -> float:
-        if self.ranking is not None:
-            return self.ranking.gini
+        if self.gini_of_pass is not None:
+            return self.gini_of_pass
         params = self.params
         folds = self.design.fold_count
 
@@ -116,8 +111,6 @@ def fit_logit(design: Design, variables: Sequence[str], start: LogitFit | None =
 def fit_without(logit: LogitFit, variable: str) -> LogitFit:
     """For its likelihood and its Gini. Its information is less exact than a test needs, which spares a pass."""
     others = [other for other in logit.variables if other != variable]
-    if logit.design.is_large:
-        return fit_logit(logit.design, others, logit, logit.firth)
     return _fit(logit.design, others, logit, logit.firth, needs_information=False)
 
 
@@ -136,17 +129,21 @@ def _fit(
     used = all_columns(columns)
     null_params = np.zeros(1 + len(used))
     null_params[0] = math.log(design.bad_rate / (1 - design.bad_rate))
+    near = None
     if firth:
         model = BatchLogit(design, used, firth=True)
         maximum = _penalised_maximum(model, null_params, columns)
     else:
-        reuse_within = _NEGLIGIBLE_STEP if needs_information and design.rows <= LARGE else _NEGLIGIBLE_STEP_IF_LARGE
-        model = BatchLogit(design, used, reuse_within=reuse_within)
-        first_params = null_params if start is None else _warm_start(start, used)
+        model = BatchLogit(design, used, reuse_within=design.negligible_step(needs_information))
+        if near := near_maximum(design, used):
+            model.resume(near.params, near.derivatives)
+            first_params = near.params
+        else:
+            first_params = null_params if start is None else _warm_start(start, used)
         maximum = _newton(model, first_params) or _maximum_by_climbing(model, null_params, columns)
     derivatives, _ = model.derivatives_near(maximum.params)
     model.release()
-    return LogitFit(
+    fit = LogitFit(
         design=design,
         columns=columns,
         params=maximum.params,
@@ -154,8 +151,10 @@ def _fit(
         log_likelihood=model.plain_loglike(maximum.params),
         iterations=maximum.iterations,
         firth=firth,
-        ranking=derivatives.ranking,
     )
+    if near and derivatives is near.derivatives:
+        return replace(fit, gini_of_pass=near.gini, score_products=near.score_products)
+    return replace(fit, gini_of_pass=derivatives.ranking.gini) if derivatives.ranking else fit
 
 
 def _warm_start(start: LogitFit, used: list[int]) -> np.ndarray:

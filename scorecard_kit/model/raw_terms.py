@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from scorecard_kit.binning.counting import count_all
 from scorecard_kit.binning.fine_classes import declared_bins, fine_classes, levels_of
-from scorecard_kit.binning.variable import count_all
 from scorecard_kit.core.bins import THIN_ROWS, Bins
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.threads import in_parallel
@@ -70,8 +70,8 @@ class Moments:
 def raw_values(bins: Bins, batch: Batch) -> np.ndarray:
     """Numbers, or the number of a level's bin. Missing values and special codes are NaN."""
     if bins.kind == "numeric":
-        return as_numbers(batch.frame[bins.variable], bins.special_codes)[0].astype(float, copy=False)
-    level = bins.assign(batch.frame[bins.variable])
+        return as_numbers(batch.column(bins.variable), bins.special_codes)[0].astype(float, copy=False)
+    level = bins.assign(batch.column(bins.variable))
     return np.where(level < bins.regular, level, np.nan)
 
 
@@ -185,4 +185,4 @@ def _standardised(bins: Bins, centre: float, scale: float, batch: Batch, fold: n
 
 
 def _bin_numbers(bins: Bins, batch: Batch, fold: np.ndarray) -> np.ndarray:
-    return bins.assign(batch.frame[bins.variable])
+    return bins.assign(batch.column(bins.variable))

@@ -1,12 +1,14 @@
 """From log-odds to points, and what a card remembers of its development sample."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
+from typing import cast
 
 import numpy as np
 
+from scorecard_kit.binning.cross_fit import encode
 from scorecard_kit.core.counts import ByValue, Counts
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
 from scorecard_kit.core.scaling import Scaling
@@ -15,6 +17,8 @@ from scorecard_kit.core.weighting import as_sampled, bad_weight_of, is_developme
 from scorecard_kit.data.batch import Batch, combine
 from scorecard_kit.data.effective_size import customer_inflation
 from scorecard_kit.data.sample import Sample, check_sample
+from scorecard_kit.model.columns import Columns, StoredBatch
+from scorecard_kit.model.design import woe_term
 from scorecard_kit.model.fitting import Model
 
 _BASE_SCORE, _PDO = 600, 20
@@ -77,9 +81,8 @@ def scale(
         at_average_risk = round(scaling.offset - scaling.factor * model.effects.intercept, scaling.decimals)
         card = _card(model, scaling, unseen, at_average_risk if separate_base_points else 0.0)
     gini = model.statistics.get("gini_out_of_fold")
-    return replace(
-        with_development(card, model.sample), gini_out_of_fold=None if gini is None else round(float(gini), 6)
-    )
+    card = _counted_on(card, model.sample, _from_stored_codes(card, model))
+    return replace(card, gini_out_of_fold=None if gini is None else round(float(gini), 6))
 
 
 def _card(model: Model, scaling: Scaling, unseen: UnseenPolicy, base_points: float) -> Scorecard:
@@ -157,7 +160,12 @@ class _ScoredRows:
 
     @classmethod
     def of(cls, card: Scorecard, batch: Batch) -> "_ScoredRows":
-        bin_numbers = card.assign(batch.frame, measuring=True)
+        return batch.in_blocks(lambda rows: cls.in_bins(card, card.assign(rows.frame, measuring=True), rows))
+
+    @classmethod
+    def in_bins(
+        cls, card: Scorecard, bin_numbers: Mapping[str, np.ndarray], batch: Batch | StoredBatch
+    ) -> "_ScoredRows":
         scores, score_of_row = np.unique(card.add_points(bin_numbers), return_inverse=True)
         weight = 1.0 if batch.weight is None else batch.weight
         by_bin = {}
@@ -221,8 +229,25 @@ def on_known_outcomes(card: Scorecard, known: Sample) -> Scorecard:
     return replace(recounted, gini_out_of_fold=card.gini_out_of_fold)
 
 
-def _counted_on(card: Scorecard, sample: Sample) -> Scorecard:
-    scored = sample.summarise(partial(_ScoredRows.of, card), card.columns)
+def _from_stored_codes(card: Scorecard, model: Model) -> _ScoredRows | None:
+    """A streamed sample's bins were kept for the fit, which spares reading it again."""
+    sample, binning = model.sample, model.binning
+    if not sample.streamed_from or binning is None:
+        return None
+    terms = [woe_term(sample, encode(sample, binning[name])) for name in card.variables]
+    if (kept := Columns.kept_for(sample, terms)) is None:
+        return None
+    places = {term.name: (kept.positions[term.key], np.asarray(term.place_in_table)) for term in terms}
+
+    def score(stored: StoredBatch) -> _ScoredRows:
+        bin_numbers = {name: bin_of.take(stored.values[place]) for name, (place, bin_of) in places.items()}
+        return _ScoredRows.in_bins(card, bin_numbers, stored)
+
+    return cast(_ScoredRows, kept.store.summarise(score))
+
+
+def _counted_on(card: Scorecard, sample: Sample, scored: _ScoredRows | None = None) -> Scorecard:
+    scored = scored or sample.summarise(partial(_ScoredRows.of, card), card.columns)
     mean_points = scored.mean_points_by_band(max(min(_MAX_BANDS, sample.rows // _MIN_ROWS_IN_A_BAND), 1))
     characteristics = {}
     for name, characteristic in card.characteristics.items():

@@ -15,9 +15,11 @@ from scorecard_kit.data.batch import Gathered
 from scorecard_kit.model.bin_effects import BinEffects
 from scorecard_kit.model.columns import DesignBatch, Term
 from scorecard_kit.model.design import LARGE, Design
+from scorecard_kit.model.log_odds_grid import Grid
 from scorecard_kit.model.logit import LogitFit
 
 LEAST_SHRINKAGE = 0.1  # at 0 or below, the card would be flat or upside down
+_STEPS = 10_000  # in a logit, on a large sample
 
 
 def shrinkage_factor(logit: LogitFit, out_of_fold: Design) -> float:
@@ -59,10 +61,15 @@ def shrunk(effects: BinEffects, factor: float, design: Design) -> BinEffects:
 
 def _count_by_sum(design: Design, terms: Sequence[Term]) -> ByValue:
     """Goods and bads by the sum of these terms, in one pass. Rounding keeps a large sample's table small."""
-    decimals = 4 if design.rows > LARGE else 10
+    if design.rows > LARGE:
+        grid = design.stored.summarise(
+            lambda batch: Grid.of(batch, np.rint(batch.x[:, 1:].sum(axis=1) * _STEPS)), terms
+        )
+        has_rows = grid.weights.any(axis=(1, 2))
+        return ByValue((grid.first_step + np.flatnonzero(has_rows)) / _STEPS, grid.counts()[has_rows])
 
     def rows(batch: DesignBatch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return np.round(batch.x[:, 1:].sum(axis=1), decimals), batch.bad > 0, batch.weight.copy()
+        return np.round(batch.x[:, 1:].sum(axis=1), 10), batch.bad > 0, batch.weight.copy()
 
     if design.is_large:
         return design.stored.summarise(lambda batch: ByValue(*count_by_value([rows(batch)])), terms)

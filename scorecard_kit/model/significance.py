@@ -1,16 +1,16 @@
 """Score and Wald tests for a variable, plain, robust or calibrated for out-of-fold WoE."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from scorecard_kit.binning.cross_fit import Encoding
 from scorecard_kit.data.batch import combine, sum_by_customer
-from scorecard_kit.model.columns import DesignBatch
+from scorecard_kit.model.columns import DesignBatch, Sums, Term
 from scorecard_kit.model.derivatives import residuals
 from scorecard_kit.model.design import Design, all_columns, blocks_of
 from scorecard_kit.model.logit import LogitFit
@@ -74,11 +74,11 @@ def wald_test(fit: LogitFit, variable: str) -> Evidence:
     """The test that the variable's coefficients in this fit are all zero."""
     positions = fit.positions(variable)
     params = fit.params[positions]
-    chi_square = _chi_square(params, fit.covariance[np.ix_(positions, positions)])
+    chi_square = chi_square_of(params, fit.covariance[np.ix_(positions, positions)])
     return evidence(fit.design, variable, chi_square, len(positions), bool(params[0] < 0))
 
 
-def _chi_square(vector: np.ndarray, variance: np.ndarray) -> float:
+def chi_square_of(vector: np.ndarray, variance: np.ndarray) -> float:
     """v' V⁻¹ v, in which a direction without variance counts for nothing."""
     if len(vector) == 1:
         return float(vector[0] ** 2 / variance[0, 0]) if variance[0, 0] > 0 else 0.0
@@ -87,51 +87,116 @@ def _chi_square(vector: np.ndarray, variance: np.ndarray) -> float:
 
 def score_tests(fit: LogitFit, variables: Sequence[str]) -> dict[str, Evidence]:
     """Rao's test for adding each variable to the fit, all from the one fit. Collinear variables are left out."""
-    key = ("tests", tuple(fit.used), fit.firth, tuple(variables))
-    return fit.design.cached(key, lambda: _score_tests(fit, variables))
+    return score_tests_together([(fit, variables)])[0]
 
 
-def _score_tests(fit: LogitFit, variables: Sequence[str]) -> dict[str, Evidence]:
-    design = fit.design
-    candidates = {name: columns for name in variables if (columns := design.new_columns(name, fit.used))}
-    if not candidates:
-        return {}
-    params = fit.params
-    size = len(params)  # in each batch the model's columns come first, and then the candidates'
-    columns_read = [*fit.used, *all_columns(candidates)]
-    blocks = list(blocks_of(candidates).values())
-
-    def products(batch: DesignBatch) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
-        in_model, outside = batch.x[:, :size], batch.x[:, size:]
-        residual, variance = residuals(batch, in_model @ params)
-        weighted = outside * variance[:, None]
-        return residual @ batch.x, weighted.T @ in_model, _squares(outside, blocks, weighted)
-
-    gradient, cross_information, candidate_information = design.summarise(products, columns_read)
-    # The regression of each candidate column on the model's. Only what that leaves unexplained can add to the fit.
-    explained = np.linalg.solve(fit.information, cross_information.T)
-    scores = gradient[size:] - gradient[:size] @ explained
-    robust_variances = _robust_variances(fit, columns_read, blocks, explained) if design.robust else None
-
-    tests = {}
-    for number, (name, columns) in enumerate(candidates.items()):
-        block = blocks[number]
-        score = scores[block]
-        classical_variance = candidate_information[number] - cross_information[block] @ explained[:, block]
-        variances = robust_variances[number] if robust_variances else [classical_variance]
-        chi_square = min(_chi_square(score, variance) for variance in variances)
-        tests[name] = evidence(design, name, chi_square, len(columns), bool(score[0] < 0))
-        if len(columns) == 1 and classical_variance[0, 0] > 0:
-            slope = score[0] / classical_variance[0, 0]
-            fit.next_steps[columns[0]] = np.append(params - explained[:, block.start] * slope, slope)
-    return tests
+def score_tests_together(wanted: Sequence[tuple[LogitFit, Sequence[str]]]) -> list[dict[str, Evidence]]:
+    """`score_tests` for several fits of one design, in the same passes over the rows."""
+    design = wanted[0][0].design
+    cached: dict[Hashable, dict[str, Evidence]] = design.cached("score tests", dict)
+    keys = [_cache_key(fit, variables) for fit, variables in wanted]
+    new = {key: _Entrants.of(*each) for key, each in zip(keys, wanted, strict=True) if key not in cached}
+    cached.update({key: {} for key, entrants in new.items() if not entrants.columns})
+    new = {key: entrants for key, entrants in new.items() if entrants.columns}
+    if new:
+        sums = design.summarise_together([entrants.plain_sums() for entrants in new.values()])
+        all_scores = [_Scores.of(entrants, *each) for entrants, each in zip(new.values(), sums, strict=True)]
+        robust = [None] * len(new)
+        if design.robust:
+            robust = design.summarise_together([scores.robust_sums() for scores in all_scores])
+        cached.update({key: scores.tests(each) for key, scores, each in zip(new, all_scores, robust, strict=True)})
+    return [cached[key] for key in keys]
 
 
-def _squares(x: np.ndarray, blocks: Sequence[slice], other: np.ndarray | None = None) -> list[np.ndarray]:
-    """Each variable's own block of x' x, or of x' other."""
+def are_tested(fit: LogitFit, variables: Sequence[str]) -> bool:
+    """Whether `score_tests` would need no pass."""
+    cached: dict[Hashable, dict[str, Evidence]] = fit.design.cached("score tests", dict)
+    return _cache_key(fit, variables) in cached
+
+
+def _cache_key(fit: LogitFit, variables: Sequence[str]) -> Hashable:
+    return frozenset(fit.used) if fit.design.is_large else tuple(fit.used), fit.firth, tuple(variables)
+
+
+@dataclass(frozen=True, eq=False)
+class _Entrants:
+    """The candidates for entering one fit. In each batch the fit's columns come first, and then theirs."""
+
+    fit: LogitFit
+    columns: dict[str, list[int]]
+
+    @classmethod
+    def of(cls, fit: LogitFit, variables: Sequence[str]) -> "_Entrants":
+        return cls(fit, fit.design.new_columns_of_each(variables, fit.used))
+
+    @property
+    def terms(self) -> Sequence[Term]:
+        return self.fit.design.terms_of([*self.fit.used, *all_columns(self.columns)])
+
+    @property
+    def blocks(self) -> list[slice]:
+        return list(blocks_of(self.columns).values())
+
+    def plain_sums(self) -> Sums:
+        return Sums(partial(_plain_sums, self.fit.params, self.blocks), self.terms)
+
+
+def _plain_sums(
+    params: np.ndarray, blocks: Sequence[slice], batch: DesignBatch
+) -> tuple[np.ndarray, np.ndarray, Sequence[np.ndarray]]:
+    in_model, outside = batch.x[:, : len(params)], batch.x[:, len(params) :]
+    residual, variance = residuals(batch, in_model @ params)
+    weighted = outside * variance[:, None]
+    return residual @ batch.x, weighted.T @ in_model, _squares(outside, blocks, weighted)
+
+
+@dataclass(frozen=True, eq=False)
+class _Scores:
+    """`explained` is the regression of each candidate column on the fit's. Only what that leaves can add to the fit."""
+
+    entrants: _Entrants
+    explained: np.ndarray
+    scores: np.ndarray
+    classical_variances: list[np.ndarray]
+
+    @classmethod
+    def of(
+        cls, entrants: _Entrants, gradient: np.ndarray, with_model: np.ndarray, own_information: Sequence[np.ndarray]
+    ) -> "_Scores":
+        size = len(entrants.fit.params)
+        explained = np.linalg.solve(entrants.fit.information, with_model.T)
+        variances = [
+            own - with_model[block] @ explained[:, block]
+            for own, block in zip(own_information, entrants.blocks, strict=True)
+        ]
+        return cls(entrants, explained, gradient[size:] - gradient[:size] @ explained, variances)
+
+    def robust_sums(self) -> Sums:
+        entrants = self.entrants
+        return Sums(partial(_robust_sums, entrants.fit.params, entrants.blocks, self.explained), entrants.terms)
+
+    def tests(self, robust_sums: "_RobustSums | None") -> dict[str, Evidence]:
+        fit, blocks = self.entrants.fit, self.entrants.blocks
+        robust_variances = robust_sums and _robust_variances(robust_sums)
+        tests = {}
+        for number, (name, columns) in enumerate(self.entrants.columns.items()):
+            score, classical_variance = self.scores[blocks[number]], self.classical_variances[number]
+            variances = robust_variances[number] if robust_variances else [classical_variance]
+            chi_square = min(chi_square_of(score, variance) for variance in variances)
+            tests[name] = evidence(fit.design, name, chi_square, len(columns), bool(score[0] < 0))
+            if len(columns) == 1 and classical_variance[0, 0] > 0:
+                slope = score[0] / classical_variance[0, 0]
+                fit.next_steps[columns[0]] = np.append(
+                    fit.params - self.explained[:, blocks[number].start] * slope, slope
+                )
+        return tests
+
+
+def _squares(x: np.ndarray, blocks: Sequence[slice], other: np.ndarray | None = None) -> Any:
+    """Each variable's own block of x' x, or of x' other: in a list, or along the first axis of an array."""
     other = x if other is None else other
     if len(blocks) == x.shape[1]:  # one column each, as on WoE
-        return list(np.einsum("ij,ij->j", x, other)[:, None, None])
+        return np.einsum("ij,ij->j", x, other)[:, None, None]
     return [x[:, block].T @ other[:, block] for block in blocks]
 
 
@@ -155,15 +220,12 @@ class _RobustSums:
         return _RobustSums(**combine(vars(self), vars(other)))
 
 
-def _robust_variances(
-    fit: LogitFit, columns_read: Sequence[int], blocks: Sequence[slice], explained: np.ndarray
-) -> list[list[np.ndarray]]:
+def _robust_variances(sums: _RobustSums) -> list[list[np.ndarray]]:
     """Two estimates of each score's variance under weights or repeated customers; the test takes the larger.
 
     The sandwich is right in large samples but far too small for a bin that happens to have no bads. The pooled
     estimate, which spreads the residual variance over all rows, has no such blind spot.
     """
-    sums = fit.design.summarise(partial(_robust_sums, fit.params, blocks, explained), columns_read)
     dispersion = sums.observed_by_row / sums.expected_by_row
     # The correlation between a customer's residuals comes from the products of the pairs of their rows.
     observed_pairs = sums.observed_by_customer - sums.observed_by_row

@@ -94,7 +94,7 @@ def _repeated_rows(inputs: Inputs) -> pd.DataFrame:
     hashes = pd.Series(row_hasher(inputs.sample, inputs.names)(rows))
     first_row = hashes.index.to_series().groupby(hashes).transform("first").to_numpy()
     repeats = np.flatnonzero(first_row != np.arange(len(hashes)))
-    labels = rows.frame.index
+    labels = rows.table.index
     return pd.DataFrame({"row": list(labels[repeats]), "same_as": list(labels[first_row[repeats]])})
 
 
@@ -115,7 +115,7 @@ def _codings(inputs: Inputs, name: str) -> Iterator[np.ndarray]:
     if (sizes == 1).sum() <= 0.1 * (len(codes) - sizes.max()):
         yield _by_first_appearance(codes)
     if inputs.binning is not None and name in inputs.binning and (inputs.binning[name].counts.rows > 0).sum() > 2:
-        yield _by_first_appearance(inputs.binning[name].bins.assign(sample.in_memory().frame[name]))
+        yield _by_first_appearance(inputs.binning[name].bins.assign(sample.in_memory().column(name)))
 
 
 def _by_first_appearance(codes: np.ndarray) -> np.ndarray:
@@ -128,7 +128,7 @@ def value_codes(sample: Sample, name: str) -> np.ndarray:
 
     For a numeric variable, missing is 0, the special codes follow, and then the other values in ascending order.
     """
-    column = sample.in_memory().frame[name]
+    column = sample.in_memory().column(name)
     if sample.kinds[name] != "numeric":
         text_of_row, texts = distinct_texts(column)
         levels = [level_key(text, name in sample.roles.case_sensitive) for text in texts]

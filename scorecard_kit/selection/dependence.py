@@ -9,10 +9,10 @@ import numpy as np
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.constraints import Constraints
+from scorecard_kit.binning.counting import count_bins
 from scorecard_kit.binning.cross_fit import Folds, encode, encode_out_of_fold
 from scorecard_kit.binning.fine_classes import declared_bins, fine_classes
 from scorecard_kit.binning.levels import order_levels
-from scorecard_kit.binning.variable import count_bins
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import check_number
@@ -147,7 +147,7 @@ def _mutual_information(inputs: Inputs, name: str) -> dict[str, float]:
 
 def _test_in_sample(inputs: Inputs, name: str) -> dict[str, float]:
     sample = inputs.sample
-    test = independence_test(sample, _classes(inputs, name).assign(sample.in_memory().frame[name]))
+    test = independence_test(sample, _classes(inputs, name).assign(sample.in_memory().column(name)))
     return {"p_value": test.p_value, "df": test.df}
 
 
@@ -201,7 +201,11 @@ def _auc(inputs: Inputs, name: str, *, folds: Folds, depth: int) -> dict[str, fl
     if not encoding.varies:
         raise CannotJudgeError(say("selection.cannot_be_split"))
     design = Design.of_terms(
-        sample, {name: [woe_term(encoding)]}, folds, folds=folds, degrees_of_freedom={name: encoding.degrees_of_freedom}
+        sample,
+        {name: [woe_term(sample, encoding)]},
+        folds,
+        folds=folds,
+        degrees_of_freedom={name: encoding.degrees_of_freedom},
     )
     return {
         "statistic": (1 + encoding.gini) / 2,
@@ -210,7 +214,7 @@ def _auc(inputs: Inputs, name: str, *, folds: Folds, depth: int) -> dict[str, fl
     }
 
 
-def _tree_leaves(classes: Bins, depth: int, training: Counts, _fold: int = 0) -> tuple[np.ndarray, int]:
+def _tree_leaves(classes: Bins, depth: int, training: Counts) -> tuple[np.ndarray, int]:
     """Each fine class's leaf in a tree grown on their counts, and how many classes the tree could tell apart.
 
     Missing and special values are leaves of their own.

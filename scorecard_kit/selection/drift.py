@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.variable import count_bins
+from scorecard_kit.binning.counting import count_bins
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, psi, psi_p_value
 from scorecard_kit.core.dates import period_unit, periods
@@ -155,7 +155,7 @@ def _count_both_sides(sample: Sample, bins: Bins, against: Sample | LaterPeriods
         return count_bins(sample, bins), {say("selection.other_sample"): count_bins(against, bins)}
     rows = sample.in_memory()
     size = len(bins)
-    cell = against.period_of_row * size + bins.assign(rows.frame[bins.variable])
+    cell = against.period_of_row * size + bins.assign(rows.column(bins.variable))
     period_count = len(against.labels) + 2  # with the baseline and the undated rows
     counts = Counts.tally(cell, period_count * size, rows.bad, rows.weight)
     later = {label: counts[period * size : (period + 1) * size] for period, label in enumerate(against.labels, start=1)}

@@ -132,17 +132,24 @@ class Inputs:
                 columns[name] = self._varying_numbers(name, rows)
             except CannotJudgeError as error:
                 unjudged[name] = error.reason
-        return Numbers(pd.DataFrame(columns, index=rows.frame.index), unjudged)
+        return Numbers(pd.DataFrame(columns, index=rows.table.index), unjudged)
 
     def _varying_numbers(self, name: str, rows: Batch) -> np.ndarray:
         self.check_binnable(name)
-        values = self.raw_values(name, rows) if self.binning is None else self.binning[name].woe_of(rows.frame)
+        values = (
+            self.raw_values(name, rows)
+            if self.binning is None
+            else self.binning[name].woe_of(self._columns_of(name, rows))
+        )
         known = values[~np.isnan(values)]
         if np.isinf(known).any():
             raise CannotJudgeError(INFINITE)
         if not len(known) or known.min() == known.max():
             raise CannotJudgeError(CONSTANT)
         return values
+
+    def _columns_of(self, name: str, rows: Batch) -> pd.DataFrame:
+        return rows.only(self.sample.sources_of(name)).frame
 
     def encodings(self) -> dict[str, Encoding]:
         """The WoE of every variable that has bins. It takes one pass over the rows, and is cached on the sample."""

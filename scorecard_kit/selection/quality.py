@@ -82,7 +82,7 @@ def _missing(inputs: Inputs, name: str) -> dict[str, float]:
     if sample.kinds[name] == "unsupported":
         inputs.check_binnable(name)
     bins = declared_bins(sample, name, "numeric" if sample.kinds[name] == "numeric" else "categorical")
-    bin_of_row = bins.assign(rows.frame[name])
+    bin_of_row = bins.assign(rows.column(name))
     is_missing = bin_of_row == bins.missing_bin
     counts = Counts.tally(is_missing, 2, rows.bad, rows.weight)
     _, share_missing = counts.share
@@ -152,7 +152,7 @@ def _concentration(inputs: Inputs, name: str) -> dict[str, float]:
     sample = inputs.sample
     rows = sample.in_memory()
     binning = inputs.binning
-    codes = value_codes(sample, name) if binning is None else binning[name].bins.assign(rows.frame[name])
+    codes = value_codes(sample, name) if binning is None else binning[name].bins.assign(rows.column(name))
     weight_by_code = np.bincount(codes, rows.weight)
     figures: dict[str, float] = {"statistic": weight_by_code.max() / weight_by_code.sum()}
     if binning is not None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal, NamedTuple, get_args
@@ -9,11 +10,20 @@ from typing import Literal, NamedTuple, get_args
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
 from scorecard_kit.core.progress import progress
 from scorecard_kit.core.wording import Text, say
-from scorecard_kit.model.design import Design
+from scorecard_kit.model.design import Design, all_columns
 from scorecard_kit.model.fitting import WRONG_SIGN, sign_offender, unfit_variables
 from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit
-from scorecard_kit.model.significance import Evidence, evidence, score_tests, wald_test
+from scorecard_kit.model.shared_passes import approach_together, is_known, near_maximum
+from scorecard_kit.model.significance import (
+    Evidence,
+    are_tested,
+    evidence,
+    score_tests,
+    score_tests_together,
+    wald_test,
+)
 from scorecard_kit.selection.reasons import FORCED_IN, as_text, as_texts
+from scorecard_kit.selection.stepwise_forecast import Forecast
 
 Direction = Literal["forward", "backward", "bidirectional"]
 Criterion = Literal["p_value", "aic", "bic"]
@@ -95,10 +105,13 @@ class Search:
         self.forced = list(forced)
         self.rules = rules
         self.check_signs = rules.sign_check and design.on_woe
-        unfit_variables(design, forced, forced)  # raises if a forced variable cannot be fitted
         self.pool = [name for name in names if name in design.columns]
         # Out-of-fold WoE blurs a separation that the final fit would meet, so the caller names those variables.
         self.barred = {name: SEPARATION for name in separating if name not in forced} | as_texts(design.unusable)
+        usable = [name for name in dict.fromkeys(self.forced + self.pool) if name not in self.barred]
+        self.forecast = Forecast.of(design, usable, self.check_signs) if rules.criterion == "p_value" else None
+        unfit_variables(design, forced, forced)  # raises if a forced variable cannot be fitted
+        self.tried: int | None = None  # set while the level to enter is being found
         self.refused: dict[str, Text] = {}  # by the last attempt to enter
         self.moves: list[Move] = []
         self.repeating_move: Move | None = None  # set if the search ended by coming back to an earlier model
@@ -128,17 +141,54 @@ class Search:
     def automatic_level(self, tried: int) -> float:
         """Step forward while each entrant meets the level for its place, and give the first level that none met."""
         self.rules = replace(self.rules, direction="forward")
+        self.tried = tried
         self._begin()
         while True:
-            self.rules = replace(self.rules, p_enter=entry_level(len(self.removable) + 1, tried))
+            self.rules = replace(self.rules, p_enter=self._level_to_enter(len(self.model.variables)))
             if (move := self._strongest()) is None:
                 return self.rules.p_enter
             self.model = move.fit
+
+    def _level_to_enter(self, size: int) -> float:
+        """For a model of this many variables."""
+        return self.rules.p_enter if self.tried is None else entry_level(size - len(self.forced) + 1, self.tried)
+
+    def _columns_of(self, variables: Sequence[str]) -> list[int]:
+        return all_columns(self.design.independent_columns(variables))
+
+    def _share_passes(self, models: Sequence[Sequence[str]]) -> None:
+        """On a large sample, so that fitting each of these then needs no pass of its own."""
+        if self.design.is_large and not self.firth:
+            approach_together(self.design, [self._columns_of(variables) for variables in models])
+
+    def _prepare_entries(self, variables: Sequence[str]) -> None:
+        """Fit and test together the models that are likely to follow from this one."""
+        if self.forecast is None or self.firth:
+            return
+        path = self.forecast.entries(variables, self._level_to_enter, self.rules.max_variables)
+        self._share_passes(path)
+        fits = []
+        for model in path:
+            if near_maximum(self.design, self._columns_of(model)):
+                with suppress(SeparationError):  # the search meets it again, if it comes this way
+                    fits.append(self._fit(model))
+        if fits:
+            score_tests_together([(fit, self._outside_of(fit)) for fit in fits])
+
+    def _prepare_removals(self, variables: Sequence[str]) -> None:
+        if self.forecast is not None and not self.firth and self.rules.direction == "backward":
+            self._share_passes(
+                self.forecast.removals(variables, self.forced, self.rules.p_stay, self.rules.max_variables)
+            )
+
+    def _is_new(self, variables: Sequence[str]) -> bool:
+        return self.forecast is not None and not is_known(self.design, self._columns_of(variables))
 
     def _fit(self, variables: Sequence[str]) -> LogitFit:
         return fit_logit(self.design, variables, self.model, self.firth)
 
     def _begin(self) -> None:
+        self._share_passes([self.forced[: place + 1] for place in range(len(self.forced))])
         for name in self.forced:
             try:
                 fit = self._fit([*self.model.variables, name])
@@ -196,14 +246,23 @@ class Search:
     @property
     def outside(self) -> list[str]:
         """The candidates that may yet enter."""
-        return [name for name in self.pool if name not in self.model.columns and name not in self.barred]
+        return self._outside_of(self.model)
+
+    def _outside_of(self, fit: LogitFit) -> list[str]:
+        return [name for name in self.pool if name not in fit.columns and name not in self.barred]
 
     @property
     def full(self) -> bool:
         return self.rules.max_variables is not None and len(self.model.variables) >= self.rules.max_variables
 
     def _without(self, name: str) -> LogitFit:
-        return self._fit([other for other in self.model.variables if other != name])
+        others = self._others(name)
+        if self._is_new(others):
+            self._prepare_removals(others)
+        return self._fit(others)
+
+    def _others(self, name: str) -> list[str]:
+        return [other for other in self.model.variables if other != name]
 
     def test_to_stay(self, name: str) -> Evidence:
         fit = self.model
@@ -261,6 +320,8 @@ class Search:
 
     def _strongest(self) -> Move | None:
         """The entry of the variable with the smallest p-value that meets the level and that no rule refuses."""
+        if not are_tested(self.model, self.outside):
+            self._prepare_entries(self.model.variables)
         tests = score_tests(self.model, self.outside)
         eligible = [name for name, test in tests.items() if test.expected_sign or not self.check_signs]
         order = sorted(eligible, key=lambda name: tests[name].sort_key)
@@ -282,6 +343,8 @@ class Search:
             self.refused[name] = reason
             return None
         try:
+            if self._is_new(names):
+                self._prepare_entries(names)
             fit = self._fit(names)
         except SeparationError:
             self.refused[name] = SEPARATION
@@ -322,12 +385,14 @@ class Search:
         return evidence(self.design, name, chi_square, max(len(larger.used) - len(smaller.used), 1), expected_sign)
 
     def _removals(self) -> Iterator[Move]:
+        self._share_passes([self._others(name) for name in self.removable])
         for name in reversed(self.removable):  # of two that tie, the later goes
             fit = self._without(name)
             reason = say("selection.lowest_without", criterion=self.rules.criterion.upper())
             yield Move("remove", name, self._likelihood_ratio(name, self.model, fit), fit, reason)
 
     def _entries(self) -> Iterator[Move]:
+        self._share_passes([[*self.model.variables, name] for name in self.outside])
         for name in self.outside:
             if fit := self._fit_with(name):
                 reason = say("selection.lowest_with", criterion=self.rules.criterion.upper())

@@ -8,6 +8,7 @@ import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.errors import ScorecardError, check_number
+from scorecard_kit.core.threads import one_blas_thread
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import candidates
 from scorecard_kit.model.fitting import coefficient_table
@@ -35,6 +36,7 @@ class StepwiseOptions(Fitting, total=False):
     sign_check: bool
 
 
+@one_blas_thread()
 def stepwise(
     sample: Sample,
     binning: Binning | None = None,

@@ -6,9 +6,10 @@ from typing import Unpack
 import numpy as np
 
 from scorecard_kit.binning.binning import Binning
+from scorecard_kit.binning.counting import count_bins
 from scorecard_kit.binning.cross_fit import encode
 from scorecard_kit.binning.fine_classes import plain_bins
-from scorecard_kit.binning.variable import count_bins, iv_strength
+from scorecard_kit.binning.variable import iv_strength
 from scorecard_kit.core import counts as formulas
 from scorecard_kit.core.counts import ByValue, Counts
 from scorecard_kit.core.wording import say

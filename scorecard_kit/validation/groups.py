@@ -7,7 +7,6 @@ import numpy as np
 
 from scorecard_kit.core.dates import period_unit, periods
 from scorecard_kit.core.errors import ScorecardError, check_choice
-from scorecard_kit.core.names import column_of
 from scorecard_kit.core.values import distinct_texts
 from scorecard_kit.data.batch import RowBatch
 
@@ -52,7 +51,7 @@ class Grouping:
         if self.period_unit and batch.date is not None:
             classes["period"] = periods(batch.date, self.period_unit)
         if self.segment:
-            positions, labels = distinct_texts(column_of(batch.frame, self.segment))
+            positions, labels = distinct_texts(batch.column(self.segment))
             if len(set(labels)) > MAX_SEGMENTS + 1:
                 raise ScorecardError(
                     f"Segment column {self.segment!r} has more than {MAX_SEGMENTS} values. Group them first."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scorecard_kit.core.errors import ScorecardError, check_number
-from scorecard_kit.core.names import column_of, match_name
+from scorecard_kit.core.names import match_name
 from scorecard_kit.core.values import DERIVED_CODES, Code, as_code, as_numbers, first_row, is_number
 from scorecard_kit.data.batch import Batch
 from scorecard_kit.data.sample import Sample
@@ -48,7 +48,7 @@ class Term:
         """Zero in the rows that do not need it, so a good loan may have no loss given default."""
         if not isinstance(self.given, str):
             return np.where(needed, self.given, 0.0)
-        column = column_of(batch.frame, self.given)
+        column = batch.column(self.given)
         numbers, rows_of_codes = as_numbers(column, self.special_codes)
 
         def refuse(wrong: np.ndarray, what: str, remedy: str) -> None:

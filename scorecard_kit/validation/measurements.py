@@ -153,7 +153,8 @@ class Measurer:
         """`is_fitted` says that the PDs were fitted on the baseline's rows; `beside_baseline`, that those came too."""
         scorer = self.baseline.scorer
         columns = [*scorer.columns, grouping.segment] if grouping.segment else scorer.columns
-        tallies = sample.summarise(partial(Tallies.of, scorer=scorer, grouping=grouping), columns)
+        tally = partial(Tallies.of, scorer=scorer, grouping=grouping)
+        tallies = sample.summarise(lambda batch: batch.in_blocks(tally), columns)
         check_both_outcomes_scored(tallies.by_score[ALL].counts if tallies.by_score else None, scorer, name)
         scored = with_variances(sample, scorer.scores, columns, tallies.by_score, grouping, scorer.pds)
         is_own = self.baseline.has_rows_of(scored[ALL].counts)

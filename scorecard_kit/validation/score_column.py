@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number, listing
-from scorecard_kit.core.names import as_list, column_of, match_name
+from scorecard_kit.core.names import as_list, match_name
 from scorecard_kit.core.numbers import MISSING_WORDS
 from scorecard_kit.core.scaling import Scaling
 from scorecard_kit.core.values import Code, has_number_type, level_key, level_text
@@ -104,7 +104,7 @@ class ScoreColumn:
         """The column of one sample, by default the first, as a table of its own and typed as any candidate is."""
         codes, source = self._special_codes(samples, option), samples.first if sample is None else sample
         column = match_name(self.name, source.columns, f"the sample ({option})")
-        frame = (source.drawn() if source.streamed_from else source).in_memory().frame[[column]]
+        frame = (source.drawn() if source.streamed_from else source).in_memory().column(column).to_frame()
         declared = {
             role: [column] if column in getattr(source.roles, role) else [] for role in ("numeric", "case_sensitive")
         }
@@ -230,7 +230,7 @@ def _spellings(sample: Sample, column: str) -> list[str]:
     """Commonest first."""
 
     def counted(batch: Batch) -> dict[str, int]:
-        rows = spelling_counts(column_of(batch.frame, column))
+        rows = spelling_counts(batch.column(column))
         if len({text.casefold() for text in rows}) > MAX_GRADES + len(MISSING_WORDS):
             raise ScorecardError(
                 f"Column {column!r} holds text with more than {MAX_GRADES} values, such as {listing(rows, 3)}, so it "

@@ -106,7 +106,7 @@ def approved_at_rate(scores: np.ndarray, weight: np.ndarray, rate: float) -> np.
 def gini_of(scores: np.ndarray, decisions: Decisions) -> float:
     """On the rows that have a score and a known outcome."""
     rows, scored = decisions.rows, decisions.scored
-    weight = rows.frame[KNOWN_WEIGHT].to_numpy(dtype=float) if KNOWN_WEIGHT in rows.frame else decisions.weight
+    weight = rows.column(KNOWN_WEIGHT).to_numpy(dtype=float) if KNOWN_WEIGHT in rows.table.names else decisions.weight
     distinct, place = np.unique(scores[scored].round(9), return_inverse=True)
     return gini(Counts.tally(place, len(distinct), rows.bad[scored], weight[scored]))
 

@@ -13,8 +13,9 @@ import numpy as np
 from scorecard_kit.binning import hand_made, overriding
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.constraints import Limits
+from scorecard_kit.binning.counting import count_bins
 from scorecard_kit.binning.edit import BinEdit
-from scorecard_kit.binning.variable import BinnedVariable, count_bins
+from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import ScorecardError

@@ -6,9 +6,10 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from scorecard_kit.binning.binning import Binning, check_counted_on
-from scorecard_kit.binning.coarse_classes import SOLVERS
 from scorecard_kit.binning.constraints import CONSTRAINT_NAMES, Constraints
-from scorecard_kit.binning.fitting import fit_binning
+from scorecard_kit.binning.cross_fit import Folds
+from scorecard_kit.binning.fitting import bin_variables
+from scorecard_kit.binning.solving import SOLVERS, Solver
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import candidates
@@ -19,11 +20,16 @@ BINNING_SETTINGS = ("solver", "constraints", *CONSTRAINT_NAMES)
 
 
 def bin_candidates(sample: Sample, supplied: Binning | None, funnel: Funnel, settings: Settings) -> Binning:
-    """The supplied or new bins with their overrides. A variable that they do not split leaves the funnel."""
+    """The supplied or new bins with their overrides. A variable that they do not split leaves the funnel.
+
+    The exact solver screens the candidates. Those that the analyst names get the chosen solver's bins at once.
+    """
     overrides = settings.options["overrides"]
     if supplied is None:
-        names = [*funnel.remaining, *(override["variable"] for override in overrides)]
-        binning = _fitted(sample, names, settings, settings.limits)
+        overridden = sample.candidates([override["variable"] for override in overrides])
+        binning = _fitted(sample, [*funnel.remaining, *overridden], "exact", settings, settings.limits)
+        named = [name for name in binning.variables if name in {*overridden, *funnel.forced}]
+        binning = _by_chosen_solver(binning, sample, named, settings)
         binning = _with_weak_forced_split(binning, sample, funnel.forced, settings)
     else:
         binning = supplied
@@ -43,9 +49,32 @@ def bin_candidates(sample: Sample, supplied: Binning | None, funnel: Funnel, set
     return binning
 
 
-def _fitted(sample: Sample, names: Sequence[str], settings: Settings, limits: Mapping[str, Any]) -> Binning:
-    options = settings.pick("solver", "constraints")
-    return fit_binning(sample, variables=names, expected=settings.directions, **options, **limits)
+def solved_for_card(binning: Binning, sample: Sample, funnel: Funnel, settings: Settings) -> Binning:
+    """With the chosen solver's bins for the variables that selection has kept."""
+    named = {*funnel.forced, *sample.candidates([override["variable"] for override in settings.options["overrides"]])}
+    return _by_chosen_solver(binning, sample, [name for name in funnel.remaining if name not in named], settings)
+
+
+def _by_chosen_solver(screened: Binning, sample: Sample, names: Sequence[str], settings: Settings) -> Binning:
+    solver = settings.options["solver"]
+    split = [name for name in names if screened[name].bins.regular > 1]
+    if solver == "exact" or not split:
+        return screened
+    solved = _fitted(sample, split, solver, settings, settings.limits)
+    return replace(screened, binned={**screened.binned, **solved.binned})
+
+
+def folds_of_selection(sample: Sample, settings: Settings) -> Folds | None:
+    """Those in which this very sample will be cross-fitted. After reject inference its known outcomes are instead."""
+    options = settings.options
+    return Folds(options["folds"], options["seed"]) if options["cross_fit"] and not sample.history.inference else None
+
+
+def _fitted(
+    sample: Sample, names: Sequence[str], solver: Solver, settings: Settings, limits: Mapping[str, Any]
+) -> Binning:
+    constraints, folds = settings.options["constraints"], folds_of_selection(sample, settings)
+    return bin_variables(sample, names, solver, constraints, settings.directions, limits, folds)
 
 
 def _with_weak_forced_split(binning: Binning, sample: Sample, forced: Sequence[str], settings: Settings) -> Binning:
@@ -53,7 +82,8 @@ def _with_weak_forced_split(binning: Binning, sample: Sample, forced: Sequence[s
     unsplit = [name for name in forced if name in binning and binning[name].sets_own_points.sum() < 2]
     if not unsplit or "min_standard_errors" in settings.limits:
         return binning
-    again = _fitted(sample, unsplit, settings, {**settings.limits, "min_standard_errors": 0.0})
+    limits = {**settings.limits, "min_standard_errors": 0.0}
+    again = _fitted(sample, unsplit, settings.options["solver"], settings, limits)
     return replace(binning, binned={**binning.binned, **again.binned})
 
 

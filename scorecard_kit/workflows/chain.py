@@ -5,10 +5,12 @@ from typing import Any
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.model.design import store_codes
 from scorecard_kit.options.develop import DevelopOptions
 from scorecard_kit.selection import METHODS, Selection
 from scorecard_kit.selection.agreement import numbered
 from scorecard_kit.selection.stepwise_search import DIRECTIONS, LOOSEST_LEVEL, TooManyCandidatesError
+from scorecard_kit.workflows.card_bins import folds_of_selection
 from scorecard_kit.workflows.funnel import Funnel
 from scorecard_kit.workflows.settings import STEPWISE_RULES, Settings
 from scorecard_kit.workflows.stages import options_of
@@ -32,6 +34,11 @@ class _Runner:
             options["force_in"] = self.funnel.forced
         return METHODS[method](self.sample, self.binning, variables=self.funnel.remaining, **options | own_options)
 
+    def keep_codes(self) -> None:
+        """One pass over a streamed sample then serves every later fit of the variables that are left."""
+        if folds := folds_of_selection(self.sample, self.settings):
+            store_codes(self.sample, self.binning, self.funnel.remaining, folds)
+
 
 def select(sample: Sample, binning: Binning, funnel: Funnel, settings: Settings) -> dict[str, Selection]:
     """Run each stage on what the one before kept. The result is by label, in the order run."""
@@ -53,6 +60,7 @@ def _own_chain(runner: _Runner, stages: Sequence[Mapping[str, Any]]) -> dict[str
 def _screens(runner: _Runner, options: DevelopOptions) -> dict[str, Selection]:
     by_iv = runner.run("information_value", threshold=options["min_iv"])
     runner.funnel.keep("IV screen", by_iv)
+    runner.keep_codes()
     by_correlation = runner.run("correlation_filter", threshold=options["max_correlation"])
     runner.funnel.keep("correlation", by_correlation)
     by_power = runner.run("discriminating_power", top=options["max_candidates"])

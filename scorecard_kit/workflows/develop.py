@@ -9,13 +9,15 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.cross_fit import Folds
 from scorecard_kit.binning.fitting import expected_directions
 from scorecard_kit.checks.evidence import Evidence, SelectionRecord
-from scorecard_kit.checks.overlap import overlap_table
+from scorecard_kit.checks.overlap import ask_ahead_for_overlap, overlap_table
 from scorecard_kit.checks.policy import load_policy
 from scorecard_kit.checks.redundancy import woe_correlations
 from scorecard_kit.checks.run import run_checks
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.names import match_name, match_names
 from scorecard_kit.core.storage import FilePath
+from scorecard_kit.core.threads import one_blas_thread
+from scorecard_kit.data.fingerprint import fingerprint_request
 from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.data.samples import Samples
 from scorecard_kit.options.develop import DevelopOptions
@@ -70,6 +72,7 @@ def develop(
     return follow(Recipe(sample, test, out_of_time, binning, load_policy(policy), Settings.from_options(options)))
 
 
+@one_blas_thread()
 def follow(recipe: Recipe) -> Development:
     """The work of `develop` and of `refit`."""
     sample, supplied_bins, thresholds = recipe.sample, recipe.binning, copy.deepcopy(recipe.policy)
@@ -102,12 +105,17 @@ def follow(recipe: Recipe) -> Development:
     card = final_card(model, settings)
     card = card.with_reasons({name: text for name, text in wording.items() if name in card.variables})
 
+    # A dropped column still tells two rows apart, and with it a refit finds the rows' hashes made already.
+    telling = {*candidates, *(name for name in dropped if not profile["unusable"].get(name, True))}
+    compared = [name for name in sample.variables if name in telling]
+    ask_ahead_for_overlap(known, compared)
+    for each in samples.values():
+        each.ask_ahead(fingerprint_request(each))  # for the pack
+        each.draw_ahead()  # for the checks
     validation_options = settings.pick("grades", "segment", "existing_score", "existing_higher_is_safer")
     measurements = measure_score(card, samples, **validation_options)
     inference = InferenceFigures.of(measurements, card, samples, known, **validation_options)
-    # A dropped column still tells two rows apart, and with it a refit finds the rows' hashes made already.
-    telling = {*candidates, *(name for name in dropped if not profile["unusable"].get(name, True))}
-    overlap = overlap_table(known, [name for name in sample.variables if name in telling])
+    overlap = overlap_table(known, compared)
     backward_was_skipped = not settings.stages and "backward" not in selections
     on_known_outcomes = inference.known_validation or measurements
     fairness = fairness_of_development(

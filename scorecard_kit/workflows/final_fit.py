@@ -76,7 +76,8 @@ def _joined(sample: Sample, binning: Binning, fitted: Estimate, funnel: Funnel, 
     overridden = {entry.variable for entry in binning.override_log}
     binned = dict(binning.binned)
     spread_of_flat = {}
-    for name, log_odds in fitted.effects.by_bin.items():
+    for name, before_shrinkage in fitted.effects.by_bin.items():
+        log_odds = fitted.shrinkage * before_shrinkage
         if name in overridden:
             continue
         fewest = max(binning[name].constraints.min_bins, 2 if name in funnel.forced else 1)

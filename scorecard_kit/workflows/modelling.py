@@ -18,7 +18,7 @@ from scorecard_kit.discovery.result import Discovery
 from scorecard_kit.model.design import forget_fits
 from scorecard_kit.options.develop import DevelopOptions
 from scorecard_kit.selection import Selection
-from scorecard_kit.workflows.card_bins import bin_candidates
+from scorecard_kit.workflows.card_bins import bin_candidates, folds_of_selection, solved_for_card
 from scorecard_kit.workflows.chain import level_to_stay, select
 from scorecard_kit.workflows.declared import declared_candidates
 from scorecard_kit.workflows.discovering import Fitted, with_discoveries
@@ -84,6 +84,8 @@ def build_model(sample: Sample, supplied_bins: Binning | None, settings: Setting
     forget_fits(known)
 
     funnel = declared_candidates(sample, settings)
+    if folds := folds_of_selection(sample, settings):
+        sample.ask_ahead(sample.fold_search(folds.count, folds.seed).request)
     profile = sample.cached("profile", lambda: profile_columns(sample)).copy()
     check_no_undeclared_weight(sample, profile, funnel.forced)
     funnel.drop("data checks", {str(name): reason for name, reason in profile["unusable"].items() if reason})
@@ -92,6 +94,8 @@ def build_model(sample: Sample, supplied_bins: Binning | None, settings: Setting
     known_bins = counted_on_known(binning, known)
     given_away = drop_leaks(known, known_bins, funnel, policy, candidates)
     selections = select(known, known_bins, funnel, settings)
+    if supplied_bins is None:
+        binning = solved_for_card(binning, sample, funnel, settings)
     fitted = Fitted(*final_fit(sample, binning, funnel, settings, level_to_stay(selections, settings)), funnel)
     discovery = None
     if settings.options["discover"]:

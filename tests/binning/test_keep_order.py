@@ -11,6 +11,7 @@ from scorecard_kit.binning.cross_fit import Folds, encode
 from scorecard_kit.binning.exact_solver import solve_exactly
 from scorecard_kit.binning.joining import join_close_bins
 from scorecard_kit.binning.keep_order import breaks_declared_order, order_findings
+from scorecard_kit.binning.possible_bins import PossibleBins
 from scorecard_kit.binning.problem import Problem
 from scorecard_kit.cli import main
 from scorecard_kit.core.counts import Counts
@@ -95,9 +96,10 @@ def test_the_bins_are_the_best_that_keep_their_order(seed):
     problem = Problem(
         classes, classes.total, sk.Constraints(max_bins=5, min_bin_share=0, keep_order=True), by_period=by_period
     )
-    starts = solve_exactly(problem, trend)
-    assert keeps_order(periods, problem.edges(starts))
-    assert problem.iv(starts) == pytest.approx(brute_force_iv(periods, trend, 5))
+    possible = PossibleBins([problem])
+    edges = solve_exactly(possible, trend).edges
+    assert keeps_order(periods, np.unique(edges).tolist())
+    assert possible.iv(edges)[0] == pytest.approx(brute_force_iv(periods, trend, 5))
 
 
 @pytest.mark.parametrize("solver", ["exact", pytest.param("optbinning", marks=pytest.mark.slow)])

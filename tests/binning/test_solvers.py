@@ -2,16 +2,25 @@ from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
+from sklearn.isotonic import isotonic_regression
 from statsmodels.stats.proportion import proportions_ztest
 
 from scorecard_kit import Constraints
-from scorecard_kit.binning.coarse_classes import solve
-from scorecard_kit.binning.exact_solver import solve_exactly
+from scorecard_kit.binning import exact_solver, solving
 from scorecard_kit.binning.optbinning_solver import solve_with_optbinning
+from scorecard_kit.binning.possible_bins import PossibleBins
 from scorecard_kit.binning.problem import Problem
+from scorecard_kit.binning.solving import Question, solve_all
+from scorecard_kit.binning.turn_bound import best_with_one_turn, log_likelihoods
 from scorecard_kit.core.counts import Counts
 
 TRENDS = ["ascending", "descending", "peak", "valley", "none"]
+
+
+def solve_exactly(problem, trend):
+    possible = PossibleBins([problem])
+    edges, found = exact_solver.solve_exactly(possible, trend)
+    return possible.starts_of(edges)[0] if found[0] else None
 
 
 def random_problem(seed, size):
@@ -74,7 +83,41 @@ def test_the_exact_solver_is_never_below_optbinning():
 @pytest.mark.parametrize("seed", range(5))
 def test_joining_classes_for_optbinning_loses_nothing(seed):
     problem, trend = random_problem(seed, 40)
-    problem = Problem(problem.classes, problem.total, Constraints())
-    (theirs, _, solver), ours = solve(problem, trend, "optbinning"), solve_exactly(problem, trend)
-    assert solver == "optbinning"
-    assert problem.iv(theirs) == pytest.approx(problem.iv(ours), rel=1e-3)
+    problem = Problem(problem.classes, problem.total, Constraints(min_standard_errors=0))
+    (theirs,), ours = solve_all([Question(problem, trend)], "optbinning"), solve_exactly(problem, trend)
+    assert theirs.solver == "optbinning"
+    possible = PossibleBins([problem, problem])
+    their_iv, our_iv = possible.iv(possible.edges_of([theirs.starts, ours]))
+    assert their_iv == pytest.approx(our_iv, rel=1e-3)
+
+
+@pytest.mark.parametrize("trend", ["auto", *TRENDS])
+@pytest.mark.parametrize("limits", [Constraints(), Constraints(max_p_value=0.2), Constraints(min_bins=3, min_gap=0.03)])
+def test_problems_of_any_size_get_the_same_bins_together_as_alone(trend, limits, monkeypatch):
+    questions = []
+    for seed in range(24):
+        classes = random_problem(seed, 1 + seed % 13)[0].classes
+        questions.append(Question(Problem(classes, classes.total, limits, min_turn_share=0.1), trend))
+    together = solve_all(questions, "exact")
+    monkeypatch.setattr(solving, "_CELLS_AT_ONCE", 1)
+    assert together == solve_all(questions, "exact")
+    assert len({answer.starts for answer in together}) > 5
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_bound_on_a_turn_is_the_best_pair_of_isotonic_regressions(seed):
+    problems = [random_problem(seed, size)[0] for size in (2 + seed % 7, 12)]
+    for problem, bound in zip(problems, best_with_one_turn(PossibleBins(problems)), strict=True):
+        classes = problem.classes
+
+        def fitted(part, rising):
+            rate = isotonic_regression(part.bad_rate, sample_weight=part.count, increasing=rising)
+            return part.bads @ np.log(rate) + part.goods @ np.log(1 - rate)
+
+        by_turn = [
+            fitted(classes[:turn], rising) + fitted(classes[turn:], not rising)
+            for turn in range(1, len(classes))
+            for rising in (True, False)
+        ]
+        assert bound == pytest.approx(max(by_turn))
+        assert bound <= log_likelihoods(classes).sum() + 1e-9

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import scorecard_kit as sk
-from scorecard_kit.binning.coarse_classes import SOLVERS
+from scorecard_kit.binning.solving import SOLVERS
 from scorecard_kit.checks.policy import load_policy
 from scorecard_kit.cli import main
 from scorecard_kit.core.option import fields_of

@@ -52,7 +52,7 @@ def groups_of(sample: Sample, column: str, cuts: Sequence[float] | None, referen
     labels[bins.missing_bin] = MISSING if MISSING not in labels[: bins.regular] else "(blank)"
     if reference is None:
         return Groups(bins, tuple(labels))
-    present = np.unique(bins.assign(sample.in_memory().frame[column]))
+    present = np.unique(bins.assign(sample.in_memory().column(column)))
     number_of = {labels[number]: int(number) for number in present}
     named = match_name(level_text(reference), list(number_of), f"the groups of {column!r} (reference=)")
     return Groups(bins, tuple(labels), number_of[named])
@@ -69,7 +69,7 @@ def _checked_cuts(column: str, cuts: Any) -> tuple[float, ...]:
 
 
 def _bins(sample: Sample, column: str, cuts: tuple[float, ...], is_age: bool) -> Bins:
-    roles, values = sample.roles, sample.in_memory().frame[column]
+    roles, values = sample.roles, sample.in_memory().column(column)
     declared = codes_by_column(roles.special_codes, sample.columns, [column]).get(column, [])
     if column in sample.derivations:
         declared = [*declared, *sample.derivations[column].special_codes]

@@ -31,7 +31,7 @@ def company_table(
     figures = {}
     for name in names:
         others = np.column_stack([np.ones(len(rows)), *(woe[other] for other in company if other != name)])
-        assigned = plain_bins(sample, name).assign(rows.frame[name])
+        assigned = plain_bins(sample, name).assign(rows.column(name))
         classes = (assigned[:, None] == np.unique(assigned)[1:]).astype(float)
         if others.shape[1] > 1 and classes.size:
             with_it = _out_of_fold_gini(np.hstack([others, classes]), rows.bad, weight, fold)

@@ -8,7 +8,7 @@ import pandas as pd
 from scorecard_kit import selection
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.by_period import rows_by_period
-from scorecard_kit.binning.coarse_classes import coarse_classes
+from scorecard_kit.binning.coarse_classes import ToJoin, coarse_classes
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.binning.fine_classes import fine_classes
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
@@ -43,7 +43,7 @@ def _between_over_within(woe: np.ndarray, counts: Counts) -> float:
 def _bootstrapped(sample: Sample, binning: Binning, names: Sequence[str], seed: int) -> dict[str, pd.DataFrame]:
     """By variable, its measures on each bootstrap sample, with the bins held fixed."""
     rows, rng = sample.in_memory(), np.random.default_rng(seed)
-    bin_of_rows = {name: binning[name].bins.assign(rows.frame[name]) for name in names}
+    bin_of_rows = {name: binning[name].bins.assign(rows.column(name)) for name in names}
     draws: dict[str, list[dict[str, float]]] = {name: [] for name in names}
     for _ in progress(range(INTERVAL_RESAMPLES), "Intervals", "sample"):
         picked = np.repeat(np.arange(len(rows)), bootstrap_counts(rows, rng))
@@ -109,7 +109,7 @@ def _limits_for_noise(variable: BinnedVariable) -> Constraints:
 def _ivs_of_noise(sample: Sample, variable: BinnedVariable, shuffles: int, seed: int) -> np.ndarray:
     rows, rng, limits = sample.in_memory(), np.random.default_rng(seed), _limits_for_noise(variable)
     fine = fine_classes(sample, variable.bins, limits.class_count, limits.cut_rounding)
-    column = rows.frame[variable.bins.variable]
+    column = rows.column(variable.bins.variable)
     class_of_rows, bin_of_rows = fine.bins.assign(column), variable.bins.assign(column)
     rows_of_periods = rows_by_period(rows.date) if limits.keep_order and variable.solver != BY_HAND else []
     ivs = []
@@ -121,7 +121,7 @@ def _ivs_of_noise(sample: Sample, variable: BinnedVariable, shuffles: int, seed:
             Counts.tally(class_of_rows[among], len(fine.bins), bad[among], None if weight is None else weight[among])
             for among in rows_of_periods
         ]
-        grouping = coarse_classes(fine, by_class, limits, "exact", by_period).grouping(fine.bins)
+        grouping = coarse_classes([ToJoin(fine, by_class, limits, by_period)], "exact")[0].grouping(fine.bins)
         iv = information_values(by_class.regroup(grouping, len(by_class))).sum()
         if variable.solver == BY_HAND:
             iv = max(iv, information_values(Counts.tally(bin_of_rows, len(variable.bins), bad, weight)).sum())

@@ -10,12 +10,13 @@ import pandas as pd
 
 from scorecard_kit import selection
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.coarse_classes import coarse_classes
+from scorecard_kit.binning.coarse_classes import ToJoin, coarse_classes
+from scorecard_kit.binning.counting import count_bins
 from scorecard_kit.binning.cross_fit import merged_grouping
 from scorecard_kit.binning.fine_classes import fine_classes
 from scorecard_kit.binning.hand_made import renumbered
 from scorecard_kit.binning.keep_order import counts_to_keep_order
-from scorecard_kit.binning.variable import BY_HAND, BinnedVariable, count_bins
+from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
 from scorecard_kit.core.progress import progress
 from scorecard_kit.data.draws import at_most, bootstrap_counts
 from scorecard_kit.data.sample import Sample
@@ -55,7 +56,7 @@ def _rebinned(variable: BinnedVariable, sample: Sample) -> BinnedVariable:
     fine = fine_classes(sample, variable.bins, variable.constraints.class_count, rounding=0.0)
     counts = count_bins(sample, fine.bins)
     by_period = counts_to_keep_order(sample, [fine.bins])[fine.bins] if variable.constraints.keep_order else []
-    solution = coarse_classes(fine, counts, variable.constraints, "exact", by_period)
+    solution = coarse_classes([ToJoin(fine, counts, variable.constraints, by_period)], "exact")[0]
     rebinned = solution.variable(fine.bins, counts)
     if variable.has_merges:
         grouping = merged_grouping(solution.grouping(fine.bins), variable.bins, fine.bins, counts)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from scorecard_kit import selection
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.coarse_classes import Solver
 from scorecard_kit.binning.fitting import ExpectedTrend, expected_directions, fit_binning
+from scorecard_kit.binning.solving import Solver
 from scorecard_kit.checks.columns import with_cautions_only_on
 from scorecard_kit.checks.evidence import Evidence, ShortlistFigures
 from scorecard_kit.checks.leakage import disguise_finding, giveaway_finding
@@ -23,6 +23,7 @@ from scorecard_kit.core.findings import FAIL
 from scorecard_kit.core.names import as_list, match_names
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.storage import FilePath
+from scorecard_kit.core.threads import one_blas_thread
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.data.samples import Samples
@@ -42,6 +43,7 @@ from scorecard_kit.workflows.validate import bins_of_card
 _ONLY_FOR_CHECKS = ("raw_p_value", "company_gain", "company_p_value")
 
 
+@one_blas_thread()
 def review_shortlist(
     sample: Sample,
     variables: Sequence[str] | FilePath,
