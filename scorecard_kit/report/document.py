@@ -254,11 +254,7 @@ class Headlines:
     figures: Sequence[Table]
 
 
-class NewPage:
-    """What follows starts a page."""
-
-
-Block = Table | Paragraph | Charts | Answer | Headlines | NewPage
+Block = Table | Paragraph | Charts | Answer | Headlines
 
 
 @dataclass(frozen=True, eq=False)
@@ -271,7 +267,7 @@ class Section:
     contents: str  # its line in the table of contents
     blocks: Sequence[Block] = field(default_factory=list)
     portrait: bool = False  # unless its tables would then print too small
-    one_page: bool = False  # likewise
+    one_page: bool = False  # in Word, it starts a page
     logo: bool = False
     locked: bool = False  # against a slip, without a password: only its entries can be typed in
     frozen_columns: int = 0

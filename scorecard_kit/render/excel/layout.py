@@ -14,7 +14,6 @@ from scorecard_kit.report.document import (
     Charts,
     Formula,
     Headlines,
-    NewPage,
     Paragraph,
     Section,
     Subheading,
@@ -123,16 +122,11 @@ class _Planner:
             if not isinstance(block, Table) or block.printed:
                 layout.printed_rows, self.height_on_last_page = len(layout.rows), self.height_on_page
         fits_one_page = _height(layout.rows[: layout.printed_rows]) * SMALLEST_SCALE <= 0.98 * self.paper_height
-        # A last page of a few rows is not worth having.
-        has_forced_break = any(isinstance(block, NewPage) for block in self.section.blocks)
-        if fits_one_page and (self.section.one_page or not has_forced_break):
+        if fits_one_page:  # a last page of a few rows is not worth having
             layout.one_page, layout.breaks = True, []
         return layout
 
     def _place(self, block: Block) -> None:
-        if isinstance(block, NewPage):
-            self._make_room(self.page_height)
-            return
         self._add([Row(_GAP)])
         if isinstance(block, Table):
             self._place_table(block)

@@ -21,7 +21,7 @@ from scorecard_kit.render.word.columns import MeasuredTable
 from scorecard_kit.render.word.markup import KEEP_WITH_NEXT, Markup, run
 from scorecard_kit.render.word.pages import Pages
 from scorecard_kit.render.word.tables import TableWriter, headline_panels
-from scorecard_kit.report.document import Answer, Block, Chart, Charts, Headlines, NewPage, Paragraph, Section, Table
+from scorecard_kit.report.document import Answer, Block, Chart, Charts, Headlines, Paragraph, Section, Table
 from scorecard_kit.report.template import Template
 
 _FIRST_ID = 100_000  # of our bookmarks and pictures, clear of those in the bank's headers
@@ -132,9 +132,7 @@ class Body:
         self.starts_page |= section is self.cover
 
     def _add_block(self, block: Block, section: Section) -> None:
-        if isinstance(block, NewPage):
-            self.starts_page = True
-        elif isinstance(block, Paragraph):
+        if isinstance(block, Paragraph):
             if block.heading:
                 self._add_paragraph(styles.SUBHEADING, run(block.heading))
             for line in filter(None, block.text.splitlines()):
