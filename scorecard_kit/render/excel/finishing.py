@@ -1,5 +1,6 @@
 """What openpyxl cannot write, added to the saved workbook: the formulas' results, and the charts' alt text."""
 
+import datetime
 import io
 import math
 import zipfile
@@ -9,6 +10,8 @@ from typing import Any
 
 import numpy as np
 from lxml import etree
+from openpyxl import Workbook
+from openpyxl.writer.excel import ExcelWriter
 
 from scorecard_kit.render.formats import safe_text
 
@@ -26,14 +29,15 @@ class Finish:
     chart_descriptions: Sequence[str]
 
 
-def finished(workbook: bytes, finishes: Sequence[Finish]) -> bytes:
-    """The sheets know their parts' names only once they have been saved."""
+def finished(workbook: Workbook, finishes: Sequence[Finish]) -> bytes:
+    """The content of the workbook's file."""
+    draft = _saved_uncompressed(workbook)  # the sheets know their parts' names only once they have been saved
     results = {finish.sheet.path[1:]: finish.results for finish in finishes if finish.results}
     descriptions = {
         finish.sheet._drawing.path[1:]: finish.chart_descriptions for finish in finishes if finish.chart_descriptions
     }
     content = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(workbook)) as saved, zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as package:
+    with zipfile.ZipFile(draft) as saved, zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as package:
         for name in saved.namelist():
             part = saved.read(name)
             if name in results:
@@ -42,6 +46,15 @@ def finished(workbook: bytes, finishes: Sequence[Finish]) -> bytes:
                 part = _with_descriptions(part, descriptions[name])
             package.writestr(name, part)
     return content.getvalue()
+
+
+def _saved_uncompressed(workbook: Workbook) -> io.BytesIO:
+    """As `Workbook.save`, which would compress parts that are read back at once."""
+    workbook.properties.modified = datetime.datetime.now(datetime.UTC).replace(tzinfo=None)
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_STORED) as package:
+        ExcelWriter(workbook, package).save()
+    return content
 
 
 def _with_results(part: bytes, results: Mapping[str, float | str | bool]) -> bytes:

@@ -42,7 +42,8 @@ def lasting(value: Any) -> str:
     """What is left of a value whichever program saves it again."""
     if isinstance(value, int | float):
         # Spreadsheets keep 15 digits, so the last ones change.
-        return float(np.float32(np.clip(float(value), -_LARGEST_SINGLE, _LARGEST_SINGLE) + 0.0)).hex()
+        clipped = min(max(float(value), -_LARGEST_SINGLE), _LARGEST_SINGLE)
+        return float(np.float32(clipped + 0.0)).hex()
     if hasattr(value, "year"):
         return str(pd.Timestamp(value).date())
     # A spreadsheet takes _x000D_ for the character of that number, and _x005F_ for the underscore.

@@ -1,7 +1,6 @@
 """Writing laid-out sheets with openpyxl."""
 
 import datetime
-import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -77,9 +76,7 @@ def write_workbook(
     for key, text in {**(properties or {}), **stamp_properties(workbook, _entry_columns(sections))}.items():
         workbook.custom_doc_props.append(StringProperty(key, text))
     with atomic_write(path) as temporary:
-        content = io.BytesIO()
-        workbook.save(content)
-        temporary.write_bytes(finished(content.getvalue(), finishes))
+        temporary.write_bytes(finished(workbook, finishes))
 
 
 def _new_workbook(title: str) -> Workbook:
