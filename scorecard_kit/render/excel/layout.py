@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from scorecard_kit.render.excel.grid import POINTS_PER_UNIT, SIDE_MARGIN, TOP_MARGIN, ChartPlace, Layout, Paper, Row
 from scorecard_kit.render.excel.rows import RowMaker, resolved_rows
-from scorecard_kit.render.excel.widths import printed_widths, unprinted_widths
+from scorecard_kit.render.excel.widths import column_needs, printed_widths, unprinted_widths
 from scorecard_kit.report.document import (
     Answer,
     Block,
@@ -38,12 +38,13 @@ def lay_out(section: Section, paper: Paper, stretch: float, logo: bool, in_full:
 
     A text that is too long for any cell is printed again below its table, under the heading `in_full`.
     """
-    planner = _Planner(section, paper, stretch, section.portrait)
+    measured = _MeasuredSection(section)
+    planner = _Planner(measured, paper, stretch, section.portrait)
     if section.portrait and planner.scale < SMALLEST_SCALE:
-        planner = _Planner(section, paper, stretch, portrait=False)
+        planner = _Planner(measured, paper, stretch, portrait=False)
     layout = planner.plan(logo, in_full)
     if 0 < len(layout.breaks) < _FEW_PAGES and planner.height_on_last_page < _STUB * planner.page_height:
-        smaller = _Planner(section, paper, stretch, layout.portrait, smallest=True).plan(logo, in_full)
+        smaller = _Planner(measured, paper, stretch, layout.portrait, smallest=True).plan(logo, in_full)
         layout = min(layout, smaller, key=lambda planned: len(planned.breaks))
     charts = [place._replace(left=place.left * stretch, right=place.right * stretch) for place in layout.charts]
     return replace(layout, widths=[round(width * stretch, 2) for width in layout.widths], charts=charts)
@@ -70,27 +71,41 @@ def _has_formulas(table: Table) -> bool:
     return any(isinstance(value, Formula) for row in table.rows for value in row)
 
 
-class _Planner:
-    def __init__(self, section: Section, paper: Paper, stretch: float, portrait: bool, smallest: bool = False) -> None:
+class _MeasuredSection:
+    """What is the same on any page, so that a sheet that is planned several times is measured once."""
+
+    def __init__(self, section: Section) -> None:
         self.section = section
+        self.filtered = filtered_table(section)
+        self.cells = {block: resolved_rows(block) for block in section.blocks if isinstance(block, Table)}
+        self.needs = {
+            table: column_needs(table, rows, has_filter=table.printed and table is self.filtered)
+            for table, rows in self.cells.items()
+        }
+
+
+class _Planner:
+    def __init__(
+        self, measured: _MeasuredSection, paper: Paper, stretch: float, portrait: bool, smallest: bool = False
+    ) -> None:
+        section = self.section = measured.section
+        self.cells = measured.cells
         tables = [block for block in section.blocks if isinstance(block, Table)]
-        self.cells = {table: resolved_rows(table) for table in tables}
         across, down = (paper.width, paper.height) if portrait else (paper.height, paper.width)
         page_width = (across - 2 * SIDE_MARGIN) / POINTS_PER_UNIT / stretch
         tiles = max((len(block.figures) for block in section.blocks if isinstance(block, Headlines)), default=0)
-        filtered = filtered_table(section)
-        printed = {table: rows for table, rows in self.cells.items() if table.printed}
-        unprinted = {table: rows for table, rows in self.cells.items() if not table.printed}
+        printed = {table: needs for table, needs in measured.needs.items() if table.printed}
+        unprinted = {table: needs for table, needs in measured.needs.items() if not table.printed}
         limit = 0.985 * page_width / SMALLEST_SCALE
         for widest in (limit, 0.95 * limit, 0.9 * limit):  # the numbers of unprinted tables may widen the columns
             least = widest if smallest else page_width
-            widths = _split(printed_widths(printed, filtered, least, widest, tiles, may_cramp=not portrait), tiles)
+            widths = _split(printed_widths(printed, least, widest, tiles, may_cramp=not portrait), tiles)
             columns = len(widths)
             widths = unprinted_widths(unprinted, widths)
             if sum(widths[:columns]) <= page_width / SMALLEST_SCALE:
                 break
 
-        self.maker = RowMaker(widths, columns, filtered)
+        self.maker = RowMaker(widths, columns, measured.filtered)
         self.layout = Layout(widths, columns, portrait)
         self.scale = min(page_width / sum(widths[:columns]), 1)
         self.paper_height = down - 2 * TOP_MARGIN

@@ -39,6 +39,8 @@ def row_texts(text: str) -> list[str]:
 
 def _pieces(paragraph: str) -> list[str]:
     """They end with a sentence if they can, and else with a word."""
+    if text_width(paragraph) < _MOST_IN_A_ROW:
+        return [paragraph]
     pieces: list[str] = []
     while True:
         widths = accumulate(map(text_width, paragraph[: 3 * _MOST_IN_A_ROW]))

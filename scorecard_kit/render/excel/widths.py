@@ -33,16 +33,17 @@ _CHARACTER_WIDTHS = {
 ResolvedRows = Sequence[Sequence[Resolved]]
 
 
-class _Need(NamedTuple):
+class Need(NamedTuple):
     """Of one column of one table. Text can be squeezed, by wrapping it sooner."""
 
     wanted: float
     readable: float
     least: float
+    content: float = 0.0  # of its widest cell
 
     def squeezed(self, squeeze: float) -> float:
         """At 1 it is still readable, and at 2 it is at its least."""
-        return float(np.interp(squeeze, (0, 1, 2), self))
+        return float(np.interp(squeeze, (0, 1, 2), (self.wanted, self.readable, self.least)))
 
 
 @lru_cache(maxsize=65_536)
@@ -84,8 +85,7 @@ def ends_in_long_text(table: Table) -> bool:
 
 
 def printed_widths(
-    cells: Mapping[Table, ResolvedRows],
-    filtered: Table | None,
+    needs: Mapping[Table, Sequence[Need]],
     page_width: float,
     widest: float,
     tiles: int,
@@ -97,29 +97,28 @@ def printed_widths(
     headline figures, the columns fall into that many equal parts where they can. Text gets less than a readable width
     only with `may_cramp`, on a page that cannot be turned any more.
     """
-    needs = {table: _needs(table, rows, table is filtered) for table, rows in cells.items()}
     for squeeze in _SQUEEZES + _CRAMPED if may_cramp else _SQUEEZES:
         squeezed = {table: [need.squeezed(squeeze) for need in needed] for table, needed in needs.items()}
         fixed, total = _shared(squeezed)
         if total <= widest:
             break
     is_nearly_full = total <= sum(fixed) and total > 0.9 * page_width  # a sliver of a column would show as a step
-    total, has_long_text = max(total, page_width), any(map(ends_in_long_text, cells)) and not is_nearly_full
+    total, has_long_text = max(total, page_width), any(map(ends_in_long_text, needs)) and not is_nearly_full
     widths = _in_tiles(fixed, total, tiles) or _filled(fixed, total, has_long_text)
     return [round(width, 1) for width in widths]
 
 
-def unprinted_widths(cells: Mapping[Table, ResolvedRows], printed: Sequence[float]) -> list[float]:
+def unprinted_widths(needs: Mapping[Table, Sequence[Need]], printed: Sequence[float]) -> list[float]:
     """With the further columns of the unprinted tables. In the printed columns, only their numbers claim room."""
     widths = list(printed)
-    for table, rows in cells.items():
-        for place, (need, column) in enumerate(zip(_needs(table, rows, False), table.columns, strict=True)):
+    for table, needed in needs.items():
+        for place, (need, column) in enumerate(zip(needed, table.columns, strict=True)):
             if place >= len(widths):
                 widths.append(0)
             if place >= len(printed):
                 widths[place] = max(widths[place], round(need.wanted, 1))
             elif column.kind not in TEXT_KINDS:
-                widths[place] = max(widths[place], round(_content_width(table, column, rows), 1))
+                widths[place] = max(widths[place], round(need.content, 1))
     return widths
 
 
@@ -156,23 +155,25 @@ def _in_tiles(widths: Sequence[float], total: float, tiles: int) -> list[float]:
     return [width * total / tiles / (sum(part) or 1) for part in parts for width in part or [1]]
 
 
-def _needs(table: Table, rows: ResolvedRows, has_filter: bool) -> list[_Need]:
+def column_needs(table: Table, rows: ResolvedRows, has_filter: bool) -> list[Need]:
     return [_need(table, column, rows, has_filter) for column in table.columns]
 
 
 def _texts(table: Table, column: Column, rows: ResolvedRows) -> set[str]:
-    cells = (row[table.position(column.key)] for row in rows)
+    position = table.position(column.key)
+    cells = (row[position] for row in rows)
     return {shown(cell.value, cell.kind) for cell in cells if not isinstance(cell.value, Subheading)}
 
 
-def _content_width(table: Table, column: Column, rows: ResolvedRows) -> float:
-    lines = (line for text in _texts(table, column, rows) for line in text.split("\n"))
+def _content_width(table: Table, column: Column, texts: set[str]) -> float:
+    lines = (line for text in texts for line in text.split("\n"))
     content = max(map(text_width, lines), default=0) * (BOLD if table.total or table.marked else 1)
     return content + (2.6 if column.kind in TEXT_KINDS else 1.6)
 
 
-def _need(table: Table, column: Column, rows: ResolvedRows, has_filter: bool) -> _Need:
-    content = _content_width(table, column, rows)
+def _need(table: Table, column: Column, rows: ResolvedRows, has_filter: bool) -> Need:
+    texts = _texts(table, column, rows)
+    content = _content_width(table, column, texts)
     heading = _heading_need(column.heading if table.header else "", has_filter, column.kind in TEXT_KINDS)
     if column.kind == "entry":
         wanted = column.widest or _ENTRY_WIDTH
@@ -181,7 +182,6 @@ def _need(table: Table, column: Column, rows: ResolvedRows, has_filter: bool) ->
     elif column.kind in TEXT_KINDS:
         widest = column.widest or (_WIDEST_NAME if column.key == "variable" else _WIDEST[column.kind])
         wanted = min(content, widest)
-        texts = _texts(table, column, rows)
         is_long = column.kind == "text" or (column.kind != "id" and content > 2 * _READABLE_TEXT)
         if is_long and not column.widest:
             wanted = max(wanted, min(content, _READABLE_TEXT))
@@ -193,14 +193,15 @@ def _need(table: Table, column: Column, rows: ResolvedRows, has_filter: bool) ->
     else:
         wanted, least = max(content + (_ROOM_FOR_BARS if column.bars else 0.8), column.widest or 0), content
         readable = least
-    return _Need(max(wanted, heading.wanted), max(readable, heading.least), max(least, heading.least))
+    return Need(max(wanted, heading.wanted), max(readable, heading.least), max(least, heading.least), content)
 
 
-def _heading_need(heading: str, has_filter: bool, is_indented: bool) -> _Need:
+@lru_cache(maxsize=1024)
+def _heading_need(heading: str, has_filter: bool, is_indented: bool) -> Need:
     """A long heading may wrap onto three lines, but not inside a word."""
     text = legible(heading)
     words = re.sub(r"(?<=\w{5})-(?=\w{5})", "- ", text).split(" ")  # a line can end in Hosmer-, but not in p-
     whole, longest_word = text_width(text), max(map(text_width, words))
     padding = (2.6 if is_indented else 1.7) + (FILTER_BUTTON if has_filter else 0)
     wanted, least = max(longest_word, whole if whole < 9 else whole / 1.9), max(longest_word, whole / 2.6)
-    return _Need(*(min(width * BOLD + padding, _WIDEST_HEADING) for width in (wanted, least, least)))
+    return Need(*(min(width * BOLD + padding, _WIDEST_HEADING) for width in (wanted, least, least)))
