@@ -1,6 +1,7 @@
 """Native Excel charts: their frame, axes and legend."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -37,13 +38,14 @@ class ChartDrawer:
         self.layout = layout
         self.colours = template["colours"]
         self.font = template["page"]["font"]
+        self.titles: dict[tuple[str, bool], Title] = {}  # they are slow to build, and a sheet's charts repeat them
 
     def draw(self, place: ChartPlace) -> None:
         chart = place.chart
-        drawn = list(SeriesDrawer(self.worksheet, self.layout, chart, self.colours, self._lettering()).all())
+        drawn = list(SeriesDrawer(self.worksheet, self.layout, chart, self.colours, self._lettering).all())
         drawn.sort(key=lambda series: not series.is_bar)  # as the legend has them
         native = self._scatter(drawn) if chart.x_range else self._by_category(chart, drawn)
-        native.title = self._title(chart.title, TITLE_SIZE, bold=True)
+        native.title = self._title(chart.title, is_main=True)
         self._set_up_axes(native, chart)
         self._set_up_legend(native, drawn)
         if chart.square:
@@ -66,7 +68,7 @@ class ChartDrawer:
             return
         native.legend.position = "b"
         native.legend.overlay = False
-        native.legend.txPr = self._lettering()
+        native.legend.txPr = self._lettering
         native.legend.legendEntry = [
             LegendEntry(idx=place, delete=True) for place, series in enumerate(drawn) if not series.in_legend
         ]
@@ -148,11 +150,17 @@ class ChartDrawer:
             sz=int(size * 100), b=bold, solidFill=self.colours["text"], latin=Font(typeface=self.font)
         )
 
+    @cached_property
     def _lettering(self) -> RichText:
         style = self._style(TEXT_SIZE)
         return RichText(p=[Paragraph(pPr=ParagraphProperties(defRPr=style), endParaRPr=style)])
 
-    def _title(self, text: str, size: float, bold: bool = False) -> Title:
+    def _title(self, text: str, is_main: bool) -> Title:
+        if (text, is_main) not in self.titles:
+            self.titles[text, is_main] = self._new_title(text, TITLE_SIZE if is_main else TEXT_SIZE, bold=is_main)
+        return self.titles[text, is_main]
+
+    def _new_title(self, text: str, size: float, bold: bool) -> Title:
         text = safe_text(text if len(text) <= _LONGEST_TITLE else text[: _LONGEST_TITLE - 1] + "…")
         style = self._style(size, bold)
         paragraph = Paragraph(pPr=ParagraphProperties(defRPr=style), r=[RegularTextRun(rPr=style, t=text)])
@@ -160,8 +168,8 @@ class ChartDrawer:
 
     def _axis(self, axis: Any, title: str, number_format: str | None, limits: tuple[float, float] | None) -> None:
         axis.delete = False
-        axis.title = self._title(title, TEXT_SIZE)
-        axis.txPr = self._lettering()
+        axis.title = self._title(title, is_main=False)
+        axis.txPr = self._lettering
         axis.spPr = GraphicalProperties(ln=LineProperties(solidFill=self.colours["rule"]))
         if number_format:
             axis.number_format = number_format
