@@ -1,8 +1,8 @@
 """The look of each cell."""
 
-from copy import copy
 from typing import Any
 
+from openpyxl.cell import Cell as SheetCell
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Protection, Side
 
 from scorecard_kit.render.colours import colour_of_shade
@@ -28,23 +28,28 @@ class Styles:
         self.font_name = template["page"]["font"]
         self.built: dict[tuple[str, Role, str, bool], Any] = {}
 
-    def apply(self, target: Any, cell: Cell) -> None:
+    def new_cell(self, worksheet: Any, row: int, column: int, cell: Cell) -> SheetCell:
+        """A blank cell with the look of `cell`, added to the sheet."""
         kind, role = "link" if isinstance(cell.value, Link) else cell.kind, cell.role
         is_indented = role == "answer" or (cell.column > 0 and role != "fact")
         look = (kind, role, cell.shade, is_indented)
-        if look in self.built:
-            target._style = copy(self.built[look])
-            return
-        target.font = self._font(kind, role, cell.shade)
+        if look not in self.built:
+            self.built[look] = self._style(SheetCell(worksheet), *look)
+        target = SheetCell(worksheet, row, column, style_array=self.built[look])
+        worksheet._add_cell(target)
+        return target
+
+    def _style(self, target: SheetCell, kind: str, role: Role, shade: str, is_indented: bool) -> Any:
+        target.font = self._font(kind, role, shade)
         target.alignment = _alignment(kind, role, is_indented)
         target.border = self._border(role)
         if kind in NUMBER_FORMATS and role != "header":
             target.number_format = NUMBER_FORMATS[kind]
         if kind == "entry" and role != "header":
             target.protection = Protection(locked=False)
-        if fill := self._fill_colour(kind, role, cell.shade):
+        if fill := self._fill_colour(kind, role, shade):
             target.fill = PatternFill("solid", fgColor=fill)
-        self.built[look] = copy(target._style)
+        return target._style
 
     def _font(self, kind: str, role: Role, shade: str) -> Font:
         return Font(

@@ -106,18 +106,17 @@ def _write_cells(worksheet: Worksheet, layout: Layout, styles: Styles, layouts: 
         worksheet.row_dimensions[number].height = row.height
         for cell in row.cells:
             first, last = cell.column + 1, cell.column + cell.span
-            target, value = worksheet.cell(number, first), cell.value
+            if isinstance(cell.value, Link) and cell.value.section not in layouts:
+                cell = cell._replace(value=cell.value.text)
+            target, value = styles.new_cell(worksheet, number, first, cell), cell.value
             if isinstance(value, Link):
-                if value.section in layouts:
-                    target.hyperlink = Hyperlink(target.coordinate, location=_location(value, layouts[value.section]))
-                else:
-                    cell = cell._replace(value=value.text)
+                target.hyperlink = Hyperlink(target.coordinate, location=_location(value, layouts[value.section]))
                 value = value.text
-            for column in range(first, last + 1):
-                styles.apply(worksheet.cell(number, column), cell)
-            if not isinstance(value, Formula | Entry):
+            if not isinstance(value, (Formula, Entry)):
                 _set_value(target, value)
             if last > first:
+                for column in range(first + 1, last + 1):
+                    styles.new_cell(worksheet, number, column, cell)
                 # merge_cells() would search all earlier merges and rebuild the borders that are already set.
                 worksheet.merged_cells.ranges.add(CellRange(None, first, number, last, number))
 
