@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from PIL import Image
 
@@ -131,10 +132,11 @@ class Template:
         for name in frame.columns:
             if name not in self.omitted:
                 heading = (headings or {}).get(name) or self.heading(name)
-                kind = _exact_kind(frame[name], kind_of.get(name, "label"))
+                values = frame[name]
+                kind = _exact_kind(values, kind_of.get(name, "label"))
                 group = (groups or {}).get(name, "")
                 columns.append(Column(name, heading, kind, group, name in bars, (widest or {}).get(name)))
-                cells.append(self._cells(frame[name], name, name in named))
+                cells.append(self._cells(values, name, name in named))
         words = self["table"][key]
         title = self._filled(words["title"], fill or {}, f"table.{key}.title")
         note = self._filled(words["note"], fill or {}, f"table.{key}.note")
@@ -194,9 +196,11 @@ def _exact_kind(values: pd.Series, kind: str) -> str:
     if values.dtype == bool:
         return "word"
     if kind == "count":
-        counts = pd.Series([value.value if isinstance(value, Styled) else value for value in values], dtype=float)
-        are_whole = not ((counts - counts.round()).abs() > _FLOAT_NOISE).any()
-        return "integer" if are_whole or counts.max() >= _WHOLE_COUNTS_FROM else "fraction_count"
+        figures = (value.value if isinstance(value, Styled) else value for value in values.tolist())
+        counts = np.array([figure for figure in figures if pd.notna(figure)], dtype=float)
+        if (counts >= _WHOLE_COUNTS_FROM).any():
+            return "integer"
+        return "fraction_count" if (np.abs(counts - counts.round()) > _FLOAT_NOISE).any() else "integer"
     return kind
 
 
