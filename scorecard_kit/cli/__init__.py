@@ -13,7 +13,7 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from scorecard_kit.cli.flags import with_flags_named
+from scorecard_kit.core.collector import skip_imports_in_collections
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning
 
 BAD_INPUT, INTERRUPTED, CLOSED = 2, 130, 141
@@ -43,13 +43,17 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command, and give its exit code."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    """Run a command, and give its exit code. Without `arguments` it is the program, and takes the process's own."""
+    if arguments is None:
+        arguments = sys.argv[1:]
+        skip_imports_in_collections()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a column's name
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = _parser_of_commands()
 
     def _tell(level: str, message: object) -> None:
+        from scorecard_kit.cli.flags import with_flags_named  # imports pandas
+
         line = " ".join(str(message).splitlines())
         print(f"scorecard-kit: {level}: {with_flags_named(line, parser)}", file=sys.stderr)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from scorecard_kit.core.collector import collector_paused
 from scorecard_kit.core.storage import FilePath
 from scorecard_kit.render.excel import bin_workbook, record
 from scorecard_kit.render.excel.carry_over import carry_over, signed_property
@@ -12,6 +13,7 @@ from scorecard_kit.report.document import Document
 from scorecard_kit.report.template import Template
 
 
+@collector_paused()
 def save_workbook(
     document: Document, path: FilePath, template: Template, overwrite: bool, reasons: Collection[str] = ()
 ) -> None:
