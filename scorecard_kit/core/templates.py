@@ -1,6 +1,8 @@
 """The TOML files in templates/, and a bank's own changes to them."""
 
+import copy
 import tomllib
+from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -16,7 +18,13 @@ def shipped_text(name: str) -> str:
 
 
 def shipped_template(name: str) -> dict[str, Any]:
-    return tomllib.loads(shipped_text(name))
+    """The caller's own, to change."""
+    return copy.deepcopy(_parsed(shipped_text(name)))
+
+
+@cache
+def _parsed(text: str) -> dict[str, Any]:
+    return tomllib.loads(text)
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:
