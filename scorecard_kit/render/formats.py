@@ -73,6 +73,8 @@ class Resolved(NamedTuple):
 
 def resolve(value: Any, kind: str) -> Resolved:
     """A table's value with the kind that it is shown in, which is not always its column's."""
+    if type(value) is float and math.isfinite(value):  # most cells, which need none of the tests below
+        return Resolved(value, kind if kind == "entry" else _kind_of_number(value, kind))
     if isinstance(value, Styled):
         return resolve(value.value, value.kind or kind)._replace(shade=value.shade)
     if isinstance(value, Formula | Entry):
