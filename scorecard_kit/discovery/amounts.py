@@ -13,7 +13,6 @@ from scorecard_kit.binning.cuts import fine_cuts
 from scorecard_kit.binning.fine_classes import FineClasses
 from scorecard_kit.binning.trend import observed_trend
 from scorecard_kit.core.bins import Bins
-from scorecard_kit.core.expressions.syntax import quoted_name
 from scorecard_kit.core.values import SPECIAL_INPUT, ZERO_DIVISOR, number_text
 from scorecard_kit.core.wording import say
 from scorecard_kit.discovery.candidate import RATIO, SUPPRESSOR, Candidate
@@ -112,6 +111,8 @@ class Combination:
         return say("discovery.suppressor", first=self.first.name, second=self.second.name)
 
     def _expression(self) -> str:
+        from scorecard_kit.core.expressions.syntax import quoted_name  # imports sqlglot
+
         first, second = quoted_name(self.first.name), quoted_name(self.second.name)
         if self.slope is None:
             return f"{first} / {second}"

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecard_kit.core.expressions.syntax import quoted_name, quoted_text
 from scorecard_kit.core.values import DERIVED_CODES, level_text, number_text
 from scorecard_kit.core.wording import say
 from scorecard_kit.discovery.ingredients import Ingredient
@@ -91,6 +90,8 @@ class Condition:
         return len(self._values) <= _MOST_LEVELS and bool(self.in_words())
 
     def expression(self) -> str:
+        from scorecard_kit.core.expressions.syntax import quoted_name  # imports sqlglot
+
         name = quoted_name(self.ingredient.name)
         tests = []
         if self.ingredient.is_numeric and self._regular.any():
@@ -106,6 +107,8 @@ class Condition:
         return tests[0] if len(tests) == 1 else f"({' OR '.join(tests)})"
 
     def _listed(self, values: list[str]) -> str:
+        from scorecard_kit.core.expressions.syntax import quoted_text  # imports sqlglot
+
         def is_number(value: str) -> bool:
             return self.ingredient.holds_numbers and value.lstrip("-").replace(".", "", 1).isdigit()
 

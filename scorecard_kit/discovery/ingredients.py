@@ -10,7 +10,6 @@ from scorecard_kit.binning.fine_classes import plain_bins
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
 from scorecard_kit.core.bins import THIN_ROWS, Bins
 from scorecard_kit.core.counts import Counts, weight_of_evidence
-from scorecard_kit.core.expressions.syntax import quoted_name
 from scorecard_kit.core.values import as_numbers
 from scorecard_kit.data.sample import Sample
 
@@ -38,6 +37,8 @@ class Ingredient:
     @cached_property
     def holds_numbers(self) -> bool:
         """Whether an expression reads it as numbers, as it may a category too."""
+        from scorecard_kit.core.expressions.syntax import quoted_name  # imports sqlglot
+
         if self.is_numeric or self.name in self.sample.derivations:
             return self.is_numeric
         name = f"({self.name} alone)"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args, get_type_hints
 from typing_extensions import is_typeddict
 
 from scorecard_kit.core.errors import ScorecardError, suggestion
-from scorecard_kit.core.option import Field, as_declared
+from scorecard_kit.core.option import Field, alternatives, as_declared
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -45,6 +45,9 @@ class Fault:
 
 def find_fault(value: Any, annotation: Any) -> Fault | None:
     """Nothing is converted: "20" is no number, and neither is True."""
+    if type(value) is str and str in alternatives(annotation):
+        return None  # a plain command gives only a file's name, which is not worth importing pydantic for
+
     from pydantic import ValidationError
 
     try:

@@ -74,3 +74,15 @@ def test_the_score_command_loads_no_modelling_library(stored_result, stored_samp
     )
     run = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert run.stdout.splitlines()[-1] == "[]"
+
+
+def test_a_plain_develop_loads_neither_the_expression_parser_nor_pydantic(tmp_path):
+    script = (
+        "import sys, scorecard_kit as sk; from scorecard_kit.cli import main\n"
+        "loans = sk.simulated_sample(1500).frame\n"
+        "loans[['age', 'utilisation']].assign(bad=loans['status'].str.lower().eq('bad') * 1).to_csv('loans.csv')\n"
+        "assert main(['develop', 'loans.csv', '--target', 'bad', '--solver', 'exact']) == 0\n"
+        "print(sorted({'sqlglot', 'pydantic'} & set(sys.modules)))"
+    )
+    run = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert run.stdout.splitlines()[-1] == "[]"
