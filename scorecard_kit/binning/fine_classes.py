@@ -8,7 +8,7 @@ import numpy as np
 from scorecard_kit.binning.counting import count_bins
 from scorecard_kit.binning.cuts import fine_cuts
 from scorecard_kit.core.bins import Bins
-from scorecard_kit.core.values import Code, as_numbers, level_key
+from scorecard_kit.core.values import Code, as_numbers, distinct_numbers, level_key
 from scorecard_kit.data.batch import Batch, combine
 from scorecard_kit.data.outcome import spelling_counts
 from scorecard_kit.data.sample import Sample
@@ -103,8 +103,7 @@ def _intervals(
     commonest = int(np.argmax(np.round(share, 12)))
     flag_share = float(max(share[:commonest].sum(), share[commonest + 1 :].sum()))
     classes = {}
-    for rounding in roundings:
-        cuts = fine_cuts(values, share, count, rounding)
+    for rounding, cuts in fine_cuts(values, share, count, roundings).items():
         classes[rounding] = FineClasses(Bins(variable, "numeric", cuts=cuts, special_codes=codes), flag_share)
     return classes
 
@@ -113,18 +112,17 @@ def _distinct_values(sample: Sample, variable: str, codes: tuple[Code, ...]) -> 
     """The regular values in order, and the share of each. An infinity counts as the nearest finite value."""
     batch = sample.in_memory()
     numbers = as_numbers(batch.column(variable), codes)[0]
-    is_regular = ~np.isnan(numbers)
-    finite = numbers[np.isfinite(numbers)]
-    if not len(finite):
+    is_finite = np.isfinite(numbers)
+    if not is_finite.any():
         return np.array([]), np.array([])
-    numbers = numbers[is_regular]
-    if len(finite) < len(numbers):
-        numbers = np.clip(numbers, finite.min(), finite.max())
+    if np.isinf(numbers).any():
+        numbers = np.clip(numbers, numbers[is_finite].min(), numbers[is_finite].max())
     if sample.weighted and batch.weight is not None:
-        values, index = np.unique(numbers, return_inverse=True)
+        is_regular = ~np.isnan(numbers)
+        values, index = np.unique(numbers[is_regular], return_inverse=True)
         weights = np.bincount(index, weights=batch.weight[is_regular])
     else:
-        values, weights = np.unique(numbers, return_counts=True)
+        values, weights = distinct_numbers(numbers)
     return values, weights / weights.sum()
 
 

@@ -1,8 +1,6 @@
 """optbinning as a solver on counts: two weighted rows for each fine class, so its cost does not grow with the rows."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
@@ -10,11 +8,21 @@ import numpy as np
 
 from scorecard_kit.binning.possible_bins import PossibleBins
 from scorecard_kit.binning.problem import Problem, Starts
+from scorecard_kit.core.collector import collector_paused
+from scorecard_kit.core.process_settings import shared_by_threads
 
 _SCALE = 1000  # optbinning truncates counts to integers
 _MAX_CLASSES = 30  # beyond this it takes seconds for each variable
 _SECONDS = 600  # far more than it needs, so that the machine's speed never decides a cut
-_SOLVING = threading.Lock()
+_PARAMETERS = {
+    # CP-SAT would take over Ctrl-C, and afterwards set the system's default in place of Python's handler.
+    "catch_sigint_signal": False,
+    # On so small a model these steps take longer than the search that they prepare. The optimum is proved all the same.
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+    "max_presolve_iterations": 1,
+    "linearization_level": 0,
+}
 
 
 def solve_with_optbinning(problem: Problem, trend: str) -> Starts | None:
@@ -28,7 +36,8 @@ def solve_with_optbinning(problem: Problem, trend: str) -> Starts | None:
     if len(classes) > _MAX_CLASSES or (scale > 1 and limits.max_p_value is not None):
         return None
 
-    from optbinning import OptimalBinning
+    with collector_paused():
+        from optbinning import OptimalBinning
 
     # It merges pure classes away before it solves, so each gets a sliver of the outcome that it lacks.
     goods = np.maximum(np.round(classes.goods / row_weight * scale), 1)
@@ -51,34 +60,29 @@ def solve_with_optbinning(problem: Problem, trend: str) -> Starts | None:
         max_pvalue=limits.max_p_value,
         time_limit=_SECONDS,
     )
-    with _leaving_ctrl_c_to_python():
+    with _with_our_parameters():
         solver.fit(np.tile(ranks, 2), np.repeat([0, 1], len(ranks)), sample_weight=np.concatenate([goods, bads]))
     if solver.status != "OPTIMAL":
         return None
     return tuple(int(split + 0.5) for split in solver.splits)
 
 
-@contextmanager
-def _leaving_ctrl_c_to_python() -> Iterator[None]:
-    """CP-SAT takes over SIGINT while it solves, and afterwards sets the system's default in place of Python's handler.
-
-    Only the main thread could put that back, so CP-SAT is told not to. optbinning has no option for it.
-    """
+@shared_by_threads
+def _with_our_parameters() -> Iterator[None]:
+    """optbinning has no options for CP-SAT's parameters, so its module is given a solver that has ours."""
     from optbinning.binning import cp
 
-    with _SOLVING:
-        cp_model = cp.cp_model
+    cp_model = cp.cp_model
 
-        def new_solver() -> Any:
-            solver = cp_model.CpSolver()
-            solver.parameters.catch_sigint_signal = False
-            return solver
+    def new_solver() -> Any:
+        solver = cp_model.CpSolver()
+        for name, value in _PARAMETERS.items():
+            setattr(solver.parameters, name, value)
+        return solver
 
-        cp.cp_model = SimpleNamespace(**vars(cp_model) | {"CpSolver": new_solver})
-        try:
-            yield
-        finally:
-            cp.cp_model = cp_model
+    cp.cp_model = SimpleNamespace(**vars(cp_model) | {"CpSolver": new_solver})
+    yield
+    cp.cp_model = cp_model
 
 
 def _min_weight(min_rows: int, weights: np.ndarray, rows: np.ndarray) -> int | None:

@@ -15,6 +15,7 @@ from scorecard_kit.binning.problem import Problem, Starts
 from scorecard_kit.binning.trend import choose_trends
 from scorecard_kit.core.counts import Counts, information_values
 from scorecard_kit.core.progress import progress
+from scorecard_kit.core.threads import WORTH_THREADS, in_parallel
 
 Solver = Literal["optbinning", "exact"]
 SOLVERS: tuple[Solver, ...] = get_args(Solver)
@@ -55,7 +56,7 @@ def _batches(questions: Sequence[Question], solver: Solver) -> Iterator[list[int
             size = len(questions[numbers[0]].problem.classes) + 1
             at_once = max(_CELLS_AT_ONCE // (size**2 * min(limits.max_bins, size)), 1)
             if solver == "optbinning":
-                at_once = min(at_once, 10)  # so that the progress bar moves
+                at_once = min(at_once, 20)  # so that the progress bar moves
             yield numbers[:at_once]
             numbers = numbers[at_once:]
 
@@ -69,7 +70,12 @@ def _solve_together(possible: PossibleBins, wanted_trend: str, solver: Solver) -
     exact = possible.starts_of(edges)
     by_optbinning = np.zeros(len(exact), dtype=bool)
     if solver == "optbinning":
-        theirs = [_by_optbinning(possible, number, exact[number], str(trends[number])) for number in range(len(exact))]
+        # One thread builds a model in Python while another's is being solved.
+        theirs = in_parallel(
+            lambda number: _by_optbinning(possible, number, exact[number], str(trends[number])),
+            range(len(exact)),
+            rows=WORTH_THREADS,
+        )
         their_edges = possible.edges_of(theirs)
         by_optbinning = possible.allows(their_edges, trends) & np.array([bool(starts) for starts in theirs])
         edges = np.where(by_optbinning, their_edges[: len(edges)], edges)

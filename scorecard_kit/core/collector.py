@@ -6,45 +6,20 @@ With the modelling libraries loaded, one full collection takes a quarter of a se
 import atexit
 import gc
 import sys
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-
-class _Pauses:
-    """There is one collector for all threads, so the first pause stops it and the last to end restores it."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._open = 0
-        self._was_enabled = False
-
-    def begin(self) -> None:
-        with self._lock:
-            if not self._open:
-                self._was_enabled = gc.isenabled()
-                gc.disable()
-            self._open += 1
-
-    def end(self) -> None:
-        with self._lock:
-            self._open -= 1
-            if not self._open and self._was_enabled:
-                gc.enable()
+from scorecard_kit.core.process_settings import shared_by_threads
 
 
-_PAUSES = _Pauses()
-
-
-@contextmanager
+@shared_by_threads
 def collector_paused() -> Iterator[None]:
     """For short work that builds many lasting objects. Not for a pass over rows, whose garbage has no bound."""
-    _PAUSES.begin()
-    try:
-        yield
-    finally:
-        _PAUSES.end()
+    was_enabled = gc.isenabled()
+    gc.disable()
+    yield
+    if was_enabled:
+        gc.enable()
 
 
 def skip_imports_in_collections() -> None:

@@ -1,13 +1,13 @@
 """Work on several columns or slices at once. NumPy releases the interpreter's lock, so threads will do."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
 import pyarrow as pa
+
+from scorecard_kit.core.process_settings import shared_by_threads
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -33,27 +33,14 @@ def each_in_parallel(work: Callable[[Item], Result], items: Sequence[Item], rows
         yield from pool.map(work, items)
 
 
-class _BlasLimit:
-    """The limit is the whole process's, so the first caller sets it and the last one lifts it."""
+@shared_by_threads
+def one_blas_thread() -> Iterator[None]:
+    """Our matrices are narrow, so BLAS's own threads gain nothing.
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._callers = 0
-        self._limit = ExitStack()
-
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        with self._lock:
-            if not self._callers:
-                self._limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
-            self._callers += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._callers -= 1
-                if not self._callers:
-                    self._limit.close()
+    On a busy machine they wait for each other so long that a fit takes fifty times its time.
+    """
+    with _libraries().limit(limits=1, user_api="blas"):
+        yield
 
 
 @cache
@@ -61,8 +48,3 @@ def _libraries() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
-
-
-# Our matrices are narrow. BLAS's own threads gain nothing on them, and on a busy machine they wait for each other so
-# long that a fit takes fifty times its time.
-one_blas_thread = _BlasLimit().held

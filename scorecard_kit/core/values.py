@@ -137,6 +137,16 @@ def as_numbers(column: pd.Series, codes: Sequence[Code] = (), plain: bool = Fals
     return ColumnNumbers(numbers, special_rows)
 
 
+def distinct_numbers(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values other than NaN, ascending, and the rows of each. It makes fewer copies than `np.unique` would."""
+    in_order = np.sort(numbers)
+    in_order = in_order[: np.searchsorted(in_order, in_order.dtype.type(np.nan))]
+    is_first = np.ones(len(in_order) + 1, dtype=bool)
+    np.not_equal(in_order[1:], in_order[:-1], out=is_first[1:-1])
+    firsts = np.flatnonzero(is_first)
+    return in_order[firsts[:-1]], np.diff(firsts)
+
+
 def _formatted_numbers(column: pd.Series, positions: np.ndarray, texts: list[str], not_plain: np.ndarray) -> np.ndarray:
     """Percentages, currency and thousands commas. A decimal comma is refused: one row could not show which it has."""
     readings = Readings.of(texts)

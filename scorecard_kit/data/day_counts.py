@@ -1,5 +1,6 @@
 """Dates that are stored as numbers: days as SAS and Excel count them, or Unix time."""
 
+import math
 import re
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ _NEARLY_ALL = 0.9  # old loans lie outside
 _LONGEST_WINDOW = 5_500  # days
 _FEWEST_DAYS = 50
 _FEWEST_MONTHS = 6
+_LEAST_POSITIVE = math.ulp(0)
 _SPAN_OF_BIRTHS = 3_660  # days
 
 _DATE_WORD = re.compile(
@@ -44,7 +46,7 @@ _AMOUNT_WORD = re.compile(
 
 
 def day_count_format(name: str, values: np.ndarray, rows: np.ndarray) -> str | None:
-    """How a column counts time, if its distinct `values`, with their `rows`, are dates and not amounts."""
+    """How a column counts time, if its distinct, ascending `values`, with their `rows`, are dates and not amounts."""
     words = words_of(name)
     if len(values) < 3 or _names_an_amount(words):
         return None
@@ -58,15 +60,20 @@ def day_count_format(name: str, values: np.ndarray, rows: np.ndarray) -> str | N
     elif names_a_date:
         ranges += _SINCE_1965
     for date_format, low, high in ranges:
-        inside = (low <= values) & (values <= high)
-        stand_in = ~inside & ((values <= 0) | (values > 10 * high))  # such as -1, or 9999-12-31
-        if inside.sum() < 3 or rows[inside].sum() < _NEARLY_ALL * rows[~stand_in].sum():
+        inside = _between(values, low, high)
+        # Beyond these a value stands in for a date, as -1 and 9999-12-31 do.
+        meant = _between(values, min(low, _LEAST_POSITIVE), 10 * high)
+        if len(values[inside]) < 3 or rows[inside].sum() < _NEARLY_ALL * rows[meant].sum():
             continue
         if names_a_date or names_a_birth or (names_an_event and not _like_money(values[inside], rows[inside])):
             return date_format
         if _spread_like_dates(values[inside], rows[inside], date_format):
             return date_format
     return None
+
+
+def _between(ascending: np.ndarray, low: float, high: float) -> slice:
+    return slice(ascending.searchsorted(low), ascending.searchsorted(high, side="right"))
 
 
 def _names_an_amount(words: list[str]) -> bool:

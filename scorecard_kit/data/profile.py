@@ -12,7 +12,7 @@ from scorecard_kit.core.dates import look_like_dates
 from scorecard_kit.core.errors import listing
 from scorecard_kit.core.numbers import parse_numbers
 from scorecard_kit.core.threads import in_parallel
-from scorecard_kit.core.values import as_numbers, distinct_texts, level_key, level_text, number_text
+from scorecard_kit.core.values import as_numbers, distinct_numbers, distinct_texts, level_key, level_text, number_text
 from scorecard_kit.core.wording import Text, joined, say
 from scorecard_kit.data.batch import RowBatch
 from scorecard_kit.data.day_counts import day_count_format
@@ -96,13 +96,13 @@ def _profile_numbers(column: pd.Series, sample: Rows[RowBatch], row_shares: np.n
     numbers, special_rows = as_numbers(column, sample.special_codes.get(name, ()))
     is_special = np.logical_or.reduce([np.zeros(len(numbers), dtype=bool), *special_rows])
     is_missing = np.isnan(numbers) & ~is_special
-    values, rows = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+    values, rows = distinct_numbers(numbers)
 
     profile = _Profile("numeric", len(values), row_shares[is_missing].sum(), row_shares[is_special].sum())
     if len(values):  # through text, so that a float32's 0.7 is 0.7
         profile.minimum = float(level_text(values[0]))
         profile.maximum = float(level_text(values[-1]))
-        profile.whole_numbers = bool(np.isfinite(values).all() and (values == np.round(values)).all())
+        profile.whole_numbers = _are_whole(values[:100]) and _are_whole(values)
     if codes := likely_codes(values, rows):
         profile.caution = say("columns.likely_codes", codes=", ".join(map(number_text, codes)))
 
@@ -117,6 +117,10 @@ def _profile_numbers(column: pd.Series, sample: Rows[RowBatch], row_shares: np.n
         elif _spell_dates(values):
             profile.rule_out(say("columns.date"), "date")
     return profile
+
+
+def _are_whole(values: np.ndarray) -> bool:
+    return bool(np.isfinite(values).all() and (values == np.round(values)).all())
 
 
 def _is_identifier(name: str, values: np.ndarray, rows: int) -> bool:
@@ -138,6 +142,8 @@ def likely_codes(values: np.ndarray, rows: np.ndarray) -> list[float]:
     at_the_ends = [position for position in positions[:_FURTHEST_CODES] if values[position] < 0]
     at_the_ends += [position for position in positions[-_FURTHEST_CODES:] if values[position] > 0]
     suspects = [position for position in at_the_ends if _CODE_LIKE.fullmatch(level_text(values[position]))]
+    if not suspects:
+        return []
     amounts = np.delete(values, suspects)
     if len(amounts) < 2:
         return []

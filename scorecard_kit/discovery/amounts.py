@@ -72,7 +72,7 @@ class Combination:
     def _fine(self) -> tuple[Bins, np.ndarray]:
         values = self.values()
         distinct, rows = np.unique(sorted_examples(values), return_counts=True)
-        cuts = fine_cuts(distinct, rows / max(rows.sum(), 1), Constraints().class_count, 0.0)
+        cuts = fine_cuts(distinct, rows / max(rows.sum(), 1), Constraints().class_count, [0.0])[0.0]
         return Bins("", "numeric", cuts=cuts, special_codes=(ZERO_DIVISOR, SPECIAL_INPUT)), self._classes(values, cuts)
 
     def binned(self, outcomes: Outcomes, limits: Constraints) -> Candidate | None:

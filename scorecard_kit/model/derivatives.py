@@ -1,4 +1,7 @@
-"""What one pass over some rows says of the logistic likelihood at one point."""
+"""What one pass over some rows says of the logistic likelihood at one point.
+
+Sums over the rows use `np.dot`, since `@` keeps the interpreter's lock where its result is small.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,7 +31,7 @@ def residuals(batch: DesignBatch, log_odds: np.ndarray) -> tuple[np.ndarray, np.
 def weighted_products(x: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """x' W x, where W is the diagonal matrix of the weights."""
     scaled = x * np.sqrt(weight)[:, None]
-    products: np.ndarray = scaled.T @ scaled
+    products: np.ndarray = np.dot(scaled.T, scaled)
     return products
 
 
@@ -36,7 +39,7 @@ def score_products(params: np.ndarray, batch: DesignBatch) -> np.ndarray:
     """The middle of the sandwich variance: the products of the customers' scores."""
     residual, _ = residuals(batch, batch.x @ params)
     scores = sum_by_customer(batch.x * residual[:, None], batch.customer)
-    products: np.ndarray = scores.T @ scores
+    products: np.ndarray = np.dot(scores.T, scores)
     return products
 
 
@@ -128,7 +131,7 @@ def derivatives(
     loss = np.log1p(np.exp(-abs_log_odds)) + np.maximum((1 - 2 * batch.bad) * log_odds, 0)
     return Derivatives(
         log_likelihood=-float(batch.weight @ loss),
-        score=residual @ batch.x,
+        score=np.dot(residual, batch.x),
         information=weighted_products(batch.x, variance),
         max_abs_log_odds=float(abs_log_odds.max()),
         min_abs_log_odds=float(abs_log_odds.min()),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from scorecard_kit.core.collector import collector_paused
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.data.batch import Gathered
 from scorecard_kit.model.columns import DesignBatch
@@ -123,7 +124,8 @@ def _fit(
     design: Design, variables: Sequence[str], start: LogitFit | None, firth: bool, needs_information: bool = True
 ) -> LogitFit:
     # Imported here to keep statsmodels out of the command that scores a file.
-    from scorecard_kit.model.likelihood import BatchLogit
+    with collector_paused():
+        from scorecard_kit.model.likelihood import BatchLogit
 
     columns = {variable: numbers for variable, numbers in design.independent_columns(variables).items() if numbers}
     used = all_columns(columns)

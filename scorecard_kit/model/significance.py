@@ -147,7 +147,7 @@ def _plain_sums(
     in_model, outside = batch.x[:, : len(params)], batch.x[:, len(params) :]
     residual, variance = residuals(batch, in_model @ params)
     weighted = outside * variance[:, None]
-    return residual @ batch.x, weighted.T @ in_model, _squares(outside, blocks, weighted)
+    return np.dot(residual, batch.x), np.dot(weighted.T, in_model), _squares(outside, blocks, weighted)
 
 
 @dataclass(frozen=True, eq=False)

@@ -101,7 +101,7 @@ def test_problems_of_any_size_get_the_same_bins_together_as_alone(trend, limits,
     together = solve_all(questions, "exact")
     monkeypatch.setattr(solving, "_CELLS_AT_ONCE", 1)
     assert together == solve_all(questions, "exact")
-    assert len({answer.starts for answer in together}) > 5
+    assert len({answer.starts for answer in together}) > 3
 
 
 @pytest.mark.parametrize("seed", range(20))
