@@ -7,8 +7,9 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.coarse_classes import Solution, ToJoin, coarse_classes, obstacles
 from scorecard_kit.binning.constraints import Constraints, Limits
 from scorecard_kit.binning.counting import count_ahead, count_all
-from scorecard_kit.binning.cross_fit import Folds, classes_to_search
+from scorecard_kit.binning.encoding import Folds
 from scorecard_kit.binning.fine_classes import MAX_LEVELS, FineClasses, declared_bins, fine_classes, levels_of
+from scorecard_kit.binning.fold_bins import classes_to_search
 from scorecard_kit.binning.keep_order import check_several_periods, counts_to_keep_order
 from scorecard_kit.binning.solving import SOLVERS, Solver
 from scorecard_kit.core.bins import Bins

@@ -24,6 +24,7 @@ _PURE_FRACTION = 0.05
 _LARGE_EXPECTED_ROWS = 20
 _TOLERANCE = 1e-9  # keeps the scale of the weights from tipping a comparison
 _RATE_TOLERANCE = _TOLERANCE**1.5  # bad rates closer than this are equal
+_CELLS_IN_CACHE = 16_000
 
 # A choice of bins, indexed [edge, problem]: 0, the first class of each later bin, and then the number of classes,
 # repeated to fill the array.
@@ -57,7 +58,7 @@ class PossibleBins:
     def min_count(self) -> np.ndarray:
         """The least weight in a bin. The default gives way where it would hide a rare flag."""
         if self.limits.min_bin_share is not None:
-            return float(self.limits.min_bin_share) * self.total.count
+            return np.asarray(self.limits.min_bin_share * self.total.count)
         row_weight = self.total.count / self.total.rows
         flag_share = np.array([problem.flag_share for problem in self.problems])
         flag_count = np.maximum(flag_share * self.regular.count, SMALLEST_FLAG_ROWS * row_weight)
@@ -108,11 +109,11 @@ class PossibleBins:
                 self._forbid_flattering(problem.rare_pool, allowed[:, :, number], number)
         allowed[0, self.class_counts, self.each] = True  # one bin for everything is the answer when nothing else is
         gains = np.full(allowed.shape, -np.inf)
-        for start in range(self.most_classes):  # a row at a time, since half of the square is no bin
-            bins = Counts(self.spans.sums[:, start, start + 1 :])
-            np.copyto(
-                gains[start, start + 1 :], information_values(bins, self.total), where=allowed[start, start + 1 :]
-            )
+        rows_at_once = max(_CELLS_IN_CACHE // gains[0].size, 1)
+        for start in range(0, self.most_classes, rows_at_once):  # in strips, since half of the square is no bin
+            starts, ends = slice(start, start + rows_at_once), slice(start + 1, None)
+            iv = information_values(Counts(self.spans.sums[:, starts, ends]), self.total)
+            np.copyto(gains[starts, ends], iv, where=allowed[starts, ends])
         return gains
 
     def _forbid_flattering(self, pool: RarePool, allowed: np.ndarray, problem: int) -> None:

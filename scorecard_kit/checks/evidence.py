@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.cross_fit import Folds
+from scorecard_kit.binning.encoding import Folds
 from scorecard_kit.binning.fitting import ExpectedTrend
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.findings import Finding

@@ -20,7 +20,7 @@ _COLUMNS = ["rows", "shared_customers", "copied_rows"]
 
 class _Hashes(NamedTuple):
     of_rows: np.ndarray
-    keys: np.ndarray  # of those rows
+    keys: np.ndarray  # of those rows, if there is an id
     of_ids: np.ndarray  # those that are not missing
 
 
@@ -92,7 +92,7 @@ def row_hashes(sample: Sample, variables: Sequence[str]) -> np.ndarray:
 
 def _can_tell_copies(development: Sample, hashes: _Hashes, compared: Sequence[str]) -> bool:
     """With few or coarse columns, different customers have identical rows, and copies cannot be told from them."""
-    if len(compared) >= 10 or len(pd.unique(hashes.of_rows)) >= 0.9 * len(hashes.of_rows):
+    if len(compared) >= 10 or count_distinct(hashes.of_rows) >= 0.9 * len(hashes.of_rows):
         return True
     return share_of_repeats_by_chance(development.drawn(), compared) < 0.5
 
@@ -114,8 +114,15 @@ def _copies_of_one_customer(ours: _Hashes, theirs: _Hashes) -> int:
 
 
 def _is_among(hashes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """On a million hashes this is ten times as fast as NumPy's `isin`."""
-    return np.asarray(pd.Index(hashes).isin(others))
+    """Several times as fast as NumPy's `isin` on a million hashes, and smaller than a hash table."""
+    if not len(others):
+        return np.zeros(len(hashes), dtype=bool)
+    in_order = np.sort(others)
+    return np.asarray(in_order.take(in_order.searchsorted(hashes), mode="clip") == hashes)
+
+
+def count_distinct(hashes: np.ndarray) -> int:
+    return min(len(hashes), 1) + int(np.count_nonzero(np.diff(np.sort(hashes))))
 
 
 def _hashes(sample: Sample, variables: tuple[str, ...], share: float) -> _Hashes:
@@ -124,12 +131,14 @@ def _hashes(sample: Sample, variables: tuple[str, ...], share: float) -> _Hashes
 
 
 def _hashes_request(sample: Sample, variables: tuple[str, ...], share: float) -> Request:
-    hash_rows = row_hasher(sample, variables)
+    hash_rows, has_id = row_hasher(sample, variables), sample.roles.id is not None
 
     def kept_of_batch(batch: Batch) -> list[Gathered]:
         ids = batch.key[batch.key >= _LARGEST_ROW_NUMBER]  # a row without an id has its number for a key
         hashes = hash_rows(batch)
         is_kept = hashes / 2.0**64 <= share
-        return [Gathered([part]) for part in (hashes[is_kept], batch.key[is_kept], ids[ids / 2.0**64 <= share])]
+        return [
+            Gathered([part]) for part in (hashes[is_kept], batch.key[is_kept & has_id], ids[ids / 2.0**64 <= share])
+        ]
 
     return Request(("hashes", variables, share), kept_of_batch, variables)

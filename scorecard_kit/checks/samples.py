@@ -10,7 +10,12 @@ from scipy.special import ndtr
 from scorecard_kit.checks.chance import judged_beyond_chance
 from scorecard_kit.checks.check import check, sample_name
 from scorecard_kit.checks.evidence import ShortlistFigures
-from scorecard_kit.checks.overlap import row_hashes, share_identical_by_chance, share_of_repeats_by_chance
+from scorecard_kit.checks.overlap import (
+    count_distinct,
+    row_hashes,
+    share_identical_by_chance,
+    share_of_repeats_by_chance,
+)
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.expressions.derivation import Derivation
 from scorecard_kit.core.findings import FAIL, INCONCLUSIVE, PASS, WARN, Finding, Status, not_tested
@@ -148,18 +153,19 @@ def repeated_customers(development: Sample, candidates: Sequence[str], policy: P
 
 def _repeated_rows(sample: Sample, candidates: Sequence[str], policy: Policy) -> Finding:
     hashes = row_hashes(sample, candidates)
-    is_repeat = pd.Series(hashes).duplicated().to_numpy()
-    share, most = float(is_repeat.mean()), 5 * policy["sample"]["max_copied_share"]
-    # Different customers seldom agree in three amounts, unless those are the zeros of dormant accounts.
-    repeats = sample.in_memory().take(np.flatnonzero(is_repeat)[:10_000])
-    amounts = [name for name in candidates if sample.kinds[name] == "numeric"]
-    if share > most and (
-        sum(repeats.column(name).nunique() > 100 for name in amounts) >= 3
-        or share_of_repeats_by_chance(sample, candidates) < 0.5
-    ):
+    share, most = 1 - count_distinct(hashes) / len(hashes), 5 * policy["sample"]["max_copied_share"]
+    if share > most and _are_beyond_chance(sample, candidates, hashes):
         message = joined([say("findings.repeated_rows", share=share), say("findings.declare_the_id")])
         return Finding("repeated_customers", "", share, most, WARN, message, DEVELOPMENT, unit="share")
     return not_tested("repeated_customers", say("findings.no_id"), sample=DEVELOPMENT)
+
+
+def _are_beyond_chance(sample: Sample, candidates: Sequence[str], hashes: np.ndarray) -> bool:
+    """Different customers seldom agree in three amounts, unless those are the zeros of dormant accounts."""
+    repeats = sample.in_memory().take(np.flatnonzero(pd.Series(hashes).duplicated())[:10_000])
+    amounts = [name for name in candidates if sample.kinds[name] == "numeric"]
+    varied = sum(repeats.column(name).nunique() > 100 for name in amounts)
+    return varied >= 3 or share_of_repeats_by_chance(sample, candidates) < 0.5
 
 
 @check()

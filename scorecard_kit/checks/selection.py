@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.cross_fit import Folds, as_searched
+from scorecard_kit.binning.cross_fit import as_searched
+from scorecard_kit.binning.encoding import Folds
 from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
 from scorecard_kit.checks.business_logic import p_value_of_broken_trend, trend_name
 from scorecard_kit.checks.check import check

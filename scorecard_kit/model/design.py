@@ -9,7 +9,8 @@ import numpy as np
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.counting import cells
-from scorecard_kit.binning.cross_fit import Encoding, Folds, encode_all
+from scorecard_kit.binning.cross_fit import encode_all
+from scorecard_kit.binning.encoding import Encoding, Folds
 from scorecard_kit.binning.finer_classes import finer_classes
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.wording import say

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning, check_counted_on, counted_on_known
-from scorecard_kit.binning.cross_fit import FOLDS, Folds, encode
+from scorecard_kit.binning.cross_fit import encode
+from scorecard_kit.binning.encoding import FOLDS, Folds
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice
 from scorecard_kit.core.threads import one_blas_thread

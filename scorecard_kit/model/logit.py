@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 
 from scorecard_kit.core.collector import collector_paused
 from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.process_settings import shared_by_threads
 from scorecard_kit.data.batch import Gathered
 from scorecard_kit.model.columns import DesignBatch
 from scorecard_kit.model.derivatives import gini_of_places, places, score_products
@@ -174,9 +175,15 @@ def _warm_start(start: LogitFit, used: list[int]) -> np.ndarray:
 
 def _maximise(model: "BatchLogit", start: np.ndarray, **options: object) -> Any:
     """statsmodels' result, whether or not it converged."""
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")  # the caller judges convergence
+    with _without_warnings(), np.errstate(all="ignore"):
         return model.fit(start_params=start, disp=False, warn_convergence=False, **options)
+
+
+@shared_by_threads
+def _without_warnings() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the caller judges convergence
+        yield
 
 
 def _newton(model: "BatchLogit", start: np.ndarray) -> _Maximum | None:

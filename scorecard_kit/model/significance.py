@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scorecard_kit.binning.cross_fit import Encoding
+from scorecard_kit.binning.encoding import Encoding
 from scorecard_kit.data.batch import combine, sum_by_customer
 from scorecard_kit.model.columns import DesignBatch, Sums, Term
 from scorecard_kit.model.derivatives import residuals

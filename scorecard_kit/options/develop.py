@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 from typing_extensions import TypedDict  # pydantic cannot read typing's own before Python 3.12
 
 from scorecard_kit.binning.constraints import Limits
-from scorecard_kit.binning.cross_fit import FOLDS
 from scorecard_kit.binning.edit import BinEdit
+from scorecard_kit.binning.encoding import FOLDS
 from scorecard_kit.binning.fitting import ExpectedTrend
 from scorecard_kit.binning.solving import Solver
 from scorecard_kit.core.master_scale import MasterScale

@@ -10,8 +10,10 @@ import numpy as np
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.binning.counting import count_bins
-from scorecard_kit.binning.cross_fit import Folds, encode, encode_out_of_fold
+from scorecard_kit.binning.cross_fit import encode
+from scorecard_kit.binning.encoding import Folds
 from scorecard_kit.binning.fine_classes import declared_bins, fine_classes
+from scorecard_kit.binning.fold_bins import encode_out_of_fold
 from scorecard_kit.binning.levels import order_levels
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts

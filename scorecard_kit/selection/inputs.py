@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.cross_fit import FOLDS, Encoding, Folds, encode, encode_all
+from scorecard_kit.binning.cross_fit import encode, encode_all
+from scorecard_kit.binning.encoding import FOLDS, Encoding, Folds
 from scorecard_kit.binning.fine_classes import plain_bins
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import ByValue, count_by_value
@@ -132,7 +133,7 @@ class Inputs:
                 columns[name] = self._varying_numbers(name, rows)
             except CannotJudgeError as error:
                 unjudged[name] = error.reason
-        return Numbers(pd.DataFrame(columns, index=rows.table.index), unjudged)
+        return Numbers(pd.DataFrame(columns, index=rows.table.index, copy=False), unjudged)
 
     def _varying_numbers(self, name: str, rows: Batch) -> np.ndarray:
         self.check_binnable(name)

@@ -121,7 +121,8 @@ def _log_odds(matrix: Matrix, params: np.ndarray) -> np.ndarray:
 
 def _log_loss(matrix: Matrix, params: np.ndarray) -> float:
     log_odds = _log_odds(matrix, params)
-    return float(np.average(np.logaddexp(0, log_odds) - matrix.bad * log_odds, weights=matrix.weight))
+    losses = np.log1p(np.exp(-np.abs(log_odds))) + np.maximum(log_odds, 0) - matrix.bad * log_odds
+    return float(matrix.weight @ losses / matrix.weight.sum())
 
 
 def _penalised_loss(matrix: Matrix, params: np.ndarray, penalty: float) -> float:
@@ -170,7 +171,8 @@ def _newton_step(matrix: Matrix, weight: np.ndarray, penalty: float, params: np.
     variance = weight * np.maximum(risk * (1 - risk), 1e-6)
     residual = weight * (matrix.bad - risk)
     means = variance @ x / variance.sum()
-    scaled = (x - means) * np.sqrt(variance)[:, None]
+    scaled = x - means
+    scaled *= np.sqrt(variance)[:, None]
     gram = scaled.T @ scaled
     target = gram @ slopes + residual @ x - residual.sum() * means
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecard_kit.binning.cross_fit import Folds
+from scorecard_kit.binning.encoding import Folds
 from scorecard_kit.core.counts import count_by_value, gini
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.wording import Text

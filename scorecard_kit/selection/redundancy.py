@@ -23,6 +23,7 @@ from scorecard_kit.selection.univariate import information_value
 Correlation = Literal["pearson", "spearman", "kendall"]
 CORRELATIONS: tuple[Correlation, ...] = get_args(Correlation)
 _MAX_TABLE_CELLS = 250_000
+_ROWS_AT_ONCE = 16_384
 
 
 class _Correlations(NamedTuple):
@@ -155,18 +156,22 @@ def _replace_by_ranks(x: np.ndarray, weight: np.ndarray) -> None:
 def _pearson_matrix(x: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """It overwrites `x`, to save a copy of the rows."""
     known = ~np.isnan(x)
-    for column, rows in zip(x.T, known.T, strict=True):
-        column -= column[rows].mean()  # so that a large mean costs no digits
-        column[~rows] = 0
+    for column, is_known in zip(x.T, known.T, strict=True):
+        column -= column[is_known].mean()  # so that a large mean costs no digits
+        column[~is_known] = 0
     # Cell [i, j] of each of these sums is for column i, over the rows where column j is known too.
-    known_weight = known * weight[:, None]
-    count = known.T @ known_weight
-    sums = x.T @ known_weight
-    squares = (x**2).T @ known_weight
+    count, sums, squares, products = np.zeros((4, x.shape[1], x.shape[1]))
+    for start in range(0, len(x), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        known_weight = known[rows] * weight[rows, None]
+        count += known[rows].T @ known_weight
+        sums += x[rows].T @ known_weight
+        squares += (x[rows] ** 2).T @ known_weight
+        products += (x[rows].T * weight[rows]) @ x[rows]
     with np.errstate(divide="ignore", invalid="ignore"):
         variation = squares - sums**2 / count
         variation[variation <= 1e-12 * squares] = np.nan  # constant on the shared rows
-        covariation = (x.T * weight) @ x - sums * sums.T / count
+        covariation = products - sums * sums.T / count
         matrix: np.ndarray = covariation / np.sqrt(variation * variation.T)
     return matrix.clip(-1, 1)
 

@@ -98,15 +98,27 @@ def stepwise(
     forced = candidates(sample, binning, force_in)
     names = list(dict.fromkeys([*candidates(sample, binning, variables), *forced]))
     inputs = Inputs.of(sample, binning, names, fitting)
+    return _as_selection(run_search(inputs, forced, rules, p_enter, p_stay, candidates_tried), inputs)
+
+
+def run_search(
+    inputs: Inputs,
+    forced: Sequence[str],
+    rules: StepRules,
+    p_enter: float | None = None,
+    p_stay: float | None = None,
+    candidates_tried: int | None = None,
+) -> Search:
+    """`stepwise` without its tables. The levels are those that were asked for, and the others are found here."""
+    names, binning, design = inputs.names, inputs.binning, inputs.design()
     separating = [name for name in names if binning is not None and name in binning and binning[name].separates]
-    design = inputs.design()
-    if p_enter is None and inputs.folds and criterion == "p_value":
+    if p_enter is None and inputs.folds and rules.criterion == "p_value":
         competing = max(candidates_tried or 0, len(design.columns)) - len(forced)
         level = Search(design, names, forced, rules, separating).automatic_level(max(competing, 1))
         rules = replace(rules, p_enter=level, p_stay=level if p_stay is None else p_stay)
     search = Search(design, names, forced, rules, separating)
     search.run()
-    return _as_selection(search, inputs)
+    return search
 
 
 def _as_selection(search: Search, inputs: Inputs) -> Selection:

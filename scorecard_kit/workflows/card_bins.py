@@ -7,7 +7,7 @@ from typing import Any
 
 from scorecard_kit.binning.binning import Binning, check_counted_on
 from scorecard_kit.binning.constraints import CONSTRAINT_NAMES, Constraints
-from scorecard_kit.binning.cross_fit import Folds
+from scorecard_kit.binning.encoding import Folds
 from scorecard_kit.binning.fitting import bin_variables
 from scorecard_kit.binning.solving import SOLVERS, Solver
 from scorecard_kit.core.wording import say

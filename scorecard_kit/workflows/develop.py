@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.cross_fit import Folds
+from scorecard_kit.binning.encoding import Folds
 from scorecard_kit.binning.fitting import expected_directions
 from scorecard_kit.checks.evidence import Evidence, SelectionRecord
 from scorecard_kit.checks.overlap import ask_ahead_for_overlap, overlap_table

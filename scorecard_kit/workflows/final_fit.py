@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from scorecard_kit.binning.binning import Binning, counted_on_known
-from scorecard_kit.binning.cross_fit import Folds
+from scorecard_kit.binning.encoding import Folds
 from scorecard_kit.binning.joining import join_close_bins
 from scorecard_kit.binning.keep_order import breaks_declared_order
 from scorecard_kit.core.wording import say

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.cross_fit import FOLDS
+from scorecard_kit.binning.encoding import FOLDS
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, listing
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.core.wording import say

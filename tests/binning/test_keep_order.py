@@ -7,7 +7,8 @@ import pytest
 from scipy.stats import chi2_contingency
 
 import scorecard_kit as sk
-from scorecard_kit.binning.cross_fit import Folds, encode
+from scorecard_kit.binning.cross_fit import encode
+from scorecard_kit.binning.encoding import Folds
 from scorecard_kit.binning.exact_solver import solve_exactly
 from scorecard_kit.binning.joining import join_close_bins
 from scorecard_kit.binning.keep_order import breaks_declared_order, order_findings

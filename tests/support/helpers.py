@@ -11,7 +11,8 @@ import pytest
 from lxml import etree
 
 import scorecard_kit as sk
-from scorecard_kit.binning.cross_fit import Folds, encode
+from scorecard_kit.binning.cross_fit import encode
+from scorecard_kit.binning.encoding import Folds
 from scorecard_kit.core.applicants import expected_scores
 
 ROOT = Path(__file__).resolve().parents[2]

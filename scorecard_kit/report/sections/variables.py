@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from scorecard_kit.binning.cross_fit import FOLDS
+from scorecard_kit.binning.encoding import FOLDS
 from scorecard_kit.report.document import Answer, Section
 from scorecard_kit.report.inferred import column_in_words
 from scorecard_kit.report.section import section

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.cross_fit import Folds
+from scorecard_kit.binning.encoding import Folds
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.errors import ScorecardWarning
 from scorecard_kit.core.progress import progress

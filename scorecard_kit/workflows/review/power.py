@@ -1,4 +1,4 @@
-"""Each variable's power on its own: with intervals, on other rows, and against noise."""
+"""Each variable's power on its own: with intervals, and on other rows."""
 
 from collections.abc import Sequence
 
@@ -7,14 +7,9 @@ import pandas as pd
 
 from scorecard_kit import selection
 from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.by_period import rows_by_period
-from scorecard_kit.binning.coarse_classes import ToJoin, coarse_classes
-from scorecard_kit.binning.constraints import Constraints
-from scorecard_kit.binning.fine_classes import fine_classes
-from scorecard_kit.binning.variable import BY_HAND, BinnedVariable
 from scorecard_kit.core.counts import Counts, gini, information_values, ks, merge_ties, weight_of_evidence
 from scorecard_kit.core.progress import progress
-from scorecard_kit.data.draws import bootstrap_counts, shuffled_rows
+from scorecard_kit.data.draws import bootstrap_counts
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import DEVELOPMENT, Samples
 from scorecard_kit.validation.discrimination import discrimination
@@ -80,50 +75,8 @@ def power_table(
     return table
 
 
-def noise_table(sample: Sample, binning: Binning, names: Sequence[str], shuffles: int, seed: int) -> pd.DataFrame:
-    """The IV that the same binning finds for shuffled targets: its 95th percentile, and the chance of one as large."""
-    figures = []
-    for name in progress(names, "Shuffling"):
-        ivs = _ivs_of_noise(sample, binning[name], shuffles, seed)
-        as_large = int((ivs >= binning[name].iv - 1e-12).sum())
-        figures.append((np.quantile(ivs, 0.95), (1 + as_large) / (1 + shuffles)))
-    return pd.DataFrame(figures, list(names), ["noise_iv", "noise_p_value"], dtype=float)
-
-
 def raw_p_values(sample: Sample, names: Sequence[str]) -> pd.Series:
     """The evidence in a variable's values, which bins may have missed: of a trend, or else of any difference."""
     of_trend = selection.spearman(sample, variables=names).table["p_value"]
     of_levels = selection.chi_square(sample, variables=list(of_trend.index[of_trend.isna()])).table["p_value"]
     return of_trend.fillna(of_levels).fillna(1.0).rename("raw_p_value")
-
-
-def _limits_for_noise(variable: BinnedVariable) -> Constraints:
-    """Whoever made bins by hand saw the outcome, so noise gets as many bins and as free a trend."""
-    limits = variable.constraints
-    if variable.solver != BY_HAND:
-        return limits
-    limits = limits.changed({"max_bins": min(max(variable.bins.regular, limits.min_bins), 100)})
-    return limits.changed({"trend": "none"}) if variable.trend == "none" else limits
-
-
-def _ivs_of_noise(sample: Sample, variable: BinnedVariable, shuffles: int, seed: int) -> np.ndarray:
-    rows, rng, limits = sample.in_memory(), np.random.default_rng(seed), _limits_for_noise(variable)
-    fine = fine_classes(sample, variable.bins, limits.class_count, limits.cut_rounding)
-    column = rows.column(variable.bins.variable)
-    class_of_rows, bin_of_rows = fine.bins.assign(column), variable.bins.assign(column)
-    rows_of_periods = rows_by_period(rows.date) if limits.keep_order and variable.solver != BY_HAND else []
-    ivs = []
-    for _ in range(shuffles):
-        donor = shuffled_rows(rows, rng)
-        bad, weight = rows.bad[donor], None if rows.weight is None else rows.weight[donor]
-        by_class = Counts.tally(class_of_rows, len(fine.bins), bad, weight)
-        by_period = [
-            Counts.tally(class_of_rows[among], len(fine.bins), bad[among], None if weight is None else weight[among])
-            for among in rows_of_periods
-        ]
-        grouping = coarse_classes([ToJoin(fine, by_class, limits, by_period)], "exact")[0].grouping(fine.bins)
-        iv = information_values(by_class.regroup(grouping, len(by_class))).sum()
-        if variable.solver == BY_HAND:
-            iv = max(iv, information_values(Counts.tally(bin_of_rows, len(variable.bins), bad, weight)).sum())
-        ivs.append(iv)
-    return np.array(ivs)

@@ -34,7 +34,8 @@ from scorecard_kit.selection.agreement import voters
 from scorecard_kit.workflows.measuring import without_inferred_outcomes
 from scorecard_kit.workflows.review.in_company import company_table
 from scorecard_kit.workflows.review.joint import joint_figures
-from scorecard_kit.workflows.review.power import noise_table, power_table, raw_p_values
+from scorecard_kit.workflows.review.noise import noise_table
+from scorecard_kit.workflows.review.power import power_table, raw_p_values
 from scorecard_kit.workflows.review.reselection import selection_frequency, usual_selections
 from scorecard_kit.workflows.review.result import Review
 from scorecard_kit.workflows.review.verdicts import verdict_table
@@ -71,7 +72,8 @@ def review_shortlist(
         policy: A TOML file or a mapping that changes thresholds of templates/policy.toml.
         resamples: The bootstrap samples in which stepwise is run again.
         shuffles: The shuffled targets that each IV is held against.
-        solver, seed: For the bins that are made here, and for the folds and draws.
+        solver: For the listed variables that are binned here. The exact solver bins the other candidates.
+        seed: For the folds and draws.
 
     Examples:
         >>> dev, test = sk.simulated_sample(1500).split()
@@ -98,7 +100,7 @@ def review_shortlist(
     profile = profile_columns(sample)
     check_no_undeclared_weight(sample, profile, listed)
     candidates = list(profile.index[profile["unusable"] == ""])
-    binning = _bins_for(sample, candidates, binning, solver)
+    binning = _bins_for(sample, candidates, listed, binning, solver)
     usable = [name for name in listed if name in candidates]
     # A leak would mask every other variable in a joint check, and is no candidate either.
     leaking = _leaks_of_any_kind(sample, binning, candidates, thresholds)
@@ -186,8 +188,13 @@ def review_shortlist(
     )
 
 
-def _bins_for(sample: Sample, names: Sequence[str], given: Binning | Scorecard | None, solver: Solver) -> Binning:
-    """The modeller's bins counted on this sample, and ours for the other candidates."""
+def _bins_for(
+    sample: Sample, names: Sequence[str], listed: Sequence[str], given: Binning | Scorecard | None, solver: Solver
+) -> Binning:
+    """The modeller's bins counted on this sample, and ours for the other candidates.
+
+    `solver` bins those that are listed. The exact solver screens the rest, as it does in `develop`.
+    """
     if given is None:
         given = Binning({})
     elif isinstance(given, Scorecard):
@@ -195,8 +202,11 @@ def _bins_for(sample: Sample, names: Sequence[str], given: Binning | Scorecard |
     elif not isinstance(given, Binning):
         raise ScorecardError(f"binning= must be a Binning or a Scorecard, not {type(given).__name__}. Load it first.")
     theirs = Binning({name: given[name] for name in names if name in given}).recount(sample)
-    ours = fit_binning(sample, variables=[name for name in names if name not in theirs], solver=solver)
-    binned = {name: theirs[name] if name in theirs else ours[name] for name in names}
+    new = [name for name in names if name not in theirs]
+    screened = fit_binning(sample, variables=new, solver="exact")
+    solved = fit_binning(sample, variables=[name for name in new if name in listed], solver=solver)
+    all_binned = {**screened.binned, **solved.binned, **theirs.binned}
+    binned = {name: all_binned[name] for name in names}
     return Binning(binned, override_log=given.override_log)
 
 
