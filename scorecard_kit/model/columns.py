@@ -65,6 +65,12 @@ class Sums(NamedTuple):
     terms: Sequence[Term]
 
 
+def placed(wanted: Sequence[Sums], terms: Sequence[Term]) -> list[tuple[Callable[[DesignBatch], Any], list[int]]]:
+    """Each summary, with the places of its columns in a batch of the intercept and these terms."""
+    place = {term: number for number, term in enumerate(terms, start=1)}
+    return [(sums.summary, [0, *(place[term] for term in sums.terms)]) for sums in wanted]
+
+
 @dataclass(frozen=True, eq=False)
 class StoredBatch:
     """What the terms read from one batch, with each customer's rows adjacent."""
@@ -153,8 +159,7 @@ class Columns:
         """All these in one pass, in which each column of a slice is built once."""
         shortest_first = sorted(wanted, key=lambda sums: len(sums.terms))  # nested models then share their columns
         terms = list(dict.fromkeys(term for sums in shortest_first for term in sums.terms))
-        place = {term: number for number, term in enumerate(terms, start=1)}
-        summaries = [(sums.summary, [0, *(place[term] for term in sums.terms)]) for sums in wanted]
+        summaries = placed(wanted, terms)
         positions = [self.positions[term.key] for term in terms]
         tables = [term.value_of_code for term in terms]
 

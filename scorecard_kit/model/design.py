@@ -13,16 +13,18 @@ from scorecard_kit.binning.cross_fit import encode_all
 from scorecard_kit.binning.encoding import Encoding, Folds
 from scorecard_kit.binning.finer_classes import finer_classes
 from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.core.threads import each_in_parallel
 from scorecard_kit.core.wording import say
-from scorecard_kit.data.batch import Batch, Summary, sum_by_customer
+from scorecard_kit.data.batch import Batch, Gathered, Summary, combined, sum_by_customer
 from scorecard_kit.data.sample import Sample, check_sample
-from scorecard_kit.model.columns import Columns, DesignBatch, Sums, Term
+from scorecard_kit.model.columns import Columns, DesignBatch, Sums, Term, placed
 from scorecard_kit.model.derivatives import Ranking, weighted_products
 from scorecard_kit.model.known_fits import KnownFits
 from scorecard_kit.model.raw_terms import raw_terms
 
 _COLLINEAR = 1e-10  # the share of a column's variance that the others must leave unexplained
 _DESIGNS_KEPT = 3
+MOST_CELLS_KEPT = 5_000_000  # of a matrix that is built once for many passes
 LARGE = 100_000  # rows, from which passes are worth saving
 
 Result = TypeVar("Result")
@@ -113,13 +115,28 @@ class Design:
 
     def summarise(self, summary: Callable[[DesignBatch], Summary], columns: Sequence[int]) -> Summary:
         """One pass over the intercept and these columns. Spark is sent `summary`, so it must not refer to a design."""
-        return self.stored.summarise(summary, self.terms_of(columns))
+        return cast(Summary, self._one_pass([Sums(summary, self.terms_of(columns))])[0])
+
+    def _one_pass(self, wanted: Sequence[Sums]) -> list[Any]:
+        if self.is_large or self.rows * len(self.definitions) > MOST_CELLS_KEPT:
+            return self.stored.summarise_together(wanted)
+        summaries = placed(wanted, self.definitions)
+
+        def summarise_slice(batch: DesignBatch) -> list[Any]:
+            return [summary(batch.with_columns(columns)) for summary, columns in summaries]
+
+        return cast(list[Any], combined(each_in_parallel(summarise_slice, self._slices, self.rows)))
+
+    @cached_property
+    def _slices(self) -> list[DesignBatch]:
+        """Copying a column of these is several times faster than looking up its values again."""
+        return self.stored.summarise(lambda batch: Gathered([batch]), self.definitions).parts
 
     def summarise_together(self, wanted: Sequence[Sums], with_moments: bool = False) -> list[Any]:
         """In one pass. `with_moments` has it find those too, if it reads every column anyway."""
         reads_all = with_moments and any(len(sums.terms) == len(self.definitions) for sums in wanted)
         if self.known is None or not reads_all or self.known.moments_of(self.definitions) is not None:
-            return self.stored.summarise_together(wanted)
+            return self._one_pass(wanted)
         *sums, products = self.stored.summarise_together([*wanted, Sums(_products, self.definitions)])
         self.known.keep_moments(self.definitions, products / self.rows)
         return sums
@@ -167,7 +184,7 @@ class Design:
         """The weighted mean product of each pair of columns, the intercept first."""
         moments = self.known.moments_of(self.definitions) if self.known else None
         if moments is None:
-            moments = self.stored.summarise(_products, self.definitions) / self.rows
+            moments = self.summarise(_products, range(len(self.definitions))) / self.rows
             if self.known:
                 self.known.keep_moments(self.definitions, moments)
         return moments

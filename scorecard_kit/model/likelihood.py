@@ -11,9 +11,7 @@ from scorecard_kit.core.threads import in_parallel
 from scorecard_kit.data.batch import Gathered, combined
 from scorecard_kit.model.columns import DesignBatch
 from scorecard_kit.model.derivatives import Derivatives, derivatives, residuals
-from scorecard_kit.model.design import Design
-
-_MOST_CELLS_KEPT = 5_000_000
+from scorecard_kit.model.design import MOST_CELLS_KEPT, Design
 
 
 class BatchLogit(LikelihoodModel):  # type: ignore[misc]  # statsmodels has no types
@@ -55,7 +53,7 @@ class BatchLogit(LikelihoodModel):  # type: ignore[misc]  # statsmodels has no t
     def _pass(self, summary: Callable[[DesignBatch], Derivatives]) -> Derivatives:
         """A small matrix is built once for all the passes of a fit."""
         design = self.design
-        if design.is_large or design.rows * len(self.used) > _MOST_CELLS_KEPT:
+        if design.is_large or design.rows * len(self.used) > MOST_CELLS_KEPT:
             return design.summarise(summary, self.used)
         if not self._batches:
             self._batches = design.summarise(lambda batch: Gathered([batch]), self.used).parts

@@ -11,7 +11,7 @@ import numpy as np
 from scorecard_kit.binning.encoding import Encoding
 from scorecard_kit.data.batch import combine, sum_by_customer
 from scorecard_kit.model.columns import DesignBatch, Sums, Term
-from scorecard_kit.model.derivatives import residuals
+from scorecard_kit.model.derivatives import residuals, weighted_products
 from scorecard_kit.model.design import Design, all_columns, blocks_of
 from scorecard_kit.model.logit import LogitFit
 
@@ -146,8 +146,8 @@ def _plain_sums(
 ) -> tuple[np.ndarray, np.ndarray, Sequence[np.ndarray]]:
     in_model, outside = batch.x[:, : len(params)], batch.x[:, len(params) :]
     residual, variance = residuals(batch, in_model @ params)
-    weighted = outside * variance[:, None]
-    return np.dot(residual, batch.x), np.dot(weighted.T, in_model), _squares(outside, blocks, weighted)
+    with_model = np.dot(outside.T, in_model * variance[:, None])
+    return np.dot(residual, batch.x), with_model, _squares(outside, blocks, variance)
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,12 +192,12 @@ class _Scores:
         return tests
 
 
-def _squares(x: np.ndarray, blocks: Sequence[slice], other: np.ndarray | None = None) -> Any:
-    """Each variable's own block of x' x, or of x' other: in a list, or along the first axis of an array."""
-    other = x if other is None else other
+def _squares(x: np.ndarray, blocks: Sequence[slice], weight: np.ndarray | None = None) -> Any:
+    """Each variable's own block of x' W x: in a list, or along the first axis of an array."""
+    weight = np.ones(len(x)) if weight is None else weight
     if len(blocks) == x.shape[1]:  # one column each, as on WoE
-        return np.einsum("ij,ij->j", x, other)[:, None, None]
-    return [x[:, block].T @ other[:, block] for block in blocks]
+        return np.dot(weight, np.square(x))[:, None, None]
+    return [weighted_products(x[:, block], weight) for block in blocks]
 
 
 @dataclass(frozen=True, eq=False)
@@ -243,16 +243,17 @@ def _robust_sums(params: np.ndarray, blocks: Sequence[slice], explained: np.ndar
     in_model, outside = batch.x[:, : len(params)], batch.x[:, len(params) :]
     residual, variance = residuals(batch, in_model @ params)
     deviation = np.sqrt(variance)
-    unexplained = outside - (explained.T @ in_model.T).T
-    expected_scores = unexplained * deviation[:, None]
-    by_row = _squares(expected_scores, blocks)
-    by_customer = by_row
-    if batch.customer is not None:
-        by_customer = _squares(sum_by_customer(expected_scores, batch.customer), blocks)
+    unexplained = outside - np.dot(explained.T, in_model.T).T
+    by_row = _squares(unexplained, blocks, variance)
+    if batch.customer is None:
+        by_customer, sandwich = by_row, _squares(unexplained, blocks, residual**2)
+    else:
+        by_customer = _squares(sum_by_customer(unexplained * deviation[:, None], batch.customer), blocks)
+        sandwich = _squares(sum_by_customer(unexplained * residual[:, None], batch.customer), blocks)
     customer_residual = sum_by_customer(residual, batch.customer)
     customer_deviation = sum_by_customer(deviation, batch.customer)
     return _RobustSums(
-        sandwich=_squares(sum_by_customer(unexplained * residual[:, None], batch.customer), blocks),
+        sandwich=sandwich,
         expected_score_by_customer=by_customer,
         expected_score_by_row=by_row,
         observed_by_row=residual @ residual,

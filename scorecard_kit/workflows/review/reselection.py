@@ -60,7 +60,8 @@ def _selected(resamples: Sequence[Sample], binning: Binning, pool: list[str], tr
     """What stepwise picks in each. All of them are binned together, which is much quicker."""
     by_hand = Binning({name: binning[name] for name in pool if binning[name].solver == BY_HAND})
     searched = [binning[name] for name in pool if name not in by_hand]
-    to_join = [[_to_join(variable, resample) for variable in searched] for resample in resamples]
+    work = 4 * resamples[0].rows  # each step reads many columns, so threads pay from fewer rows than usual
+    to_join = in_parallel(lambda resample: [_to_join(variable, resample) for variable in searched], resamples, work)
     solutions = iter(coarse_classes(list(chain.from_iterable(to_join)), "exact"))
     binnings = {}
     for resample, asked in zip(resamples, to_join, strict=True):
@@ -77,8 +78,7 @@ def _selected(resamples: Sequence[Sample], binning: Binning, pool: list[str], tr
         inputs = Inputs.of(resample, binnings[resample], pool, {"folds": FOLDS, "seed": seed})
         return run_search(inputs, [], _USUAL_RULES, candidates_tried=tried).model.variables
 
-    # A slice of a design has several columns, so threads pay from fewer rows than they do on one column.
-    return in_parallel(select, resamples, rows=4 * resamples[0].rows)
+    return in_parallel(select, resamples, work)
 
 
 def _to_join(variable: BinnedVariable, sample: Sample) -> ToJoin:
