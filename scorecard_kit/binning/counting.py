@@ -41,8 +41,9 @@ def count_ahead(sample: Sample, wanted: Mapping[Partition | None, Sequence[Bins]
 
         def count(name: str) -> list[Counts]:
             column, counts = batch.column(name), []
+            assigned = {bins: bins.assign(column) for bins in {bins for bins, _ in new[name]}}
             for bins, folds in new[name]:
-                cell, size = bins.assign(column), len(bins)
+                cell, size = assigned[bins], len(bins)
                 if folds:
                     cell, size = within_folds(cell, size, fold_of_rows[folds], folds.parts), size * folds.parts
                 counts.append(Counts.tally(cell, size, batch.bad, batch.weight))

@@ -87,6 +87,5 @@ def _with_our_parameters() -> Iterator[None]:
 
 def _min_weight(min_rows: int, weights: np.ndarray, rows: np.ndarray) -> int | None:
     """A floor on one outcome's rows, restated as a floor on their weight. It is exact if those rows weigh the same."""
-    if not min_rows:
-        return None
-    return max(int((min_rows - 0.5) * weights.sum() / max(rows.sum(), 1)) + 1, 1)
+    min_weight = max(int((min_rows - 0.5) * weights.sum() / max(rows.sum(), 1)) + 1, 1)
+    return min_weight if min_rows and min_weight > weights.min() else None  # every class may meet it already

@@ -164,7 +164,8 @@ class Rules:
         bins = _cuts_passed(self._interval_starts(numbers.dtype), numbers, index_type)
         is_missing = np.isnan(numbers)  # so are the special codes, which are set next
         if is_missing.any():
-            bins[is_missing] = self.missing_bin
+            # Without a branch for each row, this is several times faster than assigning through the mask.
+            bins += (index_type.type(self.missing_bin) - bins) * is_missing
         for bin_number, rows in zip(bin_of_code.values(), rows_by_code, strict=True):
             if rows.any():
                 bins[rows] = bin_number

@@ -38,6 +38,15 @@ class Partition:
     def part_of(self, batch: "Batch") -> np.ndarray:
         """Each row's part, counted from 0."""
         numbers = lottery_numbers(batch.key, self.seed, self.purpose)
-        if_good = np.searchsorted(self.good_thresholds, numbers, side="right")
-        if_bad = np.searchsorted(self.bad_thresholds, numbers, side="right")
-        return np.where(batch.ever_bad, if_bad, if_good).astype(np.uint8)
+        parts = _thresholds_reached(self.good_thresholds, numbers)
+        bad_rows = np.flatnonzero(batch.ever_bad)
+        parts[bad_rows] = _thresholds_reached(self.bad_thresholds, numbers[bad_rows])
+        return parts
+
+
+def _thresholds_reached(thresholds: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """On random numbers, this is several times faster than a binary search."""
+    reached = np.zeros(len(numbers), dtype=np.uint8)
+    for threshold in thresholds:
+        reached += (numbers >= threshold).view(np.uint8)
+    return reached

@@ -29,7 +29,13 @@ class PickedRows:
 
     @cached_property
     def index(self) -> pd.Index:
-        return self.source.index if self.positions is None else self.source.index.take(self.positions)
+        labels = self.source.index
+        if self.positions is None:
+            return labels
+        if isinstance(labels, pd.RangeIndex) and (labels.start, labels.step) == (0, 1):
+            numbers: pd.Index = pd.Index(self.positions, name=labels.name, copy=False)
+            return numbers
+        return labels.take(self.positions)
 
     @cached_property
     def frame(self) -> pd.DataFrame:

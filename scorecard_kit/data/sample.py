@@ -236,7 +236,8 @@ class Sample(Rows[Batch]):
         only_adds = new.keys().isdisjoint(self.columns)
         kept = {key: each for key, each in self._cache.items() if only_adds and isinstance(each, dict | Partition)}
         sample._cache = {key: copy.copy(each) if isinstance(each, dict) else each for key, each in kept.items()}
-        sample._cache.pop("designs", None)  # they hold the rows
+        for key in ("designs", "matrices"):  # they hold the rows
+            sample.forget(key)
         return sample
 
     def with_history(self, **changes: Any) -> "Sample":

@@ -34,13 +34,13 @@ def undeclared_weights(sample: Sample, profile: pd.DataFrame) -> dict[str, str]:
     if sample.roles.weight is not None:
         return {}
     rows = sample.drawn().in_memory()
+    bad_rows, good_rows = np.flatnonzero(rows.bad), np.flatnonzero(~rows.bad)
     evidence = {}
     for name in profile.index[(profile["minimum"] >= 0) & (profile["distinct"] > 1)]:
         values = as_numbers(rows.column(name), sample.special_codes.get(name, ())).numbers
-        is_positive = values > 0  # a few weights may be zero or blank
-        of_bads = values[is_positive & rows.bad]
-        of_goods = values[is_positive & ~rows.bad]
-        if len(of_bads) < _NEARLY_ALL * rows.bad.sum() or len(of_goods) < _NEARLY_ALL * (~rows.bad).sum():
+        # A few weights may be zero or blank.
+        of_bads, of_goods = (side.compress(side > 0) for side in (values.take(bad_rows), values.take(good_rows)))
+        if len(of_bads) < _NEARLY_ALL * len(bad_rows) or len(of_goods) < _NEARLY_ALL * len(good_rows):
             continue
         if _looks_like_a_weight(name, of_bads, of_goods):
             evidence[name] = f"{_span(of_bads)} for bads and {_span(of_goods)} for goods"

@@ -14,9 +14,10 @@ from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.bins import BADS_AS_EVIDENCE
 from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.model.build_design import woe_term
 from scorecard_kit.model.columns import DesignBatch
 from scorecard_kit.model.derivatives import residuals
-from scorecard_kit.model.design import Design, woe_term
+from scorecard_kit.model.design import Design
 from scorecard_kit.model.logit import LogitFit
 
 # How far a bin is expected to lie from the WoE model, in log-odds: the standard deviation of a normal prior.

@@ -83,8 +83,9 @@ class Ranking:
     def of(cls, batch: DesignBatch, log_odds: np.ndarray, folds: int, exact: bool) -> "Ranking":
         if exact:
             return cls(ByValue(*count_by_value([(places(batch, log_odds, folds), batch.bad > 0, batch.weight)])), None)
-        steps = np.floor(np.clip(log_odds, -_FURTHEST_LOGIT, _FURTHEST_LOGIT) * -_STEPS_PER_LOGIT)
-        return cls(None, Grid.of(batch, steps, folds))
+        steps = log_odds.clip(-_FURTHEST_LOGIT, _FURTHEST_LOGIT)
+        steps *= -_STEPS_PER_LOGIT
+        return cls(None, Grid.of(batch, np.floor(steps, out=steps), folds))
 
     def __add__(self, other: "Ranking") -> "Ranking":
         return Ranking(combine(self.exact, other.exact), combine(self.grid, other.grid))
@@ -122,9 +123,12 @@ class Derivatives:
 
 
 def derivatives(
-    params: np.ndarray, rank: Callable[[DesignBatch, np.ndarray], Ranking] | None, batch: DesignBatch
+    params: np.ndarray,
+    rank: Callable[[DesignBatch, np.ndarray], Ranking] | None,
+    batch: DesignBatch,
+    with_information: bool = True,
 ) -> Derivatives:
-    """`rank`, if given, also ranks the rows by their log-odds."""
+    """`rank`, if given, also ranks the rows by their log-odds. The information, half the work, may be left at 0."""
     log_odds = batch.x @ params
     residual, variance = residuals(batch, log_odds)
     abs_log_odds = np.abs(log_odds)
@@ -132,7 +136,7 @@ def derivatives(
     return Derivatives(
         log_likelihood=-float(batch.weight @ loss),
         score=np.dot(residual, batch.x),
-        information=weighted_products(batch.x, variance),
+        information=weighted_products(batch.x, variance) if with_information else np.zeros((len(params),) * 2),
         max_abs_log_odds=float(abs_log_odds.max()),
         min_abs_log_odds=float(abs_log_odds.min()),
         ranking=rank(batch, log_odds) if rank else None,

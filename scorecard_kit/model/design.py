@@ -1,29 +1,22 @@
 """The columns that a logistic regression sees: WoE, or raw values with indicators."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from scorecard_kit.binning.binning import Binning
-from scorecard_kit.binning.counting import cells
-from scorecard_kit.binning.cross_fit import encode_all
-from scorecard_kit.binning.encoding import Encoding, Folds
-from scorecard_kit.binning.finer_classes import finer_classes
-from scorecard_kit.core.errors import ScorecardError
+from scorecard_kit.binning.encoding import Folds
 from scorecard_kit.core.threads import each_in_parallel
 from scorecard_kit.core.wording import say
-from scorecard_kit.data.batch import Batch, Gathered, Summary, combined, sum_by_customer
-from scorecard_kit.data.sample import Sample, check_sample
+from scorecard_kit.data.batch import Gathered, Summary, combined, sum_by_customer
+from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.columns import Columns, DesignBatch, Sums, Term, placed
 from scorecard_kit.model.derivatives import Ranking, weighted_products
 from scorecard_kit.model.known_fits import KnownFits
-from scorecard_kit.model.raw_terms import raw_terms
 
 _COLLINEAR = 1e-10  # the share of a column's variance that the others must leave unexplained
-_DESIGNS_KEPT = 3
 MOST_CELLS_KEPT = 5_000_000  # of a matrix that is built once for many passes
 LARGE = 100_000  # rows, from which passes are worth saving
 
@@ -44,6 +37,7 @@ class Design:
     repeats: bool  # some customer has several rows
     is_large: bool
     known: KnownFits | None  # of a large sample
+    matrices: dict[Hashable, list[DesignBatch]]  # of a small sample's last two designs, shared by them all
     unusable: Mapping[str, str]  # the variables without columns, and why
     on_woe: bool
     folds: Folds | None  # set where the WoE is out of fold
@@ -61,8 +55,13 @@ class Design:
         on_woe: bool = False,
         folds: Folds | None = None,
         degrees_of_freedom: Mapping[str, int] | None = None,
+        reads_any_rows: bool = True,
     ) -> "Design":
-        """`split` gives each row a fold, whether or not the terms are out of fold."""
+        """`split` gives each row a fold, whether or not the terms are out of fold.
+
+        `reads_any_rows` says that the terms can be read from a draw of the sample too.
+        """
+        has_draw = is_large(sample) and reads_any_rows
         all_terms: list[Term] = []
         columns = {}
         for variable, terms in by_variable.items():
@@ -77,8 +76,9 @@ class Design:
             bad_rate=sample.bad_rate,
             robust=sample.needs_robust_tests,
             repeats=sample.customers < sample.rows,
-            is_large=_is_large(sample),
-            known=sample.cached("known fits", lambda: KnownFits(sample)) if _is_large(sample) else None,
+            is_large=is_large(sample),
+            known=sample.cached("known fits", lambda: KnownFits(sample)) if has_draw else None,
+            matrices=sample.cached("matrices", dict),
             unusable=unusable or {},
             on_woe=on_woe,
             folds=folds,
@@ -97,7 +97,7 @@ class Design:
                 read=lambda batch, fold: (values - values.mean()) / values.std(),
             )
 
-        return replace(cls.of_terms(sample, {variable: list(map(term, arrays))}), known=None)  # no draw has them
+        return cls.of_terms(sample, {variable: list(map(term, arrays))}, reads_any_rows=False)
 
     @property
     def terms(self) -> list[str]:
@@ -113,6 +113,10 @@ class Design:
             self._cache[key] = compute()
         return cast(Result, self._cache[key])
 
+    def forget(self) -> None:
+        """The cached fits refer to the design, and that cycle would hold its rows until the next full collection."""
+        self._cache.clear()
+
     def summarise(self, summary: Callable[[DesignBatch], Summary], columns: Sequence[int]) -> Summary:
         """One pass over the intercept and these columns. Spark is sent `summary`, so it must not refer to a design."""
         return cast(Summary, self._one_pass([Sums(summary, self.terms_of(columns))])[0])
@@ -125,12 +129,16 @@ class Design:
         def summarise_slice(batch: DesignBatch) -> list[Any]:
             return [summary(batch.with_columns(columns)) for summary, columns in summaries]
 
-        return cast(list[Any], combined(each_in_parallel(summarise_slice, self._slices, self.rows)))
+        return cast(list[Any], combined(each_in_parallel(summarise_slice, self._slices(), self.rows)))
 
-    @cached_property
     def _slices(self) -> list[DesignBatch]:
         """Copying a column of these is several times faster than looking up its values again."""
-        return self.stored.summarise(lambda batch: Gathered([batch]), self.definitions).parts
+        key = tuple(self.definitions)
+        if key not in self.matrices:
+            for old_key in list(self.matrices)[:-1]:
+                del self.matrices[old_key]
+            self.matrices[key] = self.stored.summarise(lambda batch: Gathered([batch]), self.definitions).parts
+        return self.matrices[key]
 
     def summarise_together(self, wanted: Sequence[Sums], with_moments: bool = False) -> list[Any]:
         """In one pass. `with_moments` has it find those too, if it reads every column anyway."""
@@ -284,96 +292,5 @@ def blocks_of(by_variable: Mapping[str, list[int]]) -> dict[str, slice]:
     return blocks
 
 
-def candidates(sample: Sample, binning: Binning | None, variables: Sequence[str] | None) -> list[str]:
-    """The variables that a call is about: those named, or else all that the binning or the sample has."""
-    check_sample(sample)
-    if binning is None:
-        return sample.candidates(variables)
-    if not isinstance(binning, Binning):
-        raise ScorecardError(
-            f"binning must come from fit_binning, not be a {type(binning).__name__}. Name variables with variables=."
-        )
-    if variables is None:
-        return sample.candidates(
-            [name for name in [*binning.variables, *binning.skipped] if name not in sample.roles.by_column]
-        )
-    names = sample.candidates(variables)
-    if unbinned := [name for name in names if name not in binning and name not in binning.skipped]:
-        raise ScorecardError(f"{unbinned[0]!r} is not in the binning. Bin it with fit_binning, or leave it out.")
-    return names
-
-
-def woe_term(sample: Sample, encoding: Encoding) -> Term:
-    bins, bin_of_class, fold_count = encoding.classes, None, encoding.folds
-    if encoding.partition is None and _is_large(sample):
-        bins, bin_of_class = finer_classes(sample, bins)  # the same codes then serve after bins are joined
-
-    def cell_of_row(batch: Batch, fold: np.ndarray) -> np.ndarray:
-        return cells(bins, batch, fold if fold_count > 1 else None, fold_count)
-
-    return Term(bins.variable, (bins, encoding.partition), bins.variable, cell_of_row, encoding.woe, bin_of_class)
-
-
-def store_codes(sample: Sample, binning: Binning, variables: Sequence[str], folds: Folds) -> None:
-    """In one pass over a streamed sample, what its designs need: both in sample and out of fold."""
-    if sample.streamed_from:
-        binned = [binning[name] for name in variables]
-        encodings = [*encode_all(sample, binned), *encode_all(sample, binned, folds)]
-        Columns.of(sample, [woe_term(sample, each) for each in encodings], sample.folds(folds.count, folds.seed))
-
-
-def _is_large(sample: Sample) -> bool:
+def is_large(sample: Sample) -> bool:
     return sample.rows > LARGE or sample.streamed_from is not None
-
-
-def build_design(
-    sample: Sample,
-    binning: Binning | None,
-    variables: Sequence[str],
-    folds: Folds | None = None,
-    split: Folds | None = None,
-) -> Design:
-    """WoE with a binning, out of fold with `folds` too; raw columns without. `split` is as in `Design.of_terms`."""
-    if binning is None:
-        terms, unusable = raw_terms(sample, variables)
-        return Design.of_terms(sample, terms, split, unusable=unusable)
-    encodings = _varying_encodings(sample, binning, variables, folds)
-    unusable = {
-        name: binning.skipped.get(name) or binning[name].note or say("model.constant_woe")
-        for name in variables
-        if name not in encodings
-    }
-    recent: dict[Hashable, Design] = sample.cached("designs", dict)
-    key = (*encodings.values(), *unusable.items(), folds, split)
-    if key not in recent:
-        recent[key] = Design.of_terms(
-            sample,
-            {name: [woe_term(sample, encoding)] for name, encoding in encodings.items()},
-            folds or split,
-            unusable=unusable,
-            on_woe=True,
-            folds=folds,
-            degrees_of_freedom={name: encoding.degrees_of_freedom for name, encoding in encodings.items()},
-        )
-    for old_key in list(recent)[:-_DESIGNS_KEPT]:
-        if old_key != key:
-            del recent[old_key]
-    return recent[key]
-
-
-def forget_fits(sample: Sample) -> None:
-    """A fit's last digits depend on where it started, so a run that must repeat exactly uses no earlier run's."""
-    sample.forget("designs")
-    sample.forget("known fits")
-
-
-def _varying_encodings(
-    sample: Sample, binning: Binning, variables: Sequence[str], folds: Folds | None
-) -> dict[str, Encoding]:
-    """The WoE of each variable for which it varies, in the whole sample and also out of fold if there are folds."""
-    binned = [binning[name] for name in variables if name not in binning.skipped]
-    return {
-        encoding.classes.variable: encoding
-        for in_sample, encoding in zip(encode_all(sample, binned), encode_all(sample, binned, folds), strict=True)
-        if in_sample.varies and encoding.varies
-    }

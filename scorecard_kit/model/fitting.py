@@ -19,8 +19,10 @@ from scorecard_kit.core.wording import say
 from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.bin_effects import BinEffects, fit_bin_effects, with_thin_bins_capped, woe_effects
-from scorecard_kit.model.design import Design, all_columns, build_design, candidates
-from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit, fit_without
+from scorecard_kit.model.build_design import build_design, candidates
+from scorecard_kit.model.design import Design, all_columns
+from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit
+from scorecard_kit.model.omissions import omissions
 from scorecard_kit.model.shared_passes import approach_together
 from scorecard_kit.model.shrinkage import shrinkage_factor, shrunk
 from scorecard_kit.model.significance import wald_test
@@ -343,12 +345,8 @@ def coefficient_table(logit: LogitFit) -> pd.DataFrame:
 
 
 def _contributions(logit: LogitFit) -> pd.DataFrame:
-    if not logit.firth:
-        without_each = [[column for column in logit.used if column not in own] for own in logit.columns.values()]
-        approach_together(logit.design, without_each, needs_variances=False)
     rows = {}
-    for name in logit.variables:
-        without = fit_without(logit, name)
+    for name, without in omissions(logit).items():
         rows[name] = {
             "deviance_lost": max(2 * (logit.log_likelihood - without.log_likelihood), 0.0),
             "gini_lost": logit.gini - without.gini,

@@ -22,7 +22,7 @@ class NearMaximum:
     params: np.ndarray
     derivatives: Derivatives  # without its ranking, which is large
     gini: float
-    score_products: np.ndarray | None  # for the sandwich variance, where that was asked for
+    score_products: np.ndarray | None  # for the sandwich variance, where weights differ or customers repeat
 
     def in_order(self, terms: Sequence[Term]) -> "NearMaximum":
         order = [0, *positions_of(terms, self.terms)]

@@ -61,8 +61,8 @@ class BatchLogit(LikelihoodModel):  # type: ignore[misc]  # statsmodels has no t
         return total
 
     def release(self) -> None:
-        """Free the matrix at once. statsmodels' results refer to the model in a cycle, which would hold it."""
-        self._batches = []
+        """Let the rows go. statsmodels' results refer to the model in a cycle, which would hold them."""
+        del self._batches, self.design
 
     def information(self, params: np.ndarray) -> np.ndarray:
         near, _ = self.derivatives_near(params)

@@ -17,12 +17,14 @@ class Grid:
 
     @classmethod
     def of(cls, batch: DesignBatch, steps: np.ndarray, folds: int = 1) -> "Grid":
-        """`steps` has a whole number for each row, of any type."""
+        """`steps` has a whole number for each row, as a float."""
         first, last = int(steps.min()), int(steps.max())
         cell = steps - first
+        cell *= 2 * folds
+        cell += batch.bad
         if folds > 1:
-            cell = cell * folds + batch.fold
-        weights = np.bincount((2 * cell + batch.bad).astype(np.intp), batch.weight, (last - first + 1) * folds * 2)
+            cell += 2 * batch.fold
+        weights = np.bincount(cell.astype(np.intp), batch.weight, (last - first + 1) * folds * 2)
         return cls(first, weights.reshape(-1, folds, 2))
 
     @property

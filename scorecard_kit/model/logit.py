@@ -145,7 +145,6 @@ def _fit(
             first_params = null_params if start is None else _warm_start(start, used)
         maximum = _newton(model, first_params) or _maximum_by_climbing(model, null_params, columns)
     derivatives, _ = model.derivatives_near(maximum.params)
-    model.release()
     fit = LogitFit(
         design=design,
         columns=columns,
@@ -155,6 +154,7 @@ def _fit(
         iterations=maximum.iterations,
         firth=firth,
     )
+    model.release()
     if near and derivatives is near.derivatives:
         return replace(fit, gini_of_pass=near.gini, score_products=near.score_products)
     return replace(fit, gini_of_pass=derivatives.ranking.gini) if derivatives.ranking else fit

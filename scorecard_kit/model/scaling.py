@@ -17,8 +17,8 @@ from scorecard_kit.core.weighting import as_sampled, bad_weight_of, is_developme
 from scorecard_kit.data.batch import Batch, combine
 from scorecard_kit.data.effective_size import customer_inflation
 from scorecard_kit.data.sample import Sample, check_sample
+from scorecard_kit.model.build_design import woe_term
 from scorecard_kit.model.columns import Columns, StoredBatch
-from scorecard_kit.model.design import woe_term
 from scorecard_kit.model.fitting import Model
 
 _BASE_SCORE, _PDO = 600, 20

@@ -38,7 +38,7 @@ def is_known(design: Design, columns: Sequence[int]) -> bool:
     return design.known is not None and design.known.key(design.terms_of(columns), design.folds) in design.known.maxima
 
 
-def approach_together(design: Design, models: Sequence[Sequence[int]], *, needs_variances: bool = True) -> None:
+def approach_together(design: Design, models: Sequence[Sequence[int]]) -> None:
     """Each model is a list of the design's columns."""
     known = design.known
     if known is None:
@@ -50,9 +50,9 @@ def approach_together(design: Design, models: Sequence[Sequence[int]], *, needs_
         found: dict[Terms, NearMaximum] = {}
         for _ in range(_MOST_PASSES):
             unsettled = {}
-            for terms, reached in _one_pass(design, params_of, design.robust and needs_variances).items():
+            for terms, reached in _one_pass(design, params_of).items():
                 step = _newton_step(reached.derivatives)
-                if step is not None and np.abs(step).max() <= design.negligible_step(needs_variances):
+                if step is not None and np.abs(step).max() <= design.negligible_step():
                     found[terms] = _with_gini(reached)
                 elif step is not None:
                     nearby = Approximation(design.drawn(terms), reached.params, reached.derivatives)
@@ -80,11 +80,11 @@ def _first_params(design: Design, known: KnownFits, models: Sequence[Terms]) -> 
     return first_params
 
 
-def _one_pass(design: Design, params_of: dict[Terms, np.ndarray], with_sandwich: bool) -> dict[Terms, NearMaximum]:
+def _one_pass(design: Design, params_of: dict[Terms, np.ndarray]) -> dict[Terms, NearMaximum]:
     if not params_of:
         return {}
     wanted = [Sums(partial(derivatives, params, design.ranker), terms) for terms, params in params_of.items()]
-    if with_sandwich:
+    if design.robust:
         wanted += [Sums(partial(score_products, params), terms) for terms, params in params_of.items()]
     sums = design.summarise_together(wanted, with_moments=True)
     products = sums[len(params_of) :] or [None] * len(params_of)

@@ -68,8 +68,8 @@ class ModelOptions(TypedDict, total=False):
     solver: Annotated[
         Solver,
         Option(
-            "What finds the cuts. 'exact' is built in, and much faster.",
-            label="Solver for the cuts",
+            "What finds the cuts of the variables that reach the card. 'exact' is built in, and screens the others.",
+            label="Solver of the final cuts, after the exact one screens",
             default="optbinning",
             table="binning",
         ),

@@ -20,7 +20,8 @@ from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.errors import check_number
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.model.design import Design, woe_term
+from scorecard_kit.model.build_design import woe_term
+from scorecard_kit.model.design import Design
 from scorecard_kit.model.logit import fit_logit
 from scorecard_kit.model.raw_terms import MAX_LEVELS
 from scorecard_kit.model.significance import score_tests

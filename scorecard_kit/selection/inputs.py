@@ -20,7 +20,8 @@ from scorecard_kit.data.batch import Batch
 from scorecard_kit.data.kinds import BINNABLE
 from scorecard_kit.data.profile import unbinnable_reason
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.model.design import Design, build_design, candidates
+from scorecard_kit.model.build_design import build_design, candidates
+from scorecard_kit.model.design import Design
 from scorecard_kit.model.logit import fit_logit
 from scorecard_kit.model.raw_terms import raw_bins, raw_values
 from scorecard_kit.model.significance import p_value_from_counts, score_tests

@@ -10,7 +10,7 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.errors import ScorecardError, check_number
 from scorecard_kit.core.threads import one_blas_thread
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.model.design import candidates
+from scorecard_kit.model.build_design import candidates
 from scorecard_kit.model.fitting import coefficient_table
 from scorecard_kit.model.logit import LogitFit
 from scorecard_kit.model.significance import score_tests

@@ -12,7 +12,7 @@ from scorecard_kit.binning.fitting import bin_variables
 from scorecard_kit.binning.solving import SOLVERS, Solver
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.model.design import candidates
+from scorecard_kit.model.build_design import candidates
 from scorecard_kit.workflows.funnel import Funnel
 from scorecard_kit.workflows.settings import Settings
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.model.design import store_codes
+from scorecard_kit.model.build_design import store_codes
 from scorecard_kit.options.develop import DevelopOptions
 from scorecard_kit.selection import METHODS, Selection
 from scorecard_kit.selection.agreement import numbered

@@ -20,6 +20,7 @@ from scorecard_kit.core.threads import one_blas_thread
 from scorecard_kit.data.fingerprint import fingerprint_request
 from scorecard_kit.data.sample import Sample, check_sample
 from scorecard_kit.data.samples import Samples
+from scorecard_kit.model.build_design import release_codes
 from scorecard_kit.options.develop import DevelopOptions
 from scorecard_kit.workflows.ages import points_for_age
 from scorecard_kit.workflows.card_bins import settings_used
@@ -102,6 +103,8 @@ def follow(recipe: Recipe) -> Development:
         samples = Samples(sample, recipe.test, recipe.out_of_time).with_derived(sample.derivations)
     known = without_inferred_outcomes(samples)
     model, binning, funnel = fitted.model, fitted.binning, fitted.funnel
+    correlation = woe_correlations(sample, binning, model.variables).details["correlation"].copy()
+    release_codes(sample)
     card = final_card(model, settings)
     card = card.with_reasons({name: text for name, text in wording.items() if name in card.variables})
 
@@ -154,7 +157,7 @@ def follow(recipe: Recipe) -> Development:
         "overlap": overlap,
         "policy": thresholds,
         "binning": binning,
-        "correlation": woe_correlations(sample, binning, card.variables).details["correlation"].copy(),
+        "correlation": correlation,
         "model": model,
         "scorecard": card,
         **vars(inference),

@@ -14,7 +14,7 @@ from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.discovery.candidate import RULE
 from scorecard_kit.discovery.result import Discovery
-from scorecard_kit.model.design import build_design
+from scorecard_kit.model.build_design import build_design
 from scorecard_kit.model.fitting import ForcedSignError, Model
 from scorecard_kit.model.shrinkage import LEAST_SHRINKAGE, shrunk
 from scorecard_kit.selection import Selection

@@ -11,7 +11,7 @@ from scorecard_kit.binning.keep_order import breaks_declared_order
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.model.design import build_design
+from scorecard_kit.model.build_design import build_design
 from scorecard_kit.model.fitting import Estimate, Model, estimate, fit_despite_separation, fit_model
 from scorecard_kit.model.logit import LogitFit
 from scorecard_kit.model.significance import wald_test

@@ -15,7 +15,7 @@ from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.undeclared_weights import check_no_undeclared_weight
 from scorecard_kit.discovery.result import Discovery
-from scorecard_kit.model.design import forget_fits
+from scorecard_kit.model.build_design import forget_fits
 from scorecard_kit.options.develop import DevelopOptions
 from scorecard_kit.selection import Selection
 from scorecard_kit.workflows.card_bins import bin_candidates, folds_of_selection, solved_for_card

@@ -15,7 +15,7 @@ from scorecard_kit.core.storage import FilePath
 from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.profile import profile_columns
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.model.design import candidates
+from scorecard_kit.model.build_design import candidates
 from scorecard_kit.options.about import About, AboutOptions
 from scorecard_kit.selection import METHODS, Selection, compare
 from scorecard_kit.selection.agreement import FILTERS, by_label, voters

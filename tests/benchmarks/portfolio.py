@@ -1,9 +1,14 @@
-"""Simulated data of any size for the benchmarks, and a stopwatch."""
+"""Simulated data of any size for the benchmarks, the whole job on it, and what measures that."""
 
+import resource
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+import scorecard_kit as sk
 
 
 def wide_portfolio(rows, columns, seed=0):
@@ -23,6 +28,26 @@ def wide_portfolio(rows, columns, seed=0):
         frame[f"x{place}"] = amount
     frame["bad"] = (rng.random(rows) < 1 / (1 + np.exp(-log_odds))).astype(np.int8)
     return pd.DataFrame(frame, copy=False)
+
+
+def parquet_portfolio(folder, rows):
+    """Files of 100,000 rows by 20. Those that the folder has already are kept."""
+    Path(folder).mkdir(exist_ok=True)
+    for part in range(rows // 100_000):
+        if not (path := Path(folder, f"{part:04}.parquet")).exists():
+            wide_portfolio(100_000, 20, seed=part).to_parquet(path)
+
+
+def developed(sample, **options):
+    """The whole job: split, develop and write the pack."""
+    result = sk.develop(*sample.split(0.3, seed=1), **options)
+    with tempfile.TemporaryDirectory() as folder:
+        result.to_excel(Path(folder, "pack.xlsx"))
+    return result.scorecard
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def timed(call, *arguments, **options):

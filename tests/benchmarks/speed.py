@@ -1,22 +1,20 @@
-"""Us beside the peers. Give a job and its size: binning 20, stepwise, develop 100 or parquet 1000000."""
+"""Us beside the peers, both in one run.
 
-import resource
+python tests/benchmarks/speed.py develop ROWS COLUMNS
+python tests/benchmarks/speed.py binning COLUMNS
+python tests/benchmarks/speed.py stepwise
+"""
+
 import sys
-import tempfile
 from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 import statsmodels.api as sm
 from optbinning import BinningProcess
-from portfolio import timed, wide_portfolio
+from portfolio import developed, peak_megabytes, timed, wide_portfolio
 from scipy import stats
 
 import scorecard_kit as sk
-
-
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def peer_binning(frame):
@@ -59,28 +57,21 @@ def stepwise():
         print(f"toad {peer_seconds:.1f} s, {peer_seconds / seconds:.0f} times")
 
 
-def developed(sample, folder):
-    result = sk.develop(*sample.split(0.3, seed=1))
-    result.to_excel(Path(folder, "pack.xlsx"))
-    return result.scorecard
-
-
-def develop(columns, rows=1_000_000):
+def develop(rows, columns):
+    """Ours goes first, so that the peak is not the peer's. A tiny job loads what each side imports on first use."""
+    tiny = wide_portfolio(500, 2)
+    loading, _ = timed(lambda: developed(sk.Sample(tiny, "bad"), force_in=["x0"]))
+    peer_binning(tiny)
     frame = wide_portfolio(rows, columns)
-    with tempfile.TemporaryDirectory() as folder:
-        seconds, card = timed(developed, sk.Sample(frame, "bad"), folder)
-    print(f"{seconds:.1f} s, peak {peak_megabytes():.0f} MB, frame {frame.memory_usage().sum() / 2**20:.0f} MB")
+    seconds, card = timed(lambda: developed(sk.Sample(frame, "bad")))
+    peak, size = peak_megabytes(), frame.memory_usage().sum() / 2**20
+    peer_seconds, _ = peer_binning(frame)
+    print(f"{seconds:.1f} s against BinningProcess's {peer_seconds:.1f} s: {seconds / peer_seconds:.3f}")
+    print(f"with our tiny job's {loading:.1f} s: {(seconds + loading) / peer_seconds:.3f}")
+    print(f"peak {peak:.0f} MB for a frame of {size:.0f} MB: {peak / size:.2f}")
     print(f"scoring on {len(card.variables)} variables {timed(card.score, frame)[0]:.2f} s")
 
 
-def parquet(rows):
-    with tempfile.TemporaryDirectory() as files, tempfile.TemporaryDirectory() as folder:
-        for part in range(rows // 100_000):
-            wide_portfolio(100_000, 20, seed=part).to_parquet(Path(files, f"{part:04}.parquet"))
-        seconds, _ = timed(lambda: developed(sk.Sample.from_parquet(files, "bad"), folder))
-    print(f"{seconds:.1f} s, peak {peak_megabytes():.0f} MB")
-
-
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (binning, stepwise, develop, parquet)}
+    jobs = {job.__name__: job for job in (binning, stepwise, develop)}
     jobs[sys.argv[1]](*map(int, sys.argv[2:]))

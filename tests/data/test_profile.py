@@ -7,6 +7,7 @@ from helpers import logistic_frame
 
 import scorecard_kit as sk
 from scorecard_kit.cli import main
+from scorecard_kit.core.values import distinct_numbers
 from scorecard_kit.core.wording import Translations, catalogue
 from scorecard_kit.data.profile import profile_columns
 
@@ -86,3 +87,12 @@ def test_reasons_and_cautions_keep_their_keys_for_translation():
         "<columns.mostly_numbers>",
         "<columns.differ_by_case>",
     ]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("size", [0, 1, 2, 500])
+def test_distinct_numbers_are_numpys(size, dtype):
+    choices = np.array([np.nan, -np.inf, -0.0, 0.0, 0.7, 3, np.inf], dtype)
+    numbers = np.random.default_rng(size).choice(choices, size)
+    expected = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+    assert [part.tolist() for part in distinct_numbers(numbers)] == [part.tolist() for part in expected]

@@ -6,6 +6,7 @@ import pytest
 from helpers import counted, logistic_frame
 
 import scorecard_kit as sk
+from scorecard_kit.data.partition import lottery_numbers
 
 
 def with_target(values):
@@ -54,3 +55,17 @@ def test_a_named_month_between_short_numbers_has_the_day_first():
         pd.DataFrame({"day": days.strftime("%d-%b-%y"), "bad": np.arange(len(days)) % 2}), "bad", date="day"
     )
     assert [part.rows for part in sample.split_by_date("01-Jul-24")] == [len(days) - 6, 6]
+
+
+@pytest.mark.parametrize("rows", [40, 300_000])
+@pytest.mark.parametrize("rows_per_customer", [1, 3])
+def test_folds_are_those_of_sorting_every_lottery_number(rows, rows_per_customer):
+    bad = np.random.default_rng(0).random(rows) < 0.3
+    frame = pd.DataFrame({"bad": bad, "customer": np.arange(rows) // rows_per_customer})
+    sample = sk.Sample(frame, "bad", id="customer")
+    batch = sample.in_memory()
+    numbers, folds = lottery_numbers(batch.key, 5, "folds"), sample.folds(7, seed=5).part_of(batch)
+    for side in (batch.ever_bad, ~batch.ever_bad):
+        distinct, rank = np.unique(numbers[side], return_inverse=True)
+        firsts = np.round(np.arange(1, 7) / 7 * len(distinct))
+        assert np.array_equal(folds[side], np.searchsorted(firsts, rank, side="right"))

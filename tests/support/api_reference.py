@@ -21,6 +21,7 @@ INTERNAL = {
     "Constraints": "changed class_count",
     "Project": "inputs opened outputs",
     "Sample": "cached candidates declaration draw folds in_memory mean_weight needs_robust_tests outcome "
+    "answer ask_ahead draw_ahead drawn_rows fold_search forget "
     "ordered_categories relative_weights store summarise take with_history",
     "Scorecard": "add_points ranking_baselines total_points",
     "ScoreColumn": "alone scorer_on",

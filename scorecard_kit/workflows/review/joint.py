@@ -15,7 +15,8 @@ from scorecard_kit.core.progress import progress
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.data.samples import Samples
-from scorecard_kit.model.design import Design, build_design
+from scorecard_kit.model.build_design import build_design
+from scorecard_kit.model.design import Design
 from scorecard_kit.model.fitting import Model, fit_model
 from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit
 from scorecard_kit.model.scaling import scale

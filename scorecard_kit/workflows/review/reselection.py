@@ -23,6 +23,7 @@ from scorecard_kit.core.progress import progress
 from scorecard_kit.core.threads import in_parallel
 from scorecard_kit.data.draws import at_most, bootstrap_counts
 from scorecard_kit.data.sample import Sample
+from scorecard_kit.model.build_design import forget_fits
 from scorecard_kit.selection.inputs import Inputs
 from scorecard_kit.selection.stepwise_search import DIRECTIONS, StepRules, TooManyCandidatesError
 from scorecard_kit.selection.stepwise_selection import TEXTBOOK_LEVEL, run_search
@@ -76,7 +77,9 @@ def _selected(resamples: Sequence[Sample], binning: Binning, pool: list[str], tr
 
     def select(resample: Sample) -> list[str]:
         inputs = Inputs.of(resample, binnings[resample], pool, {"folds": FOLDS, "seed": seed})
-        return run_search(inputs, [], _USUAL_RULES, candidates_tried=tried).model.variables
+        search = run_search(inputs, [], _USUAL_RULES, candidates_tried=tried)
+        forget_fits(resample)
+        return search.model.variables
 
     return in_parallel(select, resamples, work)
 

@@ -1,0 +1,36 @@
+"""The exact solver screens the candidates, and optbinning solves those that reach the card."""
+
+import pytest
+from helpers import read_shared
+
+import scorecard_kit as sk
+from scorecard_kit.workflows.funnel import IN_MODEL
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return sk.Sample(read_shared("data/hmeq.csv"), "BAD")
+
+
+def test_the_card_is_that_of_giving_optbinning_every_candidate(sample):
+    result = sk.develop(sample, max_variables=4)
+    assert result.scorecard == sk.develop(sample, binning=sk.fit_binning(sample), max_variables=4).scorecard
+    in_card = result.funnel["stage"] == IN_MODEL
+    solvers = result.binning.summary["solver"]
+    assert set(solvers[in_card]) == {"optbinning"}
+    assert set(solvers[~in_card]) == {"exact"}
+
+
+def test_forced_and_overridden_variables_start_from_optbinnings_bins(sample):
+    overrides = [{"variable": "mortdue", "points": {"missing": "neutral"}, "reason": "Policy"}]
+    result = sk.develop(sample, variables=["DELINQ", "NINQ", "MORTDUE"], force_in=["NINQ"], overrides=overrides)
+    theirs = sk.fit_binning(sample, variables=["NINQ", "MORTDUE"])
+    assert result.binning["MORTDUE"].bins.cuts == theirs["MORTDUE"].bins.cuts
+    assert result.binning["NINQ"].solver == "optbinning"
+    assert set(result.binning["NINQ"].bins.cuts) <= set(theirs["NINQ"].bins.cuts)
+
+
+def test_the_review_gives_optbinning_the_listed_variables(sample):
+    review = sk.review_shortlist(sample, ["DELINQ", "CLAGE"], resamples=0, shuffles=99)
+    solvers = review.binning.summary["solver"]
+    assert set(solvers.index[solvers == "optbinning"]) == {"DELINQ", "CLAGE"}
