@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
-from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
+from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.progress import progress
 from scorecard_kit.core.wording import Text, say
 from scorecard_kit.model.design import Design, all_columns
@@ -24,51 +24,14 @@ from scorecard_kit.model.significance import (
 )
 from scorecard_kit.selection.reasons import FORCED_IN, as_text, as_texts
 from scorecard_kit.selection.stepwise_forecast import Forecast
+from scorecard_kit.selection.stepwise_rules import StepRules, entry_level
 
-Direction = Literal["forward", "backward", "bidirectional"]
-Criterion = Literal["p_value", "aic", "bic"]
-DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
-CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
-FALSE_DISCOVERY_RATE = 0.15
-FIRST_ENTRY = 0.05
-LOOSEST_LEVEL = 0.05
 SEPARATION = say("selection.separation")
 _ROWS_FOR_A_TERM = 5  # with fewer of the rarer outcome, a full model can separate by chance
 
 
 class TooManyCandidatesError(ScorecardError):
     """Backward selection has no full model to start from."""
-
-
-@dataclass(frozen=True)
-class StepRules:
-    direction: Direction
-    criterion: Criterion
-    p_enter: float
-    p_stay: float
-    max_variables: int | None
-    max_vif: float | None
-    sign_check: bool
-
-    def __post_init__(self) -> None:
-        check_choice("direction", self.direction, DIRECTIONS)
-        check_choice("criterion", self.criterion, CRITERIA)
-        check_number("p_enter", self.p_enter, 0, 1)
-        check_number("p_stay", self.p_stay, 0, 1)
-        check_number("max_variables", self.max_variables, 1, whole=True, optional=True)
-        check_number("max_vif", self.max_vif, 1, optional=True)
-
-
-def entry_level(place: int, tried: int) -> float:
-    """The p-value at which a variable may be the `place`-th to enter, of `tried` candidates.
-
-    These are Benjamini and Gavrilov's levels, which hold the expected share of false entrants to the false discovery
-    rate. The first is stricter, so that a list of pure noise gives any model only one time in twenty.
-    """
-    rate = FALSE_DISCOVERY_RATE
-    place = min(place, tried)
-    level = FIRST_ENTRY / tried if place == 1 else place * rate / (tried + 1 - place * (1 - rate))
-    return float(f"{min(level, LOOSEST_LEVEL):.2g}")
 
 
 class RunnerUp(NamedTuple):

@@ -17,7 +17,8 @@ from scorecard_kit.model.significance import score_tests
 from scorecard_kit.selection.inputs import Fitting, Inputs
 from scorecard_kit.selection.result import Selection, build_selection, figures_table, steps_table
 from scorecard_kit.selection.stepwise_reasons import search_note, variable_reason
-from scorecard_kit.selection.stepwise_search import Criterion, Direction, Move, Search, StepRules
+from scorecard_kit.selection.stepwise_rules import Criterion, Direction, StepRules
+from scorecard_kit.selection.stepwise_search import Move, Search
 
 TEXTBOOK_LEVEL = 0.05
 _EXTRA_STEP_COLUMNS = ["gini", "df", "variables", "runner_up", "runner_up_value", "reason"]

@@ -9,7 +9,8 @@ from scorecard_kit.model.build_design import store_codes
 from scorecard_kit.options.develop import DevelopOptions
 from scorecard_kit.selection import METHODS, Selection
 from scorecard_kit.selection.agreement import numbered
-from scorecard_kit.selection.stepwise_search import DIRECTIONS, LOOSEST_LEVEL, TooManyCandidatesError
+from scorecard_kit.selection.stepwise_rules import DIRECTIONS, LOOSEST_LEVEL
+from scorecard_kit.selection.stepwise_search import TooManyCandidatesError
 from scorecard_kit.workflows.card_bins import folds_of_selection
 from scorecard_kit.workflows.funnel import Funnel
 from scorecard_kit.workflows.settings import STEPWISE_RULES, Settings

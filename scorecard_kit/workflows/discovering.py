@@ -18,7 +18,7 @@ from scorecard_kit.model.build_design import build_design
 from scorecard_kit.model.fitting import ForcedSignError, Model
 from scorecard_kit.model.shrinkage import LEAST_SHRINKAGE, shrunk
 from scorecard_kit.selection import Selection
-from scorecard_kit.selection.stepwise_search import DIRECTIONS
+from scorecard_kit.selection.stepwise_rules import DIRECTIONS
 from scorecard_kit.workflows.chain import level_to_stay
 from scorecard_kit.workflows.declared import like_dropped
 from scorecard_kit.workflows.final_fit import final_fit

@@ -14,7 +14,7 @@ from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.discovery.result import Discovery, discover
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.selection import Selection
-from scorecard_kit.selection.stepwise_search import DIRECTIONS
+from scorecard_kit.selection.stepwise_rules import DIRECTIONS
 from scorecard_kit.workflows.final_fit import FINAL_STAGE
 from scorecard_kit.workflows.funnel import DECLARED, IN_MODEL
 from scorecard_kit.workflows.settings import Settings

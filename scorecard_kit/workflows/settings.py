@@ -13,7 +13,7 @@ from scorecard_kit.core.names import as_list
 from scorecard_kit.core.option import defaults_of, fields_of, with_attributes
 from scorecard_kit.options.checking import checked
 from scorecard_kit.options.develop import DevelopOptions
-from scorecard_kit.selection.stepwise_search import DIRECTIONS
+from scorecard_kit.selection.stepwise_rules import DIRECTIONS
 from scorecard_kit.workflows.stages import check_stage, read_stages
 
 STEPWISE_RULES = ("criterion", "p_enter", "p_stay", "max_variables", "max_vif")

@@ -10,7 +10,7 @@ from scorecard_kit.core.names import as_list
 from scorecard_kit.core.option import Field, Option, fields_of
 from scorecard_kit.options.checking import checked
 from scorecard_kit.selection import METHODS, stepwise
-from scorecard_kit.selection.stepwise_search import DIRECTIONS
+from scorecard_kit.selection.stepwise_rules import DIRECTIONS
 
 
 def read_stages(stages: Any) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from helpers import fold_of_rows, logistic_frame, out_of_fold_woe
 from scipy import stats
 
 import scorecard_kit as sk
-from scorecard_kit.selection.stepwise_search import entry_level
+from scorecard_kit.selection.stepwise_rules import entry_level
 
 # The rows (or customers), their bad rate, and a column of noise.
 NOISE = {

@@ -20,7 +20,7 @@ from scorecard_kit.options.develop import DevelopOptions
 from scorecard_kit.options.labels import setting_labels
 from scorecard_kit.options.tables import TABLES, TOP_KEYS
 from scorecard_kit.options.validation import MeasuringOptions, ReviewOptions, ScoreOptions
-from scorecard_kit.selection.stepwise_search import CRITERIA, DIRECTIONS
+from scorecard_kit.selection.stepwise_rules import CRITERIA, DIRECTIONS
 
 
 def test_each_option_of_develop_has_help_a_label_and_a_key():

@@ -16,7 +16,7 @@ from scorecard_kit.report.template import Template
 from scorecard_kit.selection import Selection, compare
 from scorecard_kit.selection.agreement import voters
 from scorecard_kit.selection.inputs import Basis
-from scorecard_kit.selection.stepwise_search import DIRECTIONS, FALSE_DISCOVERY_RATE
+from scorecard_kit.selection.stepwise_rules import DIRECTIONS, FALSE_DISCOVERY_RATE
 
 _STATED_ELSEWHERE = ("variables", "cross_fit", "folds", "seed", "other")
 _LONG_MATRIX = 60

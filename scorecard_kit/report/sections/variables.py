@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.encoding import FOLDS
 from scorecard_kit.report.document import Answer, Section
 from scorecard_kit.report.inferred import column_in_words
@@ -24,7 +25,7 @@ def count_candidates(funnel: pd.DataFrame) -> int:
 
 
 @section("variables")
-def variables(template: Template, funnel: pd.DataFrame, settings: Mapping[str, Any]) -> Section:
+def variables(template: Template, funnel: pd.DataFrame, settings: Mapping[str, Any], binning: Binning) -> Section:
     rows = funnel.reset_index()
     in_brief = template.table(
         "funnel_in_brief",
@@ -46,6 +47,9 @@ def variables(template: Template, funnel: pd.DataFrame, settings: Mapping[str, A
     method = template.say("in_sample")
     if "iv_out_of_fold" in funnel:
         method = template.say("out_of_fold", folds=settings.get("folds", FOLDS))
+    solvers = {binning[name].solver for name in rows["variable"] if name in binning}
+    if settings.get("solver") == "optbinning" and "exact" in solvers:
+        method = f"{method} {template.say('two_solvers')}"
     candidates = count_candidates(funnel)
     answer = Answer(template.say("variables_kept", kept=by_stage.get("in model", 0), candidates=candidates))
     fill = {"stages": stages, "method": method}

@@ -25,7 +25,8 @@ from scorecard_kit.data.draws import at_most, bootstrap_counts
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.build_design import forget_fits
 from scorecard_kit.selection.inputs import Inputs
-from scorecard_kit.selection.stepwise_search import DIRECTIONS, StepRules, TooManyCandidatesError
+from scorecard_kit.selection.stepwise_rules import DIRECTIONS, StepRules
+from scorecard_kit.selection.stepwise_search import TooManyCandidatesError
 from scorecard_kit.selection.stepwise_selection import TEXTBOOK_LEVEL, run_search
 from scorecard_kit.workflows.screen import USUAL_METHODS
 
