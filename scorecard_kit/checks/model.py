@@ -24,6 +24,8 @@ def separation(model: Model) -> Iterator[Finding]:
         yield Finding("separation", "", math.nan, math.nan, FAIL, message)
     else:
         message = say("findings.converged", iterations=model.statistics["iterations"])
+        if model.statistics["iterations"] == 1:
+            message = say("findings.converged_at_once")
         yield Finding("separation", "", math.nan, math.nan, PASS, message)
 
 

@@ -61,7 +61,7 @@ class Counts:
 
     def regroup(self, group: np.ndarray, size: int) -> "Counts":
         """Add the bins up into `size` groups, where `group` has each bin's group."""
-        cells = np.arange(0, len(FIELDS) * size, size)[:, None] + group
+        cells = size * np.arange(len(FIELDS))[:, None] + group
         sums = np.bincount(cells.ravel(), weights=self.sums.ravel(), minlength=len(FIELDS) * size)
         return Counts(sums.astype(float, copy=False).reshape(len(FIELDS), size))
 

@@ -11,26 +11,32 @@ from scorecard_kit.core.process_settings import shared_by_threads
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Whole = TypeVar("Whole")
 WORTH_THREADS = 50_000  # rows
 _MOST_THREADS = 8
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], rows: int) -> list[Result]:
     """The results in order."""
-    return list(each_in_parallel(work, items, rows))
+    return collected_in_parallel(list, work, items, rows)
 
 
-def each_in_parallel(work: Callable[[Item], Result], items: Sequence[Item], rows: int) -> Iterator[Result]:
-    """For results that are added up as they come, and need not all be held.
+def collected_in_parallel(
+    collect: Callable[[Iterator[Result]], Whole], work: Callable[[Item], Result], items: Sequence[Item], rows: int
+) -> Whole:
+    """`collect` takes the results in order as they come, so that they need not all be held.
 
     Arrow's count of processors honours OMP_NUM_THREADS and a container's share.
     """
     threads = min(pa.cpu_count(), len(items), _MOST_THREADS)
     if rows < WORTH_THREADS or threads < 2:
-        yield from map(work, items)
-        return
-    with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(work, items)
+        return collect(map(work, items))
+    with one_blas_thread():
+        pool = ThreadPoolExecutor(threads)
+        try:
+            return collect(pool.map(work, items))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 @shared_by_threads

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard_kit.core.errors import ScorecardError
-from scorecard_kit.core.threads import each_in_parallel
+from scorecard_kit.core.threads import collected_in_parallel
 from scorecard_kit.core.values import FILE_POSITION
 from scorecard_kit.data.picked_rows import PickedRows
 
@@ -70,7 +70,7 @@ class RowBatch:
             return summary(unnamed._of_rows(rows, self.table.view(rows)))
 
         try:
-            return cast(Summary, combined(each_in_parallel(of_block, range(0, len(self), BLOCK_ROWS), len(self))))
+            return cast(Summary, collected_in_parallel(combined, of_block, range(0, len(self), BLOCK_ROWS), len(self)))
         except ScorecardError:
             return summary(self)  # whose error gives the row's number among all the rows
 

@@ -20,7 +20,7 @@ class PickedRows:
 
     source: pd.DataFrame
     positions: np.ndarray | None = None  # None stands for every row
-    wanted: Sequence[str] | None = None  # the columns of `frame`, if not all
+    wanted: Sequence[str] | None = None  # the columns that a copy needs, if not all
     added: Mapping[str, pd.Series] = field(default_factory=dict)  # columns that only the picked rows have
 
     @property
@@ -39,7 +39,7 @@ class PickedRows:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        if self.wanted is not None:
+        if self.wanted is not None and self.positions is not None:
             return pd.DataFrame({name: self.column(name) for name in self.wanted}, self.index, copy=False)
         picked = self.source if self.positions is None else self.source.take(self.positions)
         return _with_columns(picked, self.added)
@@ -56,7 +56,7 @@ class PickedRows:
 
     def only(self, names: Sequence[str]) -> "PickedRows":
         """With fewer columns to copy. If a name is not spelled as the frame has it, the reader must see them all."""
-        if self.positions is None or not set(names) <= set(self.names):
+        if not set(names) <= set(self.names):
             return self
         narrower = replace(self, wanted=names)
         vars(narrower)["index"] = self.index  # one copy of it will do
@@ -78,9 +78,9 @@ class PickedRows:
         return PickedRows(replace(self).frame)
 
     def with_columns(self, columns: Mapping[str, pd.Series]) -> "PickedRows":
-        if self.positions is None:
-            return PickedRows(_with_columns(self.source, columns))
         wanted = None if self.wanted is None else [*self.wanted, *columns]
+        if self.positions is None:
+            return PickedRows(_with_columns(self.source, columns), wanted=wanted)
         return replace(self, wanted=wanted, added={**self.added, **columns})
 
     def __reduce__(self) -> tuple[Any, ...]:

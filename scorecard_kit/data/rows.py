@@ -25,7 +25,7 @@ from scorecard_kit.data.special_codes import checked_codes, codes_by_column
 
 AnyBatch = TypeVar("AnyBatch", bound=RowBatch, covariant=True)
 _MOST_LABELS = 10_000
-_WAITING = "requests that wait for a pass"
+WAITING = "requests that wait for a pass"
 
 
 class Request(NamedTuple):
@@ -203,11 +203,12 @@ class Rows(Generic[AnyBatch]):
     def summarise(self, summary: Callable[[AnyBatch], Summary], columns: Sequence[str]) -> Summary:
         """One pass over the rows: `summary` of each batch, combined. It may read only `columns` of the frame.
 
-        On Spark it is sent to the executors, so it must not refer to the sample.
+        A derived variable brings the raw columns that it is made from. On Spark, `summary` is sent to the executors,
+        so it must not refer to the sample.
         """
-        along: dict[Hashable, Request] = self._cache.pop(_WAITING, {})
+        along: dict[Hashable, Request] = self._cache.pop(WAITING, {})
         if not along:
-            return cast(Summary, self._store.summarise(summary, columns))
+            return cast(Summary, self._store.summarise(summary, self._with_sources(columns)))
         summaries = [summary, *(request.summary for request in along.values())]
         all_columns = [*columns, *(name for request in along.values() for name in request.columns)]
         own, *others = self._store.summarise(lambda batch: [each(batch) for each in summaries], all_columns)
@@ -217,16 +218,19 @@ class Rows(Generic[AnyBatch]):
     def ask_ahead(self, request: Request) -> None:
         """Have the next pass over a streamed source answer this too, which spares it a pass of its own."""
         if self.streamed_from and request.key not in self._cache:
-            self._cache.setdefault(_WAITING, {})[request.key] = request
+            self._cache.setdefault(WAITING, {})[request.key] = request
 
     def answer(self, request: Request) -> Any:
         """The request's summary of all the rows. It is cached."""
-        self._cache.get(_WAITING, {}).pop(request.key, None)
+        self._cache.get(WAITING, {}).pop(request.key, None)
         return self.cached(request.key, lambda: self.summarise(request.summary, request.columns))
 
     def store(self, prepare: Callable[[AnyBatch], Any], columns: Sequence[str]) -> Store:
         """Keep what `prepare` makes of each batch, for many passes."""
-        return self._store.store(prepare, columns)
+        return self._store.store(prepare, self._with_sources(columns))
+
+    def _with_sources(self, columns: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys([*columns, *(source for name in columns for source in self.sources_of(name))]))
 
     def cached(self, key: Hashable, compute: Callable[[], Summary]) -> Summary:
         """Steps ask for the same counts and folds again and again. They are kept for as long as the rows are."""

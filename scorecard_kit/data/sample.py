@@ -26,7 +26,7 @@ from scorecard_kit.data.partition import Partition
 from scorecard_kit.data.role_keywords import RoleKeywords
 from scorecard_kit.data.roles import Roles
 from scorecard_kit.data.row_stores import Filter, RowsInMemory, Source, StreamedRows
-from scorecard_kit.data.rows import Request, Rows
+from scorecard_kit.data.rows import WAITING, Request, Rows
 from scorecard_kit.data.size import Size
 from scorecard_kit.data.sources.parquet import parquet_source
 from scorecard_kit.data.sources.spark import SparkSource
@@ -236,7 +236,7 @@ class Sample(Rows[Batch]):
         only_adds = new.keys().isdisjoint(self.columns)
         kept = {key: each for key, each in self._cache.items() if only_adds and isinstance(each, dict | Partition)}
         sample._cache = {key: copy.copy(each) if isinstance(each, dict) else each for key, each in kept.items()}
-        for key in ("designs", "matrices"):  # they hold the rows
+        for key in ("designs", "matrices", WAITING):  # they hold the rows, or name all the columns
             sample.forget(key)
         return sample
 

@@ -1,12 +1,13 @@
 """Finding the thresholds that give each part of a `Partition` exactly its share of goods and of bads.
 
-The thresholds are order statistics of the customers' lottery numbers, which may be too many to hold and sort. The
-numbers are uniform, so each threshold lies close to its share of their range. One pass counts the numbers in buckets,
-and fetches only those of the buckets near those places.
+The thresholds are order statistics of the customers' lottery numbers, which may be too many to hold and sort. A pass
+counts the numbers in buckets, and fetches those of the buckets where the thresholds lie if the numbers are uniform.
+They are not on one side of an earlier split by id with the same seed, and a second pass then fetches the right buckets.
 """
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -17,8 +18,7 @@ from scorecard_kit.data.rows import Request, Rows
 _BUCKET_BITS = 12
 _BUCKETS = 2**_BUCKET_BITS
 _LARGEST_NUMBER = np.uint64(2**64 - 1)
-# Over the root of the customers. By the DKW inequality, a threshold lies further off less than once in 10^21.
-_REACH = 5
+_REACH = 5  # over the root of the customers. By the DKW inequality, no threshold of uniform numbers lies further off
 
 
 class Stratification:
@@ -26,32 +26,40 @@ class Stratification:
 
     def __init__(self, customers: dict[str, int], shares: Sequence[float], seed: int, purpose: str) -> None:
         self.shares, self.seed, self.purpose = tuple(shares), seed, purpose
-        self.is_fetched = {outcome: _buckets_near(shares, count) for outcome, count in customers.items()}
+        self.likely = {outcome: _buckets_near(shares, count) for outcome, count in customers.items()}
 
     @property
     def request(self) -> Request:
-        return Request(("lottery numbers", self.shares, self.seed, self.purpose), self._count_and_fetch, [])
+        """The first pass."""
+        key = "lottery numbers", self.shares, self.seed, self.purpose
+        return Request(key, partial(self._count_and_fetch, self.likely), [])
 
-    def _count_and_fetch(self, batch: Batch) -> dict[str, tuple[np.ndarray, Gathered]]:
+    def _count_and_fetch(self, wanted: dict[str, np.ndarray], batch: Batch) -> dict[str, tuple[np.ndarray, Gathered]]:
         numbers = lottery_numbers(batch.key, self.seed, self.purpose)
         ever_bad = batch.ever_bad
         found = {}
         for outcome, of_rows in {"good": numbers[~ever_bad], "bad": numbers[ever_bad]}.items():
             of_customers = of_rows if batch.customer is None else np.unique(of_rows)
             bucket = np.asarray(of_customers >> np.uint64(64 - _BUCKET_BITS), dtype=np.intp)
-            fetched = of_customers[self.is_fetched[outcome][bucket]]
-            found[outcome] = np.bincount(bucket, minlength=_BUCKETS), Gathered([fetched])
+            found[outcome] = np.bincount(bucket, minlength=_BUCKETS), Gathered([of_customers[wanted[outcome][bucket]]])
         return found
 
     def partition(self, rows: Rows[Batch]) -> Partition:
-        found = rows.answer(self.request)
-        good, bad = (self._thresholds(outcome, *found[outcome]) for outcome in ("good", "bad"))
+        found, is_fetched = rows.answer(self.request), self.likely
+        needed = {outcome: np.isin(np.arange(_BUCKETS), self._places(found[outcome][0])[1]) for outcome in found}
+        if any((needed[outcome] & ~is_fetched[outcome]).any() for outcome in found):
+            found, is_fetched = rows.summarise(partial(self._count_and_fetch, needed), []), needed
+        good, bad = (self._thresholds(is_fetched[outcome], *found[outcome]) for outcome in ("good", "bad"))
         return Partition(self.seed, self.purpose, good_thresholds=good, bad_thresholds=bad)
 
-    def _thresholds(self, outcome: str, counts: np.ndarray, fetched: Gathered) -> np.ndarray:
+    def _places(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each threshold's rank among the customers, and its bucket."""
         ranks = np.round(np.cumsum(self.shares[:-1]) * counts.sum()).astype(int)
-        buckets = np.searchsorted(np.cumsum(counts), ranks, side="right")
-        not_fetched_below = np.concatenate([[0], np.cumsum(np.where(self.is_fetched[outcome], 0, counts))])
+        return ranks, np.searchsorted(np.cumsum(counts), ranks, side="right")
+
+    def _thresholds(self, is_fetched: np.ndarray, counts: np.ndarray, fetched: Gathered) -> np.ndarray:
+        ranks, buckets = self._places(counts)
+        not_fetched_below = np.concatenate([[0], np.cumsum(np.where(is_fetched, 0, counts))])
         # A rank beyond the last customer leaves the later parts without any.
         in_order = np.append(np.sort(np.concatenate(fetched.parts)), _LARGEST_NUMBER)
         thresholds: np.ndarray = in_order[ranks - not_fetched_below[buckets]]

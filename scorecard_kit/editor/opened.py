@@ -66,7 +66,7 @@ class Opened:
         return draft.decisions.get(variable, self.decisions.get(variable, ""))
 
     def binning_of(self, draft: Draft, variable: str) -> Binning:
-        """The variable's bins as `develop` starts from them. Other variables are automatic in it."""
+        """The variable's bins as they would enter the card. Other variables are automatic in it."""
         edits = self.edits_of(draft, variable)
         key = repr(edits)
         if key not in self._edited:

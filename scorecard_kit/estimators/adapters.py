@@ -16,7 +16,7 @@ from scorecard_kit.binning.solving import Solver
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.estimators.inputs import as_frame, as_sample, if_bad_is_known, is_table, with_our_tags
-from scorecard_kit.model.fitting import Fit
+from scorecard_kit.model.estimating import Fit
 from scorecard_kit.selection import METHODS, MethodName, Selection
 from scorecard_kit.selection.drift import later_periods
 from scorecard_kit.workflows.develop import develop

@@ -13,7 +13,8 @@ from scorecard_kit.model.derivatives import Derivatives, residuals, weighted_pro
 
 _MOST_STEPS = 12
 _CLOSE_ENOUGH = 0.003  # as a share of the way from the known point. The draw's own error is about as large
-_RIDGE = 1.0  # keeps finite a coefficient that the draw says nothing about
+_RIDGE = 0.1  # in drawn rows. It keeps finite a coefficient that the draw says nothing about
+_LONGEST_STEP = 1.0  # of a coefficient of WoE, or of a standardised column
 
 
 class Approximation:
@@ -59,12 +60,18 @@ def rough_maximum(drawn: DesignBatch) -> np.ndarray:
     """On the drawn rows alone, for a model that no pass has been near."""
     params = np.zeros(drawn.x.shape[1])
     params[0] = np.log(drawn.weight @ drawn.bad / (drawn.weight @ (1 - drawn.bad)))
-    ridge = _RIDGE * (np.arange(len(params)) > 0)
+    ridge = _RIDGE * drawn.weight.mean() * (np.arange(len(params)) > 0)
     for _ in range(_MOST_STEPS):
         residual, variance = residuals(drawn, drawn.x @ params)
         information = weighted_products(drawn.x, variance) + np.diag(ridge)
         step = np.linalg.solve(information, residual @ drawn.x - ridge * params)
-        params += step / max(np.abs(drawn.x @ step).mean(), 1)  # a full step can overshoot where bads are rare
+        params += not_too_far(step)
         if np.abs(step).max() < 0.02:
             break
     return params
+
+
+def not_too_far(step: np.ndarray) -> np.ndarray:
+    """Newton's step for a rare, strong flag can overshoot to where the likelihood is flat, and never come back."""
+    shortened: np.ndarray = step / max(np.abs(step).max() / _LONGEST_STEP, 1)
+    return shortened

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from scorecard_kit.core.threads import each_in_parallel
+from scorecard_kit.core.threads import collected_in_parallel, in_parallel
 from scorecard_kit.data.batch import Batch, Summary, combined
 from scorecard_kit.data.partition import Partition
 from scorecard_kit.data.row_stores import Store
@@ -135,9 +135,8 @@ class Columns:
         def prepare(batch: Batch) -> StoredBatch:
             fold = partition.part_of(batch) if partition else np.zeros(len(batch.bad), dtype=np.uint8)
             order = slice(None) if batch.customer is None else np.argsort(batch.customer, kind="stable")
-            values = each_in_parallel(lambda read: read(batch, fold)[order], readers, len(batch.bad))
             return StoredBatch(
-                values=[column.copy() for column in values],  # memory that another thread took is slow to come back
+                values=in_parallel(lambda read: read(batch, fold)[order], readers, len(batch.bad)),
                 bad=batch.bad[order],
                 weight=None if batch.weight is None else batch.weight[order],
                 mean_weight=mean_weight,
@@ -169,6 +168,6 @@ class Columns:
                 batch = stored.design_batch(rows, positions, tables)
                 return [summary(batch.with_columns(columns)) for summary, columns in summaries]
 
-            return combined(each_in_parallel(summarise_slice, stored.slices(), len(stored.bad)))
+            return collected_in_parallel(combined, summarise_slice, stored.slices(), len(stored.bad))
 
         return cast(list[Any], self.store.summarise(summarise_batch))

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from scorecard_kit.binning.encoding import Folds
-from scorecard_kit.core.threads import each_in_parallel
+from scorecard_kit.core.threads import collected_in_parallel
 from scorecard_kit.core.wording import say
 from scorecard_kit.data.batch import Gathered, Summary, combined, sum_by_customer
 from scorecard_kit.data.sample import Sample
@@ -129,7 +129,7 @@ class Design:
         def summarise_slice(batch: DesignBatch) -> list[Any]:
             return [summary(batch.with_columns(columns)) for summary, columns in summaries]
 
-        return cast(list[Any], combined(each_in_parallel(summarise_slice, self._slices(), self.rows)))
+        return cast(list[Any], collected_in_parallel(combined, summarise_slice, self._slices(), self.rows))
 
     def _slices(self) -> list[DesignBatch]:
         """Copying a column of these is several times faster than looking up its values again."""

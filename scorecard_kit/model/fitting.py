@@ -4,34 +4,36 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from scorecard_kit.binning.binning import Binning, check_counted_on, counted_on_known
-from scorecard_kit.binning.cross_fit import encode
+from scorecard_kit.binning.binning import Binning, counted_on_known
 from scorecard_kit.binning.encoding import FOLDS, Folds
 from scorecard_kit.core.display import as_html
 from scorecard_kit.core.errors import ScorecardError, ScorecardWarning, check_choice
 from scorecard_kit.core.threads import one_blas_thread
-from scorecard_kit.core.wording import say
 from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.model.bin_effects import BinEffects, fit_bin_effects, with_thin_bins_capped, woe_effects
-from scorecard_kit.model.build_design import build_design, candidates
-from scorecard_kit.model.design import Design, all_columns
-from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit
+from scorecard_kit.model.bin_effects import BinEffects
+from scorecard_kit.model.build_design import build_design, candidates, forget_fits
+from scorecard_kit.model.estimating import (
+    FITS,
+    SEPARATIONS,
+    Estimate,
+    Fit,
+    Separation,
+    estimate,
+    fit_despite_separation,
+    sign_offender,
+    unfit_variables,
+)
+from scorecard_kit.model.logit import LogitFit, fit_logit
 from scorecard_kit.model.omissions import omissions
-from scorecard_kit.model.shared_passes import approach_together
-from scorecard_kit.model.shrinkage import shrinkage_factor, shrunk
+from scorecard_kit.model.shrinkage import shrunk
 from scorecard_kit.model.significance import wald_test
 
-Fit = Literal["woe", "bins"]
-FITS: tuple[Fit, ...] = get_args(Fit)
-Separation = Literal["error", "firth"]
-SEPARATIONS: tuple[Separation, ...] = get_args(Separation)
-WRONG_SIGN: str = say("model.wrong_sign")
 Z_95 = NormalDist().inv_cdf(0.975)
 
 
@@ -91,21 +93,6 @@ class Model:
         return f"{self._heading}\n{self.coefficients.round(4).to_string()}{notes}"
 
 
-@dataclass(frozen=True, eq=False)
-class Estimate:
-    """A fit without its report, which is all that trying a list of variables needs."""
-
-    logit: LogitFit
-    left_out: dict[str, str]
-    effects: BinEffects | None = None  # before shrinkage
-    out_of_fold: Design | None = None  # set if the effects are to be shrunk
-
-    @property
-    def shrinkage(self) -> float:
-        return 1.0 if self.out_of_fold is None else shrinkage_factor(self.logit, self.out_of_fold)
-
-
-@one_blas_thread()
 def fit_model(
     sample: Sample,
     binning: Binning | None = None,
@@ -158,23 +145,41 @@ def fit_model(
         raise ScorecardError("fit='bins' needs bins. Pass a binning from fit_binning.")
     forced = candidates(sample, binning, force_in)
     names = list(dict.fromkeys([*forced, *candidates(sample, binning, variables)]))
-    shrinkage_folds = Folds(folds, seed) if shrink and cross_fit else None
-    fitted = estimate(sample, binning, names, forced, fit, shrinkage_folds, sign_check, separation)
+    forget_fits(sample)
+    forget_fits(known_outcomes(sample))
+    with one_blas_thread():
+        shrinkage_folds = Folds(folds, seed) if shrink and cross_fit else None
+        fitted = estimate(sample, binning, names, forced, fit, shrinkage_folds, sign_check, separation)
+        model = as_model(sample, binning, fitted, fit, Folds(folds, seed), cross_fit, sign_check)
+    if model.left_out:
+        warnings.warn(f"Left out of the model. {_why_left_out(fitted)}", ScorecardWarning, stacklevel=2)
+    return model
+
+
+def _why_left_out(fitted: Estimate) -> str:
+    return " ".join(f"{name}: {reason}" for name, reason in fitted.left_out.items())
+
+
+def as_model(
+    sample: Sample,
+    binning: Binning | None,
+    fitted: Estimate,
+    fit: Fit,
+    folds: Folds,
+    cross_fit: bool = True,
+    sign_check: bool = True,
+) -> Model:
+    """An estimate with its report."""
     logit = fitted.logit
-    reasons = " ".join(f"{name}: {reason}" for name, reason in fitted.left_out.items())
     if not logit.variables:
-        raise ScorecardError(f"No variable is left to fit. {reasons or 'The list of variables is empty.'}")
+        raise ScorecardError(
+            f"No variable is left to fit. {_why_left_out(fitted) or 'The list of variables is empty.'}"
+        )
     if sign_check and binning is not None and logit.wrong_signs():
         raise _forced_sign_error(logit)
-    if fitted.left_out:
-        warnings.warn(f"Left out of the model. {reasons}", ScorecardWarning, stacklevel=2)
     coefficients, statistics = coefficient_table(logit), _statistics(logit, sample) | {"shrinkage": fitted.shrinkage}
     needs_honest_figures = cross_fit or bool(sample.history.inference)
-    if (
-        binning is not None
-        and needs_honest_figures
-        and (honest := _out_of_fold(sample, binning, logit, Folds(folds, seed)))
-    ):
+    if binning is not None and needs_honest_figures and (honest := _out_of_fold(sample, binning, logit, folds)):
         p_values = {
             name: wald_test(honest, name).p_value if name in honest.columns else 1.0 for name in logit.variables
         }
@@ -183,7 +188,7 @@ def fit_model(
             min(honest.gini, _gini_as_fitted(sample, binning, logit)) if honest.variables else 0.0
         )
     effects = fitted.effects
-    if effects is not None and shrinkage_folds is not None:
+    if effects is not None and fitted.out_of_fold is not None:
         effects = shrunk(effects, fitted.shrinkage, logit.design)
     return Model(
         variables=logit.variables,
@@ -197,39 +202,6 @@ def fit_model(
         binning=binning,
         sample=sample,
     )
-
-
-def estimate(
-    sample: Sample,
-    binning: Binning | None,
-    names: Sequence[str],
-    forced: Sequence[str],
-    fit: Fit,
-    shrinkage_folds: Folds | None,
-    sign_check: bool = True,
-    separation: Separation = "firth",
-) -> Estimate:
-    """The work of `fit_model`. A forced variable stays here whatever its sign."""
-    design = build_design(sample, binning, names)
-    if binning is not None:
-        for name in design.columns:
-            _check_same_rows(sample, binning, name)
-    approach_together(design, [all_columns(design.columns), []])
-    left_out = unfit_variables(design, names, forced)
-    logit = fit_despite_separation(design, [name for name in names if name not in left_out], separation)
-    while sign_check and design.on_woe and (offender := sign_offender(logit, forced)):
-        left_out[offender] = WRONG_SIGN
-        logit = fit_despite_separation(design, [name for name in logit.variables if name != offender], separation)
-    if binning is None or not logit.variables:
-        return Estimate(logit, left_out)
-
-    effects = woe_effects(logit, binning)
-    if fit == "bins":
-        effects = fit_bin_effects(sample, binning, effects, design.repetition)
-    effects = with_thin_bins_capped(effects, binning)
-    if shrinkage_folds is None:
-        return Estimate(logit, left_out, effects)
-    return Estimate(logit, left_out, effects, build_design(sample, binning, logit.variables, shrinkage_folds))
 
 
 def _out_of_fold(sample: Sample, binning: Binning, logit: LogitFit, folds: Folds) -> LogitFit | None:
@@ -257,46 +229,6 @@ def _gini_as_fitted(sample: Sample, binning: Binning, logit: LogitFit) -> float:
     design = build_design(known, counted_on_known(binning, known), logit.variables)
     unfit = unfit_variables(design, logit.variables, ())
     return fit_despite_separation(design, [name for name in logit.variables if name not in unfit]).gini
-
-
-def _check_same_rows(sample: Sample, binning: Binning, name: str) -> None:
-    """A card stores the binning's counts as its development counts, so they must be this sample's."""
-    check_counted_on(binning[name], sample)
-    if not encode(sample, binning[name]).counts.close_to(binning[name].counts):
-        raise ScorecardError(
-            f"The values of {name!r} are not those that it was binned on. Pass the sample that the binning was "
-            "fitted on, or count the same bins on this one with binning.recount(sample)."
-        )
-
-
-def unfit_variables(design: Design, variables: Sequence[str], forced: Sequence[str]) -> dict[str, str]:
-    """The variables that cannot be in one model with those before them, and why. None may be a forced one."""
-    usable = [name for name in variables if name in design.columns]
-    columns = design.independent_columns(usable)
-    unfit = dict(design.unusable)
-    for position, name in enumerate(usable):
-        if not columns[name]:
-            unfit[name] = design.collinear_reason(name, [other for other in usable[:position] if columns[other]])
-    if forced_but_unfit := [name for name in forced if name in unfit]:
-        name = forced_but_unfit[0]
-        raise ScorecardError(f"{name!r} is forced in but cannot be fitted. {unfit[name]} Take it out of force_in=.")
-    return {name: unfit[name] for name in variables if name in unfit}
-
-
-def fit_despite_separation(design: Design, variables: Sequence[str], separation: Separation = "firth") -> LogitFit:
-    """The plain fit or, if the data are separated and `separation` allows it, Firth's."""
-    try:
-        return fit_logit(design, variables)
-    except SeparationError:
-        if separation == "error":
-            raise
-        return fit_logit(design, variables, firth=True)
-
-
-def sign_offender(logit: LogitFit, forced: Sequence[str]) -> str | None:
-    """The variable to remove: of those that have the wrong sign and are not forced in, the most significant."""
-    removable = [name for name in logit.wrong_signs() if name not in forced]
-    return max(removable, key=lambda name: abs(wald_test(logit, name).statistic), default=None)
 
 
 def _forced_sign_error(logit: LogitFit) -> ForcedSignError:

@@ -23,17 +23,18 @@ class NearMaximum:
     derivatives: Derivatives  # without its ranking, which is large
     gini: float
     score_products: np.ndarray | None  # for the sandwich variance, where weights differ or customers repeat
+    passes: int = 0  # that it took to get here
 
     def in_order(self, terms: Sequence[Term]) -> "NearMaximum":
         order = [0, *positions_of(terms, self.terms)]
         pairs, derivatives = np.ix_(order, order), self.derivatives
-        return NearMaximum(
+        return replace(
+            self,
             terms=terms,
             params=self.params[order],
             derivatives=replace(
                 derivatives, score=derivatives.score[order], information=derivatives.information[pairs]
             ),
-            gini=self.gini,
             score_products=None if self.score_products is None else self.score_products[pairs],
         )
 

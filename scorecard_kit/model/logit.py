@@ -151,7 +151,7 @@ def _fit(
         params=maximum.params,
         information=derivatives.information,
         log_likelihood=model.plain_loglike(maximum.params),
-        iterations=maximum.iterations,
+        iterations=maximum.iterations + (near.passes - 1 if near else 0),
         firth=firth,
     )
     model.release()

@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from scorecard_kit.model.approximation import Approximation, rough_maximum
+from scorecard_kit.model.approximation import Approximation, not_too_far, rough_maximum
 from scorecard_kit.model.columns import Sums, Term
 from scorecard_kit.model.derivatives import Derivatives, derivatives, score_products
 from scorecard_kit.model.design import Design
@@ -48,15 +48,16 @@ def approach_together(design: Design, models: Sequence[Sequence[int]]) -> None:
     with np.errstate(all="ignore"):  # under separation the steps run off, and the model is left to `fit_logit`
         params_of = _first_params(design, known, list(new.values()))
         found: dict[Terms, NearMaximum] = {}
-        for _ in range(_MOST_PASSES):
+        for passes in range(1, _MOST_PASSES + 1):
             unsettled = {}
             for terms, reached in _one_pass(design, params_of).items():
                 step = _newton_step(reached.derivatives)
                 if step is not None and np.abs(step).max() <= design.negligible_step():
-                    found[terms] = _with_gini(reached)
+                    found[terms] = replace(_with_gini(reached), passes=passes)
                 elif step is not None:
                     nearby = Approximation(design.drawn(terms), reached.params, reached.derivatives)
-                    unsettled[terms] = nearby.maximum(list(range(len(step))))
+                    further = nearby.maximum(list(range(len(step)))) - reached.params
+                    unsettled[terms] = reached.params + not_too_far(further)
             params_of = unsettled
     known.maxima.update({key: found.get(terms) for key, terms in new.items()})
 

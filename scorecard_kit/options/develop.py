@@ -17,7 +17,7 @@ from scorecard_kit.binning.solving import Solver
 from scorecard_kit.core.master_scale import MasterScale
 from scorecard_kit.core.option import Option
 from scorecard_kit.core.scorecard import UnseenPolicy
-from scorecard_kit.model.fitting import Fit
+from scorecard_kit.model.estimating import Fit
 from scorecard_kit.selection.stepwise_rules import Criterion, Direction
 
 Method: TypeAlias = str | Callable[..., Any]
@@ -69,7 +69,7 @@ class ModelOptions(TypedDict, total=False):
         Solver,
         Option(
             "What finds the cuts of the variables that reach the card. 'exact' is built in, and screens the others.",
-            label="Solver for the final cuts",
+            label="Solver for the cuts",
             default="optbinning",
             table="binning",
         ),

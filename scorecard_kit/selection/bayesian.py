@@ -12,7 +12,8 @@ from scorecard_kit.core.errors import check_number
 from scorecard_kit.core.wording import Text, say
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.design import Design
-from scorecard_kit.model.fitting import coefficient_table, unfit_variables
+from scorecard_kit.model.estimating import unfit_variables
+from scorecard_kit.model.fitting import coefficient_table
 from scorecard_kit.model.logit import LogitFit
 from scorecard_kit.model.significance import wald_test
 from scorecard_kit.selection.inputs import Fitting, Inputs

@@ -11,7 +11,7 @@ from scorecard_kit.binning.binning import Binning
 from scorecard_kit.core.errors import ScorecardError, check_choice, check_number
 from scorecard_kit.core.wording import Text, say
 from scorecard_kit.data.sample import Sample
-from scorecard_kit.model.fitting import unfit_variables
+from scorecard_kit.model.estimating import unfit_variables
 from scorecard_kit.selection.association import mid_ranks
 from scorecard_kit.selection.inputs import Fitting, Inputs
 from scorecard_kit.selection.matrix import MAX_ROWS

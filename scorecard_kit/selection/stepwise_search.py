@@ -11,7 +11,7 @@ from scorecard_kit.core.errors import ScorecardError
 from scorecard_kit.core.progress import progress
 from scorecard_kit.core.wording import Text, say
 from scorecard_kit.model.design import Design, all_columns
-from scorecard_kit.model.fitting import WRONG_SIGN, sign_offender, unfit_variables
+from scorecard_kit.model.estimating import WRONG_SIGN, sign_offender, unfit_variables
 from scorecard_kit.model.logit import LogitFit, SeparationError, fit_logit
 from scorecard_kit.model.shared_passes import approach_together, is_known, near_maximum
 from scorecard_kit.model.significance import (

@@ -1,5 +1,6 @@
 """The groups of rows that are measured: all of them, each period and each segment."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -52,12 +53,19 @@ class Grouping:
             classes["period"] = periods(batch.date, self.period_unit)
         if self.segment:
             positions, labels = distinct_texts(batch.column(self.segment))
-            if len(set(labels)) > MAX_SEGMENTS + 1:
-                raise ScorecardError(
-                    f"Segment column {self.segment!r} has more than {MAX_SEGMENTS} values. Group them first."
-                )
+            self._check_segments(set(labels) - {""})
             classes["segment"] = positions, labels
         return classes
+
+    def check_found(self, groups: Iterable[Group]) -> None:
+        """Those of all the batches, since in sorted rows each batch has only a few segments."""
+        self._check_segments({group.label for group in groups if group.kind == "segment"} - {"Missing"})
+
+    def _check_segments(self, labels: set[str]) -> None:
+        if len(labels) > MAX_SEGMENTS:
+            raise ScorecardError(
+                f"Segment column {self.segment!r} has more than {MAX_SEGMENTS} values. Group them first."
+            )
 
 
 @dataclass(frozen=True)

@@ -155,6 +155,7 @@ class Measurer:
         columns = [*scorer.columns, grouping.segment] if grouping.segment else scorer.columns
         tally = partial(Tallies.of, scorer=scorer, grouping=grouping)
         tallies = sample.summarise(lambda batch: batch.in_blocks(tally), columns)
+        grouping.check_found(tallies.by_score)
         check_both_outcomes_scored(tallies.by_score[ALL].counts if tallies.by_score else None, scorer, name)
         scored = with_variances(sample, scorer.scores, columns, tallies.by_score, grouping, scorer.pds)
         is_own = self.baseline.has_rows_of(scored[ALL].counts)

@@ -11,7 +11,8 @@ from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts, gini
 from scorecard_kit.core.scorecard import Scorecard
 from scorecard_kit.data.known_outcomes import KNOWN_WEIGHT
-from scorecard_kit.model.fitting import Model, estimate
+from scorecard_kit.model.estimating import estimate
+from scorecard_kit.model.fitting import Model
 from scorecard_kit.validation.fairness.groups import Groups
 from scorecard_kit.validation.fairness.points import points_by_variable
 from scorecard_kit.validation.fairness.table import Decisions

@@ -12,7 +12,8 @@ from scorecard_kit.core.wording import say
 from scorecard_kit.data.known_outcomes import known_outcomes
 from scorecard_kit.data.sample import Sample
 from scorecard_kit.model.build_design import build_design
-from scorecard_kit.model.fitting import Estimate, Model, estimate, fit_despite_separation, fit_model
+from scorecard_kit.model.estimating import Estimate, estimate, fit_despite_separation
+from scorecard_kit.model.fitting import Model, as_model
 from scorecard_kit.model.logit import LogitFit
 from scorecard_kit.model.significance import wald_test
 from scorecard_kit.workflows.funnel import Funnel
@@ -44,8 +45,7 @@ def final_fit(
         if joined == binning and len(funnel.remaining) == len(names):
             break
         binning = joined
-    fitting = settings.pick("fit", "shrink", "folds", "seed")
-    return fit_model(sample, binning, variables=names, force_in=funnel.forced, separation="firth", **fitting), binning
+    return as_model(sample, binning, fitted, options["fit"], folds), binning
 
 
 class _Test(NamedTuple):

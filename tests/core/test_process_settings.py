@@ -5,7 +5,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import scorecard_kit as sk
 from scorecard_kit.core.process_settings import shared_by_threads
-from scorecard_kit.core.threads import one_blas_thread
+from scorecard_kit.core.threads import collected_in_parallel, one_blas_thread
 
 
 def test_the_first_thread_makes_the_change_and_the_last_undoes_it():
@@ -49,3 +49,16 @@ def test_develop_leaves_blas_as_it_found_it():
         with pytest.raises(sk.ScorecardError):
             sk.develop(sample, variables=["no such column"])
         assert threads() == before
+
+
+def test_an_interrupt_while_results_are_added_up_leaves_blas_as_it_was():
+    def interrupted(results):
+        next(results)
+        raise KeyboardInterrupt
+
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        with pytest.raises(KeyboardInterrupt) as kept_as_a_notebook_does:
+            collected_in_parallel(interrupted, str, range(100), rows=10**6)
+        assert kept_as_a_notebook_does.tb
+        assert threadpool_info() == before

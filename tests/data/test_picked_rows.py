@@ -103,3 +103,36 @@ def test_an_error_gives_the_rows_number_in_the_sample_and_not_in_its_block(monke
     ages = pd.Series(["40"] * 1000).mask(np.arange(1000) == 777, "forty")
     with pytest.raises(sk.ScorecardError, match="row 778 of 1,000"):
         sk.validate(card, test=sk.Sample(pd.DataFrame({"age": ages, "bad": [0, 1] * 500}), "bad", ignore=["age"]))
+
+
+def test_scoring_a_sample_in_blocks_copies_only_the_cards_columns(monkeypatch):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20_000, 100))).add_prefix("x")
+    sample = sk.Sample(frame.assign(bad=frame["x0"] + frame["x1"] > 1), "bad")
+    model = sk.fit_model(sample, sk.fit_binning(sample, variables=["x0"], solver="exact"))
+    monkeypatch.setattr(batch, "BLOCK_ROWS", 9000)
+    tracemalloc.start()
+    sk.scale(model)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < frame.memory_usage().sum() / 8
+
+
+def test_the_limit_on_segments_is_of_the_whole_sample(monkeypatch):
+    frame = pd.DataFrame({"score": np.arange(1000) % 7, "branch": np.arange(1000) // 10})
+    sample = sk.Sample(frame.assign(bad=frame["score"] < 2), "bad")
+    count_as_large(monkeypatch)
+    with pytest.raises(sk.ScorecardError, match="'branch' has more than 50 values"):
+        sk.validate(sk.ScoreColumn("score"), test=sample, segment="branch")
+
+
+def test_a_review_of_a_derived_variable_is_the_same(monkeypatch):
+    def reviewed():
+        sample = sk.Sample(sk.simulate_portfolio(2000), "status", derive={"ratio": "credit_limit / income"}, **ROLES)
+        development, test = sample.split()
+        return sk.review_shortlist(development, ["ratio", "age"], test, resamples=2, shuffles=99, solver="exact")
+
+    copied = reviewed()
+    count_as_large(monkeypatch)
+    picked = reviewed()
+    pd.testing.assert_frame_equal(picked.power, copied.power)
+    pd.testing.assert_frame_equal(picked.verdicts, copied.verdicts)

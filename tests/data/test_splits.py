@@ -69,3 +69,13 @@ def test_folds_are_those_of_sorting_every_lottery_number(rows, rows_per_customer
         distinct, rank = np.unique(numbers[side], return_inverse=True)
         firsts = np.round(np.arange(1, 7) / 7 * len(distinct))
         assert np.array_equal(folds[side], np.searchsorted(firsts, rank, side="right"))
+
+
+@pytest.mark.parametrize("rows", [2000, 100_000])
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_side_that_is_split_again_with_the_same_seed_has_its_shares(rows, side):
+    frame = pd.DataFrame({"customer": np.arange(rows), "bad": np.arange(rows) % 5 == 0})
+    first = sk.Sample(frame, "bad", id="customer").split(0.3)[side]
+    for sample in (first, sk.Sample(first.frame, "bad", id="customer")):
+        for half in sample.split(0.5):
+            assert (half.rows, half.bads) == (first.rows / 2, first.bads / 2)

@@ -150,3 +150,38 @@ def test_more_steps_take_no_more_passes(direction, tmp_path, monkeypatch):
         run = sk.selection.stepwise(sample, binning, direction=direction)
     assert len(run.steps) >= 8
     assert passes.over_codes <= 10
+
+
+def test_a_model_does_not_depend_on_what_was_fitted_before(monkeypatch):
+    count_as_large(monkeypatch)
+
+    def card_of(sample):
+        return sk.scale(sk.fit_model(sample, sk.fit_binning(sample, solver="exact"), variables=["x0", "x1", "x3"]))
+
+    used = sample_of({})
+    binning = sk.fit_binning(used, solver="exact")
+    sk.selection.backward(used, binning)
+    sk.fit_model(used, binning, variables=["x0", "x1", "x2", "x3"])
+    assert card_of(used) == card_of(sample_of({}))
+
+
+def test_a_draw_that_was_asked_ahead_does_not_hide_a_later_derived_variable(tmp_path):
+    sample = streamed(loans(), tmp_path)
+    derivations = sample.read_expressions({"twice": "2 * x0"})
+    side, _ = sample.split()
+    side.draw_ahead()
+    derived = side.with_derived(derivations)
+    derived.summarise(len, [])
+    assert sk.fit_binning(derived, variables=["twice"], solver="exact")["twice"].iv > 0.1
+
+
+def test_a_rare_strong_flag_takes_few_passes(tmp_path, monkeypatch):
+    monkeypatch.setattr(design, "LARGE", 1000)
+    frame = loans(40_000)[["x0", "x1", "x2", "x3", "bad"]]
+    frame["flag"] = np.random.default_rng(1).random(len(frame)) < np.where(frame["bad"], 0.01, 0.0005)
+    sample = streamed(frame.assign(bad=frame["bad"] & ((frame.index % 5 == 0) | frame["flag"])), tmp_path)
+    binning = sk.fit_binning(sample, solver="exact")
+    with counting_passes() as passes:
+        run = sk.selection.forward(sample, binning)
+    assert "flag" in run.selected
+    assert passes.over_codes <= 14

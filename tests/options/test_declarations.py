@@ -15,7 +15,7 @@ from scorecard_kit.cli import main
 from scorecard_kit.core.option import fields_of
 from scorecard_kit.core.scorecard import UNSEEN_POLICIES
 from scorecard_kit.core.templates import shipped_template
-from scorecard_kit.model.fitting import FITS
+from scorecard_kit.model.estimating import FITS
 from scorecard_kit.options.develop import DevelopOptions
 from scorecard_kit.options.labels import setting_labels
 from scorecard_kit.options.tables import TABLES, TOP_KEYS
