@@ -47,6 +47,7 @@ class Inputs:
     score_column: ScoreColumn | None = None
     scorecard: Scorecard | None = None
     binning: Binning | None = None
+    binning_supplied: bool | None = None
     correlation: pd.DataFrame | None = None
     model: Model | None = None
     funnel: pd.DataFrame | None = None

@@ -49,10 +49,11 @@ def bin_candidates(sample: Sample, supplied: Binning | None, funnel: Funnel, set
     return binning
 
 
-def solved_for_card(binning: Binning, sample: Sample, funnel: Funnel, settings: Settings) -> Binning:
-    """With the chosen solver's bins for the variables that selection has kept."""
-    named = {*funnel.forced, *sample.candidates([override["variable"] for override in settings.options["overrides"]])}
-    return _by_chosen_solver(binning, sample, [name for name in funnel.remaining if name not in named], settings)
+def solved_for_card(binning: Binning, sample: Sample, names: Sequence[str], settings: Settings) -> Binning:
+    """With the chosen solver's bins for those of these variables that have only been screened."""
+    named = sample.candidates([*settings.forced, *(override["variable"] for override in settings.options["overrides"])])
+    screened = [name for name in names if name not in named and binning[name].solver == "exact"]
+    return _by_chosen_solver(binning, sample, screened, settings)
 
 
 def _by_chosen_solver(screened: Binning, sample: Sample, names: Sequence[str], settings: Settings) -> Binning:

@@ -38,14 +38,18 @@ class Fitted:
 
 
 def with_discoveries(
-    plain: Fitted, unjoined: Binning, selections: Mapping[str, Selection], settings: Settings, policy: Policy
+    plain: Fitted,
+    unjoined: Binning,
+    selections: Mapping[str, Selection],
+    settings: Settings,
+    policy: Policy,
+    bins_supplied: bool,
 ) -> tuple[Fitted, Discovery]:
     """Search beside the plain card, and fit it again with the finds. `unjoined` is its binning before the final fit."""
     stages = dict.fromkeys(plain.funnel.remaining, IN_MODEL)
     stages |= {name: leaving.stage for name, leaving in plain.funnel.exits.items()}
-    discovery = search_beside(
-        plain.model, usable_variables(plain.model, stages, selections, settings, policy), settings
-    )
+    variables = usable_variables(plain.model, stages, selections, settings, policy)
+    discovery = search_beside(plain.model, variables, settings, bins_supplied)
     if not discovery.suggestions:
         return plain, discovery
 

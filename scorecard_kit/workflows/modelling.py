@@ -95,11 +95,11 @@ def build_model(sample: Sample, supplied_bins: Binning | None, settings: Setting
     given_away = drop_leaks(known, known_bins, funnel, policy, candidates)
     selections = select(known, known_bins, funnel, settings)
     if supplied_bins is None:
-        binning = solved_for_card(binning, sample, funnel, settings)
+        binning = solved_for_card(binning, sample, funnel.remaining, settings)
     fitted = Fitted(*final_fit(sample, binning, funnel, settings, level_to_stay(selections, settings)), funnel)
     discovery = None
     if settings.options["discover"]:
-        fitted, discovery = with_discoveries(fitted, binning, selections, settings, policy)
+        fitted, discovery = with_discoveries(fitted, binning, selections, settings, policy, supplied_bins is not None)
     return Modelling(
         fitted=fitted,
         profile=profile,

@@ -15,6 +15,7 @@ from scorecard_kit.discovery.result import Discovery, discover
 from scorecard_kit.model.fitting import Model
 from scorecard_kit.selection import Selection
 from scorecard_kit.selection.stepwise_rules import DIRECTIONS
+from scorecard_kit.workflows.card_bins import solved_for_card
 from scorecard_kit.workflows.final_fit import FINAL_STAGE
 from scorecard_kit.workflows.funnel import DECLARED, IN_MODEL
 from scorecard_kit.workflows.settings import Settings
@@ -49,12 +50,16 @@ def usable_variables(
     return [name for name in names if barred.isdisjoint([name, *known.made_from(name)])]
 
 
-def search_beside(model: Model, variables: list[str], settings: Settings) -> Discovery:
+def search_beside(model: Model, variables: list[str], settings: Settings, bins_supplied: bool) -> Discovery:
     """Search for what this model's card lacks."""
     assert model.binning is not None
     assert model.effects is not None
     known = known_outcomes(model.sample)
-    binning = counted_on_known(model.binning, known)
+    binning = model.binning
+    if not bins_supplied:  # any of them may reach the card, as part of a find
+        outside = [name for name in variables if name not in model.variables]
+        binning = solved_for_card(binning, model.sample, outside, settings)
+    binning = counted_on_known(binning, known)
     card = model.effects.by_bin
     if known.history.inference:  # the card's own points have learnt from the inferred outcomes
         card = {name: -binning[name].model_woe for name in card}

@@ -33,4 +33,5 @@ def suggest(result: Development) -> pd.DataFrame:
     """
     if not isinstance(result, Development):
         raise ScorecardError(f"suggest takes the result of develop, not a {type(result).__name__}.")
-    return search_beside(result.model, result.usable_variables, Settings.from_options(result.settings)).table
+    settings = Settings.from_options(result.settings)
+    return search_beside(result.model, result.usable_variables, settings, result.binning_supplied).table

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import scorecard_kit as sk
-from scorecard_kit.workflows.review.reselection import _rebinned
+from scorecard_kit.binning.coarse_classes import coarse_classes
+from scorecard_kit.workflows.review.reselection import _rebinned, _to_join
 
 edits = sk.bin_edits
 
@@ -152,4 +153,7 @@ def test_messages_name_no_levels_and_no_infinity(loans, first):
 
 def test_a_merge_holds_when_a_review_bins_again(loans, first):
     merged = first.binning.override(loans, "score", merge={-9: 90})["score"]
-    assert _rebinned(merged, loans).iv == pytest.approx(merged.iv, rel=0.25)
+    to_join = _to_join(merged, loans)
+    assert _rebinned(merged, loans, to_join, *coarse_classes([to_join], "exact")).iv == pytest.approx(
+        merged.iv, rel=0.25
+    )

@@ -1,5 +1,6 @@
 """The exact solver screens the candidates, and optbinning solves those that reach the card."""
 
+import pandas as pd
 import pytest
 from helpers import read_shared
 
@@ -34,3 +35,23 @@ def test_the_review_gives_optbinning_the_listed_variables(sample):
     review = sk.review_shortlist(sample, ["DELINQ", "CLAGE"], resamples=0, shuffles=99)
     solvers = review.binning.summary["solver"]
     assert set(solvers.index[solvers == "optbinning"]) == {"DELINQ", "CLAGE"}
+
+
+@pytest.mark.slow
+def test_the_search_for_derived_variables_has_optbinnings_bins_of_every_candidate():
+    frame = read_shared("data/polish.csv.gz")
+    sample = sk.Sample(frame[[*frame.columns[20:46], "class"]], "class")
+    expected = sk.suggest(sk.develop(sample, binning=sk.fit_binning(sample)))
+    assert len(expected)
+    pd.testing.assert_frame_equal(sk.suggest(sk.develop(sample)), expected)
+
+
+def test_the_pack_says_that_the_exact_solver_screened(sample, tmp_path):
+    def says_so(**options):
+        sk.develop(sample, max_variables=2, **options).to_excel(tmp_path / "pack.xlsx", overwrite=True)
+        cells = pd.read_excel(tmp_path / "pack.xlsx", "Variables", header=None)
+        return "The exact solver screened" in " ".join(map(str, cells.to_numpy().ravel()))
+
+    assert says_so()
+    assert not says_so(solver="exact")
+    assert not says_so(binning=sk.fit_binning(sample))

@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.encoding import FOLDS
 from scorecard_kit.report.document import Answer, Section
 from scorecard_kit.report.inferred import column_in_words
@@ -25,7 +24,9 @@ def count_candidates(funnel: pd.DataFrame) -> int:
 
 
 @section("variables")
-def variables(template: Template, funnel: pd.DataFrame, settings: Mapping[str, Any], binning: Binning) -> Section:
+def variables(
+    template: Template, funnel: pd.DataFrame, settings: Mapping[str, Any], binning_supplied: bool = False
+) -> Section:
     rows = funnel.reset_index()
     in_brief = template.table(
         "funnel_in_brief",
@@ -47,8 +48,7 @@ def variables(template: Template, funnel: pd.DataFrame, settings: Mapping[str, A
     method = template.say("in_sample")
     if "iv_out_of_fold" in funnel:
         method = template.say("out_of_fold", folds=settings.get("folds", FOLDS))
-    solvers = {binning[name].solver for name in rows["variable"] if name in binning}
-    if settings.get("solver") == "optbinning" and "exact" in solvers:
+    if settings.get("solver") == "optbinning" and not binning_supplied:
         method = f"{method} {template.say('two_solvers')}"
     candidates = count_candidates(funnel)
     answer = Answer(template.say("variables_kept", kept=by_stage.get("in model", 0), candidates=candidates))
