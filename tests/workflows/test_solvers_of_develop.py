@@ -35,6 +35,7 @@ def test_the_review_gives_optbinning_the_listed_variables(sample):
     review = sk.review_shortlist(sample, ["DELINQ", "CLAGE"], resamples=0, shuffles=99)
     solvers = review.binning.summary["solver"]
     assert set(solvers.index[solvers == "optbinning"]) == {"DELINQ", "CLAGE"}
+    assert review.challenger == sk.develop(sample, binning=review.binning).scorecard
 
 
 @pytest.mark.slow

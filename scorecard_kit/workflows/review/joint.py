@@ -24,9 +24,11 @@ from scorecard_kit.model.significance import score_tests, wald_test
 from scorecard_kit.validation.measurements import Measurements
 from scorecard_kit.validation.scorer import CardScorer
 from scorecard_kit.validation.two_scores import delong_by_hold_out
-from scorecard_kit.workflows.develop import develop
+from scorecard_kit.workflows.final_card import final_card
 from scorecard_kit.workflows.funnel import NothingQualifiesError
 from scorecard_kit.workflows.measuring import measure_score
+from scorecard_kit.workflows.modelling import build_model
+from scorecard_kit.workflows.settings import Settings
 
 _MOST_LEFT_OUT = 30
 
@@ -108,8 +110,11 @@ def _gains_of_others(design: Design, whole: LogitFit, others: Sequence[str]) -> 
 
 
 def _challenger(sample: Sample, binning: Binning, names: Sequence[str], policy: Policy, seed: int) -> Scorecard | None:
+    """The card that `develop` would make, without the checks and the validation that nobody reads."""
+    settings = Settings.from_options({"variables": names, "seed": seed}).in_effect(bins_supplied=True)
     try:
-        return develop(sample, binning=binning, variables=names, policy=policy, seed=seed).scorecard
+        modelling = build_model(sample.with_derived(binning.derivations), binning, settings, policy)
+        return final_card(modelling.fitted.model, settings)
     except NothingQualifiesError:
         return None
 
