@@ -143,8 +143,9 @@ def distinct_numbers(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     in_order = in_order[: np.searchsorted(in_order, in_order.dtype.type(np.nan))]
     is_first = np.ones(len(in_order) + 1, dtype=bool)
     np.not_equal(in_order[1:], in_order[:-1], out=is_first[1:-1])
-    firsts = np.flatnonzero(is_first)
-    return in_order[firsts[:-1]], np.diff(firsts)
+    values = in_order[is_first[:-1]]
+    del in_order  # threads hold on to the most memory that they ever took
+    return values, np.diff(np.flatnonzero(is_first))
 
 
 def _formatted_numbers(column: pd.Series, positions: np.ndarray, texts: list[str], not_plain: np.ndarray) -> np.ndarray:

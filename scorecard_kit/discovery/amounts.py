@@ -7,12 +7,13 @@ from itertools import combinations
 
 import numpy as np
 
-from scorecard_kit.binning.coarse_classes import ToJoin, coarse_classes
+from scorecard_kit.binning.coarse_classes import Solution, ToJoin, coarse_classes
 from scorecard_kit.binning.constraints import Constraints
 from scorecard_kit.binning.cuts import fine_cuts
 from scorecard_kit.binning.fine_classes import FineClasses
 from scorecard_kit.binning.trend import observed_trend
 from scorecard_kit.core.bins import Bins
+from scorecard_kit.core.counts import Counts
 from scorecard_kit.core.values import SPECIAL_INPUT, ZERO_DIVISOR, number_text
 from scorecard_kit.core.wording import say
 from scorecard_kit.discovery.candidate import RATIO, SUPPRESSOR, Candidate
@@ -75,13 +76,17 @@ class Combination:
         cuts = fine_cuts(distinct, rows / max(rows.sum(), 1), Constraints().class_count, [0.0])[0.0]
         return Bins("", "numeric", cuts=cuts, special_codes=(ZERO_DIVISOR, SPECIAL_INPUT)), self._classes(values, cuts)
 
-    def binned(self, outcomes: Outcomes, limits: Constraints) -> Candidate | None:
-        """As `develop` would bin it. None if it cannot be split."""
+    def to_join(self, outcomes: Outcomes, limits: Constraints) -> ToJoin | None:
+        """None if it has nothing to split."""
         bins, fine_class = self._fine
         counts = outcomes.counts(fine_class, len(bins))
         if not bins.cuts or not counts.rows[: bins.regular].any():
             return None
-        (solution,) = coarse_classes([ToJoin(FineClasses(bins, 1.0), counts, limits)], "exact")
+        return ToJoin(FineClasses(bins, 1.0), counts, limits)
+
+    def candidate(self, counts: Counts, solution: Solution) -> Candidate | None:
+        """From the counts of its fine classes, and how they were joined. None if they make one bin."""
+        bins, fine_class = self._fine
         if not solution.starts:
             return None
         grouping = solution.grouping(bins).astype(np.uint8)
@@ -171,6 +176,14 @@ class Amounts:
                 self._by_pair[one.name, other.name] = combinations_of(one, other)
             found += self._by_pair[one.name, other.name]
         return found
+
+
+def binned(several: Sequence[Combination], outcomes: Outcomes, limits: Constraints) -> list[Candidate]:
+    """As `develop` would bin them. Those that cannot be split are left out."""
+    asked = [(each, to_join) for each in several if (to_join := each.to_join(outcomes, limits))]
+    solutions = coarse_classes([to_join for _, to_join in asked], "exact")
+    found = (each.candidate(to_join.counts, solved) for (each, to_join), solved in zip(asked, solutions, strict=True))
+    return [candidate for candidate in found if candidate]
 
 
 def most_promising(tried: Sequence[Combination], fit: Logit, count: int) -> list[Combination]:

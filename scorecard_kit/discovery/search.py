@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import chdtrc, chdtri
 
 from scorecard_kit.binning.constraints import Constraints
-from scorecard_kit.discovery.amounts import Amounts, Combination, most_promising
+from scorecard_kit.discovery.amounts import Amounts, Combination, binned, most_promising
 from scorecard_kit.discovery.candidate import RATIO, RULE, SUPPRESSOR, Candidate, Kind
 from scorecard_kit.discovery.conditions import Condition, splits_of
 from scorecard_kit.discovery.ingredients import Ingredient, normal_scores, risk_of
@@ -194,8 +194,7 @@ class Scan:
         return False
 
     def _binned(self, combinations: Sequence[Combination], fit: Logit) -> list[Candidate]:
-        binned = (each.binned(fit.outcomes, self.search.limits) for each in combinations)
-        return [each for each in binned if each and self._goes_as_expected(each)]
+        return list(filter(self._goes_as_expected, binned(combinations, fit.outcomes, self.search.limits)))
 
     def _shortlist(self, fit: Logit) -> list[Candidate]:
         shortlist = self._binned(most_promising(self.combinations, fit, _SHORTLIST), fit)
