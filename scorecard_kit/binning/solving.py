@@ -20,7 +20,7 @@ from scorecard_kit.core.threads import WORTH_THREADS, in_parallel
 Solver = Literal["optbinning", "exact"]
 SOLVERS: tuple[Solver, ...] = get_args(Solver)
 PREBINS = 20  # optbinning takes a tenth of a second on this many classes, and seconds on 50
-_CELLS_AT_ONCE = 1_500_000  # in the exact solver's table
+_CELLS_AT_ONCE = 3_000_000  # in the exact solver's table
 
 
 class Question(NamedTuple):

@@ -1,4 +1,4 @@
-"""Today's time over that of release 0.1.0, which is taken from git and run on the same libraries, in turns.
+"""The last commit's time over that of release 0.1.0. Both are installed from git, and run in turns.
 
 python tests/benchmarks/against_release.py command [RUNS]
 python tests/benchmarks/against_release.py review_hmeq [RUNS]
@@ -20,9 +20,10 @@ HERE = Path(__file__).resolve().parent
 HMEQ = HERE.parents[2] / "shared/data/hmeq.csv"
 
 
-def installed_release(scratch):
-    archive, site = scratch / "release.tar.gz", scratch / "release"
-    subprocess.run(["git", "archive", "--prefix=kit/", "-o", archive, RELEASE], cwd=HERE.parents[1], check=True)
+def installed(commit, scratch):
+    """As pip leaves it for a user, with its bytecode compiled. A checkout may compile itself again on each run."""
+    archive, site = scratch / f"{commit}.tar.gz", scratch / commit
+    subprocess.run(["git", "archive", "--prefix=kit/", "-o", archive, commit], cwd=HERE.parents[1], check=True)
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", site, archive], check=True)
     return site
 
@@ -44,10 +45,10 @@ def seconds_of(job, site, folder):
 
 
 def main(scratch, job, runs=1, folder=None):
-    release, folder = installed_release(scratch), folder or scratch / "files"
+    sites, folder = [installed(commit, scratch) for commit in (RELEASE, "HEAD")], folder or scratch / "files"
     if job == "parquet":
         parquet_portfolio(folder, 10_000_000)
-    pairs = [[seconds_of(job, site, folder) for site in (release, HERE.parents[1])] for _ in range(int(runs))]
+    pairs = [[seconds_of(job, site, folder) for site in sites] for _ in range(int(runs))]
     before, now = map(statistics.median, zip(*pairs, strict=True))
     ratios = sorted(today / earlier for earlier, today in pairs)
     print(
