@@ -74,20 +74,21 @@ class Bins:
 
     def _check_cuts(self) -> None:
         # A cut may come twice if it is first open and then closed: that is a bin of one value.
-        if not all(map(math.isfinite, self.cuts)) or any(low >= high for low, high in pairwise(self.edges)):
+        in_order: Sequence[Any] = self.edges if self.closed_above else self.cuts
+        if not all(map(math.isfinite, self.cuts)) or any(low >= high for low, high in pairwise(in_order)):
             raise ScorecardError(
                 f"The cuts of {self.variable!r} are {list(self.cuts)}. Give finite numbers in rising order, each once."
             )
 
     def _check_levels(self) -> None:
-        repeated = pd.Index(
-            [level_key(level, self.case_sensitive) for level in self._levels], dtype=object
-        ).duplicated()
-        if repeated.any():
-            raise ScorecardError(
-                f"Level {self._levels[repeated.argmax()]!r} of {self.variable!r} is in more than one place. "
-                "Put each level in one group."
-            )
+        seen = set()
+        for level in self._levels:
+            key = level_key(level, self.case_sensitive)
+            if key in seen:
+                raise ScorecardError(
+                    f"Level {level!r} of {self.variable!r} is in more than one place. Put each level in one group."
+                )
+            seen.add(key)
 
     def ignoring_case(self) -> "Bins":
         """The same bins for every spelling of a level, unless they set two spellings apart: case then has a meaning."""

@@ -1,6 +1,5 @@
 """What a fit loses without each of its variables."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -42,22 +41,20 @@ def _in_shared_passes(logit: LogitFit) -> dict[str, Omission]:
         return {}
     near_whole = Approximation(design.drawn(whole.terms), whole.params, whole.derivatives)
     free = {name: np.delete(np.arange(len(whole.params)), logit.positions(name)).tolist() for name in logit.variables}
-    starts = {name: near_whole.maximum(positions) for name, positions in free.items()}
-    information = {name: near_whole.information(starts[name])[np.ix_(free[name], free[name])] for name in free}
-    params_of: Mapping[str, np.ndarray] = {name: starts[name][free[name]] for name in free}
+    params_of = {name: near_whole.maximum(positions) for name, positions in free.items()}
+    information = {name: near_whole.information(params_of[name])[np.ix_(free[name], free[name])] for name in free}
 
     found = {}
     for _ in range(_MOST_PASSES):
+        # A variable is left out by a coefficient of 0, so that all the models read one matrix.
         wanted = [
-            Sums(
-                partial(derivatives, params, design.ranker, with_information=False),
-                [whole.terms[position - 1] for position in free[name][1:]],
-            )
-            for name, params in params_of.items()
+            Sums(partial(derivatives, params, design.ranker, with_information=False), whole.terms)
+            for params in params_of.values()
         ]
         unsettled = {}
         for (name, params), reached in zip(params_of.items(), design.summarise_together(wanted), strict=True):
-            step = np.linalg.lstsq(information[name], reached.score, rcond=None)[0]
+            step = np.zeros(len(params))
+            step[free[name]] = np.linalg.lstsq(information[name], reached.score[free[name]], rcond=None)[0]
             if np.abs(step).max() <= design.negligible_step(needs_variances=False):
                 found[name] = Omission(reached.log_likelihood + float(step @ reached.score) / 2, reached.ranking.gini)
             elif np.abs(step).max() < 1:  # further off, this curvature is no guide

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +42,7 @@ def evidence(design: Design, variable: str, chi_square: float, df: int, expected
     )
 
 
+@lru_cache(maxsize=4096)  # IV, KS and BSS/WSS each ask for the same
 def out_of_fold_p_value(z: float, degrees_of_freedom: int, folds: int) -> float:
     """The chance of a z this large from the out-of-fold WoE of pure noise.
 

@@ -9,7 +9,7 @@ from scorecard_kit import Constraints
 from scorecard_kit.binning import exact_solver, solving
 from scorecard_kit.binning.optbinning_solver import solve_with_optbinning
 from scorecard_kit.binning.possible_bins import PossibleBins
-from scorecard_kit.binning.problem import Problem
+from scorecard_kit.binning.problem import PHASES, Problem
 from scorecard_kit.binning.solving import Question, solve_all
 from scorecard_kit.binning.turn_bound import best_with_one_turn, log_likelihoods
 from scorecard_kit.core.counts import Counts
@@ -67,6 +67,22 @@ def test_the_exact_solver_equals_brute_force(seed):
     every = (starts for cuts in range(size) for starts in combinations(range(1, size), cuts))
     best, answer = max(iv_if_allowed(problem, trend, starts) for starts in every), solve_exactly(problem, trend)
     assert (-np.inf if answer is None else iv_if_allowed(problem, trend, answer)) == pytest.approx(best)
+
+
+@pytest.mark.parametrize("trend", TRENDS)
+@pytest.mark.parametrize("limits", [{"max_bins": 4}, {"min_bins": 3, "max_bins": 6}, {"max_p_value": 0.3}])
+def test_ties_fall_the_same_way_whether_or_not_the_cuts_are_counted(trend, limits):
+    rng, problems = np.random.default_rng(0), []
+    for size in rng.integers(1, 25, 300):
+        bads = rng.choice([0, 10, 20, 30, 40, 50], size)  # classes repeat, so that many answers tie
+        classes = Counts(np.tile([100 - bads, bads], (3, 1)).astype(float))
+        total = classes.total + Counts(np.full(6, 10.0))
+        problems.append(Problem(classes, total, Constraints(**limits), min_turn_share=0.1))
+    possible = PossibleBins(problems)
+    edges, found = exact_solver.solve_exactly(possible, trend)
+    counted = exact_solver._with_cuts_counted(possible, PHASES[trend])
+    assert np.array_equal(found, counted.found)
+    assert possible.starts_of(edges) == possible.starts_of(counted.edges)
 
 
 def test_the_exact_solver_is_never_below_optbinning():
