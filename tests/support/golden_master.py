@@ -68,7 +68,9 @@ def monitoring(folder):
     new = sk.simulate_portfolio(4000, seed=4)
     result = sk.monitor(card, new, date="opened", target="status", bad="Bad", good="Good")
     result.to_excel(folder / "monitoring.xlsx")
-    return cells_of(folder / "monitoring.xlsx")
+    # The checksum covers the last digits of the unrounded points, which differ between processors.
+    lines = cells_of(folder / "monitoring.xlsx")
+    return [["the card's own" if value == card.checksum else value for value in line] for line in lines]
 
 
 def screening(folder):
