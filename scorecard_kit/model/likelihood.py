@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from scipy.special import expit
 from statsmodels.base.model import LikelihoodModel
 
 from scorecard_kit.core.threads import in_parallel
 from scorecard_kit.data.batch import Gathered, combined
 from scorecard_kit.model.columns import DesignBatch
-from scorecard_kit.model.derivatives import Derivatives, derivatives, residuals
+from scorecard_kit.model.derivatives import Derivatives, derivatives
 from scorecard_kit.model.design import MOST_CELLS_KEPT, Design
 
 
@@ -20,16 +19,14 @@ class BatchLogit(LikelihoodModel):  # type: ignore[misc]  # statsmodels has no t
     Args:
         design: The rows and their columns.
         used: The columns in the model, beside the intercept.
-        firth: Add Jeffreys' penalty to the likelihood, which keeps estimates finite under separation.
         reuse_within: This near to the coefficients of the last pass, reuse that pass's gradient and Hessian instead
             of reading the rows again.
     """
 
-    def __init__(self, design: Design, used: Sequence[int], firth: bool = False, reuse_within: float = 0.0) -> None:
+    def __init__(self, design: Design, used: Sequence[int], reuse_within: float = 0.0) -> None:
         super().__init__(np.zeros(1))  # statsmodels only scales by the length of this; the rows stay in their batches
         self.design = design
         self.used = used
-        self.firth = firth
         self.reuse_within = reuse_within
         self._last_pass: tuple[np.ndarray, Derivatives] | None = None
         self._batches: list[DesignBatch] = []
@@ -68,30 +65,14 @@ class BatchLogit(LikelihoodModel):  # type: ignore[misc]  # statsmodels has no t
         near, _ = self.derivatives_near(params)
         return near.information
 
-    def plain_loglike(self, params: np.ndarray) -> float:
-        """The log-likelihood without Firth's penalty."""
+    def loglike(self, params: np.ndarray) -> float:
         near, step = self.derivatives_near(params)
         return float(near.log_likelihood + step @ (near.score - near.information @ step / 2))
-
-    def loglike(self, params: np.ndarray) -> float:
-        penalty = float(np.linalg.slogdet(self.information(params)).logabsdet) / 2 if self.firth else 0.0
-        return self.plain_loglike(params) + penalty
 
     def score(self, params: np.ndarray) -> np.ndarray:
         near, step = self.derivatives_near(params)
         gradient: np.ndarray = near.score - near.information @ step
-        if self.firth:
-            inverse = np.linalg.inv(near.information)
-            gradient = gradient + self.design.summarise(partial(_penalty_gradient, params, inverse), self.used)
         return gradient
 
     def hessian(self, params: np.ndarray) -> np.ndarray:
         return -self.information(params)
-
-
-def _penalty_gradient(params: np.ndarray, inverse_information: np.ndarray, batch: DesignBatch) -> np.ndarray:
-    log_odds = batch.x @ params
-    _, variance = residuals(batch, log_odds)
-    leverage = variance * ((batch.x @ inverse_information) * batch.x).sum(axis=1)
-    gradient: np.ndarray = (leverage * (0.5 - expit(log_odds))) @ batch.x
-    return gradient

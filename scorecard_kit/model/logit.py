@@ -16,6 +16,7 @@ from scorecard_kit.data.batch import Gathered
 from scorecard_kit.model.columns import DesignBatch
 from scorecard_kit.model.derivatives import gini_of_places, places, score_products
 from scorecard_kit.model.design import Design, all_columns
+from scorecard_kit.model.firth import Penalised
 from scorecard_kit.model.shared_passes import near_maximum
 
 if TYPE_CHECKING:
@@ -27,16 +28,18 @@ _FLAT = 1e-13  # information this small, relative to that of the null model, mea
 
 
 class SeparationError(ScorecardError):
-    def __init__(self, variable: str) -> None:
-        self.variable = variable
+    def __init__(self, variable: str, even_with_firth: bool = False) -> None:
+        self.variable, self.even_with_firth = variable, even_with_firth
+        remedy = "merge those values, leave it out, or fit with separation='firth'."
+        if even_with_firth:
+            remedy = "bin it or leave it out. Firth's penalised fit does not settle either."
         super().__init__(
             f"Separation on {variable!r}: some of its values, alone or with other variables, are all good or all "
-            "bad, so its coefficient has no finite estimate. Check it for leakage, then merge those values, leave "
-            "it out, or fit with separation='firth'."
+            f"bad, so its coefficient has no finite estimate. Check it for leakage, then {remedy}"
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SeparationError, (self.variable,)
+        return SeparationError, (self.variable, self.even_with_firth)
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +137,7 @@ def _fit(
     null_params[0] = math.log(design.bad_rate / (1 - design.bad_rate))
     near = None
     if firth:
-        model = BatchLogit(design, used, firth=True)
+        model = BatchLogit(design, used)
         maximum = _penalised_maximum(model, null_params, columns)
     else:
         model = BatchLogit(design, used, reuse_within=design.negligible_step(needs_information))
@@ -150,7 +153,7 @@ def _fit(
         columns=columns,
         params=maximum.params,
         information=derivatives.information,
-        log_likelihood=model.plain_loglike(maximum.params),
+        log_likelihood=model.loglike(maximum.params),
         iterations=maximum.iterations + (near.passes - 1 if near else 0),
         firth=firth,
     )
@@ -209,11 +212,11 @@ def _maximum_by_climbing(model: "BatchLogit", start: np.ndarray, columns: Mappin
 
 
 def _penalised_maximum(model: "BatchLogit", start: np.ndarray, columns: Mapping[str, list[int]]) -> _Maximum:
-    """By BFGS, since the model's Hessian leaves out Firth's penalty."""
-    result = _maximise(model, start, method="minimize", min_method="BFGS", gtol=1e-9, maxiter=500, skip_hessian=True)
-    if _is_flat(model, result.params):
-        raise SeparationError(_separating_variable(model, result.params, columns))
-    return _Maximum(result.params, result.mle_retvals["iterations"])
+    likelihood = Penalised(model, partial(_is_flat, model))
+    params, steps = likelihood.maximum(start)
+    if not likelihood.is_maximum(params):
+        raise SeparationError(_separating_variable(model, params, columns), even_with_firth=True)
+    return _Maximum(params, steps)
 
 
 def _flattest_direction(model: "BatchLogit", params: np.ndarray) -> tuple[float, np.ndarray]:
