@@ -108,7 +108,7 @@ def _stated(
     if fine.bins.kind == "numeric":
         order = _in_numeric_order(regular)
         trend = constraints.trend
-        flag_share = fine.flag_share
+        flag_share = _share_beside_commonest(regular)
     else:
         order = order_levels(regular, counts.total, constraints, fine.rows_per_customer)
         trend = "ascending"
@@ -125,6 +125,19 @@ def _stated(
         by_period=[period[: fine.bins.regular].regroup(order.class_of, class_count) for period in by_period],
     )
     return order, Question(problem, trend)
+
+
+def _share_beside_commonest(intervals: Counts) -> float:
+    """The share on the larger side of the commonest class.
+
+    It must come from the very counts that are binned. A draw's share, or the whole sample's in a fold, is as often as
+    not a little more than the flag has, and would deny it a bin.
+    """
+    if not intervals.rows.any():
+        return 1.0
+    share = intervals.share
+    commonest = int(share.round(12).argmax())
+    return float(max(share[:commonest].sum(), share[commonest + 1 :].sum()))
 
 
 def _in_numeric_order(intervals: Counts) -> LevelOrder:

@@ -24,7 +24,6 @@ NEAR_QUANTILES = 0.1  # a rounding of the cuts that leaves the classes all but e
 @dataclass(frozen=True)
 class FineClasses:
     bins: Bins
-    flag_share: float  # of the regular rows, the share on the larger side of the commonest value
     rows_per_customer: float = 1.0
 
 
@@ -73,14 +72,13 @@ def fine_classes(sample: Sample, like: Bins, count: int, rounding: float = NEAR_
     rows_per_customer = sample.rows / sample.customers
     if like.kind == "categorical":
         groups = tuple((level,) for level in _regular_levels(sample, like))
-        return FineClasses(replace(like, groups=groups, missing_and_special_bins=()), 1.0, rows_per_customer)
-    by_rounding: dict[float, FineClasses] = sample.cached(("intervals", like.variable, count, like.special_codes), dict)
+        return FineClasses(replace(like, groups=groups, missing_and_special_bins=()), rows_per_customer)
+    by_rounding: dict[float, Bins] = sample.cached(("intervals", like.variable, count, like.special_codes), dict)
     if rounding not in by_rounding:
         # The folds will ask for unrounded cuts, and one sort of the column serves both.
         by_rounding |= _intervals(sample.drawn(), like.variable, count, {rounding, 0.0}, like.special_codes)
-    intervals = by_rounding[rounding]
-    bins = replace(intervals.bins, derivation=like.derivation) if like.derivation else intervals.bins
-    return FineClasses(bins, intervals.flag_share, rows_per_customer)
+    bins = by_rounding[rounding]
+    return FineClasses(replace(bins, derivation=like.derivation) if like.derivation else bins, rows_per_customer)
 
 
 def _regular_levels(sample: Sample, like: Bins) -> list[str]:
@@ -95,17 +93,11 @@ def _regular_levels(sample: Sample, like: Bins) -> list[str]:
 
 def _intervals(
     sample: Sample, variable: str, count: int, roundings: set[float], codes: tuple[Code, ...]
-) -> dict[float, FineClasses]:
+) -> dict[float, Bins]:
     """A numeric variable's fine classes, for each of these roundings of the cuts."""
     values, share = _distinct_values(sample, variable, codes)
-    if not len(values):
-        return dict.fromkeys(roundings, FineClasses(Bins(variable, "numeric", special_codes=codes), flag_share=1.0))
-    commonest = int(np.argmax(np.round(share, 12)))
-    flag_share = float(max(share[:commonest].sum(), share[commonest + 1 :].sum()))
-    classes = {}
-    for rounding, cuts in fine_cuts(values, share, count, roundings).items():
-        classes[rounding] = FineClasses(Bins(variable, "numeric", cuts=cuts, special_codes=codes), flag_share)
-    return classes
+    all_cuts = fine_cuts(values, share, count, roundings)
+    return {rounding: Bins(variable, "numeric", cuts=cuts, special_codes=codes) for rounding, cuts in all_cuts.items()}
 
 
 def _distinct_values(sample: Sample, variable: str, codes: tuple[Code, ...]) -> tuple[np.ndarray, np.ndarray]:

@@ -85,7 +85,7 @@ def counted_by_fold(sample: Sample, variables: Sequence[BinnedVariable], folds: 
 
 def _fine_classes_for_folds(sample: Sample, variable: BinnedVariable) -> FineClasses:
     if variable.solver == BY_HAND:
-        return FineClasses(variable.bins, flag_share=1.0)
+        return FineClasses(variable.bins)
     return classes_to_search(sample, variable.bins, variable.constraints)
 
 

@@ -82,7 +82,7 @@ class Combination:
         counts = outcomes.counts(fine_class, len(bins))
         if not bins.cuts or not counts.rows[: bins.regular].any():
             return None
-        return ToJoin(FineClasses(bins, 1.0), counts, limits)
+        return ToJoin(FineClasses(bins), counts, limits)
 
     def candidate(self, counts: Counts, solution: Solution) -> Candidate | None:
         """From the counts of its fine classes, and how they were joined. None if they make one bin."""

@@ -15,6 +15,7 @@ NOISE = {
     "many levels": (1500, 0.2, lambda rng, n: np.char.add("L", rng.integers(0, 40, n).astype(str))),
     "few bads": (1500, 0.02, lambda rng, n: rng.normal(size=n)),
     "rare flag": (1500, 0.2, lambda rng, n: (rng.random(n) < 0.04).astype(int)),
+    "flag under the least share": (6000, 0.1, lambda rng, n: (rng.random(n) < 0.008).astype(int)),
     "repeated customers": (400, 0.2, lambda rng, n: rng.normal(size=n)),
     "repeated customers, levels": (400, 0.2, lambda rng, n: rng.choice(list("abcdefgh"), n)),
 }
@@ -97,3 +98,17 @@ def test_noise_stays_out_of_an_hmeq_card(hmeq):
     assert ours.validation.performance.at["test", "gini"] > textbook.validation.performance.at["test", "gini"]
     run = ours.selections["bidirectional"]
     assert sk.selection.stepwise(dev, ours.binning, **run.settings).selected == run.selected
+
+
+@pytest.mark.parametrize("rows", [20_000, 250_000])  # the larger takes its cuts from a draw
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rare_flag_has_its_bin_in_the_whole_sample_and_in_every_fold(rows, seed):
+    rng = np.random.default_rng(seed)
+    flag = rng.random(rows) < 0.01
+    frame = pd.DataFrame({"number": flag * 1, "word": np.where(flag, "yes", "no")})
+    sample = sk.Sample(frame.assign(bad=rng.random(rows) < np.where(flag, 0.3, 0.04)), "bad")
+    table = sk.selection.information_value(sample, sk.fit_binning(sample, solver="exact")).table
+    goods, bads = pd.crosstab(flag, sample.frame["bad"], normalize="columns").to_numpy().T
+    assert table.at["number", "in_sample"] == pytest.approx((goods - bads) @ np.log(goods / bads))
+    assert table.at["number", "statistic"] == pytest.approx(table.at["word", "statistic"])
+    assert table.at["number", "statistic"] > 0.95 * table.at["number", "in_sample"]
