@@ -2,7 +2,7 @@
 
 The thresholds are order statistics of the customers' lottery numbers, which may be too many to hold and sort. A pass
 counts the numbers in buckets, and fetches those of the buckets where the thresholds lie if the numbers are uniform.
-They are not on one side of an earlier split by id with the same seed, and a second pass then fetches the right buckets.
+On one side of an earlier split by id with the same seed they are not uniform, and a second pass fetches the right ones.
 """
 
 import math

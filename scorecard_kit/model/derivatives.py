@@ -77,7 +77,7 @@ class Ranking:
     """Goods and bads by fold and log-odds, for a Gini within folds. It has one of its two fields."""
 
     exact: ByValue | None
-    grid: Grid | None  # it moves Gini by about a millionth
+    grid: Grid | None  # it moves Gini in the fifth decimal, or more where large groups all but tie
 
     @classmethod
     def of(cls, batch: DesignBatch, log_odds: np.ndarray, folds: int, exact: bool) -> "Ranking":

@@ -1,7 +1,7 @@
 """The part of `develop` that ends in the model. A refit keeps it if nothing that it read has changed."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -74,8 +74,13 @@ class Modelling:
         return same_options and same_order and policy == self.policy and supplied_bins is self.supplied_bins
 
 
-def build_model(sample: Sample, supplied_bins: Binning | None, settings: Settings, policy: Policy) -> Modelling:
-    """Check the data, bin, select, fit, and search if asked to."""
+def build_model(
+    sample: Sample, supplied_bins: Binning | None, settings: Settings, policy: Policy, screened: Collection[str] = ()
+) -> Modelling:
+    """Check the data, bin, select, fit, and search if asked to.
+
+    Supplied bins stay as they are, except that the chosen solver bins those of `screened` that reach the card.
+    """
     noted = _NotedOptions(settings.options)
     settings = copy.copy(settings)
     settings.options = cast(DevelopOptions, noted)
@@ -94,8 +99,8 @@ def build_model(sample: Sample, supplied_bins: Binning | None, settings: Setting
     known_bins = counted_on_known(binning, known)
     given_away = drop_leaks(known, known_bins, funnel, policy, candidates)
     selections = select(known, known_bins, funnel, settings)
-    if supplied_bins is None:
-        binning = solved_for_card(binning, sample, funnel.remaining, settings)
+    if unsolved := [name for name in funnel.remaining if supplied_bins is None or name in screened]:
+        binning = solved_for_card(binning, sample, unsolved, settings)
     fitted = Fitted(*final_fit(sample, binning, funnel, settings, level_to_stay(selections, settings)), funnel)
     discovery = None
     if settings.options["discover"]:

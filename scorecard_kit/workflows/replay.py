@@ -78,7 +78,10 @@ class Replay:
             place = ", ".join(str(row[key]) for key in ("sheet", "table", "row", "column") if row[key])
             lines.append(f"{place}: {_in_words(row['in_pack'])} in the pack, {_in_words(row['replayed'])} now")
         count = len(self.differences)
-        lines.append(f"{count:,} figures differ." if count else f"None of the {self.compared:,} figures differs.")
+        if count:
+            lines.append("1 figure differs." if count == 1 else f"{count:,} figures differ.")
+        else:
+            lines.append(f"None of the {self.compared:,} figures differs.")
         return "\n".join(lines)
 
     def _of_another_version(self) -> list[str]:

@@ -35,7 +35,13 @@ def test_the_review_gives_optbinning_the_listed_variables(sample):
     review = sk.review_shortlist(sample, ["DELINQ", "CLAGE"], resamples=0, shuffles=99)
     solvers = review.binning.summary["solver"]
     assert set(solvers.index[solvers == "optbinning"]) == {"DELINQ", "CLAGE"}
-    assert review.challenger == sk.develop(sample, binning=review.binning).scorecard
+
+
+def test_the_challenger_has_optbinnings_bins_of_variables_that_are_not_listed(sample):
+    development, _ = sample.split(0.3, seed=1)
+    review = sk.review_shortlist(development, ["LOAN", "YOJ", "DELINQ", "JOB"], resamples=0, shuffles=99)
+    assert review.challenger == sk.develop(development, binning=sk.fit_binning(development)).scorecard
+    assert review.challenger != sk.develop(development, binning=review.binning).scorecard
 
 
 @pytest.mark.slow

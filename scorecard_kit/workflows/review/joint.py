@@ -3,12 +3,14 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from scorecard_kit.binning.binning import Binning
 from scorecard_kit.binning.encoding import Folds
+from scorecard_kit.binning.solving import Solver
 from scorecard_kit.checks.policy import Policy
 from scorecard_kit.core.errors import ScorecardWarning
 from scorecard_kit.core.progress import progress
@@ -55,12 +57,20 @@ class JointFigures:
     challenge: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
+class ChallengerPool(NamedTuple):
+    """The challenger's candidates. `solver` bins those of `screened` that reach its card."""
+
+    names: Sequence[str]
+    screened: Sequence[str]
+    solver: Solver
+
+
 def joint_figures(
     samples: Samples,
     binning: Binning,
     listed: Sequence[str],
     others: Sequence[str],
-    for_challenger: Sequence[str],
+    for_challenger: ChallengerPool,
     policy: Policy,
     seed: int,
 ) -> JointFigures:
@@ -109,11 +119,12 @@ def _gains_of_others(design: Design, whole: LogitFit, others: Sequence[str]) -> 
     return _gain_table(gains).sort_values("gini_gain", ascending=False)
 
 
-def _challenger(sample: Sample, binning: Binning, names: Sequence[str], policy: Policy, seed: int) -> Scorecard | None:
-    """The card that `develop` would make, without the checks and the validation that nobody reads."""
-    settings = Settings.from_options({"variables": names, "seed": seed}).in_effect(bins_supplied=True)
+def _challenger(sample: Sample, binning: Binning, pool: ChallengerPool, policy: Policy, seed: int) -> Scorecard | None:
+    """The card that `develop` would make from these bins, without the checks and the validation that nobody reads."""
+    options = {"variables": pool.names, "seed": seed, "solver": pool.solver}
+    settings = Settings.from_options(options).in_effect(bins_supplied=True)
     try:
-        modelling = build_model(sample.with_derived(binning.derivations), binning, settings, policy)
+        modelling = build_model(sample.with_derived(binning.derivations), binning, settings, policy, pool.screened)
         return final_card(modelling.fitted.model, settings)
     except NothingQualifiesError:
         return None

@@ -33,7 +33,7 @@ from scorecard_kit.model.fitting import Model
 from scorecard_kit.selection.agreement import voters
 from scorecard_kit.workflows.measuring import without_inferred_outcomes
 from scorecard_kit.workflows.review.in_company import company_table
-from scorecard_kit.workflows.review.joint import joint_figures
+from scorecard_kit.workflows.review.joint import ChallengerPool, joint_figures
 from scorecard_kit.workflows.review.noise import noise_table
 from scorecard_kit.workflows.review.power import power_table, raw_p_values
 from scorecard_kit.workflows.review.reselection import selection_frequency, usual_selections
@@ -72,7 +72,7 @@ def review_shortlist(
         policy: A TOML file or a mapping that changes thresholds of templates/policy.toml.
         resamples: The bootstrap samples in which stepwise is run again.
         shuffles: The shuffled targets that each IV is held against.
-        solver: For the listed variables that are binned here. The exact solver bins the other candidates.
+        solver: For the listed variables that are binned here, and the challenger's. The exact solver bins the rest.
         seed: For the folds and draws.
 
     Examples:
@@ -100,7 +100,8 @@ def review_shortlist(
     profile = profile_columns(sample)
     check_no_undeclared_weight(sample, profile, listed)
     candidates = list(profile.index[profile["unusable"] == ""])
-    binning = _bins_for(sample, candidates, listed, binning, solver)
+    given = _given_bins(binning)
+    binning = _bins_for(sample, candidates, listed, given, solver)
     usable = [name for name in listed if name in candidates]
     # A leak would mask every other variable in a joint check, and is no candidate either.
     leaking = _leaks_of_any_kind(sample, binning, candidates, thresholds)
@@ -109,7 +110,8 @@ def review_shortlist(
 
     strongest = list(selection.information_value(sample, binning, variables=joint + others, seed=seed).table.index)
     selections = usual_selections(sample, binning, joint, strongest, seed)
-    for_challenger = [name for name in joint + others if name not in barred]
+    screened = [name for name in others if name not in given]
+    for_challenger = ChallengerPool([name for name in joint + others if name not in barred], screened, solver)
     together = joint_figures(
         samples, binning, [name for name in strongest if name in joint], others, for_challenger, thresholds, seed
     )
@@ -188,19 +190,21 @@ def review_shortlist(
     )
 
 
-def _bins_for(
-    sample: Sample, names: Sequence[str], listed: Sequence[str], given: Binning | Scorecard | None, solver: Solver
-) -> Binning:
+def _given_bins(given: Binning | Scorecard | None) -> Binning:
+    if given is None:
+        return Binning({})
+    if isinstance(given, Scorecard):
+        return bins_of_card(given)
+    if not isinstance(given, Binning):
+        raise ScorecardError(f"binning= must be a Binning or a Scorecard, not {type(given).__name__}. Load it first.")
+    return given
+
+
+def _bins_for(sample: Sample, names: Sequence[str], listed: Sequence[str], given: Binning, solver: Solver) -> Binning:
     """The modeller's bins counted on this sample, and ours for the other candidates.
 
     `solver` bins those that are listed. The exact solver screens the rest, as it does in `develop`.
     """
-    if given is None:
-        given = Binning({})
-    elif isinstance(given, Scorecard):
-        given = bins_of_card(given)
-    elif not isinstance(given, Binning):
-        raise ScorecardError(f"binning= must be a Binning or a Scorecard, not {type(given).__name__}. Load it first.")
     theirs = Binning({name: given[name] for name in names if name in given}).recount(sample)
     new = [name for name in names if name not in theirs]
     screened = fit_binning(sample, variables=new, solver="exact")
