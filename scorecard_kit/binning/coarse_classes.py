@@ -17,6 +17,7 @@ from scorecard_kit.binning.variable import BinnedVariable
 from scorecard_kit.core.bins import Bins
 from scorecard_kit.core.counts import Counts
 
+_SMALLEST_FLAG_ROWS = 20
 # The value at which each constraint has no effect.
 _LIFTED = {
     "min_bin_share": 0.0,
@@ -108,17 +109,16 @@ def _stated(
     if fine.bins.kind == "numeric":
         order = _in_numeric_order(regular)
         trend = constraints.trend
-        flag_share = _share_beside_commonest(regular)
     else:
         order = order_levels(regular, counts.total, constraints, fine.rows_per_customer)
         trend = "ascending"
-        flag_share = 1 - regular.share.max() if regular.rows.any() else 1.0
     class_count = order.class_of.max(initial=0) + 1
+    classes = regular.regroup(order.class_of, class_count)
     problem = Problem(
-        classes=regular.regroup(order.class_of, class_count),
+        classes=classes,
         total=counts.total,
         constraints=constraints,
-        flag_share=flag_share,
+        sides=_sides_of_commonest(classes),
         rows_per_customer=fine.rows_per_customer,
         min_turn_share=constraints.min_turn_share,
         rare_pool=order.rare_pool,
@@ -127,17 +127,18 @@ def _stated(
     return order, Question(problem, trend)
 
 
-def _share_beside_commonest(intervals: Counts) -> float:
-    """The share on the larger side of the commonest class.
+def _sides_of_commonest(classes: Counts) -> tuple[float, ...]:
+    """The weight before the commonest class and after it, where that side has the rows to be a bin.
 
     It must come from the very counts that are binned. A draw's share, or the whole sample's in a fold, is as often as
-    not a little more than the flag has, and would deny it a bin.
+    not a little more than a flag has, and would deny it a bin.
     """
-    if not intervals.rows.any():
-        return 1.0
-    share = intervals.share
-    commonest = int(share.round(12).argmax())
-    return float(max(share[:commonest].sum(), share[commonest + 1 :].sum()))
+    rows, weight = classes.rows, classes.count
+    if not rows.any():
+        return ()
+    commonest = int(classes.share.round(12).argmax())
+    sides = slice(commonest), slice(commonest + 1, None)
+    return tuple(float(weight[side].sum()) for side in sides if rows[side].sum() >= _SMALLEST_FLAG_ROWS)
 
 
 def _in_numeric_order(intervals: Counts) -> LevelOrder:

@@ -17,7 +17,6 @@ from scorecard_kit.core.counts import FIELDS, Counts, information_values, ratio
 
 DEFAULT_MIN_SHARE = 0.015
 _SMALL_SAMPLE_SHARE = 0.05  # stands in for the least number of rows where that would be more
-SMALLEST_FLAG_ROWS = 20
 # A bin is all but pure if it has a twentieth, or less, of the bads (or goods) that the overall rate would give it.
 # It is large if that would be 20 rows, or if it would be 5 and the bin holds half of the other outcome.
 _PURE_FRACTION = 0.05
@@ -60,11 +59,11 @@ class PossibleBins:
         if self.limits.min_bin_share is not None:
             return np.asarray(self.limits.min_bin_share * self.total.count)
         row_weight = self.total.count / self.total.rows
-        flag_share = np.array([problem.flag_share for problem in self.problems])
-        flag_count = np.maximum(flag_share * self.regular.count, SMALLEST_FLAG_ROWS * row_weight)
         not_thin = np.minimum(THIN_ROWS * row_weight, _SMALL_SAMPLE_SHARE * self.total.count)
-        min_count: np.ndarray = np.minimum(np.maximum(DEFAULT_MIN_SHARE * self.regular.count, not_thin), flag_count)
-        return min_count
+        usual = np.maximum(DEFAULT_MIN_SHARE * self.regular.count, not_thin)
+        sides = [problem.sides or (np.inf,) for problem in self.problems]
+        allows_no_split = np.array([max(each) for each in sides]) < usual * (1 - _TOLERANCE)
+        return np.where(allows_no_split, [min(each) for each in sides], usual)
 
     @cached_property
     def spans(self) -> Counts:

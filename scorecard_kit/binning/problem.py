@@ -35,7 +35,7 @@ class Problem:
     classes: Counts
     total: Counts  # of the whole sample, missing and special included
     constraints: Constraints
-    flag_share: float = 1.0  # of these classes, the share that a bin apart from the commonest could hold
+    sides: tuple[float, ...] = ()  # the weights on either side of the commonest class, which a rare flag's bin may have
     rows_per_customer: float = 1.0
     min_turn_share: float = 0.0
     rare_pool: RarePool | None = None
