@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import suppress
+from unittest.mock import patch
 
 import duckdb
 import openpyxl
@@ -130,12 +131,13 @@ def run_pmml(card, frame, evaluator="jpmml", **options):
     frame = frame.assign(**dates)[card.columns]
     document, rows = sk.export.pmml(card, **options), as_arrow(frame).drop_columns("n").to_pylist()
     if evaluator == "pypmml":
-        from py4j.protocol import Py4JJavaError
+        from py4j.protocol import Py4JJavaError, get_return_value
         from pypmml import Model
 
         model, results = Model.fromString(document), [{} for _ in rows]
         for row, result in zip(rows, results, strict=True):
-            with suppress(Py4JJavaError):  # its way of refusing
+            # It refuses with a Java error. Once Spark has run, Spark's handler would seek that in its own JVM.
+            with patch("py4j.java_gateway.get_return_value", get_return_value), suppress(Py4JJavaError):
                 result |= model.predict(row)
         found = pd.DataFrame(results)
     else:
