@@ -52,6 +52,7 @@ def mariadb_server():
     user = ["--user=root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     with tempfile.TemporaryDirectory() as folder:
         options = ["--no-defaults", f"--datadir={folder}", f"--socket={folder}/socket", "--skip-networking"]
+        options.append(f"--tmpdir={folder}")  # a server that starts deletes the temporary tables that it finds there
         server = subprocess.Popen([found, *options, "--skip-grant-tables", *user], stderr=subprocess.DEVNULL)
         try:
             for _ in range(600):
